@@ -1,0 +1,26 @@
+/* adapter.h: the rules that turn one program's responses into verdicts. */
+#pragma once
+#include "base/bytes.h"
+#include "base/error.h"
+
+struct adapter;
+
+/* Loads a built-in adapter by name, or else a rule file by path. An error names file and line. */
+struct adapter *adapter_load(const char *name_or_path, struct error *err);
+
+/* Accepts NULL. */
+void adapter_destroy(struct adapter *adapter);
+
+/* Appends the adapter as a commented rule file that adapter_load reads. */
+void adapter_print(const struct adapter *adapter, struct buffer *text);
+
+/* The name of the built-in adapter at index, or NULL past the last. */
+const char *adapter_builtin_name(size_t index);
+
+/* The fixed text around each input. The target gets prefix, input and suffix, so those three
+ * together are what is valid. */
+struct bytes adapter_prefix(const struct adapter *adapter);
+struct bytes adapter_suffix(const struct adapter *adapter);
+
+/* Extra tokens for the search. */
+const struct bytes_list *adapter_tokens(const struct adapter *adapter);

@@ -1,0 +1,12 @@
+base_lib = static_library('base',
+  files('alloc.c', 'bytes.c', 'error.c', 'escape.c', 'file.c', 'hash_map.c', 'verdict.c'),
+  c_args: strict_args,
+  include_directories: includes,
+  dependencies: [libbsd, xxhash],
+  pic: true,
+)
+base = declare_dependency(
+  link_with: base_lib,
+  include_directories: includes,
+  dependencies: [libbsd, xxhash],
+)

@@ -1,0 +1,102 @@
+/* executor.h: run a target on inputs, confined, and report what happened. */
+#pragma once
+#include <signal.h>
+
+#include "base/error.h"
+#include "base/observation.h"
+
+#define EXECUTOR_UNLIMITED UINT64_MAX
+
+enum executor_kind {
+	EXECUTOR_AUTO, /* the fastest of the others that agrees with spawn */
+	EXECUTOR_PERSISTENT,
+	EXECUTOR_FORK,
+	EXECUTOR_SPAWN,
+};
+
+/* All zeros confines as much as the kernel can. */
+struct confinement_options {
+	/* 0 allows 2 GiB of writable memory. Any other value limits the address space. */
+	uint64_t memory_bytes;
+	uint64_t file_bytes; /* the largest file that the target may write; 0 is 64 MiB */
+	bool allow_writes;   /* anywhere, not only in the scratch folder */
+	bool allow_network;
+	bool allow_signals; /* to processes outside the target's own tree */
+	bool allow_core_files;
+};
+
+/* Apart from argv, all zeros gives the defaults. Borrowed until executor_destroy. */
+struct executor_options {
+	/* The target's command, ending in NULL. "@@" in an argument stands for the input's path;
+	 * with none, the input is standard input. */
+	char *const *argv;
+	bool input_as_text;    /* "@@" stands for the input itself */
+	const char *extension; /* of the input file, with no dot */
+	enum executor_kind kind;
+	uint32_t timeout_ms; /* for one run; 0 is 1,000 */
+	struct confinement_options confinement;
+	/* Told, a line at a time, of limits that cannot be applied and of each step down. */
+	void (*notice)(void *context, const char *line);
+	void *notice_context;
+	/* Once this is non-zero, a call that is waiting for the target fails promptly. */
+	const volatile sig_atomic_t *interrupted;
+};
+
+struct executor_status {
+	enum executor_kind kind; /* in use now; never EXECUTOR_AUTO */
+	const char *reason;      /* why, as a clause for one line of output */
+	uint64_t samples;        /* runs that were replayed in a fresh process */
+	uint64_t stable_samples; /* those that gave the very same response */
+	/* Grows at each sample that agrees: what was observed before it needs no second look. */
+	uint64_t good_samples;
+	/* Grows at each mismatch, when a slower executor takes over. Recheck what was saved since
+	 * good_samples last grew. */
+	uint32_t step_downs;
+	uint64_t deferred_runs;  /* runs that persistent mode handed to a forked process */
+	uint64_t typical_run_us; /* a fresh process's median time on the trial inputs */
+};
+
+/* Where a crash happened, as "module+0xoffset function", outside the C library if possible.
+ * The same in every run of one binary. Empty if it cannot be told. */
+struct crash_site {
+	char place[256];
+};
+
+struct executor;
+
+/* "auto", "persistent", "fork" or "spawn". */
+const char *executor_kind_name(enum executor_kind kind);
+
+/* Starts the target and tries the executors against spawn. NULL if the target cannot be run, or
+ * if the kind asked for does not work on it. This forks helper processes, so call it before
+ * starting threads or allocating much. They end with the caller, however it ends. */
+struct executor *executor_create(const struct executor_options *options, struct error *err);
+
+/* Ends every process that it started and removes the scratch folder. Accepts NULL. */
+void executor_destroy(struct executor *executor);
+
+/* As struct runner's run. A target that crashes, hangs or kills its server still gives true.
+ * False means an interruption, a broken executor, or a named executor caught disagreeing with a
+ * fresh process: err says which. */
+bool executor_run(struct executor *executor, const struct bytes *inputs, size_t count,
+                  enum run_mode mode, struct observation *observations, struct error *err);
+
+/* Runs one input in a fresh process with no shim. The outputs are valid until the next call of
+ * this function, and those of executor_run stay valid. site may be NULL. */
+bool executor_run_fresh(struct executor *executor, struct bytes input, uint32_t timeout_ms,
+                        struct observation *observation, struct crash_site *site,
+                        struct error *err);
+
+/* Changes the limit for later calls of executor_run. Persistent mode counts processor time, so
+ * there a limit of a few milliseconds holds on a busy machine too. */
+void executor_set_timeout(struct executor *executor, uint32_t timeout_ms);
+
+/* Kept up to date until executor_destroy. */
+const struct executor_status *executor_status(const struct executor *executor);
+
+/* As struct runner's input_path. */
+const char *executor_input_path(const struct executor *executor);
+
+/* Paths of the files that make up the target, as far as they are known: the program first, then
+ * files named in its command, then its libraries. */
+const struct bytes_list *executor_target_files(const struct executor *executor);

@@ -1,0 +1,58 @@
+/* search.h: choose what to try next. It sees the target only through a validator. */
+#pragma once
+#include "base/error.h"
+#include "base/verdict.h"
+
+enum strategy {
+	STRATEGY_AUTO,
+	STRATEGY_PAPER,
+	STRATEGY_RANDOM,
+};
+
+/* Borrowed until search_destroy. */
+struct search_options {
+	enum strategy strategy;
+	uint64_t seed;
+	struct bytes alphabet;    /* the single bytes to use; empty for the strategy's default */
+	struct bytes_list tokens; /* from the user and the adapter */
+	struct bytes_list words;  /* guesses at tokens, from the target's files, likeliest first */
+	struct bytes prefix;      /* every input starts with it */
+	size_t max_len;
+	unsigned overapprox;
+	const char *disabled_moves; /* names with commas between them, or NULL */
+};
+
+/* What the search finds out. The bytes are borrowed for the call. */
+struct search_listener {
+	/* A valid input that is worth keeping. reason is one lower-case word. */
+	void (*keep)(void *context, struct bytes input, const char *reason);
+	/* A token that the target treats as special, reported once. */
+	void (*token)(void *context, struct bytes token);
+	void *context;
+};
+
+enum search_state {
+	SEARCH_GOING,
+	SEARCH_STOPPED,   /* the validator said that the work is over */
+	SEARCH_EXHAUSTED, /* nothing is left to try */
+};
+
+struct search;
+
+/* Validates nothing yet. NULL if the options make no sense. */
+struct search *search_create(const struct search_options *options, struct validator validator,
+                             struct search_listener listener, struct error *err);
+
+/* Accepts NULL. */
+void search_destroy(struct search *search);
+
+/* Does a few batches of work. The same options and verdicts give the same inputs in the same
+ * order. */
+enum search_state search_step(struct search *search);
+
+/* Hands over an input from elsewhere (the user, a peer, an earlier campaign), to be validated and
+ * built on in later steps. If already_kept, the listener does not hear of it again. */
+void search_offer_input(struct search *search, struct bytes input, bool already_kept);
+
+/* Likewise for a token. */
+void search_offer_token(struct search *search, struct bytes token);

@@ -1,0 +1,44 @@
+project('bfuzz', 'c',
+  version: '0.1.0',
+  meson_version: '>=1.0',
+  default_options: ['c_std=c11', 'optimization=2', 'debug=true', 'warning_level=2'],
+)
+
+cc = meson.get_compiler('c')
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-DBFUZZ_VERSION="@0@"'.format(meson.project_version()),
+  cc.get_supported_arguments(
+    '-Wformat=2', '-Wmissing-prototypes', '-Wpointer-arith', '-Wshadow', '-Wstrict-prototypes',
+    '-Wundef', '-Wvla', '-Wwrite-strings',
+  ),
+  language: 'c',
+)
+# The product is held to these as well; tests are not.
+strict_args = cc.get_supported_arguments('-Wconversion', '-Wold-style-definition')
+
+# Headers are named from here: "base/bytes.h", "adapters/adapter.h", "forkserver/protocol.h".
+includes = include_directories('.', 'fuzzer')
+
+libbsd = dependency('libbsd')
+libdw = dependency('libdw')
+libelf = dependency('libelf')
+libm = cc.find_library('m')
+libseccomp = dependency('libseccomp')
+jansson = dependency('jansson')
+pcre2 = dependency('libpcre2-8')
+xxhash = dependency('libxxhash')
+
+subdir('forkserver')
+subdir('fuzzer/base')
+subdir('fuzzer/executor')
+subdir('fuzzer/search')
+subdir('adapters')
+subdir('fuzzer/campaign')
+subdir('fuzzer/cli')
+subdir('subjects')
+
+criterion = dependency('criterion', required: get_option('tests'))
+if criterion.found()
+  subdir('tests')
+endif

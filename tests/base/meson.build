@@ -1,0 +1,1 @@
+unit_tests += { 'base': executable('test_base', 'test_base.c', dependencies: test_support) }
