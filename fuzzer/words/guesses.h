@@ -1,0 +1,18 @@
+/* guesses.h: cut strings into possible tokens, and rank them. */
+#pragma once
+#include "base/bytes.h"
+#include "base/hash_map.h"
+
+/* All zeros is an empty set. */
+struct guesses {
+	struct guess *items;
+	size_t count;
+	size_t capacity;
+	struct hash_map index; /* of the text, to its place in items plus one */
+};
+
+/* Adds what a run of printable bytes suggests. Each unit of doubt makes it less likely. */
+void guesses_add_string(struct guesses *guesses, struct bytes string, int doubt);
+
+/* Appends the likeliest to words, and leaves an empty set. */
+void guesses_finish(struct guesses *guesses, struct bytes_list *words);

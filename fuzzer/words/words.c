@@ -1,0 +1,142 @@
+/* words.c: find the strings in ELF files and scripts. */
+#include "words/words.h"
+
+#include "base/alloc.h"
+#include "base/ascii.h"
+#include "base/bits.h"
+#include "words/guesses.h"
+#include <fcntl.h>
+#include <gelf.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define MAX_SECTION_BYTES ((size_t)4 << 20)
+#define MAX_TOTAL_BYTES ((size_t)16 << 20)
+#define SMALL_SECTION_BYTES 16384
+#define DOUBT_UNTERMINATED 6
+#define DOUBT_IN_CODE 8
+
+struct scan {
+	struct guesses guesses;
+	size_t bytes_left;
+};
+
+static struct bytes take_allowance(struct scan *scan, struct bytes data)
+{
+	data.size = size_min(data.size, size_min(scan->bytes_left, MAX_SECTION_BYTES));
+	scan->bytes_left -= data.size;
+	return data;
+}
+
+/* Any one string of a large section is less likely to be a token. */
+static int doubt_of_size(size_t size)
+{
+	return (int)bit_length(size / SMALL_SECTION_BYTES) / 2;
+}
+
+static void scan_strings(struct scan *scan, struct bytes data)
+{
+	int doubt = doubt_of_size(data.size);
+	data = take_allowance(scan, data);
+	for (size_t start = 0, end = 0; start < data.size; start = ++end) {
+		while (end < data.size && (is_graphic(data.data[end]) || data.data[end] == ' '))
+			end++;
+		if (end - start < 2)
+			continue;
+		/* Tables of numbers hold printable bytes by chance, seldom with a NUL on each side.
+		 */
+		bool ended = end == data.size || data.data[end] == 0 || is_space(data.data[end]);
+		bool begun = start == 0 || data.data[start - 1] == 0 || end - start > 3;
+		if (ended || end - start > 3)
+			guesses_add_string(&scan->guesses, bytes_slice(data, start, end),
+			                   doubt + (ended && begun ? 0 : DOUBT_UNTERMINATED));
+	}
+}
+
+/* Compilers turn a comparison with a short string into one with a number. */
+static void scan_code(struct scan *scan, struct bytes code)
+{
+	int doubt = doubt_of_size(code.size) + DOUBT_IN_CODE;
+	code = take_allowance(scan, code);
+	for (size_t start = 0, end = 0; start < code.size; start = ++end) {
+		while (end < code.size && is_lower(code.data[end]))
+			end++;
+		/* The next opcode may pass for a letter too. */
+		for (size_t size = 4; size <= size_min(end - start, 8); size += 4)
+			guesses_add_string(&scan->guesses, bytes_slice(code, start, start + size),
+			                   doubt);
+	}
+}
+
+static void scan_elf(struct scan *scan, Elf *elf, bool want_code)
+{
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+		GElf_Shdr header;
+		size_t names;
+		if (!gelf_getshdr(section, &header) || header.sh_type != SHT_PROGBITS ||
+		    elf_getshdrstrndx(elf, &names) != 0)
+			continue;
+		const char *name = elf_strptr(elf, names, header.sh_name);
+		const Elf_Data *data = elf_rawdata(section, NULL);
+		if (!name || !data || !data->d_buf)
+			continue;
+		struct bytes contents = { data->d_buf, data->d_size };
+		if (want_code && strcmp(name, ".text") == 0)
+			scan_code(scan, contents);
+		if (!want_code &&
+		    (strncmp(name, ".rodata", 7) == 0 || strncmp(name, ".data", 5) == 0))
+			scan_strings(scan, contents);
+	}
+}
+
+static void scan_script(struct scan *scan, Elf *file)
+{
+	size_t size = 0;
+	const char *text = elf_rawfile(file, &size);
+	if (text && !memchr(text, 0, size_min(size, 4096)))
+		scan_strings(scan, (struct bytes){ (const uint8_t *)text, size });
+}
+
+static void scan_file(struct scan *scan, const char *path, bool want_code)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	if (fd < 0)
+		return;
+	struct stat status;
+	if (fstat(fd, &status) == 0 && S_ISREG(status.st_mode)) {
+		Elf *file = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+		if (elf_kind(file) == ELF_K_ELF)
+			scan_elf(scan, file, want_code);
+		else if (file && !want_code)
+			scan_script(scan, file);
+		elf_end(file);
+	}
+	close(fd);
+}
+
+/* Every program has these, and they parse nothing of its language. */
+static bool is_c_runtime(const char *path)
+{
+	static const char *const starts[] = { "libc.so",    "libm.so",  "ld-linux", "libgcc_s.",
+		                              "libstdc++.", "libasan.", "libubsan." };
+	const char *slash = strrchr(path, '/');
+	for (size_t i = 0; i < COUNT_OF(starts); i++)
+		if (strncmp(slash ? slash + 1 : path, starts[i], strlen(starts[i])) == 0)
+			return true;
+	return false;
+}
+
+void words_collect(const struct bytes_list *paths, struct bytes_list *words)
+{
+	struct scan scan = { .bytes_left = MAX_TOTAL_BYTES };
+	elf_version(EV_CURRENT);
+	/* Code comes last, so that it cannot use up the allowance of any file's strings. */
+	for (int want_code = 0; want_code <= 1; want_code++) {
+		for (size_t i = 0; i < paths->count; i++) {
+			const char *path = (const char *)paths->items[i].data;
+			if (!is_c_runtime(path))
+				scan_file(&scan, path, want_code);
+		}
+	}
+	guesses_finish(&scan.guesses, words);
+}
