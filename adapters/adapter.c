@@ -1,0 +1,88 @@
+#include "adapters/adapter.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "adapters/builtin.h"
+#include "adapters/rules.h"
+#include "adapters/shapes.h"
+#include "base/escape.h"
+#include "base/file.h"
+
+static void explain_unknown_name(const char *name, struct error *err)
+{
+	struct buffer text = { 0 };
+	buffer_append_format(&text, "'");
+	escape_for_display(&text, bytes_of_string(name), 200);
+	buffer_append_format(&text, "' is neither a rule file nor a built-in adapter (");
+	for (size_t i = 0; builtin_adapters[i].name; i++)
+		buffer_append_format(&text, "%s%s", i ? ", " : "", builtin_adapters[i].name);
+	error_set(err, 0, "%s); leave out --adapter to have one inferred", buffer_string(&text));
+	buffer_finish(&text);
+}
+
+struct adapter *adapter_load(const char *name_or_path, struct error *err)
+{
+	for (const struct builtin_adapter *builtin = builtin_adapters; builtin->name; builtin++)
+		if (strcmp(builtin->name, name_or_path) == 0)
+			return adapter_parse(bytes_of_string(builtin->text), builtin->name, err);
+
+	if (access(name_or_path, F_OK) != 0 && errno == ENOENT) {
+		explain_unknown_name(name_or_path, err);
+		return NULL;
+	}
+	struct buffer text = { 0 };
+	struct adapter *adapter = NULL;
+	if (file_read(name_or_path, ADAPTER_MAX_BYTES, &text, err))
+		adapter = adapter_parse(buffer_view(&text), name_or_path, err);
+	buffer_finish(&text);
+	return adapter;
+}
+
+void adapter_destroy(struct adapter *adapter)
+{
+	if (!adapter)
+		return;
+	for (size_t i = 0; i < adapter->rule_count; i++)
+		for (size_t source = 0; source < SOURCE_COUNT; source++)
+			pattern_destroy(adapter->rules[i].patterns[source]);
+	free(adapter->rules);
+	shapes_destroy(adapter->shapes);
+	bytes_list_finish(&adapter->junk);
+	pattern_list_finish(&adapter->expected);
+	pattern_list_finish(&adapter->message.noise);
+	pattern_destroy(adapter->message.filter);
+	bytes_list_finish(&adapter->tokens);
+	buffer_finish(&adapter->suffix);
+	buffer_finish(&adapter->prefix);
+	buffer_finish(&adapter->source);
+	free(adapter);
+}
+
+void adapter_print(const struct adapter *adapter, struct buffer *text)
+{
+	buffer_append(text, buffer_view(&adapter->source));
+}
+
+const char *adapter_builtin_name(size_t index)
+{
+	const struct builtin_adapter *builtin = builtin_adapters;
+	for (; builtin->name && index > 0; index--)
+		builtin++;
+	return builtin->name;
+}
+
+struct bytes adapter_prefix(const struct adapter *adapter)
+{
+	return buffer_view(&adapter->prefix);
+}
+
+struct bytes adapter_suffix(const struct adapter *adapter)
+{
+	return buffer_view(&adapter->suffix);
+}
+
+const struct bytes_list *adapter_tokens(const struct adapter *adapter)
+{
+	return &adapter->tokens;
+}
