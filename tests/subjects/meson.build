@@ -1,0 +1,1 @@
+invented_subject = executable('invented', 'invented.c')
