@@ -1,0 +1,27 @@
+shim_sources = files('arguments.c', 'inspect.c', 'server.c', 'shim.c')
+# The shim runs between two instructions of someone else's program, so it brings no runtime.
+shim_args = strict_args + ['-fno-stack-protector', '-U_FORTIFY_SOURCE']
+
+if host_machine.cpu_family() == 'x86_64'
+  shim_sources += files(
+    'snapshot/descriptors.c', 'snapshot/emulate.c', 'snapshot/file_calls.c', 'snapshot/gate.S',
+    'snapshot/mappings.c', 'snapshot/pages.c', 'snapshot/patch.c', 'snapshot/path_calls.c',
+    'snapshot/signals.c', 'snapshot/touch.c', 'snapshot/trace.c', 'snapshot/worker.c',
+  )
+  # A system call leaves the vector registers alone, and so must its stand-in.
+  shim_args += '-mgeneral-regs-only'
+else
+  shim_sources += files('no_snapshot.c')
+endif
+
+shim_install_dir = get_option('libdir') / 'bfuzz'
+shim = shared_module('bfuzz-shim', shim_sources,
+  name_prefix: '',
+  c_args: shim_args,
+  link_args: ['-Wl,-z,now', '-nostartfiles'],
+  include_directories: includes,
+  gnu_symbol_visibility: 'hidden',
+  override_options: ['b_sanitize=none', 'b_coverage=false', 'b_lto=false', 'optimization=2'],
+  install: true,
+  install_dir: shim_install_dir,
+)

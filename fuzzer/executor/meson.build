@@ -1,0 +1,15 @@
+executor_deps = [base, libdw, libelf, libseccomp]
+executor_lib = static_library('executor',
+  files(
+    'audit.c', 'confine.c', 'crash_site.c', 'executor.c', 'fork.c', 'keeper.c', 'ladder.c', 'persistent.c',
+    'process_tree.c', 'scratch.c', 'server.c', 'spawn.c', 'target.c', 'trial.c',
+  ),
+  c_args: strict_args + [
+    '-DSHIM_FROM_BINDIR="@0@"'.format(run_command(
+      'realpath', '-m', '-s', '--relative-to', get_option('prefix') / get_option('bindir'),
+      get_option('prefix') / shim_install_dir, check: true,
+    ).stdout().strip()),
+  ],
+  dependencies: executor_deps,
+)
+executor = declare_dependency(link_with: executor_lib, dependencies: executor_deps)

@@ -1,0 +1,29 @@
+/* no_snapshot.c: for processors other than x86-64, where the shim only forks before main. */
+#include "forkserver/shim.h"
+
+#include <unistd.h>
+
+long sys_call(long number, long a, long b, long c, long d, long e, long f)
+{
+	int target_errno = errno;
+	long result = syscall(number, a, b, c, d, e, f);
+	if (result == -1)
+		result = -errno;
+	errno = target_errno;
+	return result;
+}
+
+bool trace_to_snapshot(void)
+{
+	return false;
+}
+
+void trace_trickle(void)
+{
+	/* The extent stays unknown, as the protocol allows. */
+}
+
+void worker_run(void)
+{
+	shim_refuse(SHIM_REFUSAL_NO_DISPATCH);
+}

@@ -1,0 +1,153 @@
+#include "forkserver/server.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/time.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "forkserver/arguments.h"
+#include "forkserver/inspect.h"
+#include "forkserver/shim.h"
+
+enum {
+	INTERVAL_TIMERS = 3
+};
+
+/* What the server changes for its own sake, or fork drops, and each child gets back. */
+static struct {
+	uint64_t signal_mask;
+	struct kernel_sigaction child_action;
+	struct itimerval timers[INTERVAL_TIMERS];
+} original;
+
+static bool is_armed(const struct itimerval *timer)
+{
+	return timer->it_value.tv_sec || timer->it_value.tv_usec;
+}
+
+bool server_saw_timers(void)
+{
+	for (int which = 0; which < INTERVAL_TIMERS; which++)
+		if (is_armed(&original.timers[which]))
+			return true;
+	return false;
+}
+
+const struct kernel_sigaction *server_saw_child_action(void)
+{
+	return &original.child_action;
+}
+
+static void become_server(void)
+{
+	static const uint64_t every_signal = UINT64_MAX;
+	static const struct kernel_sigaction default_action;
+	static const struct itimerval disarmed;
+
+	sys(SYS_rt_sigprocmask, SIG_SETMASK, &every_signal, &original.signal_mask,
+	    KERNEL_SIGSET_BYTES);
+	/* With SIGCHLD ignored, there would be no status to wait for. */
+	sys_sigaction(SIGCHLD, &default_action, &original.child_action);
+	for (int which = 0; which < INTERVAL_TIMERS; which++)
+		sys(SYS_setitimer, which, &disarmed, &original.timers[which]);
+	/* A run's orphans then come here, where they are noticed. */
+	sys(SYS_prctl, PR_SET_CHILD_SUBREAPER, 1);
+	sys(SYS_close, SHIM_FD_SHARED);
+	sys(SYS_close, SHIM_FD_LIBRARY);
+}
+
+static void become_target(void)
+{
+	sys(SYS_close, SHIM_FD_COMMANDS);
+	sys(SYS_close, SHIM_FD_REPLIES);
+	arguments_deliver(&shim_shared->runs[0]);
+	for (int which = 0; which < INTERVAL_TIMERS; which++)
+		if (is_armed(&original.timers[which]))
+			sys(SYS_setitimer, which, &original.timers[which], NULL);
+	if (original.child_action.handler || original.child_action.flags)
+		sys_sigaction(SIGCHLD, &original.child_action, NULL);
+	sys(SYS_rt_sigprocmask, SIG_SETMASK, &original.signal_mask, NULL, KERNEL_SIGSET_BYTES);
+}
+
+/* Not libc's fork: the target may be stopped inside libc, holding locks that it would reset. */
+static long fork_process(void)
+{
+#ifdef __s390__
+	long child = sys(SYS_clone, 0, SIGCHLD);
+#else
+	long child = sys(SYS_clone, SIGCHLD, 0);
+#endif
+	if (child < 0)
+		shim_refuse(SHIM_REFUSAL_RESOURCES);
+	return child;
+}
+
+static int wait_for(long child)
+{
+	int status = 0;
+	while (sys(SYS_wait4, child, &status, 0, NULL) == -EINTR)
+		;
+	return status;
+}
+
+static bool has_living_kin(void)
+{
+	long reaped;
+	do
+		reaped = sys(SYS_wait4, -1, NULL, WNOHANG | __WALL, NULL);
+	while (reaped > 0);
+	return reaped == 0;
+}
+
+/* A child shares these with the server, so each run would start where the last one stopped. */
+static void rewind_files(void)
+{
+	for (size_t i = 0; i < inventory.file_count; i++) {
+		const struct open_file *file = &inventory.files[i];
+		if (file->offset >= 0)
+			sys(SYS_lseek, file->fd, file->offset, SEEK_SET);
+		sys(SYS_fcntl, file->fd, F_SETFL, file->flags);
+	}
+}
+
+static bool serve_forks(void)
+{
+	shim_reply(SHIM_READY, 0);
+	for (;;) {
+		struct shim_command command = shim_await_command();
+		long child = fork_process();
+		if (child == 0) {
+			become_target();
+			return command.trickle;
+		}
+		int status = wait_for(child);
+		rewind_files();
+		shim_reply(has_living_kin() ? SHIM_RUN_LEFT_KIN : SHIM_RUN_ENDED, status);
+	}
+}
+
+static _Noreturn void serve_workers(void)
+{
+	for (;;) {
+		long worker = fork_process();
+		if (worker == 0)
+			worker_run();
+		shim_reply(SHIM_WORKER_GONE, wait_for(worker));
+		/* A batch that was sent to the old worker must not reach the new one. */
+		while (shim_await_command().end != 0)
+			;
+	}
+}
+
+bool server_run(void)
+{
+	enum shim_refusal refusal = inspect_process();
+	if (refusal)
+		shim_refuse(refusal);
+	become_server();
+	if (shim_shared->setup.role == SHIM_ROLE_PERSISTENT)
+		serve_workers();
+	return serve_forks();
+}

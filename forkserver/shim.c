@@ -1,0 +1,138 @@
+#include "forkserver/shim.h"
+
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+
+#include "forkserver/arguments.h"
+#include "forkserver/server.h"
+
+enum {
+	MAX_ENVIRONMENT_ENTRIES = 2048,
+	MAX_PRELOAD_BYTES = 4096,
+};
+
+struct shim_shared *shim_shared;
+
+void shim_reply(enum shim_reply_kind kind, int value)
+{
+	struct shim_reply reply = { kind, value };
+	while (sys(SYS_write, SHIM_FD_REPLIES, &reply, sizeof reply) == -EINTR)
+		;
+}
+
+struct shim_command shim_await_command(void)
+{
+	struct shim_command command;
+	long got;
+	do
+		got = sys(SYS_read, SHIM_FD_COMMANDS, &command, sizeof command);
+	while (got == -EINTR);
+	if (got != sizeof command)
+		sys_exit(0);
+	return command;
+}
+
+void shim_refuse(enum shim_refusal refusal)
+{
+	shim_reply(SHIM_REFUSED, (int)refusal);
+	sys_exit(0);
+}
+
+static void raise_soft_limit(int resource, size_t extra)
+{
+	struct rlimit64 limit;
+	if (sys(SYS_prlimit64, 0, resource, NULL, &limit) || limit.rlim_cur == RLIM64_INFINITY)
+		return;
+	limit.rlim_cur += extra;
+	sys(SYS_prlimit64, 0, resource, &limit, NULL);
+}
+
+void *shim_map(size_t size, int fd)
+{
+	raise_soft_limit(RLIMIT_AS, size);
+	int flags = fd < 0 ? MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE : MAP_SHARED;
+#ifdef SYS_mmap2
+	long address = sys(SYS_mmap2, NULL, size, PROT_READ | PROT_WRITE, flags, fd, 0);
+#else
+	long address = sys(SYS_mmap, NULL, size, PROT_READ | PROT_WRITE, flags, fd, 0);
+#endif
+	return sys_failed(address) ? NULL : (void *)address;
+}
+
+/* What follows prefix in text, or NULL if text does not start with it. */
+static const char *after_prefix(const char *text, const char *prefix)
+{
+	for (; *prefix; text++, prefix++)
+		if (*text != *prefix)
+			return NULL;
+	return text;
+}
+
+char *const *shim_environment(char *const *environment)
+{
+	static const char *entries[MAX_ENVIRONMENT_ENTRIES + SHIM_ENV_COUNT + 1];
+	static char preload[MAX_PRELOAD_BYTES];
+
+	const char *others = "";
+	size_t count = 0;
+	for (; environment && environment[count]; count++) {
+		if (count == MAX_ENVIRONMENT_ENTRIES)
+			return NULL;
+		entries[count] = environment[count];
+		const char *value = after_prefix(environment[count], "LD_PRELOAD=");
+		others = value ? value : others;
+	}
+	static const char ours[] = SHIM_ENV_PRELOAD ":";
+	if (sizeof ours + strlen(others) > sizeof preload)
+		return NULL;
+	memcpy(preload, ours, sizeof ours);
+	memcpy(preload + sizeof ours - 1, others, strlen(others) + 1);
+
+	entries[count++] = SHIM_ENV_ACTIVE;
+	entries[count++] = SHIM_ENV_BIND_NOW;
+	entries[count++] = preload;
+	entries[count] = NULL;
+	return (char *const *)entries;
+}
+
+/* Takes the shim's entries out, so that the target and its children see a plain environment.
+ * False if they are not there: no fuzzer is present. */
+static bool leave_environment(char **environment)
+{
+	char **entry = environment;
+	while (*entry && !after_prefix(*entry, SHIM_ENV_ACTIVE))
+		entry++;
+	if (!entry[0] || !entry[1] || !entry[2])
+		return false;
+	/* An earlier constructor may have added entries after ours. */
+	do
+		entry[0] = entry[SHIM_ENV_COUNT];
+	while (*entry++);
+	return true;
+}
+
+__attribute__((constructor)) static void start(int argc, char **argv, char **environment)
+{
+	extern char **environ;
+	if (!leave_environment(environment))
+		return;
+	if (environ && environ != environment)
+		leave_environment(environ);
+
+	shim_shared = shim_map(sizeof *shim_shared, SHIM_FD_SHARED);
+	if (!shim_shared)
+		shim_refuse(SHIM_REFUSAL_RESOURCES);
+	const struct shim_setup *setup = &shim_shared->setup;
+	if (setup->version != SHIM_PROTOCOL_VERSION)
+		shim_refuse(SHIM_REFUSAL_VERSION);
+	if (setup->input_as_text)
+		arguments_find_placeholder(argc, argv);
+
+	if (setup->role == SHIM_ROLE_FORK && setup->point == SHIM_POINT_BEFORE_MAIN) {
+		if (server_run())
+			trace_trickle();
+	} else if (!trace_to_snapshot()) {
+		shim_refuse(SHIM_REFUSAL_NO_DISPATCH);
+	}
+}

@@ -1,0 +1,40 @@
+/* shim.h: the library that bfuzz preloads into the target.
+ *
+ * Rules for all of forkserver/:
+ *  - The target must behave as it would alone. No malloc, stdio or errno; no exported symbol;
+ *    nothing written to its streams.
+ *  - State is static, because signal handlers reach it and a restore must be able to skip it.
+ *  - A fault of the shim's never reads as a verdict: it refuses, defers the run, or dies, and the
+ *    controller then asks a plainer executor. */
+#pragma once
+#include <stddef.h>
+
+#include "forkserver/protocol.h"
+#include "forkserver/sys.h"
+
+extern struct shim_shared *shim_shared;
+
+void shim_reply(enum shim_reply_kind kind, int value);
+
+/* Waits for the next command. Ends the process when the controller has gone. */
+struct shim_command shim_await_command(void);
+
+_Noreturn void shim_refuse(enum shim_refusal refusal);
+
+/* Maps fd, or zeroed memory for -1, at no cost to the target's memory limits. NULL on failure. */
+void *shim_map(size_t size, int fd);
+
+/* A copy of environment that loads the shim into the next program too. NULL if it is too large. */
+char *const *shim_environment(char *const *environment);
+
+/* The rest is in snapshot/, which exists for x86-64 only. */
+
+/* Lets the target run on to the setup's point, and serves from there. False if the machine cannot
+ * intercept system calls. */
+bool trace_to_snapshot(void);
+
+/* From now on, gives this process its input a byte at a time, and records how far it asked. */
+void trace_trickle(void);
+
+/* Runs batches from the traced snapshot in this process, until it has to be replaced. */
+_Noreturn void worker_run(void);

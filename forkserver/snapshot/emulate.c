@@ -1,0 +1,200 @@
+#include "forkserver/snapshot/emulate.h"
+
+#include <linux/futex.h>
+#include <sys/resource.h>
+#include <sys/sysinfo.h>
+#include <sys/time.h>
+#include <sys/times.h>
+#include <sys/utsname.h>
+
+#include "forkserver/snapshot/file_calls.h"
+#include "forkserver/snapshot/mappings.h"
+#include "forkserver/snapshot/path_calls.h"
+#include "forkserver/snapshot/signals.h"
+#include "forkserver/snapshot/worker.h"
+
+enum {
+	CALL_NUMBERS = SYS_faccessat2 + 1,
+	MAX_ANSWER_BYTES = 1 << 20,
+};
+
+/* The kernel fails on a protected page, where a write from here opens it. */
+static void open_for_kernel(long address, size_t size)
+{
+	if (size > MAX_ANSWER_BYTES)
+		worker_defer_run();
+	uintptr_t start = (uintptr_t)address;
+	for (uintptr_t at = start; start && at < start + size; at = page_floor(at) + PAGE_BYTES)
+		*(volatile char *)at = *(volatile char *)at;
+}
+
+/* A question that changes nothing but the memory that takes its answer. */
+static long ask_kernel(const struct call *call)
+{
+	const long *args = call->args;
+	switch (call->number) {
+	case SYS_getcwd:
+	case SYS_getrandom:
+		open_for_kernel(args[0], (size_t)args[1]);
+		break;
+	case SYS_sched_getaffinity:
+		open_for_kernel(args[2], (size_t)args[1]);
+		break;
+	case SYS_clock_gettime:
+	case SYS_clock_getres:
+		open_for_kernel(args[1], sizeof(struct timespec));
+		break;
+	case SYS_gettimeofday:
+		open_for_kernel(args[0], sizeof(struct timeval));
+		open_for_kernel(args[1], sizeof(struct timezone));
+		break;
+	case SYS_time:
+		open_for_kernel(args[0], sizeof(time_t));
+		break;
+	case SYS_times:
+		open_for_kernel(args[0], sizeof(struct tms));
+		break;
+	case SYS_getrusage:
+		open_for_kernel(args[1], sizeof(struct rusage));
+		break;
+	case SYS_getrlimit:
+		open_for_kernel(args[1], sizeof(struct rlimit));
+		break;
+	case SYS_prlimit64:
+		if (args[2])
+			worker_defer_run();
+		open_for_kernel(args[3], sizeof(struct rlimit));
+		break;
+	case SYS_sysinfo:
+		open_for_kernel(args[0], sizeof(struct sysinfo));
+		break;
+	case SYS_uname:
+		open_for_kernel(args[0], sizeof(struct utsname));
+		break;
+	default:
+		break;
+	}
+	return call_kernel(call);
+}
+
+/* A question whose answer stays the same for the life of the worker. */
+static long ask_kernel_once(const struct call *call)
+{
+	static struct {
+		bool known;
+		long value;
+	} answers[CALL_NUMBERS];
+
+	if (!answers[call->number].known) {
+		answers[call->number].value = call_kernel(call);
+		answers[call->number].known = true;
+	}
+	return answers[call->number].value;
+}
+
+static long wake_nobody(const struct call *call)
+{
+	if ((call->args[1] & FUTEX_CMD_MASK) != FUTEX_WAKE)
+		worker_defer_run();
+	return 0;
+}
+
+/* libc tries a socket for every look-up of a user's name, and confinement refuses it. */
+static long try_socket(const struct call *call)
+{
+	long fd = call_kernel(call);
+	if (fd < 0)
+		return fd;
+	sys(SYS_close, fd);
+	worker_defer_run();
+}
+
+static long wait_for_nobody(const struct call *call)
+{
+	(void)call;
+	return -ECHILD;
+}
+
+static long exit_run(const struct call *call)
+{
+	worker_exit_run((int)call->args[0]);
+}
+
+static long (*const handlers[CALL_NUMBERS])(const struct call *) = {
+	[SYS_read] = file_read,
+	[SYS_pread64] = file_pread,
+	[SYS_readv] = file_readv,
+	[SYS_write] = file_write,
+	[SYS_writev] = file_writev,
+	[SYS_lseek] = file_lseek,
+	[SYS_fstat] = file_fstat,
+	[SYS_getdents64] = file_getdents,
+	[SYS_fadvise64] = file_fadvise,
+	[SYS_poll] = file_poll,
+	[SYS_ioctl] = file_ioctl,
+	[SYS_fcntl] = file_fcntl,
+	[SYS_dup] = file_dup,
+	[SYS_dup2] = file_dup2_or_dup3,
+	[SYS_dup3] = file_dup2_or_dup3,
+	[SYS_close] = file_close,
+	[SYS_close_range] = file_close_range,
+
+	[SYS_open] = path_open,
+	[SYS_openat] = path_openat,
+	[SYS_stat] = path_stat_or_lstat,
+	[SYS_lstat] = path_stat_or_lstat,
+	[SYS_newfstatat] = path_fstatat,
+	[SYS_statx] = path_statx,
+	[SYS_access] = path_access,
+	[SYS_faccessat] = path_faccessat,
+	[SYS_faccessat2] = path_faccessat,
+	[SYS_readlink] = path_readlink,
+
+	[SYS_brk] = mappings_brk,
+	[SYS_mmap] = mappings_mmap,
+	[SYS_munmap] = mappings_munmap,
+	[SYS_mremap] = mappings_mremap,
+	[SYS_mprotect] = mappings_mprotect,
+	[SYS_madvise] = mappings_madvise,
+
+	[SYS_rt_sigaction] = signals_sigaction,
+	[SYS_rt_sigprocmask] = signals_sigprocmask,
+	[SYS_sigaltstack] = signals_sigaltstack,
+
+	[SYS_getcwd] = ask_kernel,
+	[SYS_getrandom] = ask_kernel,
+	[SYS_sched_getaffinity] = ask_kernel,
+	[SYS_sched_yield] = ask_kernel,
+	[SYS_clock_gettime] = ask_kernel,
+	[SYS_clock_getres] = ask_kernel,
+	[SYS_gettimeofday] = ask_kernel,
+	[SYS_time] = ask_kernel,
+	[SYS_times] = ask_kernel,
+	[SYS_getrusage] = ask_kernel,
+	[SYS_getrlimit] = ask_kernel,
+	[SYS_prlimit64] = ask_kernel,
+	[SYS_sysinfo] = ask_kernel,
+	[SYS_uname] = ask_kernel,
+
+	[SYS_getpid] = ask_kernel_once,
+	[SYS_getppid] = ask_kernel_once,
+	[SYS_getpgrp] = ask_kernel_once,
+	[SYS_gettid] = ask_kernel_once,
+	[SYS_getuid] = ask_kernel_once,
+	[SYS_geteuid] = ask_kernel_once,
+	[SYS_getgid] = ask_kernel_once,
+	[SYS_getegid] = ask_kernel_once,
+
+	[SYS_futex] = wake_nobody,
+	[SYS_socket] = try_socket,
+	[SYS_wait4] = wait_for_nobody,
+	[SYS_exit] = exit_run,
+	[SYS_exit_group] = exit_run,
+};
+
+long emulate_call(const struct call *call)
+{
+	if ((unsigned long)call->number >= CALL_NUMBERS || !handlers[call->number])
+		worker_defer_run();
+	return handlers[call->number](call);
+}

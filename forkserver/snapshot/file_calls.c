@@ -1,0 +1,302 @@
+#include "forkserver/snapshot/file_calls.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <poll.h>
+#include <sys/ioctl.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include "forkserver/snapshot/descriptors.h"
+#include "forkserver/snapshot/worker.h"
+
+/* The kernel fails on a protected page where a write from here would open it, so what the kernel
+ * gives comes by way of this. */
+static uint8_t bounce[64 << 10];
+
+static size_t smaller(size_t a, size_t b)
+{
+	return a < b ? a : b;
+}
+
+static bool is_stream(const struct description *file)
+{
+	return file->kind == FILE_OUT || file->kind == FILE_ERR;
+}
+
+static long read_input(uint8_t *to, size_t size, size_t offset)
+{
+	if (size == 0)
+		return 0;
+	descriptors_note_extent(offset);
+	if (offset >= input_stream.size)
+		return 0;
+	size = input_stream.trickle ? 1 : smaller(size, input_stream.size - offset);
+	memcpy(to, input_stream.data + offset, size);
+	return (long)size;
+}
+
+static long read_real(const struct description *file, uint8_t *to, size_t size, size_t offset)
+{
+	size_t done = 0;
+	while (done < size) {
+		size_t wanted = smaller(size - done, sizeof bounce);
+		long got = sys(SYS_pread64, file->real_fd, bounce, wanted, offset + done);
+		if (got < 0)
+			return got;
+		memcpy(to + done, bounce, (size_t)got);
+		done += (size_t)got;
+		if ((size_t)got < wanted)
+			break;
+	}
+	return (long)done;
+}
+
+static long read_at(const struct description *file, void *to, size_t size, long offset)
+{
+	if ((file->flags & O_ACCMODE) == O_WRONLY)
+		return -EBADF;
+	if (is_stream(file) || offset < 0 || size > INT_MAX)
+		worker_defer_run();
+	if (file->kind == FILE_INPUT)
+		return read_input(to, size, (size_t)offset);
+	return file->kind == FILE_NULL ? 0 : read_real(file, to, size, (size_t)offset);
+}
+
+static long read_on(struct description *file, void *to, size_t size)
+{
+	long got = read_at(file, to, size, file->offset);
+	if (got > 0)
+		file->offset += got;
+	return got;
+}
+
+static long write_on(struct description *file, void *from, size_t size)
+{
+	if ((file->flags & O_ACCMODE) == O_RDONLY)
+		return -EBADF;
+	if (size > INT_MAX)
+		worker_defer_run();
+	if (is_stream(file))
+		descriptors_print(file->kind == FILE_OUT ? CAPTURE_OUT : CAPTURE_ERR, from, size);
+	return (long)size;
+}
+
+typedef long transfer(struct description *file, void *data, size_t size);
+
+static long transfer_one(const struct call *call, transfer *move)
+{
+	struct description *file = descriptors_find(call->args[0]);
+	return file ? move(file, (void *)call->args[1], (size_t)call->args[2]) : -EBADF;
+}
+
+static long transfer_vector(const struct call *call, transfer *move)
+{
+	struct description *file = descriptors_find(call->args[0]);
+	const struct iovec *parts = (const struct iovec *)call->args[1];
+	size_t count = (size_t)call->args[2];
+	if (!file || count > IOV_MAX)
+		return file ? -EINVAL : -EBADF;
+	long total = 0;
+	for (size_t i = 0; i < count; i++) {
+		long moved = move(file, parts[i].iov_base, parts[i].iov_len);
+		if (moved < 0)
+			return moved;
+		total += moved;
+		if ((size_t)moved < parts[i].iov_len)
+			break;
+	}
+	return total;
+}
+
+long file_read(const struct call *call)
+{
+	return transfer_one(call, read_on);
+}
+
+long file_readv(const struct call *call)
+{
+	return transfer_vector(call, read_on);
+}
+
+long file_write(const struct call *call)
+{
+	return transfer_one(call, write_on);
+}
+
+long file_writev(const struct call *call)
+{
+	return transfer_vector(call, write_on);
+}
+
+long file_pread(const struct call *call)
+{
+	const struct description *file = descriptors_find(call->args[0]);
+	if (!file)
+		return -EBADF;
+	return read_at(file, (void *)call->args[1], (size_t)call->args[2], call->args[3]);
+}
+
+static struct stat status_of(const struct description *file)
+{
+	if (file->status)
+		return *file->status;
+	struct stat status;
+	sys(SYS_fstat, file->real_fd, &status);
+	return status;
+}
+
+long file_fstat(const struct call *call)
+{
+	const struct description *file = descriptors_find(call->args[0]);
+	if (!file)
+		return -EBADF;
+	*(struct stat *)call->args[1] = status_of(file);
+	return 0;
+}
+
+long file_lseek(const struct call *call)
+{
+	struct description *file = descriptors_find(call->args[0]);
+	if (!file)
+		return -EBADF;
+	if (is_stream(file))
+		return -ESPIPE;
+	if (file->kind == FILE_NULL)
+		return 0;
+	unsigned whence = (unsigned)call->args[2];
+	if ((file->kind != FILE_INPUT && file->kind != FILE_READ_ONLY) || whence > SEEK_END)
+		worker_defer_run();
+
+	long base = whence == SEEK_END   ? status_of(file).st_size
+	            : whence == SEEK_CUR ? file->offset
+	                                 : 0;
+	long offset;
+	if (__builtin_add_overflow(base, call->args[1], &offset) || offset < 0)
+		return -EINVAL;
+	return file->offset = offset;
+}
+
+long file_getdents(const struct call *call)
+{
+	const struct description *file = descriptors_find(call->args[0]);
+	if (!file || file->kind != FILE_DIRECTORY || !file->opened_here)
+		worker_defer_run();
+	size_t room = smaller((unsigned)call->args[2], sizeof bounce);
+	long size = sys(SYS_getdents64, file->real_fd, bounce, room);
+	if (size > 0)
+		memcpy((void *)call->args[1], bounce, (size_t)size);
+	return size;
+}
+
+long file_fadvise(const struct call *call)
+{
+	const struct description *file = descriptors_find(call->args[0]);
+	if (!file)
+		return -EBADF;
+	return is_stream(file) ? -ESPIPE : 0;
+}
+
+long file_poll(const struct call *call)
+{
+	struct pollfd *polled = (struct pollfd *)call->args[0];
+	long ready = 0;
+	for (unsigned i = 0; i < (unsigned)call->args[1]; i++) {
+		const struct description *file = descriptors_find(polled[i].fd);
+		int possible = POLLOUT | POLLWRNORM;
+		if (file && !is_stream(file))
+			possible |= POLLIN | POLLRDNORM;
+		int events = file ? polled[i].events & possible : POLLNVAL;
+		polled[i].revents = (short)(polled[i].fd < 0 ? 0 : events);
+		ready += polled[i].revents != 0;
+	}
+	if (ready == 0 && (int)call->args[2] != 0)
+		worker_defer_run();
+	return ready;
+}
+
+long file_ioctl(const struct call *call)
+{
+	const struct description *file = descriptors_find(call->args[0]);
+	if (!file)
+		return -EBADF;
+	unsigned request = (unsigned)call->args[1];
+	if (request == FIOCLEX || request == FIONCLEX) {
+		*descriptors_close_on_exec(call->args[0]) = request == FIOCLEX;
+		return 0;
+	}
+	if (request == FIONREAD && file->kind == FILE_INPUT) {
+		*(int *)call->args[2] = (int)((long)input_stream.size - file->offset);
+		return 0;
+	}
+	bool asks_terminal = request == TCGETS || request == TIOCGWINSZ || request == TIOCGPGRP;
+	if (!asks_terminal || file->kind == FILE_GENERATOR)
+		worker_defer_run();
+	return -ENOTTY;
+}
+
+long file_fcntl(const struct call *call)
+{
+	const int settable = O_APPEND | O_NONBLOCK;
+	struct description *file = descriptors_find(call->args[0]);
+	if (!file)
+		return -EBADF;
+	int value = (int)call->args[2];
+	switch ((int)call->args[1]) {
+	case F_DUPFD:
+		return descriptors_duplicate(file, value, false);
+	case F_DUPFD_CLOEXEC:
+		return descriptors_duplicate(file, value, true);
+	case F_GETFD:
+		return *descriptors_close_on_exec(call->args[0]);
+	case F_SETFD:
+		*descriptors_close_on_exec(call->args[0]) = value & FD_CLOEXEC;
+		return 0;
+	case F_GETFL:
+		return file->flags;
+	case F_SETFL:
+		if ((value ^ file->flags) & (O_ASYNC | O_DIRECT | O_NOATIME))
+			worker_defer_run();
+		file->flags = (file->flags & ~settable) | (value & settable);
+		return 0;
+	default:
+		worker_defer_run();
+	}
+}
+
+long file_dup(const struct call *call)
+{
+	struct description *file = descriptors_find(call->args[0]);
+	return file ? descriptors_duplicate(file, 0, false) : -EBADF;
+}
+
+long file_dup2_or_dup3(const struct call *call)
+{
+	struct description *file = descriptors_find(call->args[0]);
+	int to = (int)call->args[1];
+	bool is_dup3 = call->number == SYS_dup3;
+	if (to == (int)call->args[0] && is_dup3)
+		return -EINVAL;
+	if (!file)
+		return -EBADF;
+	if (to == (int)call->args[0])
+		return to;
+	descriptors_close(to);
+	return descriptors_duplicate(file, to, is_dup3 && (call->args[2] & O_CLOEXEC));
+}
+
+long file_close(const struct call *call)
+{
+	return descriptors_close(call->args[0]);
+}
+
+long file_close_range(const struct call *call)
+{
+	unsigned first = (unsigned)call->args[0];
+	unsigned last = (unsigned)call->args[1];
+	if (first > last || (unsigned)call->args[2] != 0)
+		worker_defer_run();
+	for (unsigned fd = first; fd <= last && fd < MAX_TARGET_FDS; fd++)
+		descriptors_close(fd);
+	return 0;
+}

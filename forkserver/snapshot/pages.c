@@ -1,0 +1,267 @@
+#include "forkserver/snapshot/pages.h"
+
+#include <asm/prctl.h>
+#include <cpuid.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+
+#include "forkserver/inspect.h"
+#include "forkserver/shim.h"
+#include "forkserver/snapshot/gate.h"
+
+enum {
+	MAX_OPEN_PAGES = 32768,
+	/* A run that needs more stack than this is deferred. */
+	STACK_RESERVE_BYTES = 1 << 20,
+	/* Closing a page and opening it again costs about as much as this many idle restores. */
+	IDLE_RUNS_BEFORE_CLOSING = 256,
+};
+
+struct open_page {
+	uint8_t *address;
+	uint8_t *copy;
+	bool blank;   /* the copy is all zeros, so a restore need not read it */
+	bool changed; /* since idle pages were last closed */
+	bool pinned;
+};
+
+static struct open_page *open_pages;
+static size_t open_count;
+static uint8_t *copies;
+static struct region grown_heap;
+static unsigned runs_since_closing;
+static bool has_avx2;
+
+extern const ptrdiff_t __rseq_offset __attribute__((weak));
+
+static bool set_protection(uintptr_t start, uintptr_t end, int protection)
+{
+	return start >= end || sys(SYS_mprotect, start, end - start, protection) == 0;
+}
+
+static const struct region *tracked_region(uintptr_t address)
+{
+	if (address >= grown_heap.start && address < grown_heap.end)
+		return &grown_heap;
+	const struct region *region = inspect_region_at(address);
+	return region && (region->protection & PROT_WRITE) ? region : NULL;
+}
+
+static bool is_blank(const uint8_t *page)
+{
+	for (size_t i = 0; i < PAGE_BYTES / sizeof(uint64_t); i++)
+		if (((const uint64_t *)page)[i])
+			return false;
+	return true;
+}
+
+bool pages_admit(uintptr_t address)
+{
+	const struct region *region = tracked_region(address);
+	uintptr_t start = page_floor(address);
+	if (!region || open_count == MAX_OPEN_PAGES ||
+	    !set_protection(start, start + PAGE_BYTES, region->protection))
+		return false;
+
+	/* A closed page leaves its copy behind in the slot, for the next to use. */
+	struct open_page *page = &open_pages[open_count];
+	*page = (struct open_page){
+		.address = (uint8_t *)start,
+		.copy = page->copy ? page->copy : copies + open_count * PAGE_BYTES,
+		.blank = is_blank((const uint8_t *)start),
+		.changed = true,
+	};
+	if (!page->blank)
+		memcpy(page->copy, page->address, PAGE_BYTES);
+	open_count++;
+	return true;
+}
+
+/* The kernel writes the rseq area at each context switch, and kills the process if it cannot. */
+static uintptr_t rseq_page(void)
+{
+	uintptr_t thread_pointer;
+	if (!&__rseq_offset || sys(SYS_arch_prctl, ARCH_GET_FS, &thread_pointer))
+		return 0;
+	return page_floor(thread_pointer + (uintptr_t)__rseq_offset);
+}
+
+/* Protects start up to end, but for the shim's image and the page `pinned`. */
+static bool protect_around(uintptr_t start, uintptr_t end, int protection, uintptr_t pinned)
+{
+	uintptr_t holes[][2] = {
+		{ (uintptr_t)__ehdr_start, page_ceiling((uintptr_t)_end) },
+		{ pinned, pinned + PAGE_BYTES },
+	};
+	size_t lower = holes[1][0] < holes[0][0];
+	for (size_t i = 0; i < 2; i++) {
+		const uintptr_t *hole = holes[i ^ lower];
+		if (hole[0] >= end || hole[1] <= start)
+			continue;
+		if (!set_protection(start, hole[0], protection))
+			return false;
+		start = hole[1];
+	}
+	return set_protection(start, end, protection);
+}
+
+static void reserve_stack(uintptr_t stack_pointer)
+{
+	const struct region *region = inspect_region_at(stack_pointer);
+	struct rlimit64 limit;
+	sys(SYS_prlimit64, 0, RLIMIT_STACK, NULL, &limit);
+	if (region && region->is_stack && limit.rlim_cur / 2 > STACK_RESERVE_BYTES)
+		(void)*(volatile const char *)(region->end - STACK_RESERVE_BYTES);
+}
+
+static bool detect_avx2(void)
+{
+	const unsigned sse_and_avx_state = 6;
+	unsigned eax, ebx, ecx, edx;
+	if (!__get_cpuid(1, &eax, &ebx, &ecx, &edx) || !(ecx & bit_OSXSAVE))
+		return false;
+	__asm__("xgetbv" : "=a"(eax), "=d"(edx) : "c"(0));
+	return (eax & sse_and_avx_state) == sse_and_avx_state &&
+	       __get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx) && (ebx & bit_AVX2);
+}
+
+bool pages_protect(uintptr_t stack_pointer)
+{
+	has_avx2 = detect_avx2();
+	reserve_stack(stack_pointer);
+	if (inspect_regions() != SHIM_REFUSAL_NONE)
+		return false;
+	/* Mapped after the inventory, which so leaves them out. */
+	open_pages = shim_map(MAX_OPEN_PAGES * sizeof *open_pages, -1);
+	copies = shim_map((size_t)MAX_OPEN_PAGES * PAGE_BYTES, -1);
+	if (!open_pages || !copies)
+		return false;
+
+	uintptr_t pinned = rseq_page();
+	if (pinned && pages_admit(pinned))
+		open_pages[0].pinned = true;
+	for (size_t i = 0; i < inventory.region_count; i++) {
+		const struct region *region = &inventory.regions[i];
+		if ((region->protection & PROT_WRITE) &&
+		    !protect_around(region->start, region->end, region->protection & ~PROT_WRITE,
+		                    pinned))
+			return false;
+	}
+	return true;
+}
+
+bool pages_extend_heap(uintptr_t start, uintptr_t end)
+{
+	if (!grown_heap.end)
+		grown_heap =
+			(struct region){ .start = start, .protection = PROT_READ | PROT_WRITE };
+	grown_heap.end = end;
+	return set_protection(start, end, PROT_READ);
+}
+
+static bool lies_within(const struct open_page *page, uintptr_t start, uintptr_t end)
+{
+	return (uintptr_t)page->address >= start && (uintptr_t)page->address < end;
+}
+
+void pages_zero_open(uintptr_t start, uintptr_t end)
+{
+	for (size_t i = 0; i < open_count; i++)
+		if (lies_within(&open_pages[i], start, end))
+			memset(open_pages[i].address, 0, PAGE_BYTES);
+}
+
+void pages_reprotect(uintptr_t start, uintptr_t end)
+{
+	int protection = inspect_region_at(start)->protection;
+	set_protection(start, end, protection & ~PROT_WRITE);
+
+	/* Neighbours are opened in one call. */
+	static uint8_t is_open[MAX_OPEN_PAGES];
+	for (; start < end; start += sizeof is_open * PAGE_BYTES) {
+		size_t count = (end - start) / PAGE_BYTES;
+		count = count < sizeof is_open ? count : sizeof is_open;
+		memset(is_open, 0, count);
+		for (size_t i = 0; i < open_count; i++)
+			if (lies_within(&open_pages[i], start, start + count * PAGE_BYTES))
+				is_open[((uintptr_t)open_pages[i].address - start) / PAGE_BYTES] =
+					1;
+		for (size_t first = 0, last = 0; first < count; first = last + 1) {
+			for (last = first; last < count && is_open[last];)
+				last++;
+			set_protection(start + first * PAGE_BYTES, start + last * PAGE_BYTES,
+			               protection);
+		}
+	}
+}
+
+typedef long long lane __attribute__((vector_size(32), may_alias));
+
+/* Reading is cheaper than writing, and most of a written page is as it was. */
+__attribute__((target("avx2"))) static inline bool restore_lanes(lane *page, const lane *copy,
+                                                                 size_t copy_step)
+{
+	bool changed = false;
+	for (const lane *end = page + PAGE_BYTES / sizeof *page; page < end;
+	     page += 8, copy += copy_step) {
+		lane difference = { 0 };
+#pragma GCC unroll 8
+		for (size_t i = 0; i < 8; i++)
+			difference |= page[i] ^ copy[i];
+		if (__builtin_ia32_ptestz256(difference, difference))
+			continue;
+#pragma GCC unroll 8
+		for (size_t i = 0; i < 8; i++)
+			page[i] = copy[i];
+		changed = true;
+	}
+	return changed;
+}
+
+__attribute__((target("avx2"))) static void restore_with_avx2(void)
+{
+	static const lane zeros[8];
+	for (struct open_page *page = open_pages; page < open_pages + open_count; page++)
+		page->changed |=
+			page->blank ? restore_lanes((lane *)page->address, zeros, 0)
+				    : restore_lanes((lane *)page->address, (lane *)page->copy, 8);
+}
+
+/* Pages never count as changed here, so each is closed in its turn and opened again if needed. */
+static void restore_by_copying(void)
+{
+	for (struct open_page *page = open_pages; page < open_pages + open_count; page++) {
+		if (page->blank)
+			memset(page->address, 0, PAGE_BYTES);
+		else
+			memcpy(page->address, page->copy, PAGE_BYTES);
+	}
+}
+
+/* Otherwise one greedy input would slow down every run after it. */
+static void close_idle_pages(void)
+{
+	for (size_t i = open_count; i-- > 0;) {
+		struct open_page page = open_pages[i];
+		uintptr_t start = (uintptr_t)page.address;
+		open_pages[i].changed = false;
+		if (page.changed || page.pinned ||
+		    !set_protection(start, start + PAGE_BYTES,
+		                    tracked_region(start)->protection & ~PROT_WRITE))
+			continue;
+		open_pages[i] = open_pages[--open_count];
+		open_pages[open_count] = page;
+	}
+}
+
+void pages_restore(void)
+{
+	if (has_avx2)
+		restore_with_avx2();
+	else
+		restore_by_copying();
+	if (++runs_since_closing == IDLE_RUNS_BEFORE_CLOSING) {
+		runs_since_closing = 0;
+		close_idle_pages();
+	}
+}

@@ -1,0 +1,178 @@
+#include "forkserver/snapshot/patch.h"
+
+#include <string.h>
+#include <sys/mman.h>
+
+#include "forkserver/inspect.h"
+#include "forkserver/snapshot/gate.h"
+
+enum {
+	MAX_SITES = 128,
+	STUB_BYTES = 64,
+	JUMP_BYTES = 5,
+	MAX_INSTRUCTION_BYTES = 15,
+	/* How far around a site to look for jumps into it. They come from the same function. */
+	JUMP_SEARCH_BYTES = 4096,
+
+	OP_JUMP = 0xe9,
+	OP_SHORT_JUMP = 0xeb,
+	OP_LOAD_EAX = 0xb8,
+	OP_RETURN = 0xc3,
+};
+
+static struct {
+	uint8_t *address;
+	long number;
+} sites[MAX_SITES];
+static size_t site_count;
+static size_t handled_count;
+
+/* In the shim's image, and so within a jump's reach of the libraries. */
+static _Alignas(PAGE_BYTES) uint8_t stubs[MAX_SITES][STUB_BYTES];
+
+void patch_note_site(uintptr_t site, long number)
+{
+	for (size_t i = 0; i < site_count; i++)
+		if ((uintptr_t)sites[i].address == site)
+			return;
+	if (site_count < MAX_SITES) {
+		sites[site_count].address = (uint8_t *)site;
+		sites[site_count++].number = number;
+	}
+}
+
+static int32_t read_int32(const uint8_t *at)
+{
+	int32_t value;
+	memcpy(&value, at, sizeof value);
+	return value;
+}
+
+/* The length of the instruction at code, if it is of a kind that works at any address; else 0. */
+static size_t movable_length(const uint8_t *code)
+{
+	size_t prefix = (code[0] & 0xf0) == 0x40;
+	uint8_t opcode = code[prefix];
+	bool between_registers = code[prefix + 1] >= 0xc0;
+	if (opcode == 0x3d) /* cmp with a constant */
+		return prefix + 5;
+	if ((opcode >= 0x58 && opcode <= 0x5f) || opcode == OP_RETURN) /* pop, ret */
+		return prefix + 1;
+	if ((opcode == 0x89 || opcode == 0x85 || opcode == 0x63) && between_registers)
+		return prefix + 2;               /* mov, test, movsxd */
+	if (opcode == 0x83 && between_registers) /* arithmetic with a small constant */
+		return prefix + 3;
+	return 0;
+}
+
+static bool is_padding(const uint8_t *code)
+{
+	return code[0] == 0x66 || (code[0] == 0x0f && code[1] == 0x1f);
+}
+
+/* How many bytes from site on must move to make room for a jump; 0 if they cannot. */
+static size_t bytes_to_move(const uint8_t *site)
+{
+	size_t size = SYSCALL_INSTRUCTION_BYTES;
+	while (size < JUMP_BYTES) {
+		size_t length = movable_length(site + size);
+		if (length == 0)
+			return 0;
+		size += length;
+		/* After a return comes another function, unless there is padding first. */
+		if (length == 1 && site[size - 1] == OP_RETURN && size < JUMP_BYTES)
+			return is_padding(site + size) ? JUMP_BYTES : 0;
+	}
+	return size;
+}
+
+/* Takes every byte for a possible jump, so it errs only towards leaving a site alone. */
+static bool may_jump_into(const uint8_t *site, size_t size, const struct region *region)
+{
+	uintptr_t start = (uintptr_t)site;
+	uintptr_t from = start - region->start > JUMP_SEARCH_BYTES ? start - JUMP_SEARCH_BYTES
+	                                                           : region->start + 1;
+	uintptr_t to = region->end - start > JUMP_SEARCH_BYTES + JUMP_BYTES
+	                       ? start + JUMP_SEARCH_BYTES
+	                       : region->end - JUMP_BYTES;
+	for (const uint8_t *at = (const uint8_t *)from; at < (const uint8_t *)to; at++) {
+		const uint8_t *target = NULL;
+		if (at[0] == OP_SHORT_JUMP || (at[0] & 0xf0) == 0x70)
+			target = at + 2 + (int8_t)at[1];
+		else if (at[0] == OP_JUMP || (at[-1] == 0x0f && (at[0] & 0xf0) == 0x80))
+			target = at + JUMP_BYTES + read_int32(at + 1);
+		if (target > site && target < site + size)
+			return true;
+	}
+	return false;
+}
+
+static uint8_t *emit(uint8_t *at, const void *code, size_t size)
+{
+	memcpy(at, code, size);
+	return at + size;
+}
+
+static uint8_t *emit_jump(uint8_t *at, uintptr_t target)
+{
+	int32_t distance = (int32_t)(target - (uintptr_t)(at + JUMP_BYTES));
+	*at = OP_JUMP;
+	return emit(at + 1, &distance, sizeof distance);
+}
+
+static bool set_protection(const void *start, size_t size, int protection)
+{
+	uintptr_t first = page_floor((uintptr_t)start);
+	return sys(SYS_mprotect, first, (uintptr_t)start + size - first, protection) == 0;
+}
+
+/* Moves start up to end, which hold the instruction at site, to stub. */
+static void divert(uint8_t *start, const uint8_t *site, const uint8_t *end, uint8_t *stub,
+                   int protection)
+{
+	static const uint8_t point_rcx_past_jump[] = { 0x48, 0x8d, 0x0d, JUMP_BYTES, 0, 0, 0 };
+	const uint8_t *after = site + SYSCALL_INSTRUCTION_BYTES;
+	if (!set_protection(stub, STUB_BYTES, PROT_READ | PROT_WRITE | PROT_EXEC))
+		return;
+	uint8_t *at = emit(stub, start, (size_t)(site - start));
+	at = emit(at, point_rcx_past_jump, sizeof point_rcx_past_jump);
+	at = emit_jump(at, (uintptr_t)gate_emulate);
+	at = emit(at, after, (size_t)(end - after));
+	emit_jump(at, (uintptr_t)end);
+	set_protection(stub, STUB_BYTES, PROT_READ | PROT_EXEC);
+
+	if (!set_protection(start, JUMP_BYTES, protection | PROT_WRITE))
+		return;
+	emit_jump(start, (uintptr_t)stub);
+	set_protection(start, JUMP_BYTES, protection);
+}
+
+static void patch(uint8_t *site, long number, uint8_t *stub)
+{
+	uintptr_t address = (uintptr_t)site;
+	const struct region *region = inspect_region_at(address);
+	uintptr_t distance =
+		address > (uintptr_t)stub ? address - (uintptr_t)stub : (uintptr_t)stub - address;
+	if (!region || region->protection != (PROT_READ | PROT_EXEC) ||
+	    address - region->start <= JUMP_BYTES ||
+	    region->end - address < 2 * MAX_INSTRUCTION_BYTES || distance > INT32_MAX - PAGE_BYTES)
+		return;
+
+	/* Best is to replace a `mov $number, %eax` just before: no jump can land inside that. With
+	 * a prefix, the same bytes would load another register. */
+	uint8_t *load = site - JUMP_BYTES;
+	if (load[0] == OP_LOAD_EAX && read_int32(load + 1) == number && (load[-1] & 0xf0) != 0x40) {
+		divert(load, site, site + SYSCALL_INSTRUCTION_BYTES, stub, region->protection);
+		return;
+	}
+	size_t size = bytes_to_move(site);
+	if (size && !may_jump_into(site, JUMP_BYTES, region))
+		divert(site, site, site + size, stub, region->protection);
+}
+
+void patch_noted_sites(void)
+{
+	for (; handled_count < site_count; handled_count++)
+		patch(sites[handled_count].address, sites[handled_count].number,
+		      stubs[handled_count]);
+}

@@ -1,0 +1,173 @@
+#include "forkserver/snapshot/path_calls.h"
+
+#include <fcntl.h>
+
+#include "forkserver/shim.h"
+#include "forkserver/snapshot/descriptors.h"
+#include "forkserver/snapshot/file_calls.h"
+#include "forkserver/snapshot/worker.h"
+
+/* A path as the kernel is to look it up. */
+struct lookup {
+	long directory_fd;
+	const char *path;
+};
+
+static bool starts_with(const char *text, const char *prefix)
+{
+	for (; *prefix; text++, prefix++)
+		if (*text != *prefix)
+			return false;
+	return true;
+}
+
+static bool equals(const char *a, const char *b)
+{
+	return starts_with(a, b) && a[strlen(b)] == '\0';
+}
+
+static bool names_standard_input(const char *path)
+{
+	return equals(path, "/dev/stdin") || equals(path, "/dev/fd/0") ||
+	       equals(path, "/proc/self/fd/0");
+}
+
+/* These would show the worker's descriptors and memory rather than the target's. */
+static bool names_process_state(const char *path)
+{
+	if (starts_with(path, "/proc/"))
+		return !equals(path, "/proc/self/exe") && !starts_with(path, "/proc/sys/") &&
+		       !equals(path, "/proc/meminfo") && !equals(path, "/proc/cpuinfo");
+	return starts_with(path, "/dev/fd") || starts_with(path, "/dev/std");
+}
+
+static struct lookup resolve(long directory_fd, long path_argument)
+{
+	const char *path = (const char *)path_argument;
+	if (!path || names_process_state(path))
+		worker_defer_run();
+	if ((int)directory_fd == AT_FDCWD || path[0] == '/')
+		return (struct lookup){ AT_FDCWD, path };
+	const struct description *file = descriptors_find(directory_fd);
+	if (file && file->kind == FILE_INPUT && path[0] == '\0')
+		return (struct lookup){ AT_FDCWD, shim_shared->setup.input_path };
+	if (!file || file->real_fd < 0)
+		worker_defer_run();
+	return (struct lookup){ file->real_fd, path };
+}
+
+/* Spares the kernel the usual spellings. Any other is known by the file that it leads to. */
+static bool spells_input(long path_argument, bool follows_links)
+{
+	const char *path = (const char *)path_argument;
+	if (!path)
+		return false;
+	if (equals(path, shim_shared->setup.input_path))
+		return true;
+	const struct description *standard_input = descriptors_find(0);
+	return follows_links && standard_input && standard_input->kind == FILE_INPUT &&
+	       names_standard_input(path);
+}
+
+static long open_at(long directory_fd, long path, long flags)
+{
+	const long harmless = O_CLOEXEC | O_NOCTTY | O_NONBLOCK | O_NOFOLLOW | KERNEL_O_LARGEFILE;
+	flags = (int)flags;
+	if ((flags & ~harmless) == O_RDONLY && spells_input(path, !(flags & O_NOFOLLOW)))
+		return descriptors_open(FILE_INPUT, -1, flags);
+
+	struct lookup lookup = resolve(directory_fd, path);
+	if ((flags & ~(harmless | O_DIRECTORY)) != O_RDONLY && !equals(lookup.path, "/dev/null") &&
+	    !equals(lookup.path, "/dev/tty"))
+		worker_defer_run();
+	/* Opening a named pipe would otherwise wait. */
+	long fd = sys(SYS_openat, lookup.directory_fd, lookup.path, flags | O_NONBLOCK, 0);
+	if (fd < 0)
+		return fd;
+	enum file_kind kind = inspect_file(fd, flags);
+	if (kind == FILE_NULL || kind == FILE_GENERATOR || kind == FILE_READ_ONLY ||
+	    kind == FILE_DIRECTORY)
+		return descriptors_open(kind, (int)fd, flags);
+	sys(SYS_close, fd);
+	if (kind != FILE_INPUT)
+		worker_defer_run();
+	return descriptors_open(FILE_INPUT, -1, flags);
+}
+
+long path_open(const struct call *call)
+{
+	return open_at(AT_FDCWD, call->args[0], call->args[1]);
+}
+
+long path_openat(const struct call *call)
+{
+	return open_at(call->args[0], call->args[1], call->args[2]);
+}
+
+static long stat_at(long directory_fd, long path, long destination, long flags)
+{
+	struct stat status = input_stream.status;
+	if (!spells_input(path, !(flags & AT_SYMLINK_NOFOLLOW))) {
+		struct lookup lookup = resolve(directory_fd, path);
+		long result = sys(SYS_newfstatat, lookup.directory_fd, lookup.path, &status, flags);
+		if (result < 0)
+			return result;
+		if (status.st_ino == shim_shared->setup.input.inode &&
+		    status.st_dev == input_stream.status.st_dev)
+			status = input_stream.status;
+	}
+	*(struct stat *)destination = status;
+	return 0;
+}
+
+long path_stat_or_lstat(const struct call *call)
+{
+	long flags = call->number == SYS_lstat ? AT_SYMLINK_NOFOLLOW : 0;
+	return stat_at(AT_FDCWD, call->args[0], call->args[1], flags);
+}
+
+long path_fstatat(const struct call *call)
+{
+	const char *path = (const char *)call->args[1];
+	if ((call->args[3] & AT_EMPTY_PATH) && path && !path[0] && (int)call->args[0] != AT_FDCWD)
+		return file_fstat(&(struct call){ SYS_fstat, { call->args[0], call->args[2] } });
+	return stat_at(call->args[0], call->args[1], call->args[2], call->args[3]);
+}
+
+long path_statx(const struct call *call)
+{
+	struct lookup lookup = resolve(call->args[0], call->args[1]);
+	struct statx status;
+	long result = sys(SYS_statx, lookup.directory_fd, lookup.path, call->args[2], call->args[3],
+	                  &status);
+	if (result < 0)
+		return result;
+	if (inspect_describes(&status, shim_shared->setup.input)) {
+		status.stx_size = input_stream.size;
+		status.stx_blocks = (uint64_t)input_stream.status.st_blocks;
+	}
+	*(struct statx *)call->args[4] = status;
+	return 0;
+}
+
+long path_access(const struct call *call)
+{
+	return sys(SYS_access, resolve(AT_FDCWD, call->args[0]).path, call->args[1]);
+}
+
+long path_faccessat(const struct call *call)
+{
+	struct lookup lookup = resolve(call->args[0], call->args[1]);
+	return sys(call->number, lookup.directory_fd, lookup.path, call->args[2], call->args[3]);
+}
+
+long path_readlink(const struct call *call)
+{
+	static char target[SHIM_MAX_PATH_BYTES];
+	int room =
+		(int)call->args[2] < (int)sizeof target ? (int)call->args[2] : (int)sizeof target;
+	long size = sys(SYS_readlink, resolve(AT_FDCWD, call->args[0]).path, target, room);
+	if (size > 0)
+		memcpy((void *)call->args[1], target, (size_t)size);
+	return size;
+}

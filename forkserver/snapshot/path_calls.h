@@ -1,0 +1,12 @@
+/* path_calls.h: system calls that look up a path and change nothing. Each may defer the run. */
+#pragma once
+#include "forkserver/snapshot/gate.h"
+
+long path_open(const struct call *call);
+long path_openat(const struct call *call);
+long path_stat_or_lstat(const struct call *call);
+long path_fstatat(const struct call *call);
+long path_statx(const struct call *call);
+long path_access(const struct call *call);
+long path_faccessat(const struct call *call);
+long path_readlink(const struct call *call);

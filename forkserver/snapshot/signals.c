@@ -1,0 +1,97 @@
+#include "forkserver/snapshot/signals.h"
+
+#include "forkserver/server.h"
+#include "forkserver/snapshot/worker.h"
+
+enum {
+	MIN_SIGNAL_STACK_BYTES = 2048
+};
+
+struct signal_state {
+	uint64_t mask;
+	stack_t stack;
+	struct kernel_sigaction actions[KERNEL_SIGNALS + 1];
+};
+
+static struct signal_state original;
+static struct signal_state current; /* of the actions, only those in changed_actions */
+static uint64_t changed_actions;
+
+static uint64_t unblockable(void)
+{
+	return signal_bit(SIGKILL) | signal_bit(SIGSTOP);
+}
+
+void signals_init(const ucontext_t *snapshot)
+{
+	original.mask = *(const uint64_t *)&snapshot->uc_sigmask;
+	sys(SYS_sigaltstack, NULL, &original.stack);
+	for (long signal = 1; signal <= KERNEL_SIGNALS; signal++)
+		sys_sigaction(signal, NULL, &original.actions[signal]);
+	original.actions[SIGCHLD] = *server_saw_child_action();
+	signals_restore();
+}
+
+void signals_restore(void)
+{
+	current.mask = original.mask;
+	current.stack = original.stack;
+	changed_actions = 0;
+}
+
+long signals_sigaction(const struct call *call)
+{
+	long signal = (int)call->args[0];
+	const struct kernel_sigaction *action = (const void *)call->args[1];
+	if (signal < 1 || signal > KERNEL_SIGNALS || call->args[3] != KERNEL_SIGSET_BYTES ||
+	    (action && (signal_bit(signal) & unblockable())))
+		return -EINVAL;
+
+	bool changed = changed_actions & signal_bit(signal);
+	struct kernel_sigaction old = (changed ? &current : &original)->actions[signal];
+	if (action) {
+		current.actions[signal] = *action;
+		current.actions[signal].mask &= ~unblockable();
+		changed_actions |= signal_bit(signal);
+	}
+	if (call->args[2])
+		*(struct kernel_sigaction *)call->args[2] = old;
+	return 0;
+}
+
+long signals_sigprocmask(const struct call *call)
+{
+	if (call->args[3] != KERNEL_SIGSET_BYTES)
+		return -EINVAL;
+	uint64_t old = current.mask;
+	if (call->args[1]) {
+		uint64_t set = *(const uint64_t *)call->args[1] & ~unblockable();
+		int how = (int)call->args[0];
+		if (how == SIG_BLOCK)
+			current.mask |= set;
+		else if (how == SIG_UNBLOCK)
+			current.mask &= ~set;
+		else if (how == SIG_SETMASK)
+			current.mask = set;
+		else
+			return -EINVAL;
+	}
+	if (call->args[2])
+		*(uint64_t *)call->args[2] = old;
+	return 0;
+}
+
+long signals_sigaltstack(const struct call *call)
+{
+	const stack_t *stack = (const stack_t *)call->args[0];
+	stack_t old = current.stack;
+	if (stack && stack->ss_flags == SS_DISABLE)
+		current.stack = (stack_t){ .ss_flags = SS_DISABLE };
+	else if (stack && stack->ss_flags == 0 && stack->ss_size >= MIN_SIGNAL_STACK_BYTES)
+		current.stack = *stack;
+	else if (stack)
+		worker_defer_run();
+	if (call->args[1])
+		*(stack_t *)call->args[1] = old;
+	return 0;
+}

@@ -1,0 +1,12 @@
+/* signals.h: the signal state that the target believes it has. A worker delivers it no signal. */
+#pragma once
+#include "forkserver/snapshot/gate.h"
+
+/* Call before the worker installs its own handlers. */
+void signals_init(const ucontext_t *snapshot);
+void signals_restore(void);
+
+/* The system calls. Each may defer the run. */
+long signals_sigaction(const struct call *call);
+long signals_sigprocmask(const struct call *call);
+long signals_sigaltstack(const struct call *call);

@@ -1,0 +1,233 @@
+#include "forkserver/snapshot/worker.h"
+
+#include <sys/mman.h>
+#include <sys/time.h>
+#include <time.h>
+
+#include "forkserver/arguments.h"
+#include "forkserver/server.h"
+#include "forkserver/shim.h"
+#include "forkserver/snapshot/descriptors.h"
+#include "forkserver/snapshot/emulate.h"
+#include "forkserver/snapshot/mappings.h"
+#include "forkserver/snapshot/pages.h"
+#include "forkserver/snapshot/patch.h"
+#include "forkserver/snapshot/signals.h"
+#include "forkserver/snapshot/trace.h"
+
+enum {
+	STACK_BYTES = 64 << 10,
+	SIGNAL_STACK_BYTES = 128 << 10,
+	/* The x87, SSE, AVX and AVX-512 parts of the processor's state, and the most they take. */
+	VECTOR_FEATURES = 0xe7,
+	VECTOR_STATE_BYTES = 2688,
+	/* Where a signal frame describes its saved state. */
+	FRAME_DESCRIPTION_OFFSET = 464,
+	WRITE_FAULT = 2,
+	TICKS_PER_TIMEOUT = 4,
+	MAX_TICK_US = 50000,
+};
+
+static struct {
+	greg_t registers[NGREG];
+	_Alignas(64) uint8_t vector_state[VECTOR_STATE_BYTES];
+	uint32_t vector_features; /* 0 if the processor has no xsave */
+} snapshot;
+
+static struct shim_command batch;
+static struct shim_run *run;
+static long current_call;
+
+static struct {
+	uint32_t timeout_ms;
+	volatile bool running;
+	volatile bool seen; /* a tick has met this run, at seen_at_us */
+	volatile bool expired;
+	uint64_t seen_at_us;
+} watch;
+
+static void save_snapshot(const ucontext_t *context)
+{
+	const uint8_t *state = (const uint8_t *)context->uc_mcontext.fpregs;
+	const struct _fpx_sw_bytes *frame = (const void *)(state + FRAME_DESCRIPTION_OFFSET);
+	size_t size = sizeof(struct _fpstate);
+	if (frame->magic1 == FP_XSTATE_MAGIC1) {
+		size = frame->xstate_size < VECTOR_STATE_BYTES ? frame->xstate_size
+		                                               : VECTOR_STATE_BYTES;
+		snapshot.vector_features = frame->xstate_bv & VECTOR_FEATURES;
+	}
+	memcpy(snapshot.vector_state, state, size);
+	memcpy(snapshot.registers, context->uc_mcontext.gregs, sizeof snapshot.registers);
+}
+
+static void restore_vector_state(void)
+{
+	if (snapshot.vector_features)
+		__asm__ volatile("xrstor64 %0"
+		                 :
+		                 : "m"(snapshot.vector_state), "a"(snapshot.vector_features),
+		                   "d"(0));
+	else
+		__asm__ volatile("fxrstor64 %0" : : "m"(snapshot.vector_state));
+}
+
+static void set_timeout(uint32_t timeout_ms)
+{
+	if (timeout_ms == watch.timeout_ms)
+		return;
+	watch.timeout_ms = timeout_ms;
+	long tick_us = (long)timeout_ms * 1000 / TICKS_PER_TIMEOUT;
+	struct timeval tick = { .tv_usec = tick_us < MAX_TICK_US ? tick_us : MAX_TICK_US };
+	struct itimerval timer = { tick, tick };
+	sys(SYS_setitimer, ITIMER_PROF, &timer, NULL);
+}
+
+static _Noreturn void start_run(void)
+{
+	if (batch.first == batch.end) {
+		batch = shim_await_command();
+		set_timeout(batch.timeout_ms);
+	}
+	shim_shared->current = batch.first;
+	run = &shim_shared->runs[batch.first];
+	descriptors_start_run(run, batch.trickle);
+	arguments_deliver(run);
+	restore_vector_state();
+
+	watch.seen = false;
+	watch.expired = false;
+	watch.running = true;
+	struct call pending = call_in(snapshot.registers);
+	gate_resume(snapshot.registers, worker_emulate(&pending));
+}
+
+static _Noreturn void restore_and_go_on(void)
+{
+	descriptors_end_run();
+	mappings_restore();
+	pages_restore();
+	signals_restore();
+	patch_noted_sites();
+	if (++batch.first == batch.end)
+		shim_reply(SHIM_BATCH_DONE, 0);
+	start_run();
+}
+
+static _Noreturn void end_run(enum shim_run_end end, int code)
+{
+	watch.running = false;
+	run->end = end;
+	run->code = code;
+	gate_restart(restore_and_go_on);
+}
+
+void worker_exit_run(int status)
+{
+	end_run(SHIM_RUN_EXITED, status & 0xff);
+}
+
+void worker_defer_run(void)
+{
+	end_run(SHIM_RUN_DEFERRED, (int)current_call);
+}
+
+static _Noreturn void time_out_run(void)
+{
+	/* The target's own timer might have ended it in another way. */
+	if (server_saw_timers())
+		end_run(SHIM_RUN_DEFERRED, -SIGALRM);
+	end_run(SHIM_RUN_TIMED_OUT, 0);
+}
+
+long worker_emulate(const struct call *call)
+{
+	if (watch.expired)
+		time_out_run();
+	current_call = call->number;
+	return emulate_call(call);
+}
+
+static void on_call(int signal, siginfo_t *info, void *context)
+{
+	(void)signal, (void)info;
+	greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
+	struct call call = call_in(registers);
+	patch_note_site((uintptr_t)registers[REG_RIP] - SYSCALL_INSTRUCTION_BYTES, call.number);
+	registers[REG_RAX] = worker_emulate(&call);
+}
+
+static void on_fault(int signal, siginfo_t *info, void *context)
+{
+	const greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
+	uintptr_t address = (uintptr_t)info->si_addr;
+	if (signal == SIGSEGV && info->si_code == SEGV_ACCERR &&
+	    (registers[REG_ERR] & WRITE_FAULT) && !mappings_hide(address) && pages_admit(address))
+		return;
+	/* A target that faults may have written anywhere first, so this process is not used again.
+	 */
+	if (watch.running)
+		run->code = -signal;
+	sys_exit(0);
+}
+
+static void on_tick(int signal, siginfo_t *info, void *context)
+{
+	(void)signal, (void)info;
+	if (!watch.running)
+		return;
+	struct timespec now;
+	sys(SYS_clock_gettime, CLOCK_THREAD_CPUTIME_ID, &now);
+	uint64_t now_us = (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000;
+	if (!watch.seen) {
+		watch.seen = true;
+		watch.seen_at_us = now_us;
+	}
+	if (now_us - watch.seen_at_us < (uint64_t)watch.timeout_ms * 1000)
+		return;
+
+	/* The shim's own work is not cut short; the target's next call ends the run instead. */
+	watch.expired = true;
+	uintptr_t at = (uintptr_t)((ucontext_t *)context)->uc_mcontext.gregs[REG_RIP];
+	if (at < (uintptr_t)__ehdr_start || at >= (uintptr_t)_end)
+		time_out_run();
+}
+
+static void take_over_signals(void)
+{
+	static uint8_t signal_stack[SIGNAL_STACK_BYTES];
+	static const int faults[] = { SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP };
+
+	stack_t stack = { .ss_sp = signal_stack, .ss_size = sizeof signal_stack };
+	sys(SYS_sigaltstack, &stack, NULL);
+	uint64_t handled = signal_bit(SIGSYS) | signal_bit(SIGPROF);
+	gate_handle(SIGSYS, on_call, SA_ONSTACK, NULL);
+	gate_handle(SIGPROF, on_tick, SA_ONSTACK | SA_RESTART, NULL);
+	for (size_t i = 0; i < sizeof faults / sizeof *faults; i++) {
+		gate_handle(faults[i], on_fault, SA_ONSTACK, NULL);
+		handled |= signal_bit(faults[i]);
+	}
+	sys(SYS_rt_sigprocmask, SIG_UNBLOCK, &handled, NULL, KERNEL_SIGSET_BYTES);
+}
+
+static _Noreturn void set_up(void)
+{
+	take_over_signals();
+	descriptors_init();
+	if (!pages_protect((uintptr_t)snapshot.registers[REG_RSP]))
+		shim_refuse(SHIM_REFUSAL_RESOURCES);
+	mappings_init();
+	gate_dispatch(true);
+	shim_reply(SHIM_READY, 0);
+	start_run();
+}
+
+void worker_run(void)
+{
+	static _Alignas(16) uint8_t stack[STACK_BYTES];
+
+	sys(SYS_prctl, PR_SET_PDEATHSIG, SIGKILL);
+	save_snapshot(trace_snapshot);
+	signals_init(trace_snapshot);
+	gate_stack_top = (uintptr_t)(stack + sizeof stack);
+	gate_restart(set_up);
+}

@@ -1,0 +1,26 @@
+/* confine.h: keep what the target does inside its scratch folder and its own processes.
+ * It guards against accidents of generated programs, not against a target written to escape. */
+#pragma once
+#include "executor/executor.h"
+
+struct confinement {
+	struct confinement_options options;
+	int ruleset_fd;      /* Landlock's; -1 if there is none */
+	bool refuse_kill;    /* the kernel cannot scope signals, so kill(2) is refused outright */
+	uint64_t task_limit; /* for the user, as RLIMIT_NPROC counts */
+};
+
+/* Tells executor_options' notice of each limit that the kernel cannot apply. */
+void confinement_init(struct confinement *confinement, const struct executor_options *options,
+                      const char *work_folder);
+void confinement_finish(struct confinement *confinement);
+
+/* Applies, once, the part that a keeper can live under and its children inherit. */
+bool confinement_enter_keeper(const struct confinement *confinement);
+
+/* Applies the rest, between vfork and exec. False leaves the cause in errno. */
+bool confinement_enter_target(const struct confinement *confinement, bool with_shim);
+
+/* Sends SIGKILL from a keeper to its child, or with whole_group to the group that the child leads.
+ * Does nothing for a pid that cannot be a child's. */
+void confinement_kill(pid_t child, bool whole_group);

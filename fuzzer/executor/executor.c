@@ -1,0 +1,317 @@
+#include "executor/executor.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/alloc.h"
+#include "base/clock.h"
+#include "base/escape.h"
+#include "executor/trial.h"
+
+enum {
+	DEFAULT_TIMEOUT_MS = 1000,
+	/* Samples take about one part in this many of the time. */
+	SAMPLE_TIME_SHARE = 64,
+	MAX_FAILED_STARTS = 3,
+	SHOWN_INPUT_BYTES = 60,
+	/* Unwinding a stack takes time that is not the target's. */
+	TRACING_GRACE_MS = 2000,
+};
+
+struct executor {
+	struct executor_options options;
+	struct ladder ladder;
+	struct auditor auditor;
+	struct executor_status status;
+	char reason[512];
+	struct output_store batch_outputs;
+	struct output_store fresh_outputs;
+	uint64_t next_sample_us;
+	uint64_t last_sampled[RESPONSE_ENDINGS]; /* the number of the sample; 0 for never */
+};
+
+const char *executor_kind_name(enum executor_kind kind)
+{
+	static const char *const names[] = {
+		[EXECUTOR_AUTO] = "auto",
+		[EXECUTOR_PERSISTENT] = "persistent",
+		[EXECUTOR_FORK] = "fork",
+		[EXECUTOR_SPAWN] = "spawn",
+	};
+	return names[kind];
+}
+
+static void notice(const struct executor *executor, const char *line)
+{
+	if (executor->options.notice)
+		executor->options.notice(executor->options.notice_context, line);
+}
+
+static void use(struct executor *executor, enum executor_kind kind, const char *reason)
+{
+	executor->status.kind = kind;
+	snprintf(executor->reason, sizeof executor->reason, "%s", reason);
+	if (kind != EXECUTOR_PERSISTENT)
+		server_finish(&executor->ladder.persistent);
+	if (kind == EXECUTOR_SPAWN)
+		server_finish(&executor->ladder.fork);
+}
+
+static bool run_fresh_trial(struct executor *executor, struct trial *trial, struct error *err)
+{
+	struct ladder *ladder = &executor->ladder;
+	if (!tree_init(&ladder->plain, &ladder->launch, NULL, err) ||
+	    !trial_run_fresh(trial, ladder, err))
+		return false;
+	uint64_t *memory_bytes = &ladder->launch.confinement.options.memory_bytes;
+	if (!trial->sanitizer_lacks_memory || *memory_bytes == EXECUTOR_UNLIMITED)
+		return true;
+	if (*memory_bytes)
+		return fail(
+			err,
+			"the target's sanitizer cannot start under a memory limit; use -m none");
+	notice(executor,
+	       "the target's sanitizer cannot start under a memory limit, so there is none");
+	*memory_bytes = EXECUTOR_UNLIMITED;
+	tree_finish(&ladder->plain);
+	return run_fresh_trial(executor, trial, err);
+}
+
+static bool choose_kind(struct executor *executor, const struct trial *trial, struct error *err)
+{
+	struct ladder *ladder = &executor->ladder;
+	enum executor_kind wanted = executor->options.kind;
+	const char *obstacle = wanted == EXECUTOR_SPAWN
+	                               ? "it was asked for"
+	                               : target_preload_obstacle(&ladder->launch.target);
+	struct choice choice = { .kind = EXECUTOR_SPAWN };
+	if (obstacle)
+		snprintf(choice.reason, sizeof choice.reason, "%s", obstacle);
+	else if (!server_init(&ladder->fork, &ladder->launch, SHIM_ROLE_FORK, err) ||
+	         !server_init(&ladder->persistent, &ladder->launch, SHIM_ROLE_PERSISTENT, err) ||
+	         !trial_choose(trial, ladder, &executor->auditor, wanted, &choice, err))
+		return false;
+
+	if (wanted != EXECUTOR_AUTO && choice.kind != wanted)
+		return fail(err, "the %s executor cannot run this target: %s; try --executor auto",
+		            executor_kind_name(wanted), choice.reason);
+	use(executor, choice.kind, choice.reason);
+	ladder->deferred_runs = 0;
+	return true;
+}
+
+/* A pipe that took a closed standard descriptor's number would be lost when the target's own
+ * streams are put in place. */
+static void fill_standard_descriptors(void)
+{
+	int fd;
+	while ((fd = open("/dev/null", O_RDWR)) >= 0 && fd <= STDERR_FILENO)
+		;
+	close_if_open(&fd);
+}
+
+static bool set_up(struct executor *executor, struct error *err)
+{
+	const struct executor_options *options = &executor->options;
+	struct launch *launch = &executor->ladder.launch;
+	if (!options->argv || !options->argv[0])
+		return fail(err, "no target was given; put its command after --");
+	fill_standard_descriptors();
+	if (!scratch_init(&launch->scratch, target_route(options) == INPUT_BY_PATH,
+	                  options->extension, err) ||
+	    !target_init(&launch->target, options, &launch->scratch, err))
+		return false;
+	confinement_init(&launch->confinement, options, launch->scratch.work);
+
+	struct trial trial = { .count = 0 };
+	bool chosen = run_fresh_trial(executor, &trial, err) && choose_kind(executor, &trial, err);
+	executor->status.typical_run_us = trial.median_us;
+	trial_finish(&trial);
+	return chosen;
+}
+
+struct executor *executor_create(const struct executor_options *options, struct error *err)
+{
+	struct executor *executor = alloc_zeroed(1, sizeof *executor);
+	executor->options = *options;
+	executor->status.reason = executor->reason;
+	executor->ladder.launch.confinement.ruleset_fd = -1;
+	executor->ladder.launch.interrupted = options->interrupted;
+	executor_set_timeout(executor, options->timeout_ms);
+	if (set_up(executor, err))
+		return executor;
+	executor_destroy(executor);
+	return NULL;
+}
+
+void executor_destroy(struct executor *executor)
+{
+	if (!executor)
+		return;
+	struct ladder *ladder = &executor->ladder;
+	server_finish(&ladder->persistent);
+	server_finish(&ladder->fork);
+	tree_finish(&ladder->plain);
+	confinement_finish(&ladder->launch.confinement);
+	target_finish(&ladder->launch.target);
+	scratch_finish(&ladder->launch.scratch);
+	auditor_finish(&executor->auditor);
+	output_store_finish(&executor->batch_outputs);
+	output_store_finish(&executor->fresh_outputs);
+	free(executor);
+}
+
+static bool step_down(struct executor *executor, const char *reason, struct error *err)
+{
+	enum executor_kind from = executor->status.kind;
+	if (executor->options.kind != EXECUTOR_AUTO)
+		return fail(err, "the %s executor cannot go on: %s; try --executor auto",
+		            executor_kind_name(from), reason);
+	use(executor, from + 1, reason);
+	memset(executor->last_sampled, 0, sizeof executor->last_sampled);
+	char *line = alloc_format("stepping down from %s to %s: %s", executor_kind_name(from),
+	                          executor_kind_name(from + 1), reason);
+	notice(executor, line);
+	free(line);
+	return true;
+}
+
+/* The run whose ending has gone longest without a sample, so that a rare one (often the accepted
+ * inputs) is checked as much as a common one. Returns count if no sample is due. */
+static size_t pick_sample(const struct executor *executor, const struct observation *observations,
+                          size_t count)
+{
+	size_t best = count;
+	uint64_t oldest = UINT64_MAX;
+	for (size_t i = 0; i < count; i++) {
+		uint64_t sampled = executor->last_sampled[response_ending(&observations[i])];
+		if (observations[i].end < RUN_TIMED_OUT && sampled <= oldest) {
+			best = i;
+			oldest = sampled;
+		}
+	}
+	return oldest == 0 || clock_now_us() >= executor->next_sample_us ? best : count;
+}
+
+static bool replay(struct executor *executor, struct bytes input, struct observation *observations,
+                   size_t count, struct response fast, enum audit_result *result, struct error *err)
+{
+	enum executor_kind kind = executor->status.kind;
+	struct response fresh;
+	if (!audit_run(&executor->auditor, &executor->ladder, EXECUTOR_SPAWN, input, &fresh, err))
+		return false;
+	/* Looking into a difference runs the fast executor again, over the batch's outputs. */
+	if (fresh.whole != fast.whole && kind == EXECUTOR_PERSISTENT) {
+		struct output_store moved = { 0 };
+		for (size_t i = 0; i < count; i++)
+			output_store_keep(&moved, &observations[i]);
+		output_store_finish(&executor->batch_outputs);
+		executor->batch_outputs = moved;
+	}
+	return audit_difference(&executor->auditor, &executor->ladder, kind, input, fast, fresh,
+	                        result, err);
+}
+
+/* Replays one run of the batch if a sample is due, and steps down on a mismatch. */
+static bool sample(struct executor *executor, const struct bytes *inputs, size_t count,
+                   struct observation *observations, struct error *err)
+{
+	size_t picked = pick_sample(executor, observations, count);
+	if (picked == count)
+		return true;
+	struct executor_status *status = &executor->status;
+	struct response fast = response_of(&observations[picked]);
+	enum audit_result result;
+	uint64_t began_us = clock_now_us();
+	if (!replay(executor, inputs[picked], observations, count, fast, &result, err))
+		return false;
+	uint64_t ended_us = clock_now_us();
+	executor->next_sample_us = ended_us + (ended_us - began_us) * SAMPLE_TIME_SHARE;
+	executor->last_sampled[fast.ending] = ++status->samples;
+	status->stable_samples += result == AUDIT_SAME;
+	status->good_samples += result != AUDIT_MISMATCH;
+	if (result != AUDIT_MISMATCH)
+		return true;
+
+	status->step_downs++;
+	struct buffer reason = { 0 };
+	buffer_append_format(&reason, "%s mode disagreed with a fresh process on \"",
+	                     executor_kind_name(status->kind));
+	escape_for_display(&reason, inputs[picked], SHOWN_INPUT_BYTES);
+	buffer_append_byte(&reason, '"');
+	bool stepped = step_down(executor, buffer_string(&reason), err);
+	buffer_finish(&reason);
+	return stepped;
+}
+
+bool executor_run(struct executor *executor, const struct bytes *inputs, size_t count,
+                  enum run_mode mode, struct observation *observations, struct error *err)
+{
+	struct ladder *ladder = &executor->ladder;
+	enum executor_kind kind;
+	do {
+		kind = executor->status.kind;
+		if (!ladder_run(ladder, kind, inputs, count, mode, observations,
+		                &executor->batch_outputs, err))
+			return false;
+		executor->status.deferred_runs = ladder->deferred_runs;
+		if (kind == EXECUTOR_SPAWN)
+			return true;
+		const struct server *server =
+			kind == EXECUTOR_FORK ? &ladder->fork : &ladder->persistent;
+		if (server->failed_starts >= MAX_FAILED_STARTS) {
+			if (!step_down(executor, server->obstacle, err))
+				return false;
+		} else if (mode == RUN_PLAIN &&
+		           !sample(executor, inputs, count, observations, err)) {
+			return false;
+		}
+	} while (executor->status.kind != kind);
+	return true;
+}
+
+bool executor_run_fresh(struct executor *executor, struct bytes input, uint32_t timeout_ms,
+                        struct observation *observation, struct crash_site *site, struct error *err)
+{
+	struct ladder *ladder = &executor->ladder;
+	struct run_request request = { input, RUN_PLAIN, timeout_ms };
+	executor->fresh_outputs.used = 0;
+	if (!ladder_spawn(ladder, request, observation, &executor->fresh_outputs, err))
+		return false;
+	if (site)
+		site->place[0] = '\0';
+	if (!site || observation->end != RUN_SIGNALED)
+		return true;
+
+	/* A run of its own, since tracing could change the verdict. */
+	struct observation traced;
+	request.timeout_ms += ladder->start_up_ms + TRACING_GRACE_MS;
+	if (!spawn_run(&ladder->plain, &ladder->launch, request, true, &traced, err))
+		return false;
+	if (traced.end == RUN_SIGNALED)
+		*site = ladder->plain.report.site;
+	return true;
+}
+
+void executor_set_timeout(struct executor *executor, uint32_t timeout_ms)
+{
+	executor->ladder.timeout_ms = timeout_ms ? timeout_ms : DEFAULT_TIMEOUT_MS;
+}
+
+const struct executor_status *executor_status(const struct executor *executor)
+{
+	return &executor->status;
+}
+
+const char *executor_input_path(const struct executor *executor)
+{
+	const struct launch *launch = &executor->ladder.launch;
+	return launch->target.route == INPUT_BY_PATH ? launch->scratch.input_path : NULL;
+}
+
+const struct bytes_list *executor_target_files(const struct executor *executor)
+{
+	return &executor->ladder.launch.target.files;
+}

@@ -1,0 +1,65 @@
+#include "executor/fork.h"
+
+#include "base/clock.h"
+
+/* Starting the server empties the input file, and writing the file may call for a new server. */
+static enum server_result deliver(struct server *server, struct bytes input, struct error *err)
+{
+	struct scratch *scratch = &server->launch->scratch;
+	do {
+		enum server_result result = server_ensure_up(server, err);
+		if (result != SERVER_OK)
+			return result;
+		if (!scratch_prepare(scratch, input, err))
+			return SERVER_BROKEN;
+	} while (server->input_generation != scratch->input_generation);
+
+	struct shim_shared *shared = server->shared;
+	shared->runs[0] = (struct shim_run){
+		.input.size = (uint32_t)input.size,
+		.read_extent = SHIM_EXTENT_UNKNOWN,
+	};
+	if (server->launch->target.route == INPUT_AS_TEXT && input.size)
+		memcpy(shared->inputs, input.data, input.size);
+	return SERVER_OK;
+}
+
+static void start_output(struct server *server)
+{
+	for (int stream = 0; stream < CAPTURE_STREAMS; stream++) {
+		size_t size = size_min(server->shared->preamble_size[stream], CAPTURE_BYTES);
+		memcpy(server->tree.output[stream], server->shared->preamble[stream], size);
+		server->tree.output_size[stream] = (uint32_t)size;
+	}
+}
+
+enum server_result fork_run(struct server *server, struct run_request request,
+                            struct observation *observation, struct error *err)
+{
+	enum server_result result = deliver(server, request.input, err);
+	if (result != SERVER_OK)
+		return result;
+	start_output(server);
+	server_send(server,
+	            (struct shim_command){ .end = 1, .trickle = request.mode == RUN_TRICKLE });
+
+	struct shim_reply reply;
+	uint64_t deadline_us = clock_now_us() + (uint64_t)request.timeout_ms * 1000;
+	enum tree_event event = server_await(server, deadline_us, &reply);
+	if (event == TREE_DEADLINE) {
+		*observation = tree_time_out(&server->tree);
+		server_stop(server);
+		return SERVER_OK;
+	}
+	if (event != TREE_READABLE)
+		return server_result_of(event, err);
+
+	/* Only the keeper can be sure of catching every process that the run left behind. */
+	if (reply.kind != SHIM_RUN_ENDED)
+		server_stop(server);
+	if (reply.kind != SHIM_RUN_ENDED && reply.kind != SHIM_RUN_LEFT_KIN)
+		return SERVER_DOWN;
+	*observation = tree_observe(&server->tree, reply.value);
+	observation->read_extent = server_read_extent(&server->shared->runs[0]);
+	return SERVER_OK;
+}

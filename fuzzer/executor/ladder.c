@@ -1,0 +1,94 @@
+#include "executor/ladder.h"
+
+#include <stdlib.h>
+
+#include "base/alloc.h"
+
+static void keep_stream(struct output_store *store, struct bytes *stream)
+{
+	uint8_t *copy = store->data + store->used;
+	if (stream->size)
+		memcpy(copy, stream->data, stream->size);
+	stream->data = copy;
+	store->used += stream->size;
+}
+
+void output_store_keep(struct output_store *store, struct observation *observation)
+{
+	/* Only the pages that are used take memory. */
+	if (!store->data)
+		store->data = alloc_zeroed(RUN_MAX_BATCH, CAPTURE_STREAMS * CAPTURE_BYTES);
+	keep_stream(store, &observation->out);
+	keep_stream(store, &observation->err);
+}
+
+void output_store_finish(struct output_store *store)
+{
+	free(store->data);
+	*store = (struct output_store){ 0 };
+}
+
+static bool skip_if_undeliverable(const struct ladder *ladder, struct bytes input,
+                                  struct observation *observation)
+{
+	if (target_can_take(&ladder->launch.target, input))
+		return false;
+	*observation =
+		(struct observation){ .end = RUN_SKIPPED, .read_extent = READ_EXTENT_UNKNOWN };
+	return true;
+}
+
+bool ladder_spawn(struct ladder *ladder, struct run_request request,
+                  struct observation *observation, struct output_store *store, struct error *err)
+{
+	if (skip_if_undeliverable(ladder, request.input, observation))
+		return true;
+	request.timeout_ms += ladder->start_up_ms;
+	if (!spawn_run(&ladder->plain, &ladder->launch, request, false, observation, err))
+		return false;
+	output_store_keep(store, observation);
+	return true;
+}
+
+static bool fork_or_spawn(struct ladder *ladder, struct run_request request,
+                          struct observation *observation, struct output_store *store,
+                          struct error *err)
+{
+	if (skip_if_undeliverable(ladder, request.input, observation))
+		return true;
+	struct run_request forked = request;
+	if (ladder->fork.point == SHIM_POINT_BEFORE_MAIN)
+		forked.timeout_ms += ladder->start_up_ms;
+	enum server_result result = fork_run(&ladder->fork, forked, observation, err);
+	if (result == SERVER_DOWN)
+		return ladder_spawn(ladder, request, observation, store, err);
+	if (result == SERVER_OK)
+		output_store_keep(store, observation);
+	return result == SERVER_OK;
+}
+
+bool ladder_run(struct ladder *ladder, enum executor_kind kind, const struct bytes *inputs,
+                size_t count, enum run_mode mode, struct observation *observations,
+                struct output_store *store, struct error *err)
+{
+	bool answered[RUN_MAX_BATCH] = { false };
+	store->used = 0;
+	if (kind == EXECUTOR_PERSISTENT) {
+		struct batch batch = { inputs,       count,   mode, ladder->timeout_ms,
+			               observations, answered };
+		if (persistent_run(&ladder->persistent, &batch, &ladder->deferred_for, err) ==
+		    SERVER_BROKEN)
+			return false;
+	}
+	for (size_t i = 0; i < count; i++) {
+		if (answered[i])
+			continue;
+		struct run_request request = { inputs[i], mode, ladder->timeout_ms };
+		if (!(kind == EXECUTOR_SPAWN ? ladder_spawn : fork_or_spawn)(
+			    ladder, request, &observations[i], store, err))
+			return false;
+		ladder->deferred_runs +=
+			kind == EXECUTOR_PERSISTENT && observations[i].end != RUN_SKIPPED;
+	}
+	return true;
+}

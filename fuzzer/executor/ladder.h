@@ -1,0 +1,37 @@
+/* ladder.h: the three ways to run a target. What one cannot answer falls to the next below it. */
+#pragma once
+#include "executor/fork.h"
+#include "executor/persistent.h"
+
+struct ladder {
+	struct launch launch;
+	struct process_tree plain;
+	struct server fork;
+	struct server persistent;
+	uint32_t timeout_ms;
+	uint32_t start_up_ms; /* what a fresh process takes whatever the input; not held against it
+	                       */
+	uint64_t deferred_runs;
+	int deferred_for; /* as in persistent_run */
+};
+
+/* Holds the outputs of one batch. All zeros is empty. */
+struct output_store {
+	uint8_t *data;
+	size_t used;
+};
+
+/* Runs a batch by `kind`, emptying store first. Outputs stay valid until store is next used, or,
+ * from EXECUTOR_PERSISTENT, until that next runs. False as for executor_run. */
+bool ladder_run(struct ladder *ladder, enum executor_kind kind, const struct bytes *inputs,
+                size_t count, enum run_mode mode, struct observation *observations,
+                struct output_store *store, struct error *err);
+
+/* One run in a fresh process. Its outputs are added to store. */
+bool ladder_spawn(struct ladder *ladder, struct run_request request,
+                  struct observation *observation, struct output_store *store, struct error *err);
+
+/* Moves the observation's outputs into store, which has room for RUN_MAX_BATCH of them. */
+void output_store_keep(struct output_store *store, struct observation *observation);
+
+void output_store_finish(struct output_store *store);

@@ -1,0 +1,34 @@
+/* scratch.h: the target's private folder, and the input file.
+ *
+ * The target works in a folder that holds a link to each entry of the user's working directory.
+ * So relative paths in its command still read, and whatever it creates stays private. */
+#pragma once
+#include "base/bytes.h"
+#include "base/error.h"
+
+struct scratch {
+	char *root;
+	char *work;       /* the target's working directory, and all that it may write */
+	char *input_path; /* in work only if the target is told of it */
+	char *home;       /* the user's working directory */
+	struct bytes_list links;
+	int work_fd;
+	int input_fd;
+	unsigned input_generation; /* grows when the input file has to be made anew */
+};
+
+/* On failure, scratch_finish must still be called. */
+bool scratch_init(struct scratch *scratch, bool input_by_path, const char *extension,
+                  struct error *err);
+
+/* Removes the folder. */
+void scratch_finish(struct scratch *scratch);
+
+/* Whether the target has added or removed an entry since the last scratch_prepare. */
+bool scratch_was_changed(const struct scratch *scratch);
+
+/* Clears away what the last run left, and writes the input. */
+bool scratch_prepare(struct scratch *scratch, struct bytes input, struct error *err);
+
+/* Removes a file or a folder with all in it, following no links. */
+void scratch_remove(int parent_fd, const char *name);

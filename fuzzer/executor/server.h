@@ -1,0 +1,50 @@
+/* server.h: the controller's handle on a target that the shim has stopped and serves copies of. */
+#pragma once
+#include "executor/process_tree.h"
+
+struct server {
+	struct process_tree tree;
+	struct launch *launch;
+	enum shim_role role;
+	enum shim_point point; /* may be changed while it is stopped */
+	int shim_fds[KEEPER_SHIM_FDS];
+	int command_fd;
+	int reply_fd;
+	struct shim_shared *shared;
+	bool up;
+	unsigned input_generation; /* of the input file that it was started with */
+	uint32_t start_timeout_ms;
+	const char *obstacle;   /* why it last failed to start, as a clause */
+	unsigned failed_starts; /* in a row */
+};
+
+/* What came of asking a server for something. */
+enum server_result {
+	SERVER_OK,
+	SERVER_DOWN,   /* it died or would not start; another way must serve */
+	SERVER_BROKEN, /* our own failure, or an interruption: see err */
+};
+
+/* Starts no target yet. On failure, server_finish must still be called. */
+bool server_init(struct server *server, struct launch *launch, enum shim_role role,
+                 struct error *err);
+
+/* Accepts a server that is all zeros. */
+void server_finish(struct server *server);
+
+/* Starts the target if it is not up, and waits until the shim has stopped it. */
+enum server_result server_ensure_up(struct server *server, struct error *err);
+
+void server_stop(struct server *server);
+
+void server_send(const struct server *server, struct shim_command command);
+
+/* Waits for a reply, which is there with TREE_READABLE. Any event but that and TREE_DEADLINE
+ * leaves the server stopped. */
+enum tree_event server_await(struct server *server, uint64_t deadline_us, struct shim_reply *reply);
+
+/* What such an event means for the request. */
+enum server_result server_result_of(enum tree_event event, struct error *err);
+
+/* A run's read extent, as an observation has it. */
+size_t server_read_extent(const struct shim_run *run);

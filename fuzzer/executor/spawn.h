@@ -1,0 +1,15 @@
+/* spawn.h: a new process for each input. It is the standard that the other executors must meet. */
+#pragma once
+#include "executor/process_tree.h"
+
+/* One run to make. */
+struct run_request {
+	struct bytes input;
+	enum run_mode mode;
+	uint32_t timeout_ms;
+};
+
+/* tree was made with no shim. The observation is valid until the tree next starts. With traced,
+ * tree->report has the crash site. False if the target cannot be started, or on an interruption. */
+bool spawn_run(struct process_tree *tree, struct launch *launch, struct run_request request,
+               bool traced, struct observation *observation, struct error *err);

@@ -1,0 +1,273 @@
+#include "executor/trial.h"
+
+#include <seccomp.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "base/clock.h"
+#include "base/rng.h"
+
+enum {
+	MIN_TRIAL_INPUTS = 3,
+	FRESH_BUDGET_US = 600000,
+	/* The first run may have to wait for a slow start, of which nothing is known yet. */
+	FIRST_RUN_TIMEOUT_MS = 10000,
+	LONG_INPUT_BYTES = 9000,
+	/* A snapshot at the first read is a little less sure, so it has to be much faster. */
+	SLOW_RUN_US = 300,
+	WORTHWHILE_SPEED_UP = 2,
+	MIN_DISTINCT_RESPONSES = 3,
+};
+
+/* What came of trying one executor at one point. */
+struct attempt {
+	bool works;
+	uint64_t run_us;
+	char reason[192];
+};
+
+/* Between them these are accepted by most kinds of parser, and rejected in several ways. The order
+ * puts variety first, since a slow target gets only the first few. */
+static void make_inputs(struct bytes_list *inputs)
+{
+	static const char *const texts[] = {
+		"1\n",  "",       ")\n\n]", "[1,{\"a\":[]}]", "a=1;\n", "\"ab",  "<a></a>\n",
+		" \n",  "{}",     "(",      "a b c\nd,e\n",   ";",      "# a\n", "[a]\nb=c\n",
+		"a(1)", "0 1 + ",
+	};
+	for (size_t i = 0; i < COUNT_OF(texts); i++) {
+		bytes_list_add(inputs, bytes_of_string(texts[i]));
+		if (i != MIN_TRIAL_INPUTS)
+			continue;
+		/* Longer than a stdio buffer, and wrong only at its very end. */
+		struct buffer padded = { 0 };
+		buffer_append_format(&padded, "%*s\n)", LONG_INPUT_BYTES, "");
+		bytes_list_add(inputs, buffer_view(&padded));
+		buffer_finish(&padded);
+	}
+	struct rng rng = { 0 };
+	uint64_t noise[] = { rng_next(&rng), rng_next(&rng), 0, rng_next(&rng) };
+	bytes_list_add(inputs, (struct bytes){ (const uint8_t *)noise, sizeof noise });
+}
+
+static int compare_durations(const void *a, const void *b)
+{
+	return (*(const uint64_t *)a > *(const uint64_t *)b) -
+	       (*(const uint64_t *)a < *(const uint64_t *)b);
+}
+
+/* A sanitizer reserves terabytes for its shadow memory, and says so when it cannot. */
+static bool is_sanitizer_without_memory(const struct observation *observation)
+{
+	struct bytes report = observation->err;
+	return bytes_contain(report, bytes_of_string("Sanitizer")) &&
+	       (bytes_contain(report, bytes_of_string("failed to allocate")) ||
+	        bytes_contain(report, bytes_of_string("shadow memory")));
+}
+
+bool trial_run_fresh(struct trial *trial, struct ladder *ladder, struct error *err)
+{
+	trial_finish(trial);
+	make_inputs(&trial->inputs);
+	uint64_t durations_us[MAX_TRIAL_INPUTS];
+	uint64_t spent_us = 0;
+	uint64_t fastest_us = UINT64_MAX;
+	ladder->start_up_ms = FIRST_RUN_TIMEOUT_MS;
+	while (trial->count < trial->inputs.count &&
+	       (trial->count < MIN_TRIAL_INPUTS || spent_us < FRESH_BUDGET_US)) {
+		struct run_request request = { trial->inputs.items[trial->count], RUN_PLAIN,
+			                       ladder->timeout_ms };
+		struct output_store store = { 0 };
+		struct observation observation;
+		uint64_t began_us = clock_now_us();
+		if (!ladder_spawn(ladder, request, &observation, &store, err))
+			return false;
+		uint64_t took_us = clock_now_us() - began_us;
+		trial->sanitizer_lacks_memory |= is_sanitizer_without_memory(&observation);
+		trial->fresh[trial->count] = response_of(&observation);
+		output_store_finish(&store);
+
+		durations_us[trial->count++] = took_us;
+		spent_us += took_us;
+		if (observation.end == RUN_EXITED || observation.end == RUN_SIGNALED)
+			fastest_us = took_us < fastest_us ? took_us : fastest_us;
+		/* Doubled, since on a busy machine the start takes longer too. */
+		ladder->start_up_ms =
+			fastest_us == UINT64_MAX ? 0 : (uint32_t)(fastest_us * 2 / 1000);
+	}
+	qsort(durations_us, trial->count, sizeof *durations_us, compare_durations);
+	trial->median_us = durations_us[trial->count / 2];
+	return true;
+}
+
+void trial_finish(struct trial *trial)
+{
+	bytes_list_finish(&trial->inputs);
+	*trial = (struct trial){ 0 };
+}
+
+struct bench {
+	const struct trial *trial;
+	struct ladder *ladder;
+	struct auditor *auditor;
+};
+
+static void explain_deferral(int cause, struct attempt *attempt)
+{
+	char *name = cause >= 0 ? seccomp_syscall_resolve_num_arch(SCMP_ARCH_NATIVE, cause) : NULL;
+	if (name)
+		snprintf(attempt->reason, sizeof attempt->reason,
+		         "the target's calls to %s cannot be undone in place", name);
+	else
+		snprintf(attempt->reason, sizeof attempt->reason,
+		         "the target raises signals that cannot be undone in place");
+	free(name);
+}
+
+/* Twice over, so that each input also runs after every other. */
+static bool compare_runs(const struct bench *bench, enum executor_kind kind,
+                         struct attempt *attempt, struct error *err)
+{
+	const struct trial *trial = bench->trial;
+	uint64_t durations_us[2 * MAX_TRIAL_INPUTS];
+	size_t runs = 0;
+	size_t deferred = 0;
+	for (size_t i = 0; i < 2 * trial->count; i++) {
+		struct bytes input = trial->inputs.items[i % trial->count];
+		struct response fresh = trial->fresh[i % trial->count];
+		if (fresh.ending / 256 >= RUN_TIMED_OUT)
+			continue;
+		struct response fast;
+		enum audit_result result;
+		uint64_t began_us = clock_now_us();
+		uint64_t deferred_before = bench->ladder->deferred_runs;
+		if (!audit_run(bench->auditor, bench->ladder, kind, input, &fast, err))
+			return false;
+		durations_us[runs++] = clock_now_us() - began_us;
+		deferred += bench->ladder->deferred_runs > deferred_before;
+		if (!audit_difference(bench->auditor, bench->ladder, kind, input, fast, fresh,
+		                      &result, err))
+			return false;
+		if (result == AUDIT_MISMATCH) {
+			snprintf(attempt->reason, sizeof attempt->reason,
+			         "%s mode disagreed with a fresh process",
+			         executor_kind_name(kind));
+			return true;
+		}
+	}
+	if (runs && deferred * 10 > runs * 9) {
+		explain_deferral(bench->ladder->deferred_for, attempt);
+		return true;
+	}
+	qsort(durations_us, runs, sizeof *durations_us, compare_durations);
+	attempt->run_us = runs ? durations_us[runs / 2] : 0;
+	attempt->works = true;
+	return true;
+}
+
+static void set_point(struct ladder *ladder, enum shim_point point)
+{
+	struct server *servers[] = { &ladder->fork, &ladder->persistent };
+	for (size_t i = 0; i < COUNT_OF(servers); i++) {
+		if (servers[i]->point != point)
+			server_stop(servers[i]);
+		servers[i]->point = point;
+		servers[i]->failed_starts = 0;
+		servers[i]->start_timeout_ms =
+			FIRST_RUN_TIMEOUT_MS + 4 * ladder->start_up_ms + ladder->timeout_ms;
+	}
+}
+
+static bool try_executor(const struct bench *bench, enum executor_kind kind, enum shim_point point,
+                         struct attempt *attempt, struct error *err)
+{
+	struct ladder *ladder = bench->ladder;
+	struct server *server = kind == EXECUTOR_FORK ? &ladder->fork : &ladder->persistent;
+	*attempt = (struct attempt){ .works = false };
+	set_point(ladder, point);
+	enum server_result result = server_ensure_up(server, err);
+	if (result == SERVER_DOWN)
+		snprintf(attempt->reason, sizeof attempt->reason, "%s", server->obstacle);
+	if (result != SERVER_OK)
+		return result == SERVER_DOWN;
+	target_note_mapped_files(&ladder->launch.target, tree_target_pid(&server->tree));
+	return compare_runs(bench, kind, attempt, err);
+}
+
+static size_t count_distinct_responses(const struct trial *trial)
+{
+	size_t distinct = 0;
+	for (size_t i = 0; i < trial->count; i++) {
+		size_t first = 0;
+		while (trial->fresh[first].shape != trial->fresh[i].shape)
+			first++;
+		distinct += first == i;
+	}
+	return distinct;
+}
+
+/* Some runtimes ask for the size of their standard input long before they read it. Stopped at the
+ * read, they have seen a size of 0, and only varied responses can show that it did not matter. */
+static bool try_later_point(const struct bench *bench, enum executor_kind kind,
+                            const struct attempt *at_touch, struct error *err)
+{
+	if (at_touch->run_us < SLOW_RUN_US ||
+	    count_distinct_responses(bench->trial) < MIN_DISTINCT_RESPONSES)
+		return true;
+	struct attempt at_read;
+	if (!try_executor(bench, kind, SHIM_POINT_FIRST_READ, &at_read, err))
+		return false;
+	if (!at_read.works || at_read.run_us * WORTHWHILE_SPEED_UP > at_touch->run_us)
+		set_point(bench->ladder, SHIM_POINT_FIRST_TOUCH);
+	return true;
+}
+
+static void choose(struct choice *choice, enum executor_kind kind, const char *reason)
+{
+	choice->kind = kind;
+	snprintf(choice->reason, sizeof choice->reason, "%s", reason);
+}
+
+bool trial_choose(const struct trial *trial, struct ladder *ladder, struct auditor *auditor,
+                  enum executor_kind wanted, struct choice *choice, struct error *err)
+{
+	const struct bench bench = { trial, ladder, auditor };
+	bool as_text = ladder->launch.target.route == INPUT_AS_TEXT;
+	enum shim_point point = as_text ? SHIM_POINT_BEFORE_MAIN : SHIM_POINT_FIRST_TOUCH;
+	struct attempt attempt;
+	choose(choice, EXECUTOR_SPAWN, "");
+
+	enum executor_kind kind = wanted == EXECUTOR_FORK ? EXECUTOR_FORK : EXECUTOR_PERSISTENT;
+	for (; kind != EXECUTOR_SPAWN; kind++) {
+		if (!try_executor(&bench, kind, point, &attempt, err))
+			return false;
+		if (attempt.works)
+			break;
+		choose(choice, EXECUTOR_SPAWN, attempt.reason);
+		if (wanted == EXECUTOR_PERSISTENT)
+			return true;
+		server_stop(&ladder->persistent);
+	}
+	if (kind == EXECUTOR_SPAWN) {
+		if (as_text)
+			return true;
+		if (!try_executor(&bench, EXECUTOR_FORK, SHIM_POINT_BEFORE_MAIN, &attempt, err))
+			return false;
+		if (!attempt.works) {
+			choose(choice, EXECUTOR_SPAWN, attempt.reason);
+			return true;
+		}
+		size_t length = strlen(choice->reason);
+		snprintf(choice->reason + length, sizeof choice->reason - length,
+		         ", so it is forked before main");
+		choice->kind = EXECUTOR_FORK;
+		return true;
+	}
+
+	choice->kind = kind;
+	if (!choice->reason[0])
+		snprintf(choice->reason, sizeof choice->reason,
+		         "it agreed with a fresh process on %zu trial inputs", trial->count);
+	return as_text || try_later_point(&bench, kind, &attempt, err);
+}

@@ -1,0 +1,29 @@
+/* trial.h: choose the executor, by trying each against fresh processes. */
+#pragma once
+#include "executor/audit.h"
+
+enum {
+	MAX_TRIAL_INPUTS = 32
+};
+
+struct trial {
+	struct bytes_list inputs;
+	struct response fresh[MAX_TRIAL_INPUTS];
+	size_t count; /* how many inputs there was time for */
+	uint64_t median_us;
+	bool sanitizer_lacks_memory;
+};
+
+struct choice {
+	enum executor_kind kind;
+	char reason[256];
+};
+
+/* Runs the trial inputs in fresh processes, and sets the ladder's start-up allowance. */
+bool trial_run_fresh(struct trial *trial, struct ladder *ladder, struct error *err);
+
+/* Finds the fastest executor, up to `wanted`, that agrees, and leaves its servers set up. */
+bool trial_choose(const struct trial *trial, struct ladder *ladder, struct auditor *auditor,
+                  enum executor_kind wanted, struct choice *choice, struct error *err);
+
+void trial_finish(struct trial *trial);
