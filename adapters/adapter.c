@@ -4,8 +4,9 @@
 #include <unistd.h>
 
 #include "adapters/builtin.h"
+#include "adapters/learned.h"
 #include "adapters/rules.h"
-#include "adapters/shapes.h"
+#include "adapters/text.h"
 #include "base/escape.h"
 #include "base/file.h"
 
@@ -44,8 +45,10 @@ void adapter_destroy(struct adapter *adapter)
 	if (!adapter)
 		return;
 	for (size_t i = 0; i < adapter->rule_count; i++)
-		for (size_t source = 0; source < SOURCE_COUNT; source++)
+		for (size_t source = 0; source < SOURCE_COUNT; source++) {
 			pattern_destroy(adapter->rules[i].patterns[source]);
+			pattern_destroy(adapter->rules[i].vetoes[source]);
+		}
 	free(adapter->rules);
 	shapes_destroy(adapter->shapes);
 	bytes_list_finish(&adapter->junk);
@@ -61,7 +64,9 @@ void adapter_destroy(struct adapter *adapter)
 
 void adapter_print(const struct adapter *adapter, struct buffer *text)
 {
-	buffer_append(text, buffer_view(&adapter->source));
+	buffer_append(text, text_trim(buffer_view(&adapter->source)));
+	buffer_append_byte(text, '\n');
+	learned_print(adapter->shapes, text);
 }
 
 const char *adapter_builtin_name(size_t index)

@@ -2,13 +2,10 @@
 
 #include <ctype.h>
 
+#include "base/ascii.h"
+
 #define MAX_NAME_BYTES 24
 #define MAX_OPERATOR_BYTES 3
-
-static bool is_word_byte(uint8_t byte)
-{
-	return isalnum(byte) || byte == '_';
-}
 
 static bool starts_word(struct bytes line, size_t at)
 {

@@ -2,25 +2,38 @@
 
 #include <stdlib.h>
 
-#include "adapters/reader.h"
+#include "adapters/inquiry.h"
 #include "base/alloc.h"
+#include "base/ascii.h"
 #include "base/rng.h"
+
+/* Every start of an accepted input is viable, which makes a check on the junk test. It is made for
+ * each of the first accepted inputs, and then for one in so many. */
+#define AUDITED_AT_FIRST 32
+#define AUDIT_INTERVAL 256
+#define CUTS_IN_AN_AUDIT 3
+#define MAX_AUDIT_CUTS 48
 
 struct judge {
 	struct adapter *adapter;
-	struct runner runner;
 	struct reader *reader;
-	struct buffer wrapped_text;
-	struct bytes wrapped[RUN_MAX_BATCH]; /* the batch, with prefix and suffix */
-	struct observation observations[RUN_MAX_BATCH];
+	struct batch batch;
+	struct inquiry inquiry;
+	bool is_auditing;
+	uint64_t accepted_count;
+	struct rng rng;
 };
 
 struct judge *judge_create(struct adapter *adapter, struct runner runner)
 {
 	struct judge *judge = alloc_zeroed(1, sizeof *judge);
 	judge->adapter = adapter;
-	judge->runner = runner;
 	judge->reader = reader_create(adapter, runner.input_path);
+	judge->batch.adapter = adapter;
+	judge->batch.runner = runner;
+	judge->inquiry.adapter = adapter;
+	judge->inquiry.reader = judge->reader;
+	judge->inquiry.batch = &judge->batch;
 	return judge;
 }
 
@@ -28,39 +41,126 @@ void judge_destroy(struct judge *judge)
 {
 	if (!judge)
 		return;
+	inquiry_finish(&judge->inquiry);
+	batch_finish(&judge->batch);
 	reader_destroy(judge->reader);
-	buffer_finish(&judge->wrapped_text);
 	free(judge);
 }
 
-static const struct bytes *wrap(struct judge *judge, const struct bytes *inputs, size_t count)
-{
-	struct bytes prefix = adapter_prefix(judge->adapter),
-		     suffix = adapter_suffix(judge->adapter);
-	if (prefix.size + suffix.size == 0)
-		return inputs;
-	struct buffer *text = &judge->wrapped_text;
-	size_t total = 0;
-	for (size_t i = 0; i < count; i++)
-		total += prefix.size + inputs[i].size + suffix.size;
-	text->size = 0;
-	buffer_reserve(text, total);
-	for (size_t i = 0; i < count; i++) {
-		size_t start = text->size;
-		buffer_append(text, prefix);
-		buffer_append(text, inputs[i]);
-		buffer_append(text, suffix);
-		judge->wrapped[i] = bytes_slice(buffer_view(text), start, text->size);
-	}
-	return judge->wrapped;
-}
+/* One run, as far as it has been judged. */
+struct hearing {
+	struct bytes input;
+	struct bytes run; /* the input, with prefix and suffix */
+	const struct observation *observation;
+	struct reading reading;
+	size_t index; /* in the input alone */
+	struct verdict *verdict;
+};
 
-/* From an offset in the bytes that were run to one in the input alone. */
-static size_t unwrap_index(const struct judge *judge, size_t index, size_t input_size)
+static size_t index_in_input(const struct judge *judge, const struct hearing *hearing, size_t index)
 {
 	if (index == VERDICT_NO_INDEX)
 		return index;
-	return size_min(index - size_min(index, judge->adapter->prefix.size), input_size);
+	return size_min(index - size_min(index, judge->adapter->prefix.size), hearing->input.size);
+}
+
+static void find_incorrect(const struct hearing *hearing)
+{
+	hearing->verdict->kind = VERDICT_INCORRECT;
+	hearing->verdict->index = hearing->index;
+}
+
+static struct doubt *add_doubt(struct judge *judge, const struct hearing *hearing)
+{
+	struct doubt *doubt = &judge->inquiry.doubts[judge->inquiry.count++];
+	doubt->input = hearing->input;
+	doubt->verdict = hearing->verdict;
+	doubt->index = hearing->index;
+	doubt->is_settled = false;
+	return doubt;
+}
+
+static enum where where_is_line(const struct hearing *hearing)
+{
+	const struct reading *reading = &hearing->reading;
+	uint32_t line = reading->place.line, base = reading->rule->position.line_base;
+	if (line == PLACE_ABSENT || line < base)
+		return WHERE_UNKNOWN;
+	size_t breaks = 0;
+	for (size_t i = 0; i < hearing->run.size; i++)
+		breaks += hearing->run.data[i] == '\n';
+	if (line - base == breaks)
+		return WHERE_LAST_LINE;
+	return line - base > breaks ? WHERE_END : WHERE_EARLIER;
+}
+
+static enum where where_is_error(const struct hearing *hearing)
+{
+	struct bytes input = hearing->input;
+	if (hearing->index == VERDICT_NO_INDEX)
+		return where_is_line(hearing);
+	if (hearing->index == input.size)
+		return WHERE_END;
+	for (size_t at = hearing->index + 1; at < input.size; at++)
+		if (!is_word_byte(input.data[at]) || !is_word_byte(input.data[at - 1]))
+			return WHERE_EARLIER;
+	return WHERE_LAST_TOKEN;
+}
+
+static void decide_by_junk(struct judge *judge, const struct hearing *hearing)
+{
+	struct evidence *evidence =
+		&hearing->reading.match.shape->evidence[where_is_error(hearing)];
+	unsigned ending = evidence_ending(hearing->input);
+	enum belief belief = evidence_consult(evidence, ending);
+	if (belief == BELIEF_VIABLE)
+		return;
+	if (belief == BELIEF_DEAD && !judge->is_auditing) {
+		find_incorrect(hearing);
+		return;
+	}
+	struct doubt *doubt = add_doubt(judge, hearing);
+	doubt->evidence = evidence;
+	doubt->ending = ending;
+	complaint_init(&doubt->complaint, &hearing->reading, hearing->run,
+	               hearing->observation->code);
+}
+
+static void decide_by_reading(struct judge *judge, struct hearing *hearing)
+{
+	size_t extent = hearing->observation->read_extent;
+	if (judge->adapter->padding > 0) {
+		add_doubt(judge, hearing);
+	} else if (extent <= judge->adapter->prefix.size + hearing->input.size) {
+		if (hearing->index == VERDICT_NO_INDEX && extent > 0)
+			hearing->index = index_in_input(judge, hearing, extent - 1);
+		find_incorrect(hearing);
+	}
+}
+
+/* The verdict starts as incomplete. */
+static void decide_rejection(struct judge *judge, struct hearing *hearing)
+{
+	const struct reading *reading = &hearing->reading;
+	size_t index = position_index(&reading->rule->position, &reading->place, hearing->run);
+	hearing->index = index_in_input(judge, hearing, index);
+	if (reading->rule->outcome == OUTCOME_INCORRECT) {
+		find_incorrect(hearing);
+		return;
+	}
+	switch (judge->adapter->test) {
+	case TEST_POSITION:
+		if (hearing->index < hearing->input.size ||
+		    where_is_error(hearing) == WHERE_EARLIER)
+			find_incorrect(hearing);
+		break;
+	case TEST_JUNK:
+		decide_by_junk(judge, hearing);
+		break;
+	case TEST_READING:
+		decide_by_reading(judge, hearing);
+		break;
+	}
 }
 
 static struct verdict verdict_without_exit(const struct observation *observation)
@@ -75,54 +175,129 @@ static struct verdict verdict_without_exit(const struct observation *observation
 	return verdict;
 }
 
-static struct verdict judge_one(struct judge *judge, struct bytes run, size_t input_size,
-                                const struct observation *observation)
+static void hear(struct judge *judge, struct hearing *hearing)
 {
-	if (observation->end != RUN_EXITED)
-		return verdict_without_exit(observation);
-	struct reading reading;
-	reader_classify(judge->reader, run, observation, &reading);
-	const struct bytes_list *expected = reader_expected(judge->reader, reading.match.shape);
-	struct verdict verdict = { .index = VERDICT_NO_INDEX,
-		                   .signature = reading.match.shape->signature,
-		                   .expected = expected->items,
-		                   .expected_count = expected->count };
-	enum outcome outcome = reading.rule->outcome;
-	if (outcome == OUTCOME_COMPLETE) {
-		verdict.kind = VERDICT_COMPLETE;
-		verdict.signature += observation->out.size > 0 ? 2 : 0;
-		return verdict;
+	struct verdict *verdict = hearing->verdict;
+	if (hearing->observation->end != RUN_EXITED) {
+		*verdict = verdict_without_exit(hearing->observation);
+		return;
 	}
-	if (outcome == OUTCOME_CRASH || outcome == OUTCOME_INCOMPLETE) {
-		verdict.kind = outcome == OUTCOME_CRASH ? VERDICT_CRASH : VERDICT_INCOMPLETE;
-		return verdict;
+	reader_classify(judge->reader, hearing->run, hearing->observation, &hearing->reading);
+	struct shape *shape = hearing->reading.match.shape;
+	const struct bytes_list *expected = reader_expected(judge->reader, shape);
+	*verdict = (struct verdict){ .kind = VERDICT_INCOMPLETE,
+		                     .index = VERDICT_NO_INDEX,
+		                     .signature = shape->signature,
+		                     .expected = expected->items,
+		                     .expected_count = expected->count };
+	switch (hearing->reading.rule->outcome) {
+	case OUTCOME_COMPLETE:
+		verdict->kind = VERDICT_COMPLETE;
+		verdict->signature += hearing->observation->out.size > 0 ? 2 : 0;
+		break;
+	case OUTCOME_CRASH:
+		verdict->kind = VERDICT_CRASH;
+		break;
+	case OUTCOME_INCORRECT:
+	case OUTCOME_REJECTED:
+		decide_rejection(judge, hearing);
+		break;
+	case OUTCOME_INCOMPLETE:
+		break;
 	}
-	size_t index = position_index(&reading.rule->position, &reading.place, run);
-	index = unwrap_index(judge, index, input_size);
-	if (outcome == OUTCOME_REJECTED && index >= input_size) {
-		verdict.kind = VERDICT_INCOMPLETE;
-		return verdict;
+}
+
+/* A target may take short reads for the end of its input, so a yes to them is not enough. */
+static bool confirm_plainly(struct judge *judge, const struct bytes *inputs, size_t count,
+                            struct verdict *verdicts)
+{
+	judge->inquiry.count = 0;
+	for (size_t i = 0; i < count; i++) {
+		if (verdicts[i].kind != VERDICT_COMPLETE)
+			continue;
+		verdicts[i].kind = VERDICT_INCOMPLETE;
+		add_doubt(judge, &(struct hearing){ .input = inputs[i], .verdict = &verdicts[i] });
 	}
-	verdict.kind = VERDICT_INCORRECT;
-	verdict.index = index;
-	return verdict;
+	return inquiry_confirm(&judge->inquiry);
+}
+
+static bool judge_batch(struct judge *judge, const struct bytes *inputs, size_t count,
+                        struct verdict *verdicts)
+{
+	const struct adapter *adapter = judge->adapter;
+	bool trickles = adapter->test == TEST_READING && adapter->padding == 0;
+	struct batch *batch = &judge->batch;
+	batch_clear(batch);
+	for (size_t i = 0; i < count; i++)
+		batch_add(batch, inputs[i], (struct bytes){ 0 });
+	if (!batch_run(batch, trickles ? RUN_TRICKLE : RUN_PLAIN))
+		return false;
+
+	judge->inquiry.count = 0;
+	for (size_t i = 0; i < count; i++) {
+		struct hearing hearing;
+		hearing.input = inputs[i];
+		hearing.run = batch->runs[i];
+		hearing.observation = &batch->observations[i];
+		hearing.verdict = &verdicts[i];
+		hear(judge, &hearing);
+	}
+	if (trickles)
+		return confirm_plainly(judge, inputs, count, verdicts);
+	if (judge->inquiry.count == 0)
+		return true;
+	return adapter->test == TEST_JUNK ? inquiry_test_junk(&judge->inquiry)
+	                                  : inquiry_test_padding(&judge->inquiry);
+}
+
+/* Not inside a word: a half-typed keyword may well be called incorrect. */
+static struct bytes choose_cut(struct rng *rng, struct bytes input)
+{
+	size_t size = rng_below(rng, input.size);
+	while (size > 0 && is_word_byte(input.data[size - 1]) && is_word_byte(input.data[size]))
+		size--;
+	return bytes_slice(input, 0, size);
+}
+
+static bool audit(struct judge *judge, const struct bytes *inputs, size_t count,
+                  const struct verdict *verdicts)
+{
+	struct bytes cuts[MAX_AUDIT_CUTS];
+	size_t cut_count = 0;
+	for (size_t i = 0; i < count; i++) {
+		if (verdicts[i].kind != VERDICT_COMPLETE || inputs[i].size < 2)
+			continue;
+		judge->accepted_count++;
+		if (judge->accepted_count > AUDITED_AT_FIRST &&
+		    judge->accepted_count % AUDIT_INTERVAL)
+			continue;
+		for (size_t n = 0; n < CUTS_IN_AN_AUDIT && cut_count < MAX_AUDIT_CUTS; n++)
+			cuts[cut_count++] = choose_cut(&judge->rng, inputs[i]);
+	}
+	if (cut_count == 0)
+		return true;
+
+	struct verdict cut_verdicts[MAX_AUDIT_CUTS];
+	judge->is_auditing = true;
+	bool going = judge_batch(judge, cuts, cut_count, cut_verdicts);
+	judge->is_auditing = false;
+	for (size_t i = 0; going && i < judge->inquiry.count; i++) {
+		const struct doubt *doubt = &judge->inquiry.doubts[i];
+		if (doubt->verdict->kind == VERDICT_INCORRECT)
+			doubt->evidence->refuted_endings |= UINT64_C(1) << doubt->ending;
+	}
+	return going;
 }
 
 static bool validate(void *context, const struct bytes *inputs, size_t count,
                      struct verdict *verdicts)
 {
 	struct judge *judge = context;
-	for (size_t done = 0; done < count; done += RUN_MAX_BATCH) {
-		size_t batch = size_min(count - done, RUN_MAX_BATCH);
-		const struct bytes *runs = wrap(judge, inputs + done, batch);
-		if (!judge->runner.run(judge->runner.context, runs, batch, RUN_PLAIN,
-		                       judge->observations))
+	for (size_t done = 0; done < count; done += RUN_MAX_BATCH)
+		if (!judge_batch(judge, inputs + done, size_min(count - done, RUN_MAX_BATCH),
+		                 verdicts + done))
 			return false;
-		for (size_t i = 0; i < batch; i++)
-			verdicts[done + i] = judge_one(judge, runs[i], inputs[done + i].size,
-			                               &judge->observations[i]);
-	}
-	return true;
+	return judge->adapter->test != TEST_JUNK || audit(judge, inputs, count, verdicts);
 }
 
 struct validator judge_validator(struct judge *judge)
@@ -133,9 +308,5 @@ struct validator judge_validator(struct judge *judge)
 bool judge_accepts(struct judge *judge, struct bytes bytes_run,
                    const struct observation *observation)
 {
-	if (observation->end != RUN_EXITED)
-		return false;
-	struct reading reading;
-	reader_read(judge->reader, bytes_run, observation, &reading);
-	return reading.rule->outcome == OUTCOME_COMPLETE;
+	return reader_accepts(judge->reader, bytes_run, observation);
 }

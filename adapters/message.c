@@ -17,10 +17,19 @@ bool message_next(const struct message_format *format, struct bytes *rest, struc
 {
 	while (format->last_line ? split_last_line(rest, line) : text_split(rest, '\n', line)) {
 		*line = text_trim(*line);
-		if (line->size > 0 && (!format->filter || pattern_find(format->filter, *line, 0)))
+		if (line->size > 0)
 			return true;
 	}
 	*line = (struct bytes){ 0 };
+	return false;
+}
+
+bool message_find_filtered(const struct message_format *format, struct bytes output,
+                           struct bytes *line)
+{
+	while (message_next(format, &output, line))
+		if (pattern_find(format->filter, *line, 0))
+			return true;
 	return false;
 }
 

@@ -11,9 +11,13 @@ static inline struct bytes message_stream(const struct observation *observation,
 	return stream == SOURCE_STDOUT ? observation->out : observation->err;
 }
 
-/* Cuts the next line that could be the message off *rest, working from the end if the format says
+/* Cuts the next line that is not blank off *rest, working from the end if the format says
  * so. The line is trimmed. False if there is none. */
 bool message_next(const struct message_format *format, struct bytes *rest, struct bytes *line);
+
+/* Finds the first or last line that the format's filter matches. */
+bool message_find_filtered(const struct message_format *format, struct bytes output,
+                           struct bytes *line);
 
 /* The stream that holds the message. */
 struct bytes message_output(const struct message_format *format,

@@ -15,6 +15,7 @@ struct pattern {
 	pcre2_match_data *match;
 	pcre2_match_context *limits;
 	struct bytes text; /* last searched */
+	int result;
 };
 
 static PCRE2_SPTR never_null(struct bytes text)
@@ -69,8 +70,14 @@ bool pattern_has_group(const struct pattern *pattern, const char *name)
 bool pattern_find(struct pattern *pattern, struct bytes text, size_t start)
 {
 	pattern->text = (struct bytes){ never_null(text), text.size };
-	return pcre2_match(pattern->code, pattern->text.data, text.size, start, 0, pattern->match,
-	                   pattern->limits) > 0;
+	pattern->result = pcre2_match(pattern->code, pattern->text.data, text.size, start, 0,
+	                              pattern->match, pattern->limits);
+	return pattern->result > 0;
+}
+
+bool pattern_gave_up(const struct pattern *pattern)
+{
+	return pattern->result < PCRE2_ERROR_NOMATCH;
 }
 
 struct bytes pattern_match(const struct pattern *pattern)

@@ -21,6 +21,9 @@ bool pattern_has_group(const struct pattern *pattern, const char *name);
 /* Looks for the first match at or after start. A search that takes too long finds nothing. */
 bool pattern_find(struct pattern *pattern, struct bytes text, size_t start);
 
+/* Whether the last search took too long. */
+bool pattern_gave_up(const struct pattern *pattern);
+
 /* After a successful pattern_find: the whole match, as a part of that text. */
 struct bytes pattern_match(const struct pattern *pattern);
 

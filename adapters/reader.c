@@ -51,7 +51,8 @@ struct reader *reader_create(struct adapter *adapter, const char *input_path)
 	reader->input_path = input_path;
 	for (size_t i = 0; i < adapter->rule_count; i++)
 		for (size_t source = 0; source < SOURCE_COUNT; source++)
-			reader->rules_read[source] |= adapter->rules[i].patterns[source] != NULL;
+			reader->rules_read[source] |= adapter->rules[i].patterns[source] ||
+			                              adapter->rules[i].vetoes[source];
 	return reader;
 }
 
@@ -104,6 +105,8 @@ static struct bytes find_message(struct reader *reader, struct bytes input, stru
 {
 	const struct message_format *format = &reader->adapter->message;
 	struct bytes line, next;
+	if (format->filter && message_find_filtered(format, output, &line))
+		return line;
 	message_next(format, &output, &line);
 	for (size_t skipped = 0; skipped < MAX_SKIPPED_WARNINGS && output.size > 0; skipped++) {
 		if (!is_warning(reader, line, input) || !message_next(format, &output, &next))
@@ -123,15 +126,19 @@ static bool fits_ending(const struct rule *rule, const struct observation *obser
 static bool has_patterns(const struct rule *rule)
 {
 	return rule->patterns[SOURCE_STDOUT] || rule->patterns[SOURCE_STDERR] ||
-	       rule->patterns[SOURCE_MESSAGE];
+	       rule->patterns[SOURCE_MESSAGE] || rule->vetoes[SOURCE_STDOUT] ||
+	       rule->vetoes[SOURCE_STDERR];
 }
 
 static bool fits_texts(const struct rule *rule, const struct bytes *texts)
 {
-	for (size_t source = 0; source < SOURCE_COUNT; source++)
-		if (rule->patterns[source] &&
-		    !pattern_find(rule->patterns[source], texts[source], 0))
+	for (size_t source = 0; source < SOURCE_COUNT; source++) {
+		struct pattern *wanted = rule->patterns[source], *veto = rule->vetoes[source];
+		if (wanted && !pattern_find(wanted, texts[source], 0))
 			return false;
+		if (veto && (pattern_find(veto, texts[source], 0) || pattern_gave_up(veto)))
+			return false;
+	}
 	return true;
 }
 
@@ -234,6 +241,16 @@ void reader_read(struct reader *reader, struct bytes input, const struct observa
 {
 	read_response(reader, input, observation, reading);
 	reading->match = (struct shape_match){ 0 };
+}
+
+bool reader_accepts(struct reader *reader, struct bytes input,
+                    const struct observation *observation)
+{
+	if (observation->end != RUN_EXITED)
+		return false;
+	struct reading reading;
+	read_response(reader, input, observation, &reading);
+	return reading.rule->outcome == OUTCOME_COMPLETE;
 }
 
 static unsigned group_of(const struct rule *rule, const struct observation *observation)

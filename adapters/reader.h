@@ -28,5 +28,9 @@ void reader_read(struct reader *reader, struct bytes input, const struct observa
 void reader_classify(struct reader *reader, struct bytes input,
                      const struct observation *observation, struct reading *reading);
 
+/* False too for a run that did not exit. */
+bool reader_accepts(struct reader *reader, struct bytes input,
+                    const struct observation *observation);
+
 /* The tokens that messages of this shape name. They last as long as the adapter. */
 const struct bytes_list *reader_expected(struct reader *reader, struct shape *shape);

@@ -1,8 +1,8 @@
 /* rule_file.c: read the text of an adapter. */
 #include <stdlib.h>
 
+#include "adapters/learned.h"
 #include "adapters/rules.h"
-#include "adapters/shapes.h"
 #include "adapters/text.h"
 #include "base/alloc.h"
 #include "base/escape.h"
@@ -13,13 +13,15 @@
 enum section {
 	SECTION_SETTINGS,
 	SECTION_RULE,
+	SECTION_LEARNED,
 };
 
 struct parser {
 	struct adapter *adapter;
 	struct error *err;
 	enum section section;
-	struct rule *rule; /* the one being read */
+	struct rule *rule;         /* the one being read */
+	struct evidence *evidence; /* likewise */
 	size_t line_number;
 	size_t rule_line_number;
 	uint32_t keys_seen; /* in this section, a bit for each row of keys */
@@ -170,6 +172,18 @@ static bool add_junk(struct parser *parser, struct bytes value)
 	return add_string(parser, value, &parser->adapter->junk);
 }
 
+static bool set_long_junk(struct parser *parser, struct bytes value)
+{
+	return choose_flag(parser, value, "no", "yes", &parser->adapter->long_junk);
+}
+
+static bool set_padding(struct parser *parser, struct bytes value)
+{
+	return read_number(parser, value, &parser->adapter->padding) &&
+	       (parser->adapter->padding <= ADAPTER_MAX_PADDING ||
+	        fail(parser->err, "padding may be at most %d", ADAPTER_MAX_PADDING));
+}
+
 static bool read_status_range(struct bytes range, uint32_t *low, uint32_t *high)
 {
 	size_t dash = text_find(range, bytes_of_string("-"));
@@ -213,6 +227,16 @@ static bool set_stdout(struct parser *parser, struct bytes value)
 static bool set_stderr(struct parser *parser, struct bytes value)
 {
 	return read_pattern(parser, value, &parser->rule->patterns[SOURCE_STDERR]);
+}
+
+static bool set_stdout_lacks(struct parser *parser, struct bytes value)
+{
+	return read_pattern(parser, value, &parser->rule->vetoes[SOURCE_STDOUT]);
+}
+
+static bool set_stderr_lacks(struct parser *parser, struct bytes value)
+{
+	return read_pattern(parser, value, &parser->rule->vetoes[SOURCE_STDERR]);
 }
 
 static bool set_message(struct parser *parser, struct bytes value)
@@ -267,10 +291,14 @@ static const struct key {
 	{ "expected", add_expected, SECTION_SETTINGS, true },
 	{ "test", set_test, SECTION_SETTINGS, false },
 	{ "junk", add_junk, SECTION_SETTINGS, true },
+	{ "long-junk", set_long_junk, SECTION_SETTINGS, false },
+	{ "padding", set_padding, SECTION_SETTINGS, false },
 	{ "status", set_status, SECTION_RULE, false },
 	{ "silent", set_silent, SECTION_RULE, false },
 	{ "stdout", set_stdout, SECTION_RULE, false },
 	{ "stderr", set_stderr, SECTION_RULE, false },
+	{ "stdout-lacks", set_stdout_lacks, SECTION_RULE, false },
+	{ "stderr-lacks", set_stderr_lacks, SECTION_RULE, false },
 	{ "message", set_message, SECTION_RULE, false },
 	{ "position", set_position, SECTION_RULE, false },
 	{ "base", set_base, SECTION_RULE, false },
@@ -300,6 +328,9 @@ static bool read_setting(struct parser *parser, struct bytes line)
 		                "write 'key = value', '[verdict]' or '# comment'");
 	struct bytes name = text_trim(bytes_slice(line, 0, equals));
 	struct bytes value = text_trim(bytes_slice(line, equals + 1, line.size));
+	if (parser->section == SECTION_LEARNED)
+		return learned_read(parser->adapter->shapes, name, value, &parser->evidence,
+		                    parser->err);
 	for (size_t i = 0; i < COUNT_OF(keys); i++) {
 		if (keys[i].section != parser->section || !text_is(name, keys[i].name))
 			continue;
@@ -341,6 +372,10 @@ static bool start_section(struct parser *parser, struct bytes line)
 		return complain(parser, "unreadable heading", line, "end the line with ']'");
 	struct bytes name = text_trim(bytes_slice(line, 1, line.size - 1));
 	parser->keys_seen = 0;
+	if (text_is(name, "learned")) {
+		parser->section = SECTION_LEARNED;
+		return true;
+	}
 
 	unsigned outcome;
 	if (!choose(parser, name, outcome_names, &outcome))
@@ -385,6 +420,8 @@ static bool read_lines(struct parser *parser, struct bytes text)
 		line = text_trim(line);
 		if (!read_line(parser, line))
 			return false;
+		if (parser->section == SECTION_LEARNED)
+			continue;
 		buffer_append(&parser->adapter->source, line);
 		buffer_append_byte(&parser->adapter->source, '\n');
 	}

@@ -9,6 +9,7 @@
 #define ADAPTER_MAX_BYTES ((size_t)4 << 20)
 #define ADAPTER_MAX_RULES 256
 #define ADAPTER_MAX_JUNK 8
+#define ADAPTER_MAX_PADDING 131072
 #define STATUS_COUNT 256
 
 enum outcome {
@@ -38,6 +39,7 @@ struct rule {
 	bool excludes_status[STATUS_COUNT];
 	bool needs_silence[SOURCE_MESSAGE];
 	struct pattern *patterns[SOURCE_COUNT]; /* NULL matches anything */
+	struct pattern *vetoes[SOURCE_COUNT];   /* these must not match */
 	struct position_format position;
 };
 
@@ -57,6 +59,8 @@ struct adapter {
 	struct pattern_list expected;
 	enum rejection_test test;
 	struct bytes_list junk;
+	bool long_junk;
+	uint32_t padding;
 	struct rule *rules;
 	size_t rule_count;
 	struct shapes *shapes; /* the messages seen so far, and what is known of each */

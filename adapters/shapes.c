@@ -11,6 +11,8 @@
 /* A shape with fewer letters says too little to stand for messages that do not fit it. */
 #define MIN_DISTINCT_LETTERS 8
 #define MAX_WALK_STEPS 20000
+/* What accepted inputs print must not crowd out the errors. */
+#define MAX_ACCEPTED_SHAPES 256
 
 /* A trie of the shapes' texts. The first SHAPE_GROUP_COUNT nodes are the roots, so 0 is no link. */
 struct node {
@@ -24,8 +26,10 @@ struct shapes {
 	struct node *nodes;
 	size_t node_count;
 	size_t node_capacity;
+	/* Past the limit, each group still gets one shape for all further messages. */
 	struct shape *items[SHAPES_MAX + SHAPE_GROUP_COUNT];
 	size_t count;
+	size_t accepted_count;
 };
 
 struct walk {
@@ -107,13 +111,15 @@ static struct shape *insert(struct shapes *shapes, unsigned group, struct bytes 
 	shape->group = group;
 	shape->signature = bytes_hash(text, group) | 1;
 	shapes->items[shapes->count++] = shape;
+	shapes->accepted_count += group == SHAPE_GROUP_ACCEPTED;
 	shapes->nodes[node].shape_number = (uint16_t)shapes->count;
 	return shape;
 }
 
 struct shape *shapes_add(struct shapes *shapes, unsigned group, struct bytes text)
 {
-	return shapes->count < SHAPES_MAX ? insert(shapes, group, text) : NULL;
+	bool is_overflow = text.size == 1 && text.data[0] == SHAPE_ECHO;
+	return shapes->count < SHAPES_MAX || is_overflow ? insert(shapes, group, text) : NULL;
 }
 
 static struct bytes clip(struct bytes line)
@@ -220,12 +226,15 @@ void shapes_classify(struct shapes *shapes, unsigned group, struct bytes line, s
 {
 	if (look_up(shapes, group, line, input, false, match))
 		return;
+	bool is_full =
+		shapes->count >= SHAPES_MAX ||
+		(group == SHAPE_GROUP_ACCEPTED && shapes->accepted_count >= MAX_ACCEPTED_SHAPES);
 	if (look_up(shapes, group, line, input, true, match) && is_distinct(match->shape)) {
-		if (match->shape->variants == MAX_VARIANTS || shapes->count >= SHAPES_MAX)
+		if (match->shape->variants == MAX_VARIANTS || is_full)
 			return;
 		match->shape->variants++;
 	}
-	if (shapes->count < SHAPES_MAX) {
+	if (!is_full) {
 		make_shape(shapes, group, clip(line), input, match);
 		return;
 	}

@@ -4,7 +4,7 @@
  * chance, the same message soon comes with an input that lacks the part. It then gets a more
  * literal shape, which is preferred from there on. */
 #pragma once
-#include "base/bytes.h"
+#include "adapters/evidence.h"
 
 #define SHAPES_MAX 4096
 #define SHAPE_MAX_LINE_BYTES 200
@@ -26,6 +26,7 @@ struct shape {
 	unsigned variants;  /* more literal shapes that were split off */
 	bool expected_known;
 	struct bytes_list expected;
+	struct evidence evidence[WHERE_COUNT];
 };
 
 struct shape_match {

@@ -1,0 +1,59 @@
+/* evidence.h: what junk tests have shown about one shape of message, so that most verdicts need no
+ * test. One message can mean either thing, so results are kept apart by the error's situation. */
+#pragma once
+#include "base/bytes.h"
+
+/* Where the message puts the error. */
+enum where {
+	WHERE_UNKNOWN,
+	WHERE_END,
+	WHERE_LAST_TOKEN,
+	WHERE_LAST_LINE,
+	WHERE_EARLIER,
+	WHERE_COUNT,
+};
+
+/* An input's last byte falls in one of these classes: a letter, a digit, a space, a line break,
+ * each punctuation mark, or anything else. */
+#define ENDING_COUNT 36
+
+struct tally {
+	uint8_t viable;
+	uint8_t dead;
+};
+
+/* For one shape and one `where`. All zeros knows nothing. */
+struct evidence {
+	struct tally all;
+	struct tally by_ending[ENDING_COUNT];
+	uint16_t uses[ENDING_COUNT];
+	/* A bit for each ending after which an input passed for dead, and was then found to be the
+	 * start of an accepted one. */
+	uint64_t refuted_endings;
+	bool swallows_junk; /* only long junk has changed this error at times */
+};
+
+enum belief {
+	BELIEF_NONE, /* test this input */
+	BELIEF_VIABLE,
+	BELIEF_DEAD,
+};
+
+unsigned evidence_ending(struct bytes input);
+
+/* A byte of that class. */
+uint8_t evidence_ending_example(unsigned ending);
+
+/* What to take an input for. Counts the use, and asks for a test now and then however sure. */
+enum belief evidence_consult(struct evidence *evidence, unsigned ending);
+
+/* Whether a test that is about to say "dead" should try long junk first. */
+bool evidence_wants_long_junk(const struct evidence *evidence);
+
+void evidence_record(struct evidence *evidence, unsigned ending, bool is_viable);
+
+/* What the tests agree on, whatever the ending. */
+enum belief evidence_summary(const struct evidence *evidence);
+
+/* Starts from the summary of an earlier campaign. */
+void evidence_assume(struct evidence *evidence, enum belief belief);

@@ -1,0 +1,310 @@
+/* acceptance.c: find how the target says yes. Garbage shows how it says no; whatever differs from
+ * that is a candidate, and in doubt the answer is no. */
+#include "adapters/inference/study.h"
+#include "adapters/message.h"
+#include "adapters/text.h"
+#include "base/ascii.h"
+
+#define PAPER_INCOMPLETE_STATUS 255
+#define MAX_VERDICT_LINE_BYTES 80
+
+/* Everyday words of complaint. They count only where the exit status says nothing. */
+static const char complaint_words[] =
+	"(?i)(?<!no |\\b0 )\\b(?:\\w*error|err|fail\\w*|fatal|invalid|illegal|malformed|bad|wrong|"
+	"reject\\w*|unexpected|expect\\w*|missing|unknown|unrecogni[sz]ed|unterminated|unclosed|"
+	"unmatched|incomplete|cannot|not (?:ok|valid))\\b(?![:=] ?0\\b)|^no(?:pe)?\\b(?! error)";
+static const char not_a_warning[] = "(?i)^(?!.*warn|\\s)\\S";
+
+/* How many probes of each kind something holds for. */
+struct census {
+	size_t of[PROBE_KINDS];
+	size_t total;
+};
+
+static void count(struct census *census, enum probe_kind kind)
+{
+	census->of[kind]++;
+	census->total++;
+}
+
+static struct census count_all(const struct study *study)
+{
+	struct census census = { 0 };
+	for (size_t i = 0; i < study->probe_count; i++)
+		count(&census, study->probes[i].kind);
+	return census;
+}
+
+/* Counts the probes with this status whose stream matches the pattern. */
+static struct census count_matching(const struct study *study, int status, enum source stream,
+                                    const char *source)
+{
+	struct census census = { 0 };
+	struct error unused;
+	struct pattern *pattern = pattern_create(bytes_of_string(source), &unused);
+	struct buffer masked = { 0 };
+	for (size_t i = 0; pattern && i < study->probe_count; i++) {
+		const struct note *note = study->probes[i].note;
+		if (note->response.code == status &&
+		    pattern_find(pattern, study_masked(study, note, stream, &masked), 0))
+			count(&census, study->probes[i].kind);
+	}
+	buffer_finish(&masked);
+	pattern_destroy(pattern);
+	return census;
+}
+
+static struct census count_status(const struct study *study, int status)
+{
+	return count_matching(study, status, SOURCE_STDERR, "");
+}
+
+static int commonest_status(const struct study *study, enum probe_kind kind)
+{
+	size_t counts[STATUS_COUNT] = { 0 };
+	int best = 0;
+	for (size_t i = 0; i < study->probe_count; i++) {
+		int status = study->probes[i].note->response.code & (STATUS_COUNT - 1);
+		if (study->probes[i].kind == kind && ++counts[status] > counts[best])
+			best = status;
+	}
+	return best;
+}
+
+static bool comes_with_complaints(const struct study *study, int status)
+{
+	return count_matching(study, status, SOURCE_STDERR, complaint_words).total > 0 ||
+	       count_matching(study, status, SOURCE_STDOUT, complaint_words).total > 0;
+}
+
+/* Whether an input with this status starts with one that has another. "Incomplete" is not like
+ * that: what comes before an incomplete input is incomplete too. */
+static bool follows_another_status(const struct study *study, int status)
+{
+	for (size_t i = 0; i < study->probe_count; i++) {
+		const struct note *whole = study->probes[i].note;
+		for (size_t j = 0; j < study->probe_count && whole->response.code == status; j++) {
+			const struct note *start = study->probes[j].note;
+			if (start->response.code != status &&
+			    text_starts_with(whole->input, start->input))
+				return true;
+		}
+	}
+	return false;
+}
+
+/* Status 0 is success unless there is good evidence for another. */
+static bool is_success_status(const struct study *study, int status)
+{
+	struct census with = count_status(study, status), zero = count_status(study, 0);
+	if (status == PAPER_INCOMPLETE_STATUS ||
+	    with.of[PROBE_WHOLE] + with.of[PROBE_SAMPLE] == 0 ||
+	    with.of[PROBE_GARBAGE] + with.of[PROBE_OPEN] > 0 ||
+	    comes_with_complaints(study, status))
+		return false;
+	bool zero_is_failure = zero.of[PROBE_GARBAGE] == count_all(study).of[PROBE_GARBAGE];
+	if (zero.total > 0 && !zero_is_failure)
+		return false;
+	if (with.of[PROBE_SAMPLE] > zero.of[PROBE_SAMPLE])
+		return true;
+	if (count_matching(study, status, SOURCE_STDERR, ".").total > 0 &&
+	    !comes_with_complaints(study, commonest_status(study, PROBE_GARBAGE)))
+		return false;
+	return (status == 1 || zero_is_failure) && follows_another_status(study, status);
+}
+
+static int find_success_status(const struct study *study)
+{
+	for (size_t i = study->probe_count; i-- > 0;) {
+		int status = study->probes[i].note->response.code;
+		if (status != 0 && study->probes[i].kind >= PROBE_WHOLE &&
+		    is_success_status(study, status))
+			return status;
+	}
+	return 0;
+}
+
+static void accept_unless(struct study *study, enum source stream, const char *pattern)
+{
+	buffer_append_format(&study->parts[PART_ACCEPTANCE],
+	                     "\n# It exits with 0 after an error too.\n"
+	                     "[complete]\nstatus = 0\n%s-lacks = %s\n",
+	                     stream_name(stream), pattern);
+	buffer_append_format(&study->says_yes, "status 0 and no error on %s", stream_name(stream));
+}
+
+/* For a target that is silent on standard error for some inputs, and not for garbage. */
+static bool try_silence(struct study *study)
+{
+	struct census all = count_status(study, 0);
+	struct census noisy = count_matching(study, 0, SOURCE_STDERR, "\\S");
+	if (noisy.total == all.total || noisy.of[PROBE_GARBAGE] * 2 < all.of[PROBE_GARBAGE] ||
+	    noisy.of[PROBE_GARBAGE] == 0 || noisy.of[PROBE_SAMPLE] > 0)
+		return false;
+	struct census severe = count_matching(study, 0, SOURCE_STDERR, not_a_warning);
+	bool has_other_failures = all.total < study->probe_count;
+	if (has_other_failures && severe.of[PROBE_GARBAGE] == 0)
+		return false;
+	accept_unless(study, SOURCE_STDERR,
+	              severe.of[PROBE_GARBAGE] == noisy.of[PROBE_GARBAGE] ? not_a_warning : "\\S");
+	return true;
+}
+
+static bool covers_garbage(const struct study *study, struct census census)
+{
+	size_t garbage = count_status(study, 0).of[PROBE_GARBAGE];
+	return census.of[PROBE_GARBAGE] > 0 && census.of[PROBE_GARBAGE] * 4 >= garbage * 3 &&
+	       census.of[PROBE_SAMPLE] * 2 <= count_status(study, 0).of[PROBE_SAMPLE];
+}
+
+static bool find_marker(const struct study *study, enum source stream, struct buffer *marker)
+{
+	const struct note *garbage[MAX_PROBES];
+	size_t garbage_count = 0;
+	for (size_t i = 0; i < study->probe_count; i++)
+		if (study->probes[i].kind == PROBE_GARBAGE &&
+		    study->probes[i].note->response.code == 0)
+			garbage[garbage_count++] = study->probes[i].note;
+	return append_common_start(marker, study, garbage, garbage_count, stream);
+}
+
+/* For a target whose errors all start alike. The words must be missing for some input that could be
+ * valid, or else they may be a banner. */
+static bool try_marker(struct study *study, enum source stream)
+{
+	struct buffer marker = { 0 }, other_complaint = { 0 };
+	bool works = find_marker(study, stream, &marker);
+	if (works) {
+		struct census all = count_status(study, 0);
+		struct census marked = count_matching(study, 0, stream, buffer_string(&marker));
+		bool complains =
+			covers_garbage(study, count_matching(study, 0, stream, complaint_words));
+		bool is_sometimes_missing =
+			marked.of[PROBE_WHOLE] + marked.of[PROBE_SAMPLE] <
+				all.of[PROBE_WHOLE] + all.of[PROBE_SAMPLE] ||
+			(complains && marked.of[PROBE_BLANK] < all.of[PROBE_BLANK]);
+		buffer_append_format(&other_complaint, "(?s)\\A(?!.*%s).*(?:%s)",
+		                     buffer_string(&marker), complaint_words);
+		works = covers_garbage(study, marked) && is_sometimes_missing &&
+		        (complains || marked.of[PROBE_OPEN] == all.of[PROBE_OPEN]) &&
+		        count_matching(study, 0, stream, buffer_string(&other_complaint)).total ==
+		                0;
+	}
+	if (works)
+		accept_unless(study, stream, buffer_string(&marker));
+	buffer_finish(&marker);
+	buffer_finish(&other_complaint);
+	return works;
+}
+
+static size_t count_letters(struct bytes text)
+{
+	size_t letters = 0;
+	for (size_t i = 0; i < text.size; i++)
+		letters += is_letter(text.data[i]);
+	return letters;
+}
+
+/* Whether the probes that print this line are the ones to accept: it comes for no garbage and
+ * nothing unfinished, and whatever else could be valid gets a complaint. */
+static bool is_approval(const struct study *study, enum source stream, const char *line)
+{
+	struct census with = count_matching(study, 0, stream, line);
+	if (with.of[PROBE_GARBAGE] + with.of[PROBE_OPEN] > 0 ||
+	    with.of[PROBE_SAMPLE] < count_status(study, 0).of[PROBE_SAMPLE])
+		return false;
+	struct buffer both = { 0 };
+	buffer_append_format(&both, "(?s)\\A(?=.*%s).*(?:%s)", line, complaint_words);
+	bool is_complaint = count_matching(study, 0, stream, buffer_string(&both)).total > 0;
+	buffer_finish(&both);
+	struct census complaints = count_matching(study, 0, stream, complaint_words);
+	if (is_complaint || with.of[PROBE_WHOLE] + with.of[PROBE_SAMPLE] == 0)
+		return false;
+	if (complaints.of[PROBE_GARBAGE] == 0)
+		return with.of[PROBE_WHOLE] + with.of[PROBE_SAMPLE] >= 3;
+	return with.of[PROBE_WHOLE] + complaints.of[PROBE_WHOLE] ==
+	               count_status(study, 0).of[PROBE_WHOLE] &&
+	       with.total >= 2;
+}
+
+/* For a target that prints one fixed line, such as "ok", for what it accepts. */
+static bool try_approval(struct study *study, enum source stream)
+{
+	static const struct message_format last = { .last_line = true };
+	struct buffer masked = { 0 }, pattern = { 0 };
+	bool works = false;
+	for (size_t i = study->probe_count; !works && i-- > 0;) {
+		const struct note *note = study->probes[i].note;
+		struct bytes output = study_masked(study, note, stream, &masked), line;
+		if (study->probes[i].kind < PROBE_WHOLE || !message_next(&last, &output, &line) ||
+		    line.size > MAX_VERDICT_LINE_BYTES || count_letters(line) < 2 ||
+		    bytes_contain(note->input, line))
+			continue;
+		pattern.size = 0;
+		buffer_append_format(&pattern, "^\\s*");
+		append_text_pattern(&pattern, line);
+		buffer_append_format(&pattern, "\\s*$");
+		works = is_approval(study, stream, buffer_string(&pattern));
+	}
+	if (works) {
+		buffer_append_format(&study->parts[PART_ACCEPTANCE],
+		                     "\n# It exits with 0 after an error too, but prints this only "
+		                     "for some inputs.\n[complete]\nstatus = 0\n%s = %s\n",
+		                     stream_name(stream), buffer_string(&pattern));
+		buffer_append_format(&study->says_yes, "a fixed line on %s", stream_name(stream));
+	}
+	buffer_finish(&masked);
+	buffer_finish(&pattern);
+	return works;
+}
+
+/* Any garbage that exits with 0 and draws a complaint shows that the status is not enough. */
+static bool try_complaints(struct study *study, enum source stream)
+{
+	struct census complaints = count_matching(study, 0, stream, complaint_words);
+	if (!covers_garbage(study, complaints))
+		return false;
+	/* With their common start as well, errors that are worded otherwise are caught too. */
+	struct buffer pattern = { 0 };
+	if (find_marker(study, stream, &pattern)) {
+		struct error unused;
+		struct pattern *words = pattern_create(bytes_of_string(complaint_words), &unused);
+		struct bytes start = bytes_slice(buffer_view(&pattern), 1, pattern.size);
+		if (words && pattern_find(words, start, 0))
+			buffer_append_byte(&pattern, '|');
+		else
+			pattern.size = 0;
+		pattern_destroy(words);
+	}
+	buffer_append_format(&pattern, "%s", complaint_words);
+	accept_unless(study, stream, buffer_string(&pattern));
+	buffer_finish(&pattern);
+	return true;
+}
+
+static bool try_output(struct study *study)
+{
+	if (try_silence(study))
+		return true;
+	static const enum source streams[] = { SOURCE_STDERR, SOURCE_STDOUT };
+	for (size_t i = 0; i < 2; i++)
+		if (try_approval(study, streams[i]) || try_marker(study, streams[i]) ||
+		    try_complaints(study, streams[i]))
+			return true;
+	return false;
+}
+
+void infer_acceptance(struct study *study)
+{
+	struct buffer *part = &study->parts[PART_ACCEPTANCE];
+	part->size = 0;
+	int status = find_success_status(study);
+	bool zero_may_be_failure = status == 0 && count_status(study, 0).of[PROBE_GARBAGE] > 0;
+	if (!zero_may_be_failure || !try_output(study)) {
+		buffer_append_format(part, "\n[complete]\nstatus = %d\n", status);
+		buffer_append_format(&study->says_yes, "status %d", status);
+	}
+	study->is_acceptance_a_guess =
+		status != 0 && count_status(study, status).of[PROBE_SAMPLE] == 0;
+	study_redraft(study);
+}

@@ -1,0 +1,143 @@
+#include "adapters/infer.h"
+
+#include <stdio.h>
+
+#include "adapters/inference/study.h"
+#include "adapters/judge.h"
+#include "adapters/message.h"
+#include "base/escape.h"
+
+/* Judges the probes, so that the adapter shows what it makes of the commonest messages. */
+static void learn_from_probes(struct study *study)
+{
+	struct bytes inputs[MAX_PROBES];
+	struct verdict verdicts[MAX_PROBES];
+	size_t count = 0;
+	for (size_t i = 0; i < study->probe_count; i++)
+		if (study->probes[i].kind != PROBE_WHOLE ||
+		    study_accepts(study, study->probes[i].note))
+			inputs[count++] = study->probes[i].note->input;
+	struct judge *judge = judge_create(study->adapter, notebook_runner(&study->notebook));
+	struct validator validator = judge_validator(judge);
+	validator.validate(validator.context, inputs, count, verdicts);
+	judge_destroy(judge);
+}
+
+static bool responses_differ(struct study *study)
+{
+	struct buffer first = { 0 }, other = { 0 };
+	bool differ = false;
+	for (size_t i = 1; i < study->probe_count && !differ; i++) {
+		const struct note *one = study->probes[0].note, *note = study->probes[i].note;
+		differ = note->response.code != one->response.code ||
+		         study_accepts(study, note) != study_accepts(study, one);
+		for (enum source stream = 0; stream < SOURCE_MESSAGE && !study_accepts(study, one);
+		     stream++)
+			differ |= !bytes_equal(study_masked(study, one, stream, &first),
+			                       study_masked(study, note, stream, &other));
+	}
+	buffer_finish(&first);
+	buffer_finish(&other);
+	return differ;
+}
+
+static void describe_response(struct buffer *text, const struct study *study,
+                              const struct note *note)
+{
+	const struct observation *response = &note->response;
+	if (response->end != RUN_EXITED) {
+		buffer_append_format(text,
+		                     response->end == RUN_SIGNALED ? "a crash" : "a time-out");
+		return;
+	}
+	const struct message_format *format = &study->adapter->message;
+	struct bytes output = message_output(format, response), line;
+	buffer_append_format(text, "status %d and ", response->code);
+	if (!message_next(format, &output, &line)) {
+		buffer_append_format(text, "no output");
+		return;
+	}
+	buffer_append_byte(text, '"');
+	escape_for_display(text, line, 80);
+	buffer_append_byte(text, '"');
+}
+
+static void advise(struct study *study, enum feedback_quality quality, struct buffer *advice)
+{
+	const struct note *garbage = study->notebook.notes[0];
+	if (study->is_acceptance_a_guess)
+		buffer_append_format(
+			advice,
+			"Success seems to be %s, since only well-formed probes got it. To be "
+			"sure, give a valid input with -i. ",
+			buffer_string(&study->says_yes));
+	if (quality <= FEEDBACK_VIABILITY)
+		return;
+	buffer_append_format(advice, "Garbage got ");
+	describe_response(advice, study, garbage);
+	if (quality == FEEDBACK_ACCEPTANCE)
+		buffer_append_format(
+			advice, ", and nothing told it from an unfinished input, so the search is "
+				"nearly blind. Try an option that makes the target explain its "
+				"errors, or give valid inputs with -i and tokens with -x.");
+	else if (study_accepts(study, garbage))
+		buffer_append_format(
+			advice,
+			", and every probe was accepted. If the target does reject some "
+			"inputs, check that it reads this one (@@ stands for its path), look "
+			"for a strict mode, or describe its errors with --adapter.");
+	else
+		buffer_append_format(
+			advice,
+			", and so did every other probe. Check the command by hand (@@ "
+			"stands for the input's path, and -e sets its extension). If it "
+			"is right, give valid inputs with -i or a fixed start with --prefix.");
+}
+
+static void write_report(struct study *study, struct inference_report *report)
+{
+	if (study->test_name)
+		report->quality = study->position_name ? FEEDBACK_POSITION : FEEDBACK_VIABILITY;
+	else
+		report->quality = responses_differ(study) ? FEEDBACK_ACCEPTANCE : FEEDBACK_NONE;
+
+	struct buffer text = { 0 };
+	buffer_append_format(&text, "accepts with %s; ", buffer_string(&study->says_yes));
+	if (study->parts[PART_CONVENTION].size > 0)
+		buffer_append_format(&text, "status 255 is incomplete");
+	else if (study->test_name)
+		buffer_append_format(&text, "tells incomplete from incorrect %s", study->test_name);
+	else
+		buffer_append_format(&text, "does not tell incomplete from incorrect");
+	if (study->position_name)
+		buffer_append_format(&text, "; the position is %s", study->position_name);
+	snprintf(report->summary, sizeof report->summary, "%s", buffer_string(&text));
+
+	text.size = 0;
+	advise(study, report->quality, &text);
+	snprintf(report->advice, sizeof report->advice, "%s", buffer_string(&text));
+	buffer_finish(&text);
+}
+
+struct adapter *adapter_infer(struct runner runner, const struct bytes_list *samples,
+                              struct inference_report *report)
+{
+	struct study study = { .notebook.runner = runner };
+	study_start(&study, samples);
+	infer_noise(&study);
+	infer_acceptance(&study);
+	infer_message(&study);
+	infer_position(&study);
+	infer_test(&study);
+	if (study.adapter->test == TEST_JUNK)
+		learn_from_probes(&study);
+	write_report(&study, report);
+
+	struct adapter *adapter = NULL;
+	if (!study.notebook.stopped) {
+		adapter = study.adapter;
+		study.adapter = NULL;
+	}
+	study_finish(&study);
+	return adapter;
+}

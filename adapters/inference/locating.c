@@ -1,0 +1,313 @@
+/* locating.c: find how the target says where an error is. A wrong byte is planted at known places,
+ * and each way of reading the responses is scored by how often it finds that byte. */
+#include "adapters/inference/study.h"
+#include "adapters/text.h"
+#include "base/alloc.h"
+#include "base/ascii.h"
+
+#define MAX_PLANTS 64
+#define MAX_NUMBERS 8
+#define MAX_GAP_BYTES 24
+#define MAX_PATTERNS 40
+#define MIN_DISTINCT_HITS 3
+
+/* Where a lead is no valid start, the error comes before the plant, which counts neither way. */
+static const char *const blank_leads[] = { "", "   ", "\n\n ", " \n      " };
+static const char *const other_leads[] = {
+	"[ ",
+	"(( ",
+	"{",
+	"a = ",
+	"<a>\n ",
+	"1+",
+	"[\"\xc3\xa9\xc3\xa9\", ",
+	"<a>\xc3\xa9\xc3\xa9",
+	"a=\"\xc3\xa9\xc3\xa9\"+",
+	"(\"\xc3\xa9\xc3\xa9\" ",
+};
+/* What follows the wrong byte varies, to tell a position from a size. */
+static const char *const wrong_tails[] = { "]  ", "\1    \n", ") ", "@      " };
+
+struct plants {
+	const struct note *notes[MAX_PLANTS];
+	size_t places[MAX_PLANTS];
+	size_t count;
+};
+
+struct survey {
+	struct study *study;
+	struct plants plants;
+	struct bytes_list pair_patterns;   /* each a rule's line, with a line and a column */
+	struct bytes_list single_patterns; /* likewise, up to where a number starts */
+	struct buffer best_rules;
+	const char *best_name;
+	size_t best_score;
+};
+
+static void plant(struct study *study, struct plants *plants, const char *lead, const char *tail)
+{
+	plants->places[plants->count] = strlen(lead);
+	plants->notes[plants->count++] = notebook_ask(&study->notebook, bytes_of_string(lead),
+	                                              bytes_of_string(tail), RUN_PLAIN);
+}
+
+static void run_plants(struct study *study, struct plants *plants)
+{
+	for (size_t i = 0; i < COUNT_OF(blank_leads); i++)
+		for (size_t j = 0; j < COUNT_OF(wrong_tails); j++)
+			plant(study, plants, blank_leads[i], wrong_tails[j]);
+	for (size_t i = 0; i < COUNT_OF(other_leads); i++) {
+		plant(study, plants, other_leads[i], wrong_tails[1]);
+		plant(study, plants, other_leads[i], other_leads[i][0] == '{' ? "] " : "}   ");
+	}
+	notebook_run(&study->notebook);
+	size_t kept = 0;
+	for (size_t i = 0; i < plants->count; i++) {
+		if (!study_rejects(study, plants->notes[i]))
+			continue;
+		plants->notes[kept] = plants->notes[i];
+		plants->places[kept++] = plants->places[i];
+	}
+	plants->count = kept;
+}
+
+static void add_once(struct bytes_list *list, struct buffer *item)
+{
+	bool is_known = list->count == MAX_PATTERNS;
+	for (size_t i = 0; i < list->count; i++)
+		is_known |= bytes_equal(list->items[i], buffer_view(item));
+	if (!is_known)
+		bytes_list_add(list, buffer_view(item));
+	item->size = 0;
+}
+
+/* The word or number before text[start] on its line, with what lies between. */
+static void append_label(struct buffer *pattern, struct bytes text, size_t start)
+{
+	size_t from = start;
+	while (from > 0 && start - from < 4 && text.data[from - 1] != '\n' &&
+	       !is_word_byte(text.data[from - 1]))
+		from--;
+	while (from > 0 && start - from < MAX_GAP_BYTES && is_word_byte(text.data[from - 1]))
+		from--;
+	if (from == start || !is_word_byte(text.data[from]))
+		buffer_append_format(pattern, "%s",
+		                     from == 0 || text.data[from - 1] == '\n' ? "^" : "");
+	append_text_pattern(pattern, bytes_slice(text, from, start));
+}
+
+static void add_pair(struct survey *survey, const char *key, struct bytes gap)
+{
+	static const char *const orders[][2] = { { "line", "column" }, { "column", "line" } };
+	struct buffer pattern = { 0 };
+	for (size_t i = 0; i < COUNT_OF(orders); i++) {
+		buffer_append_format(&pattern, "%s = (?<%s>\\d+)", key, orders[i][0]);
+		append_text_pattern(&pattern, gap);
+		buffer_append_format(&pattern, "(?<%s>\\d+)", orders[i][1]);
+		add_once(&survey->pair_patterns, &pattern);
+	}
+	buffer_finish(&pattern);
+}
+
+static void collect_patterns(struct survey *survey, const char *key, struct bytes text)
+{
+	struct buffer pattern = { 0 };
+	size_t previous_end = 0;
+	for (size_t at = 0, found = 0; at < text.size && found < MAX_NUMBERS; at++) {
+		if (!is_digit(text.data[at]))
+			continue;
+		buffer_append_format(&pattern, "%s = ", key);
+		append_label(&pattern, text, at);
+		add_once(&survey->single_patterns, &pattern);
+		if (found++ > 0 && at - previous_end <= MAX_GAP_BYTES)
+			add_pair(survey, key, bytes_slice(text, previous_end, at));
+		while (at < text.size && is_digit(text.data[at]))
+			at++;
+		previous_end = at;
+	}
+	buffer_finish(&pattern);
+}
+
+/* From the message first, since a pattern for it is cheaper and is not misled by warnings. */
+static void collect_all_patterns(struct survey *survey)
+{
+	struct study *study = survey->study;
+	const struct plants *plants = &survey->plants;
+	for (size_t i = 0; i < plants->count; i++) {
+		struct reading reading;
+		reader_read(study->reader, plants->notes[i]->input, &plants->notes[i]->response,
+		            &reading);
+		collect_patterns(survey, "message", reading.message);
+	}
+	struct buffer masked = { 0 };
+	enum source stream = study->adapter->message.stream;
+	for (size_t i = 0; i < plants->count; i += 5) {
+		struct bytes output = study_masked(study, plants->notes[i], stream, &masked);
+		if (bytes_contain(text_trim(output), bytes_of_string("\n")))
+			collect_patterns(survey, stream_name(stream), output);
+	}
+	buffer_finish(&masked);
+}
+
+static bool draft(struct study *study, struct bytes rules)
+{
+	study->parts[PART_POSITION].size = 0;
+	buffer_append(&study->parts[PART_POSITION], rules);
+	return study_redraft(study);
+}
+
+static struct reading read_plant(struct survey *survey, size_t i)
+{
+	const struct note *note = survey->plants.notes[i];
+	struct reading reading;
+	reader_classify(survey->study->reader, note->input, &note->response, &reading);
+	return reading;
+}
+
+/* How many plants the draft finds, if it counts in this way; 0 if that may be chance. */
+static size_t score(struct survey *survey, const struct position_format *format)
+{
+	const struct plants *plants = &survey->plants;
+	size_t hits = 0, overshoots = 0;
+	uint64_t places_hit = 0;
+	for (size_t i = 0; i < plants->count; i++) {
+		struct reading reading = read_plant(survey, i);
+		struct bytes input = plants->notes[i]->input;
+		size_t index = position_index(format, &reading.place, input);
+		if (index == plants->places[i]) {
+			hits++;
+			places_hit |= UINT64_C(1) << index;
+		}
+		overshoots += index != VERDICT_NO_INDEX && index > plants->places[i] + 1;
+	}
+	bool is_sound = __builtin_popcountll(places_hit) >= MIN_DISTINCT_HITS && hits > overshoots;
+	return is_sound ? hits : 0;
+}
+
+static void append_counting(struct buffer *rules, const struct position_format *format)
+{
+	if (format->base != 0)
+		buffer_append_format(rules, "base = %u\n", format->base);
+	if (format->line_base != 1)
+		buffer_append_format(rules, "line-base = %u\n", format->line_base);
+	if (format->from_end)
+		buffer_append_format(rules, "from = end\n");
+	if (format->in_characters)
+		buffer_append_format(rules, "unit = characters\n");
+}
+
+/* Scores one rule under each way of counting. Of equals, the first one tried stays. */
+static void try_rule(struct survey *survey, const char *name, enum position_kind kind,
+                     const char *conditions, const char *fallback)
+{
+	struct buffer rule = { 0 };
+	buffer_append_format(&rule, "\n# The position is %s.\n[rejected]\n%s", name, conditions);
+	bool is_number =
+		kind == POSITION_OFFSET || kind == POSITION_COLUMN || kind == POSITION_STATUS;
+	unsigned ways = !draft(survey->study, buffer_view(&rule)) ? 0 : is_number ? 24 : 2;
+	for (unsigned way = 0; way < ways; way++) {
+		struct position_format format = { .kind = kind,
+			                          .in_characters = way % 2,
+			                          .base = way / 2 % 3,
+			                          .line_base = way / 6 % 2 == 0,
+			                          .from_end = way / 12 };
+		size_t hits =
+			format.from_end && kind == POSITION_COLUMN ? 0 : score(survey, &format);
+		if (hits <= survey->best_score)
+			continue;
+		survey->best_score = hits;
+		survey->best_name = name;
+		survey->best_rules.size = 0;
+		buffer_append(&survey->best_rules, buffer_view(&rule));
+		append_counting(&survey->best_rules, &format);
+		buffer_append_format(&survey->best_rules, "%s", fallback);
+	}
+	buffer_finish(&rule);
+}
+
+static void try_numbers(struct survey *survey)
+{
+	static const char fallback[] = "\n[rejected]\n";
+	struct buffer conditions = { 0 };
+	for (size_t i = 0; i < survey->single_patterns.count; i++) {
+		conditions.size = 0;
+		buffer_append_format(&conditions, "%s(?<offset>\\d+)\nposition = offset\n",
+		                     (const char *)survey->single_patterns.items[i].data);
+		try_rule(survey, "an offset", POSITION_OFFSET, buffer_string(&conditions),
+		         fallback);
+	}
+	for (size_t i = 0; i < survey->pair_patterns.count; i++) {
+		conditions.size = 0;
+		buffer_append_format(&conditions, "%s\nposition = column\n",
+		                     (const char *)survey->pair_patterns.items[i].data);
+		try_rule(survey, "a line and column", POSITION_COLUMN, buffer_string(&conditions),
+		         fallback);
+	}
+	buffer_finish(&conditions);
+	try_rule(survey, "the exit status", POSITION_STATUS, "position = status\n", "");
+}
+
+/* Sets condition to the rule's line that finds the line's number, or leaves it empty. */
+static void find_line_number(struct survey *survey, struct buffer *condition)
+{
+	const struct plants *plants = &survey->plants;
+	struct buffer rule = { 0 };
+	size_t best = 0;
+	for (size_t i = 0; i < survey->single_patterns.count; i++) {
+		const char *label = (const char *)survey->single_patterns.items[i].data;
+		rule.size = 0;
+		buffer_append_format(&rule, "[rejected]\nposition = line\n%s(?<line>\\d+)\n",
+		                     label);
+		if (!draft(survey->study, buffer_view(&rule)))
+			continue;
+		size_t hits = 0, later_hits = 0;
+		for (size_t j = 0; j < plants->count; j++) {
+			uint32_t line = 1;
+			for (size_t at = 0; at < plants->places[j]; at++)
+				line += plants->notes[j]->input.data[at] == '\n';
+			bool is_hit = read_plant(survey, j).place.line == line;
+			hits += is_hit;
+			later_hits += is_hit && line > 1;
+		}
+		if (later_hits >= MIN_DISTINCT_HITS && hits * 2 > plants->count && hits > best) {
+			best = hits;
+			condition->size = 0;
+			buffer_append_format(condition, "%s(?<line>\\d+)\n", label);
+		}
+	}
+	buffer_finish(&rule);
+}
+
+/* An echo can occur more than once in an input, so it is the last resort. */
+static void try_echo_or_line(struct survey *survey)
+{
+	struct buffer conditions = { 0 };
+	find_line_number(survey, &conditions);
+	size_t line_size = conditions.size;
+	buffer_append_format(&conditions, "position = token\n");
+	try_rule(survey, "an echoed token", POSITION_TOKEN, buffer_string(&conditions),
+	         line_size ? "\n[rejected]\nposition = token\n" : "");
+	if (survey->best_score == 0 && line_size > 0)
+		buffer_append_format(
+			&survey->best_rules,
+			"\n# It names only the line.\n[rejected]\n%.*sposition = line\n"
+			"\n[rejected]\n",
+			(int)line_size, buffer_string(&conditions));
+	buffer_finish(&conditions);
+}
+
+void infer_position(struct study *study)
+{
+	struct survey survey = { .study = study };
+	run_plants(study, &survey.plants);
+	collect_all_patterns(&survey);
+	try_numbers(&survey);
+	try_rule(&survey, "a caret", POSITION_CARET, "position = caret\n", "");
+	if (survey.best_score == 0)
+		try_echo_or_line(&survey);
+	study->position_name = survey.best_name;
+	draft(study, buffer_view(&survey.best_rules));
+	buffer_finish(&survey.best_rules);
+	bytes_list_finish(&survey.pair_patterns);
+	bytes_list_finish(&survey.single_patterns);
+}

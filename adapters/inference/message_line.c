@@ -1,0 +1,173 @@
+/* message_line.c: find the line of output that says most about an error. */
+#include "adapters/inference/study.h"
+#include "adapters/message.h"
+#include "adapters/text.h"
+#include "base/ascii.h"
+
+#define MAX_HEADING_LINES 4
+#define MAX_HEADING_BYTES 200
+
+struct variety {
+	size_t lines;    /* distinct, and with words of the target's own */
+	size_t shapes;   /* likewise */
+	size_t speaking; /* responses that have such a line */
+};
+
+struct rejections {
+	const struct note *notes[MAX_PROBES];
+	size_t count;
+};
+
+static bool has_words(const struct shape *shape)
+{
+	size_t run = 0;
+	for (const char *at = shape->text; *at && run < 3; at++)
+		run = is_letter((uint8_t)*at) ? run + 1 : 0;
+	return run == 3;
+}
+
+static struct variety measure(struct study *study, const struct rejections *rejections)
+{
+	struct hash_map lines = { 0 }, shapes = { 0 };
+	struct variety variety = { 0 };
+	for (size_t i = 0; i < rejections->count; i++) {
+		const struct note *note = rejections->notes[i];
+		struct reading reading;
+		reader_classify(study->reader, note->input, &note->response, &reading);
+		if (!has_words(reading.match.shape))
+			continue;
+		variety.speaking++;
+		variety.lines += hash_map_add(&lines, bytes_hash(reading.message, 0));
+		variety.shapes += hash_map_add(
+			&shapes, bytes_hash(bytes_of_string(reading.match.shape->text), 0));
+	}
+	hash_map_finish(&lines);
+	hash_map_finish(&shapes);
+	return variety;
+}
+
+/* The first line of standard error is the usual place, so another must be clearly better. */
+static bool is_better(struct variety candidate, struct variety best)
+{
+	if (candidate.speaking * 2 < best.speaking)
+		return false;
+	return (best.shapes <= 2 && candidate.shapes >= best.shapes + 2) ||
+	       (best.lines <= 1 && candidate.lines > best.lines);
+}
+
+static bool starts_every_response(const struct rejections *rejections, enum source stream,
+                                  struct bytes heading)
+{
+	for (size_t i = 0; i < rejections->count; i++)
+		if (!text_starts_with(message_stream(&rejections->notes[i]->response, stream),
+		                      heading))
+			return false;
+	return true;
+}
+
+/* A filter that passes over the lines with which every rejection starts. */
+static bool append_heading_filter(struct buffer *part, const struct study *study,
+                                  const struct rejections *rejections, enum source stream)
+{
+	struct bytes output = message_stream(&rejections->notes[0]->response, stream);
+	const char *path = study->notebook.runner.input_path;
+	size_t count = 0;
+	for (struct bytes rest = output, line;
+	     count < MAX_HEADING_LINES && text_split(&rest, '\n', &line); count++) {
+		if (rest.size == 0 || line.size > MAX_HEADING_BYTES ||
+		    !starts_every_response(rejections, stream,
+		                           bytes_slice(output, 0, output.size - rest.size)))
+			break;
+		/* A filter sees lines before the path is masked. */
+		line = text_trim(line);
+		size_t path_start = path ? text_find(line, bytes_of_string(path)) : TEXT_NOT_FOUND;
+		buffer_append_format(part, count == 0 ? "message-filter = ^(?!" : "|");
+		if (path_start == TEXT_NOT_FOUND) {
+			append_text_pattern(part, line);
+		} else {
+			append_text_pattern(part, bytes_slice(line, 0, path_start));
+			buffer_append_format(part, ".*");
+			append_text_pattern(
+				part, bytes_slice(line, path_start + strlen(path), line.size));
+		}
+		buffer_append_byte(part, '$');
+	}
+	if (count > 0)
+		buffer_append_format(part, ")\n");
+	return count > 0;
+}
+
+enum choice {
+	FIRST_LINE,
+	LAST_LINE,
+	AFTER_HEADING,
+	CHOICE_COUNT,
+};
+
+static bool draft(struct study *study, const struct rejections *rejections, enum source stream,
+                  enum choice choice)
+{
+	struct buffer *part = &study->parts[PART_MESSAGE];
+	part->size = 0;
+	buffer_append_format(
+		part,
+		"\n# The line that holds the error.\nmessage-stream = %s\nmessage-line = %s\n",
+		stream_name(stream), choice == LAST_LINE ? "last" : "first");
+	if (choice == AFTER_HEADING && !append_heading_filter(part, study, rejections, stream))
+		return false;
+	return study_redraft(study);
+}
+
+/* Warnings and the input's own output may come before the error, though no probe drew any. */
+static void prefer_marked_lines(struct study *study, const struct rejections *rejections,
+                                enum source stream, struct variety unfiltered)
+{
+	struct buffer marker = { 0 }, *part = &study->parts[PART_MESSAGE];
+	size_t size = part->size;
+	if (append_common_start(&marker, study, rejections->notes, rejections->count, stream) &&
+	    !bytes_contain(buffer_view(&marker), bytes_of_string("<input"))) {
+		buffer_append_format(part, "message-filter = %s\n", buffer_string(&marker));
+		if (!study_redraft(study) || measure(study, rejections).lines < unfiltered.lines) {
+			part->size = size;
+			study_redraft(study);
+		}
+	}
+	buffer_finish(&marker);
+}
+
+void infer_message(struct study *study)
+{
+	struct rejections rejections = { 0 };
+	size_t on_stderr = 0, on_stdout = 0;
+	for (size_t i = 0; i < study->probe_count; i++) {
+		const struct note *note = study->probes[i].note;
+		if (!study_rejects(study, note))
+			continue;
+		rejections.notes[rejections.count++] = note;
+		on_stderr += note->response.err.size > 0;
+		on_stdout += note->response.out.size > 0;
+	}
+	if (on_stderr + on_stdout == 0)
+		return;
+
+	enum source best_stream = on_stderr > 0 ? SOURCE_STDERR : SOURCE_STDOUT;
+	enum choice best_choice = FIRST_LINE;
+	draft(study, &rejections, best_stream, best_choice);
+	struct variety best = measure(study, &rejections);
+	static const enum source streams[] = { SOURCE_STDERR, SOURCE_STDOUT };
+	for (size_t i = on_stderr > 0 ? 0 : 1; i < 2; i++) {
+		for (enum choice choice = FIRST_LINE; choice < CHOICE_COUNT; choice++) {
+			if (!draft(study, &rejections, streams[i], choice))
+				continue;
+			struct variety variety = measure(study, &rejections);
+			if (is_better(variety, best)) {
+				best = variety;
+				best_stream = streams[i];
+				best_choice = choice;
+			}
+		}
+	}
+	draft(study, &rejections, best_stream, best_choice);
+	if (best_choice == FIRST_LINE)
+		prefer_marked_lines(study, &rejections, best_stream, best);
+}

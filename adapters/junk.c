@@ -1,0 +1,97 @@
+#include "adapters/junk.h"
+
+#include <ctype.h>
+
+#include "adapters/text.h"
+#include "base/ascii.h"
+
+#define LONG_JUNK_BYTES 66000
+#define MAX_ESCAPE_DIGITS 7
+
+void complaint_init(struct complaint *complaint, const struct reading *reading, struct bytes input,
+                    int status)
+{
+	const struct shape_match *match = &reading->match;
+	complaint->rule = reading->rule;
+	complaint->status = status;
+	complaint->number = reading->place.number;
+	complaint->line = reading->place.line;
+	complaint->index = position_index(&reading->rule->position, &reading->place, input);
+	complaint->message_size = (uint8_t)reading->message.size;
+	complaint->echo_end = match->echo_count ? match->echoes[match->echo_count - 1].end : 0;
+	memcpy(complaint->message, reading->message.data, reading->message.size);
+}
+
+/* An echo of the rest of the input grows with the junk, and may then run over the line's end. */
+static bool is_same_message(const struct complaint *complaint, struct bytes message,
+                            struct bytes junked)
+{
+	struct bytes before = { complaint->message, complaint->message_size };
+	if (bytes_equal(before, message))
+		return true;
+	struct bytes head = bytes_slice(before, 0, complaint->echo_end);
+	if (head.size == 0 || !text_starts_with(message, head))
+		return false;
+	struct bytes tail = bytes_slice(before, head.size, before.size);
+	struct bytes growth = bytes_slice(message, head.size, message.size);
+	if (text_ends_with(growth, tail))
+		growth.size -= tail.size;
+	return message.size == SHAPE_MAX_LINE_BYTES || bytes_contain(junked, growth) ||
+	       (growth.size > 0 && growth.data[0] == '\\') ||
+	       (growth.size > 1 && growth.data[0] == ' ' && growth.data[1] != ' ' &&
+	        !is_word_byte(growth.data[1]) && text_ends_with(message, tail));
+}
+
+bool complaint_stands(const struct complaint *complaint, struct reader *reader, struct bytes junked,
+                      const struct observation *observation)
+{
+	if (observation->end != RUN_EXITED)
+		return false;
+	struct reading reading;
+	reader_read(reader, junked, observation, &reading);
+	if (reading.rule != complaint->rule)
+		return false;
+	const struct position_format *position = &reading.rule->position;
+	if (position->from_end)
+		return position_index(position, &reading.place, junked) == complaint->index;
+	return observation->code == complaint->status && reading.place.line == complaint->line &&
+	       reading.place.number == complaint->number &&
+	       is_same_message(complaint, reading.message, junked);
+}
+
+static bool ends_inside_escape(struct bytes input)
+{
+	size_t at = input.size;
+	while (at > 0 && input.size - at < MAX_ESCAPE_DIGITS && isxdigit(input.data[at - 1]))
+		at--;
+	if (at > 0 && is_letter(input.data[at - 1]))
+		at--;
+	return at > 0 && input.data[at - 1] == '\\';
+}
+
+struct bytes junk_for_stub(struct bytes input)
+{
+	if (input.size == 0)
+		return input;
+	uint8_t last = input.data[input.size - 1];
+	bool follows_digit = input.size > 1 && is_digit(input.data[input.size - 2]);
+	bool is_stub = last == '-' || last == '+' || last == '.' ||
+	               (follows_digit && is_letter(last)) || ends_inside_escape(input);
+	return bytes_of_string(is_stub ? "00000000" : "");
+}
+
+void junk_append_long(struct buffer *text)
+{
+	size_t end = text->size + LONG_JUNK_BYTES;
+	buffer_append_byte(text, ' ');
+	for (uint8_t first = '!'; first <= '~'; first++) {
+		for (uint8_t second = '!'; second <= '~' && is_punctuation(first); second++)
+			if (is_punctuation(second))
+				buffer_append(text,
+				              (struct bytes){ (uint8_t[]){ first, second }, 2 });
+	}
+	buffer_append_byte(text, '\n');
+	buffer_reserve(text, end - text->size);
+	memset(text->data + text->size, ' ', end - text->size);
+	text->size = end;
+}
