@@ -125,7 +125,7 @@ static enum shim_refusal inspect_files(void)
 	return shareable ? SHIM_REFUSAL_NONE : SHIM_REFUSAL_DESCRIPTOR;
 }
 
-/* line starts as in "7f00-7f80 rw-p". */
+/* line starts as in "7f00-7f80 rw-p 00000000 fe:01 1234". */
 static enum shim_refusal add_region(const char *line, size_t length)
 {
 	static const char stack_name[] = " [stack]";
@@ -140,10 +140,16 @@ static enum shim_refusal add_region(const char *line, size_t length)
 	region->end = take_number(&line, 16);
 	region->protection = (line[0] == 'r' ? PROT_READ : 0) | (line[1] == 'w' ? PROT_WRITE : 0) |
 	                     (line[2] == 'x' ? PROT_EXEC : 0);
+	bool is_shared = line[3] == 's';
+	line += sizeof "rw-p";
+	for (int offset_and_device = 0; offset_and_device < 3; offset_and_device++)
+		take_number(&line, 16);
+	region->is_anonymous = take_number(&line, 10) == 0;
 	if (region->start == (uintptr_t)shim_shared)
 		return SHIM_REFUSAL_NONE;
 	inventory.region_count++;
-	return line[1] == 'w' && line[3] == 's' ? SHIM_REFUSAL_SHARED_MEMORY : SHIM_REFUSAL_NONE;
+	return is_shared && (region->protection & PROT_WRITE) ? SHIM_REFUSAL_SHARED_MEMORY
+	                                                      : SHIM_REFUSAL_NONE;
 }
 
 enum shim_refusal inspect_regions(void)

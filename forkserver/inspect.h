@@ -34,6 +34,7 @@ struct region {
 	uintptr_t end;
 	int protection;
 	bool is_stack;
+	bool is_anonymous;
 };
 
 struct inventory {

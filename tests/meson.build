@@ -8,6 +8,7 @@ subdir('base')
 subdir('search')
 subdir('adapters')
 subdir('subjects')
+subdir('targets')
 subdir('executor')
 subdir('campaign')
 

@@ -1,6 +1,7 @@
 #include "forkserver/snapshot/emulate.h"
 
 #include <linux/futex.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <sys/sysinfo.h>
 #include <sys/time.h>
@@ -34,7 +35,6 @@ static long ask_kernel(const struct call *call)
 	const long *args = call->args;
 	switch (call->number) {
 	case SYS_getcwd:
-	case SYS_getrandom:
 		open_for_kernel(args[0], (size_t)args[1]);
 		break;
 	case SYS_sched_getaffinity:
@@ -90,6 +90,25 @@ static long ask_kernel_once(const struct call *call)
 		answers[call->number].known = true;
 	}
 	return answers[call->number].value;
+}
+
+/* malloc asks for some in every run. Each run gets other bytes, but they are no secret. */
+static long make_random(const struct call *call)
+{
+	static uint64_t state;
+	size_t size = (size_t)call->args[1];
+	if (size > MAX_ANSWER_BYTES)
+		worker_defer_run();
+	if (!state)
+		sys(SYS_getrandom, &state, sizeof state, 0);
+	for (size_t done = 0; done < size; done += sizeof(uint64_t)) {
+		state ^= state << 13;
+		state ^= state >> 7;
+		state ^= state << 17;
+		memcpy((char *)call->args[0] + done, &state,
+		       size - done < sizeof state ? size - done : sizeof state);
+	}
+	return (long)size;
 }
 
 static long wake_nobody(const struct call *call)
@@ -162,7 +181,7 @@ static long (*const handlers[CALL_NUMBERS])(const struct call *) = {
 	[SYS_sigaltstack] = signals_sigaltstack,
 
 	[SYS_getcwd] = ask_kernel,
-	[SYS_getrandom] = ask_kernel,
+	[SYS_getrandom] = make_random,
 	[SYS_sched_getaffinity] = ask_kernel,
 	[SYS_sched_yield] = ask_kernel,
 	[SYS_clock_gettime] = ask_kernel,

@@ -12,6 +12,7 @@
 enum {
 	MAX_RANGES = 256,
 	MAX_GROWTH_BYTES = 256 << 20,
+	MAX_CLAIM_PAGES = 4096,
 };
 
 struct range {
@@ -24,8 +25,9 @@ struct ranges {
 	struct range items[MAX_RANGES];
 };
 
-static struct ranges added;  /* mapped by this run */
-static struct ranges hidden; /* of the snapshot, and unmapped by this run as far as it can tell */
+static struct ranges added;   /* mapped by this run */
+static struct ranges claimed; /* by this run, from address space that the snapshot had reserved */
+static struct ranges hidden;  /* of the snapshot, and unmapped by this run as far as it can tell */
 
 /* The kernel's break only ever rises, so that a run's brk is no system call. */
 static struct {
@@ -63,6 +65,11 @@ void mappings_restore(void)
 	while (added.count) {
 		struct range range = added.items[--added.count];
 		sys(SYS_munmap, range.start, range.end - range.start);
+	}
+	while (claimed.count) {
+		struct range range = claimed.items[--claimed.count];
+		sys(SYS_mmap, range.start, range.end - range.start, PROT_NONE,
+		    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
 	}
 	while (hidden.count) {
 		struct range range = hidden.items[--hidden.count];
@@ -142,6 +149,56 @@ static long record(long address, long size)
 	return address;
 }
 
+/* Whether the range is of modest size, and lies in anonymous memory of the snapshot that has this
+ * protection. */
+static bool is_anonymous(struct range range, int protection)
+{
+	const struct region *region = inspect_region_at(range.start);
+	return region && range.end <= region->end && region->is_anonymous &&
+	       region->protection == protection &&
+	       range.end - range.start <= (size_t)MAX_CLAIM_PAGES * PAGE_BYTES;
+}
+
+/* Allocators reserve address space and take pieces of it as they go. A piece that held nothing
+ * can be given back by reserving it afresh. */
+static bool claim(struct range range)
+{
+	static uint8_t resident[MAX_CLAIM_PAGES];
+	size_t size = range.end - range.start;
+	if (find_holder(&claimed, range))
+		return true;
+	if (!is_anonymous(range, PROT_NONE) || sys(SYS_mincore, range.start, size, resident))
+		return false;
+	for (size_t page = 0; page < size / PAGE_BYTES; page++)
+		if (resident[page] & 1)
+			return false;
+	need_room(&claimed, size);
+	claimed.items[claimed.count++] = range;
+	return true;
+}
+
+/* Stands in for dropping pages of the snapshot, as a sanitizer does to clear its shadow. */
+static void zero_snapshot_pages(struct range range)
+{
+	if (!is_anonymous(range, PROT_READ | PROT_WRITE))
+		worker_defer_run();
+	for (uint64_t *word = (uint64_t *)range.start; word < (uint64_t *)range.end; word++)
+		if (*word)
+			*word = 0;
+}
+
+static long map_over_snapshot(const struct call *call, struct range range)
+{
+	if ((call->args[3] & (MAP_TYPE | MAP_ANONYMOUS)) != (MAP_PRIVATE | MAP_ANONYMOUS))
+		worker_defer_run();
+	if (claim(range))
+		return call_kernel(call);
+	if ((int)call->args[2] != (PROT_READ | PROT_WRITE))
+		worker_defer_run();
+	zero_snapshot_pages(range);
+	return (long)range.start;
+}
+
 /* The input is not on disk, so its mapping is a copy. */
 static long map_input(const struct call *call)
 {
@@ -172,9 +229,13 @@ long mappings_mmap(const struct call *call)
 	long flags = call->args[3];
 	if (call->args[1] == 0)
 		return -EINVAL;
-	if ((flags & MAP_GROWSDOWN) ||
-	    ((flags & MAP_FIXED) && !find_holder(&added, range_at(call->args[0], call->args[1]))))
+	if (flags & MAP_GROWSDOWN)
 		worker_defer_run();
+	if (flags & MAP_FIXED) {
+		struct range range = range_at(call->args[0], call->args[1]);
+		if (!find_holder(&added, range))
+			return map_over_snapshot(call, range);
+	}
 	need_room(&added, (size_t)call->args[1]);
 
 	struct call real = *call;
@@ -232,9 +293,19 @@ long mappings_mremap(const struct call *call)
 
 long mappings_mprotect(const struct call *call)
 {
-	if (!find_holder(&added, range_at(call->args[0], call->args[1])))
+	struct range range = range_at(call->args[0], call->args[1]);
+	if (!find_holder(&added, range) && !claim(range))
 		worker_defer_run();
 	return call_kernel(call);
+}
+
+static long drop_pages(const struct call *call)
+{
+	struct range range = range_at(call->args[0], call->args[1]);
+	if (find_holder(&added, range) || find_holder(&claimed, range))
+		return call_kernel(call);
+	zero_snapshot_pages(range);
+	return 0;
 }
 
 long mappings_madvise(const struct call *call)
@@ -250,7 +321,9 @@ long mappings_madvise(const struct call *call)
 	case MADV_DONTDUMP:
 	case MADV_DODUMP:
 		return 0;
+	case MADV_DONTNEED:
+		return drop_pages(call);
 	default:
-		return mappings_mprotect(call);
+		worker_defer_run();
 	}
 }

@@ -15,13 +15,15 @@ enum {
 	STACK_RESERVE_BYTES = 1 << 20,
 	/* Closing a page and opening it again costs about as much as this many idle restores. */
 	IDLE_RUNS_BEFORE_CLOSING = 256,
+	CHUNK_BYTES = 256,
+	CHUNKS = PAGE_BYTES / CHUNK_BYTES,
 };
 
 struct open_page {
 	uint8_t *address;
 	uint8_t *copy;
-	bool blank;   /* the copy is all zeros, so a restore need not read it */
-	bool changed; /* since idle pages were last closed */
+	uint16_t filled; /* a bit for each chunk that is not all zeros; only those are copied */
+	bool changed;    /* since idle pages were last closed */
 	bool pinned;
 };
 
@@ -47,12 +49,16 @@ static const struct region *tracked_region(uintptr_t address)
 	return region && (region->protection & PROT_WRITE) ? region : NULL;
 }
 
-static bool is_blank(const uint8_t *page)
+static uint16_t filled_chunks(const uint64_t *page)
 {
-	for (size_t i = 0; i < PAGE_BYTES / sizeof(uint64_t); i++)
-		if (((const uint64_t *)page)[i])
-			return false;
-	return true;
+	uint16_t filled = 0;
+	for (size_t chunk = 0; chunk < CHUNKS; chunk++) {
+		uint64_t bits = 0;
+		for (size_t i = 0; i < CHUNK_BYTES / sizeof *page; i++)
+			bits |= *page++;
+		filled |= (uint16_t)((bits != 0) << chunk);
+	}
+	return filled;
 }
 
 bool pages_admit(uintptr_t address)
@@ -68,10 +74,10 @@ bool pages_admit(uintptr_t address)
 	*page = (struct open_page){
 		.address = (uint8_t *)start,
 		.copy = page->copy ? page->copy : copies + open_count * PAGE_BYTES,
-		.blank = is_blank((const uint8_t *)start),
+		.filled = filled_chunks((const uint64_t *)start),
 		.changed = true,
 	};
-	if (!page->blank)
+	if (page->filled)
 		memcpy(page->copy, page->address, PAGE_BYTES);
 	open_count++;
 	return true;
@@ -197,45 +203,41 @@ void pages_reprotect(uintptr_t start, uintptr_t end)
 
 typedef long long lane __attribute__((vector_size(32), may_alias));
 
-/* Reading is cheaper than writing, and most of a written page is as it was. */
-__attribute__((target("avx2"))) static inline bool restore_lanes(lane *page, const lane *copy,
-                                                                 size_t copy_step)
+/* The time goes into moving lines through the cache. So this writes only what differs, and reads
+ * no copy of what was zeros. */
+__attribute__((target("avx2"))) static bool restore_page_with_avx2(const struct open_page *page)
 {
+	enum {
+		LANES = CHUNK_BYTES / sizeof(lane)
+	};
+	static const lane zeros[LANES];
 	bool changed = false;
-	for (const lane *end = page + PAGE_BYTES / sizeof *page; page < end;
-	     page += 8, copy += copy_step) {
+	for (size_t chunk = 0; chunk < CHUNKS; chunk++) {
+		lane *live = (lane *)page->address + chunk * LANES;
+		const lane *saved = (page->filled >> chunk) & 1
+		                            ? (const lane *)page->copy + chunk * LANES
+		                            : zeros;
 		lane difference = { 0 };
 #pragma GCC unroll 8
-		for (size_t i = 0; i < 8; i++)
-			difference |= page[i] ^ copy[i];
+		for (size_t i = 0; i < LANES; i++)
+			difference |= live[i] ^ saved[i];
 		if (__builtin_ia32_ptestz256(difference, difference))
 			continue;
 #pragma GCC unroll 8
-		for (size_t i = 0; i < 8; i++)
-			page[i] = copy[i];
+		for (size_t i = 0; i < LANES; i++)
+			live[i] = saved[i];
 		changed = true;
 	}
 	return changed;
 }
 
-__attribute__((target("avx2"))) static void restore_with_avx2(void)
+/* The page never counts as changed, so it is closed in its turn, and opened again if needed. */
+static void restore_page_by_copying(const struct open_page *page)
 {
-	static const lane zeros[8];
-	for (struct open_page *page = open_pages; page < open_pages + open_count; page++)
-		page->changed |=
-			page->blank ? restore_lanes((lane *)page->address, zeros, 0)
-				    : restore_lanes((lane *)page->address, (lane *)page->copy, 8);
-}
-
-/* Pages never count as changed here, so each is closed in its turn and opened again if needed. */
-static void restore_by_copying(void)
-{
-	for (struct open_page *page = open_pages; page < open_pages + open_count; page++) {
-		if (page->blank)
-			memset(page->address, 0, PAGE_BYTES);
-		else
-			memcpy(page->address, page->copy, PAGE_BYTES);
-	}
+	if (page->filled)
+		memcpy(page->address, page->copy, PAGE_BYTES);
+	else
+		memset(page->address, 0, PAGE_BYTES);
 }
 
 /* Otherwise one greedy input would slow down every run after it. */
@@ -256,10 +258,12 @@ static void close_idle_pages(void)
 
 void pages_restore(void)
 {
-	if (has_avx2)
-		restore_with_avx2();
-	else
-		restore_by_copying();
+	for (struct open_page *page = open_pages; page < open_pages + open_count; page++) {
+		if (has_avx2)
+			page->changed |= restore_page_with_avx2(page);
+		else
+			restore_page_by_copying(page);
+	}
 	if (++runs_since_closing == IDLE_RUNS_BEFORE_CLOSING) {
 		runs_since_closing = 0;
 		close_idle_pages();

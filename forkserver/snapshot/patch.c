@@ -126,53 +126,64 @@ static bool set_protection(const void *start, size_t size, int protection)
 	return sys(SYS_mprotect, first, (uintptr_t)start + size - first, protection) == 0;
 }
 
-/* Moves start up to end, which hold the instruction at site, to stub. */
-static void divert(uint8_t *start, const uint8_t *site, const uint8_t *end, uint8_t *stub,
-                   int protection)
+/* Moves start up to end, which hold the instruction at site, to stub. Returns where the code that
+ * followed that instruction now is. */
+static const uint8_t *divert(uint8_t *start, const uint8_t *site, const uint8_t *end, uint8_t *stub,
+                             int protection)
 {
 	static const uint8_t point_rcx_past_jump[] = { 0x48, 0x8d, 0x0d, JUMP_BYTES, 0, 0, 0 };
 	const uint8_t *after = site + SYSCALL_INSTRUCTION_BYTES;
 	if (!set_protection(stub, STUB_BYTES, PROT_READ | PROT_WRITE | PROT_EXEC))
-		return;
+		return after;
 	uint8_t *at = emit(stub, start, (size_t)(site - start));
 	at = emit(at, point_rcx_past_jump, sizeof point_rcx_past_jump);
 	at = emit_jump(at, (uintptr_t)gate_emulate);
-	at = emit(at, after, (size_t)(end - after));
-	emit_jump(at, (uintptr_t)end);
+	emit_jump(emit(at, after, (size_t)(end - after)), (uintptr_t)end);
 	set_protection(stub, STUB_BYTES, PROT_READ | PROT_EXEC);
 
 	if (!set_protection(start, JUMP_BYTES, protection | PROT_WRITE))
-		return;
+		return after;
 	emit_jump(start, (uintptr_t)stub);
 	set_protection(start, JUMP_BYTES, protection);
+	return at;
 }
 
-static void patch(uint8_t *site, long number, uint8_t *stub)
+static bool can_patch(uintptr_t site, const struct region *region)
 {
-	uintptr_t address = (uintptr_t)site;
-	const struct region *region = inspect_region_at(address);
-	uintptr_t distance =
-		address > (uintptr_t)stub ? address - (uintptr_t)stub : (uintptr_t)stub - address;
-	if (!region || region->protection != (PROT_READ | PROT_EXEC) ||
-	    address - region->start <= JUMP_BYTES ||
-	    region->end - address < 2 * MAX_INSTRUCTION_BYTES || distance > INT32_MAX - PAGE_BYTES)
-		return;
+	uintptr_t near = (uintptr_t)stubs;
+	uintptr_t distance = site > near ? site - near : near - site;
+	return region && region->protection == (PROT_READ | PROT_EXEC) &&
+	       site - region->start > JUMP_BYTES &&
+	       region->end - site >= 2 * MAX_INSTRUCTION_BYTES &&
+	       distance < INT32_MAX - 2 * sizeof stubs;
+}
+
+/* Returns as divert does. */
+static const uint8_t *patch(uint8_t *site, long number, uint8_t *stub)
+{
+	const uint8_t *after = site + SYSCALL_INSTRUCTION_BYTES;
+	const struct region *region = inspect_region_at((uintptr_t)site);
+	if (!can_patch((uintptr_t)site, region))
+		return after;
 
 	/* Best is to replace a `mov $number, %eax` just before: no jump can land inside that. With
 	 * a prefix, the same bytes would load another register. */
 	uint8_t *load = site - JUMP_BYTES;
-	if (load[0] == OP_LOAD_EAX && read_int32(load + 1) == number && (load[-1] & 0xf0) != 0x40) {
-		divert(load, site, site + SYSCALL_INSTRUCTION_BYTES, stub, region->protection);
-		return;
-	}
+	if (load[0] == OP_LOAD_EAX && read_int32(load + 1) == number && (load[-1] & 0xf0) != 0x40)
+		return divert(load, site, after, stub, region->protection);
 	size_t size = bytes_to_move(site);
-	if (size && !may_jump_into(site, JUMP_BYTES, region))
-		divert(site, site, site + size, stub, region->protection);
+	if (size == 0 || may_jump_into(site, JUMP_BYTES, region))
+		return after;
+	return divert(site, site, site + size, stub, region->protection);
 }
 
-void patch_noted_sites(void)
+void patch_noted_sites(greg_t *resume_at)
 {
-	for (; handled_count < site_count; handled_count++)
-		patch(sites[handled_count].address, sites[handled_count].number,
-		      stubs[handled_count]);
+	for (; handled_count < site_count; handled_count++) {
+		uint8_t *site = sites[handled_count].address;
+		const uint8_t *moved =
+			patch(site, sites[handled_count].number, stubs[handled_count]);
+		if (*resume_at == (greg_t)(site + SYSCALL_INSTRUCTION_BYTES))
+			*resume_at = (greg_t)moved;
+	}
 }

@@ -107,7 +107,7 @@ static _Noreturn void restore_and_go_on(void)
 	mappings_restore();
 	pages_restore();
 	signals_restore();
-	patch_noted_sites();
+	patch_noted_sites(&snapshot.registers[REG_RIP]);
 	if (++batch.first == batch.end)
 		shim_reply(SHIM_BATCH_DONE, 0);
 	start_run();

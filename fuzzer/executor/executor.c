@@ -128,6 +128,7 @@ static bool set_up(struct executor *executor, struct error *err)
 	struct trial trial = { .count = 0 };
 	bool chosen = run_fresh_trial(executor, &trial, err) && choose_kind(executor, &trial, err);
 	executor->status.typical_run_us = trial.median_us;
+	executor->status.ignores_input = trial.ignores_input;
 	trial_finish(&trial);
 	return chosen;
 }
@@ -270,6 +271,13 @@ bool executor_run(struct executor *executor, const struct bytes *inputs, size_t 
 		}
 	} while (executor->status.kind != kind);
 	return true;
+}
+
+bool executor_sample(struct executor *executor, struct bytes input, struct error *err)
+{
+	struct observation observation;
+	executor->next_sample_us = 0;
+	return executor_run(executor, &input, 1, RUN_PLAIN, &observation, err);
 }
 
 bool executor_run_fresh(struct executor *executor, struct bytes input, uint32_t timeout_ms,

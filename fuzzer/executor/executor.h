@@ -54,6 +54,7 @@ struct executor_status {
 	uint32_t step_downs;
 	uint64_t deferred_runs;  /* runs that persistent mode handed to a forked process */
 	uint64_t typical_run_us; /* a fresh process's median time on the trial inputs */
+	bool ignores_input;      /* true only if it is sure that no trial run looked at its input */
 };
 
 /* Where a crash happened, as "module+0xoffset function", outside the C library if possible.
@@ -80,6 +81,10 @@ void executor_destroy(struct executor *executor);
  * fresh process: err says which. */
 bool executor_run(struct executor *executor, const struct bytes *inputs, size_t count,
                   enum run_mode mode, struct observation *observations, struct error *err);
+
+/* Takes a sample now, on this input, and updates the status. That ends the life of the outputs of
+ * executor_run. False as for that function. */
+bool executor_sample(struct executor *executor, struct bytes input, struct error *err);
 
 /* Runs one input in a fresh process with no shim. The outputs are valid until the next call of
  * this function, and those of executor_run stay valid. site may be NULL. */

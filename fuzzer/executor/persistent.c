@@ -91,6 +91,8 @@ enum server_result persistent_run(struct server *server, const struct batch *bat
                                   int *deferred_for, struct error *err)
 {
 	struct shim_shared *shared = server->shared;
+	if (!scratch_clean(&server->launch->scratch, err))
+		return SERVER_BROKEN;
 	memset(shared->output_used, 0, sizeof shared->output_used);
 	for (size_t first = 0; first < batch->count;) {
 		enum server_result result = server_ensure_up(server, err);

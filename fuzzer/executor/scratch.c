@@ -191,10 +191,19 @@ bool scratch_was_changed(const struct scratch *scratch)
 	return fstat(scratch->work_fd, &folder) != 0 || folder.st_mtim.tv_sec != 0;
 }
 
+bool scratch_clean(struct scratch *scratch, struct error *err)
+{
+	if (scratch->used && scratch_was_changed(scratch) && !tidy(scratch, err))
+		return false;
+	scratch->used = false;
+	return true;
+}
+
 bool scratch_prepare(struct scratch *scratch, struct bytes input, struct error *err)
 {
-	if (scratch_was_changed(scratch) && !tidy(scratch, err))
+	if (!scratch_clean(scratch, err))
 		return false;
+	scratch->used = true;
 	errno = ENOSPC; /* which a short write leaves unsaid */
 	if (pwrite(scratch->input_fd, input.data, input.size, 0) != (ssize_t)input.size ||
 	    ftruncate(scratch->input_fd, (off_t)input.size) != 0)

@@ -14,6 +14,7 @@ struct scratch {
 	struct bytes_list links;
 	int work_fd;
 	int input_fd;
+	bool used;
 	unsigned input_generation; /* grows when the input file has to be made anew */
 };
 
@@ -27,7 +28,10 @@ void scratch_finish(struct scratch *scratch);
 /* Whether the target has added or removed an entry since the last scratch_prepare. */
 bool scratch_was_changed(const struct scratch *scratch);
 
-/* Clears away what the last run left, and writes the input. */
+/* Clears away what the last run left. Costs nothing if there has been no scratch_prepare since. */
+bool scratch_clean(struct scratch *scratch, struct error *err);
+
+/* Cleans, and writes the input for a run. */
 bool scratch_prepare(struct scratch *scratch, struct bytes input, struct error *err);
 
 /* Removes a file or a folder with all in it, following no links. */

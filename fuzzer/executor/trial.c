@@ -3,6 +3,8 @@
 #include <seccomp.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/inotify.h>
+#include <sys/ioctl.h>
 
 #include "base/alloc.h"
 #include "base/clock.h"
@@ -66,6 +68,40 @@ static bool is_sanitizer_without_memory(const struct observation *observation)
 	        bytes_contain(report, bytes_of_string("shadow memory")));
 }
 
+static size_t count_distinct_responses(const struct trial *trial)
+{
+	size_t distinct = 0;
+	for (size_t i = 0; i < trial->count; i++) {
+		size_t first = 0;
+		while (trial->fresh[first].shape != trial->fresh[i].shape)
+			first++;
+		distinct += first == i;
+	}
+	return distinct;
+}
+
+/* The kernel reports each read of the input, by any process. A mapping is not reported, so for a
+ * target that is given the path, opening it counts. */
+static bool check_input_is_ignored(struct trial *trial, struct ladder *ladder, struct error *err)
+{
+	const struct launch *launch = &ladder->launch;
+	if (count_distinct_responses(trial) > 1 || launch->target.route == INPUT_AS_TEXT ||
+	    trial->fresh[0].ending / 256 != RUN_EXITED)
+		return true;
+	int watcher = inotify_init1(IN_CLOEXEC | IN_NONBLOCK);
+	uint32_t events = IN_ACCESS | (launch->target.route == INPUT_BY_PATH ? IN_OPEN : 0);
+	bool watching = inotify_add_watch(watcher, launch->scratch.input_path, events) >= 0;
+	struct observation observation;
+	struct output_store store = { 0 };
+	struct run_request request = { trial->inputs.items[0], RUN_PLAIN, ladder->timeout_ms };
+	bool ran = ladder_spawn(ladder, request, &observation, &store, err);
+	int waiting = 1;
+	trial->ignores_input = watching && ioctl(watcher, FIONREAD, &waiting) == 0 && !waiting;
+	output_store_finish(&store);
+	close_if_open(&watcher);
+	return ran;
+}
+
 bool trial_run_fresh(struct trial *trial, struct ladder *ladder, struct error *err)
 {
 	trial_finish(trial);
@@ -98,7 +134,7 @@ bool trial_run_fresh(struct trial *trial, struct ladder *ladder, struct error *e
 	}
 	qsort(durations_us, trial->count, sizeof *durations_us, compare_durations);
 	trial->median_us = durations_us[trial->count / 2];
-	return true;
+	return check_input_is_ignored(trial, ladder, err);
 }
 
 void trial_finish(struct trial *trial)
@@ -193,18 +229,6 @@ static bool try_executor(const struct bench *bench, enum executor_kind kind, enu
 		return result == SERVER_DOWN;
 	target_note_mapped_files(&ladder->launch.target, tree_target_pid(&server->tree));
 	return compare_runs(bench, kind, attempt, err);
-}
-
-static size_t count_distinct_responses(const struct trial *trial)
-{
-	size_t distinct = 0;
-	for (size_t i = 0; i < trial->count; i++) {
-		size_t first = 0;
-		while (trial->fresh[first].shape != trial->fresh[i].shape)
-			first++;
-		distinct += first == i;
-	}
-	return distinct;
 }
 
 /* Some runtimes ask for the size of their standard input long before they read it. Stopped at the

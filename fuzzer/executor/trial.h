@@ -12,6 +12,7 @@ struct trial {
 	size_t count; /* how many inputs there was time for */
 	uint64_t median_us;
 	bool sanitizer_lacks_memory;
+	bool ignores_input;
 };
 
 struct choice {

@@ -1,0 +1,8 @@
+executor_test_sources = files(
+  'rig.c', 'test_auditing.c', 'test_confinement.c', 'test_exactness.c', 'test_fallback.c',
+  'test_survival.c',
+)
+system_tests += {
+  'executor': executable('test_executor', executor_test_sources, dependencies: [test_support, executor]),
+}
+unit_tests += { 'capture': executable('test_capture', 'test_capture.c', dependencies: test_support) }

@@ -1,0 +1,86 @@
+/* Replaying samples in a fresh process, and finding where a crash happened. */
+#include <stdio.h>
+
+#include "tests/executor/rig.h"
+
+static void keep_notice(void *context, const char *line)
+{
+	buffer_append_format(context, "%s\n", line);
+}
+
+Test(auditing, a_mismatch_steps_down_and_the_batch_is_run_again)
+{
+	struct buffer notices = { 0 };
+	struct executor *executor = open_executor((struct executor_options){
+		.argv = COMMAND(hazard("inconstant"), "pid"),
+		.notice = keep_notice,
+		.notice_context = &notices,
+	});
+	const struct executor_status *status = executor_status(executor);
+	if (status->kind != EXECUTOR_PERSISTENT)
+		cr_skip_test("needs a snapshot after the start");
+	expect_status(executor, "!\x1b", 0);
+	cr_assert_eq(status->kind, EXECUTOR_SPAWN);
+	cr_assert_eq(status->step_downs, 2);
+	cr_assert(strstr(buffer_string(&notices), "from persistent to fork"));
+	cr_assert(strstr(buffer_string(&notices), "from fork to spawn"));
+	cr_assert(strstr(buffer_string(&notices), "\"!\\x1b\""));
+	executor_destroy(executor);
+	buffer_finish(&notices);
+}
+
+Test(auditing, a_named_executor_is_refused_rather_than_swapped)
+{
+	if (FASTEST != EXECUTOR_PERSISTENT)
+		cr_skip_test("needs a snapshot after the start");
+	struct executor *executor = open_executor((struct executor_options){
+		.argv = COMMAND(hazard("inconstant"), "pid"),
+		.kind = EXECUTOR_PERSISTENT,
+	});
+	struct error err;
+	cr_assert(executor_sample(executor, bytes_of_string("()"), &err));
+	cr_assert_eq(executor_status(executor)->good_samples, 1);
+	cr_assert_not(executor_sample(executor, bytes_of_string("!"), &err));
+	cr_assert(strstr(err.message, "disagreed with a fresh process"), "%s", err.message);
+	executor_destroy(executor);
+}
+
+Test(auditing, output_that_varies_by_itself_is_no_mismatch)
+{
+	struct executor *executor = open_executor(
+		(struct executor_options){ .argv = COMMAND(hazard("inconstant"), "ids") });
+	struct error err;
+	for (int i = 0; i < 20; i++)
+		cr_assert(executor_sample(executor, bytes_of_string("()"), &err));
+	const struct executor_status *status = executor_status(executor);
+	cr_assert_eq(status->kind, FASTEST);
+	cr_assert(status->samples == 20 && status->good_samples == 20 &&
+	          status->stable_samples == 0);
+	executor_destroy(executor);
+}
+
+static struct crash_site site_of(struct executor *executor, const char *text)
+{
+	struct observation seen;
+	struct crash_site site;
+	struct error err;
+	cr_assert(executor_run_fresh(executor, bytes_of_string(text), 5000, &seen, &site, &err));
+	return site;
+}
+
+Test(auditing, a_crash_is_placed_in_the_targets_own_code)
+{
+	struct executor *executor = open_executor(
+		(struct executor_options){ .argv = COMMAND("env", hazard("ending")) });
+	struct crash_site fault = site_of(executor, "f");
+	struct crash_site overflow = site_of(executor, "o");
+	struct crash_site aborted = site_of(executor, "a");
+	cr_assert(strstr(fault.place, "ending+0x") && strstr(fault.place, "fault_here"), "%s",
+	          fault.place);
+	cr_assert(strstr(overflow.place, "recurse"), "%s", overflow.place);
+	cr_assert(strstr(aborted.place, "main"), "%s", aborted.place);
+	struct crash_site again = site_of(executor, "f((");
+	cr_assert_str_eq(again.place, fault.place);
+	cr_assert_eq(site_of(executor, "()").place[0], '\0');
+	executor_destroy(executor);
+}

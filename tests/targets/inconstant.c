@@ -1,0 +1,19 @@
+/* Does not always answer alike. argv[1] says how. */
+#include <sys/random.h>
+
+#include "toy.h"
+
+int main(int argc, char **argv)
+{
+	pid_t at_start = getpid();
+	char first = toy_read(STDIN_FILENO);
+	unsigned char noise[8];
+	toy_require(getrandom(noise, sizeof noise, 0) == sizeof noise, "getrandom");
+	if (strcmp(argv[argc - 1], "ids") == 0)
+		fprintf(stderr, "[%d] request %c%c%c\n", getpid(), 'a' + noise[0] % 26,
+		        'a' + noise[1] % 26, 'a' + noise[2] % 26);
+	/* No snapshot can get this right, and no trial input shows it. */
+	if (strcmp(argv[argc - 1], "pid") == 0 && first == '!' && getpid() != at_start)
+		return TOY_DISTURBED;
+	return toy_judge();
+}

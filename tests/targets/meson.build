@@ -1,0 +1,48 @@
+# One small program for each way in which a fork server or a snapshot can go wrong.
+fs = import('fs')
+plain = ['b_sanitize=none', 'b_coverage=false']
+early_library = shared_library('early', 'early_library.c', override_options: plain)
+
+foreach name : [
+  'closes_descriptors', 'early_size', 'ending', 'inconstant', 'leftovers', 'memory_map',
+  'reader', 'shared_state', 'side_effects', 'signal_state', 'slow_start', 'spoils_input',
+  'text_argument', 'threads', 'unruly',
+]
+  executable(name, name + '.c', dependencies: [libm, dependency('threads')], override_options: plain)
+endforeach
+executable('other_files', 'other_files.c', link_with: early_library, override_options: plain)
+
+# The tests skip a variant that this machine cannot build.
+variants = {
+  'reader_fortified': ['reader.c', '-O2', '-D_FORTIFY_SOURCE=2', '-D_FILE_OFFSET_BITS=64'],
+  'reader_static': ['reader.c', '-static'],
+  'reader_static_pie': ['reader.c', '-static-pie'],
+  'reader_32': ['reader.c', '-m32'],
+  'overflow_gcc': ['overflow.c', '-fsanitize=address,undefined'],
+}
+foreach name, variant : variants
+  flags = []
+  foreach word : variant
+    flags += word.startswith('-') ? word : []
+  endforeach
+  if cc.links('#include <errno.h>\nint main(void) { return 0; }', args: flags, name: name)
+    custom_target(name, input: variant[0], output: name, depend_files: 'toy.h', build_by_default: true,
+      command: [cc.cmd_array(), '-D_GNU_SOURCE', '-w', flags, '@INPUT@', '-o', '@OUTPUT@'])
+  endif
+endforeach
+
+clang = find_program('clang', required: false)
+if clang.found() and fs.exists(run_command(clang, '-print-runtime-dir', check: false).stdout().strip())
+  custom_target('overflow_clang', input: 'overflow.c', output: 'overflow_clang',
+    depend_files: 'toy.h', build_by_default: true,
+    command: [clang, '-fsanitize=address,undefined', '@INPUT@', '-o', '@OUTPUT@'])
+endif
+
+cxx = find_program('c++', required: false)
+if cxx.found()
+  custom_target('stream_reader', input: 'stream_reader.cc', output: 'stream_reader',
+    build_by_default: true, command: [cxx, '@INPUT@', '-o', '@OUTPUT@'])
+endif
+
+# Built only so that the linter knows how to read it.
+static_library('overflow', 'overflow.c', build_by_default: false)

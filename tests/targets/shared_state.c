@@ -1,0 +1,30 @@
+/* Makes, before reading, something that copies of it would share. argv[1] says what. */
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/time.h>
+
+#include "toy.h"
+
+int main(int argc, char **argv)
+{
+	char own = 0;
+	char *counter = &own;
+	int ends[2] = { -1, -1 };
+	const char *what = argv[argc - 1];
+	if (strcmp(what, "mapping") == 0)
+		counter = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	if (strcmp(what, "pipe") == 0)
+		toy_require(pipe2(ends, O_NONBLOCK) == 0 && write(ends[1], "x", 1) == 1, "a pipe");
+	if (strcmp(what, "file") == 0)
+		close(open("made-early", O_CREAT | O_WRONLY, 0600));
+	if (strcmp(what, "timer") == 0)
+		setitimer(ITIMER_VIRTUAL, &(struct itimerval){ .it_value.tv_usec = 30000 }, NULL);
+
+	for (volatile char first = toy_read(STDIN_FILENO); first == 'l';)
+		;
+	toy_require((*counter)++ == 0, "shared memory");
+	toy_require(ends[0] < 0 || read(ends[0], &own, 1) == 1, "the pipe's contents");
+	toy_require(strcmp(what, "file") != 0 || unlink("made-early") == 0, "the early file");
+	return toy_judge();
+}
