@@ -37,6 +37,7 @@ subdir('fuzzer/words')
 subdir('adapters')
 subdir('fuzzer/campaign')
 subdir('fuzzer/cli')
+bfuzz = executable('bfuzz', 'fuzzer/cli/main.c', c_args: strict_args, dependencies: cli, install: true)
 subdir('subjects')
 
 criterion = dependency('criterion', required: get_option('tests'))

@@ -1,0 +1,334 @@
+#include "campaign/campaign.h"
+
+#include <bsd/string.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "base/rng.h"
+#include "campaign/summary.h"
+#include "campaign/text.h"
+#include "campaign/worker.h"
+#include "words/words.h"
+
+struct campaign {
+	struct campaign_options options;
+	struct hub hub;
+	struct worker *workers;
+	pthread_t *threads; /* for the workers after the first */
+	size_t thread_count;
+	bool stepping;
+	struct dictionary tokens; /* the user's and the adapter's */
+	struct bytes_list words;
+	struct search_options *searches;
+};
+
+void campaign_notice(struct campaign *campaign, const char *line)
+{
+	hub_notice(&campaign->hub, "%s", line);
+}
+
+static void on_executor_notice(void *context, const char *line)
+{
+	campaign_notice(context, line);
+}
+
+static bool start_targets(struct campaign *campaign, struct error *err)
+{
+	const struct campaign_options *options = &campaign->options;
+	/* All claims come first, since a thread that is bound can no longer see the other cores. */
+	for (size_t i = 0; i < options->jobs && !options->no_affinity; i++)
+		core_claim_init(&campaign->workers[i].core);
+	for (size_t i = 0; i < options->jobs; i++)
+		if (!worker_init(&campaign->workers[i], &campaign->hub, &options->oracle, err))
+			return false;
+	core_claim_enter(&campaign->workers[0].core);
+	return true;
+}
+
+static bool open_store(struct campaign *campaign, struct error *err)
+{
+	const struct campaign_options *options = &campaign->options;
+	struct hub *hub = &campaign->hub;
+	char *const *argv = options->oracle.executor.argv;
+	const struct executor *executor = campaign_oracle(campaign)->executor;
+	const struct bytes_list *files = executor_target_files(executor);
+	struct identity identity = identity_of_target(
+		argv, files->count ? (const char *)files->items[0].data : argv[0]);
+	if (!store_init(&hub->store, options->output, options->name, &identity, options->caps, err))
+		return false;
+
+	hub_start(hub);
+	const struct executor_status *status = executor_status(executor);
+	struct stats *stats = &hub->status.stats;
+	stats->workers = options->jobs;
+	stats->seed = options->search.seed;
+	strlcpy(stats->banner, basename(argv[0]), sizeof stats->banner);
+	strlcpy(stats->strategy, options->strategy_name, sizeof stats->strategy);
+	strlcpy(stats->target_mode, executor_kind_name(status->kind), sizeof stats->target_mode);
+	if (hub->store.instance.resumed)
+		hub_notice(hub, "resuming %s after %s runs, with %s valid inputs, %s queued",
+		           hub->status.folder, text_of_count(stats->execs_done).text,
+		           text_of_count(stats->valid_inputs).text,
+		           text_of_count(stats->corpus_count).text);
+	hub_notice(hub, "executor: %s (%s)", stats->target_mode, status->reason);
+	return true;
+}
+
+static struct path adapter_path(const struct campaign *campaign)
+{
+	return path_join(campaign->hub.status.folder, INSTANCE_ADAPTER_NAME);
+}
+
+static bool save_adapter(struct campaign *campaign, struct error *err)
+{
+	struct buffer text = { 0 };
+	adapter_print(campaign_oracle(campaign)->adapter, &text);
+	bool ok = folder_put(campaign->hub.status.folder, INSTANCE_ADAPTER_NAME, buffer_view(&text),
+	                     err);
+	buffer_finish(&text);
+	return ok;
+}
+
+static bool infer_adapter(struct campaign *campaign, struct error *err)
+{
+	struct status *status = &campaign->hub.status;
+	struct inference_report report = { 0 };
+	strlcpy(status->stats.adapter, "inferred", sizeof status->stats.adapter);
+	if (!oracle_infer_adapter(campaign_oracle(campaign), &campaign->options.samples, &report,
+	                          err))
+		return false;
+	hub_notice(&campaign->hub, "adapter: inferred (%s)", report.summary);
+	if (report.advice[0])
+		campaign_notice(campaign, report.advice);
+	strlcpy(status->feedback_advice, report.advice, sizeof status->feedback_advice);
+	return true;
+}
+
+/* The first worker's adapter is the user's, the saved one or an inferred one. It is saved, and the
+ * other workers load that. */
+static bool settle_adapter(struct campaign *campaign, struct error *err)
+{
+	struct oracle *oracle = campaign_oracle(campaign);
+	struct stats *stats = &campaign->hub.status.stats;
+	struct path saved = adapter_path(campaign);
+	const char *named = campaign->options.adapter;
+	if (named) {
+		strlcpy(stats->adapter, basename(named), sizeof stats->adapter);
+	} else if (path_exists(saved.text)) {
+		if (!oracle_load_adapter(oracle, saved.text, err))
+			return false;
+		hub_notice(&campaign->hub, "adapter: %s", saved.text);
+	} else if (!infer_adapter(campaign, err)) {
+		return false;
+	}
+	bool ok = save_adapter(campaign, err);
+	for (size_t i = 1; ok && i < campaign->options.jobs; i++)
+		ok = oracle_load_adapter(&campaign->workers[i].oracle, saved.text, err);
+	return ok;
+}
+
+/* Each worker, and each resumption, needs a stream of its own, or it would repeat another's work.
+ */
+static uint64_t seed_for(const struct campaign *campaign, size_t worker)
+{
+	uint64_t earlier_execs = campaign->hub.store.earlier.execs_done;
+	return campaign->options.search.seed ^ mix_bits(mix_bits(earlier_execs) + worker);
+}
+
+static void add_tokens(struct dictionary *dictionary, const struct bytes_list *tokens)
+{
+	for (size_t i = 0; i < tokens->count; i++)
+		dictionary_add(dictionary, tokens->items[i]);
+}
+
+static bool prepare_searches(struct campaign *campaign, struct error *err)
+{
+	const struct campaign_options *options = &campaign->options;
+	const struct oracle *oracle = campaign_oracle(campaign);
+	add_tokens(&campaign->tokens, &options->search.tokens);
+	add_tokens(&campaign->tokens, adapter_tokens(oracle->adapter));
+	if (options->search.strategy == STRATEGY_AUTO)
+		words_collect(executor_target_files(oracle->executor), &campaign->words);
+
+	for (size_t i = 0; i < options->jobs; i++) {
+		struct search_options *search = &campaign->searches[i];
+		*search = options->search;
+		search->seed = seed_for(campaign, i);
+		search->tokens = campaign->tokens.tokens;
+		search->words = campaign->words;
+		if (!worker_prepare(&campaign->workers[i], search, err))
+			return false;
+	}
+	for (size_t i = 0; i < options->samples.count; i++)
+		worker_offer(&campaign->workers[i % options->jobs], options->samples.items[i],
+		             false);
+	campaign->workers[0].peers = (struct peers){ options->output, options->name, { 0 } };
+	hub_notice(&campaign->hub, "strategy: %s, seed %" PRIu64, options->strategy_name,
+	           options->search.seed);
+	return true;
+}
+
+struct campaign *campaign_create(const struct campaign_options *options, struct error *err)
+{
+	struct campaign *campaign = alloc_zeroed(1, sizeof *campaign);
+	size_t jobs = size_max(options->jobs, 1);
+	campaign->options = *options;
+	campaign->options.jobs = jobs;
+	campaign->options.name = options->name ? options->name : INSTANCE_DEFAULT_NAME;
+	campaign->options.oracle.executor.notice = on_executor_notice;
+	campaign->options.oracle.executor.notice_context = campaign;
+	campaign->workers = alloc_zeroed(jobs, sizeof *campaign->workers);
+	campaign->threads = alloc_zeroed(jobs, sizeof *campaign->threads);
+	campaign->searches = alloc_zeroed(jobs, sizeof *campaign->searches);
+	hub_init(&campaign->hub, options->limits, options->command_line, !options->no_screen);
+
+	/* What the user may have got wrong is checked before the folder is touched. */
+	if (start_targets(campaign, err) &&
+	    (!options->adapter ||
+	     oracle_load_adapter(campaign_oracle(campaign), options->adapter, err)) &&
+	    open_store(campaign, err) && settle_adapter(campaign, err) &&
+	    prepare_searches(campaign, err))
+		return campaign;
+	campaign_destroy(campaign);
+	return NULL;
+}
+
+static void join_threads(struct campaign *campaign)
+{
+	for (; campaign->thread_count > 0; campaign->thread_count--)
+		pthread_join(campaign->threads[campaign->thread_count - 1], NULL);
+}
+
+void campaign_destroy(struct campaign *campaign)
+{
+	if (!campaign)
+		return;
+	budget_stop(&campaign->hub.budget, STOP_DONE);
+	join_threads(campaign);
+	for (size_t i = campaign->options.jobs; i-- > 0;)
+		worker_finish(&campaign->workers[i]);
+	hub_finish(&campaign->hub);
+	dictionary_finish(&campaign->tokens);
+	bytes_list_finish(&campaign->words);
+	free(campaign->searches);
+	free(campaign->threads);
+	free(campaign->workers);
+	free(campaign);
+}
+
+static void *work_to_the_end(void *context)
+{
+	struct worker *worker = context;
+	core_claim_enter(&worker->core);
+	while (worker_step(worker))
+		;
+	worker_end(worker);
+	return NULL;
+}
+
+static void start_threads(struct campaign *campaign)
+{
+	for (size_t i = 1; i < campaign->options.jobs; i++) {
+		int cause = pthread_create(&campaign->threads[campaign->thread_count], NULL,
+		                           work_to_the_end, &campaign->workers[i]);
+		if (cause) {
+			struct error err;
+			error_set(&err, cause, "cannot start worker %zu; try a lower -j", i + 1);
+			hub_fail(&campaign->hub, &err);
+			return;
+		}
+		campaign->thread_count++;
+	}
+}
+
+bool campaign_step(struct campaign *campaign)
+{
+	if (!campaign->stepping)
+		start_threads(campaign);
+	campaign->stepping = true;
+	if (worker_step(&campaign->workers[0]))
+		return true;
+	budget_stop(&campaign->hub.budget, STOP_EXHAUSTED);
+	return false;
+}
+
+struct validator campaign_validator(struct campaign *campaign)
+{
+	return worker_validator(&campaign->workers[0]);
+}
+
+struct oracle *campaign_oracle(struct campaign *campaign)
+{
+	return &campaign->workers[0].oracle;
+}
+
+bool campaign_copy_results(struct campaign *campaign, struct bytes_list *inputs,
+                           struct bytes_list *tokens, struct error *err)
+{
+	const struct store *store = &campaign->hub.store;
+	struct buffer input = { 0 };
+	bool ok = true;
+	worker_exchange_news(&campaign->workers[0]);
+	hub_lock(&campaign->hub);
+	for (size_t i = 0; ok && i < store->queue.names.count; i++) {
+		ok = queue_read(&store->queue, i, &input, err);
+		if (ok)
+			bytes_list_add(inputs, oracle_unwrap(campaign_oracle(campaign),
+			                                     buffer_view(&input)));
+	}
+	for (size_t i = 0; i < store->dictionary.tokens.count; i++)
+		bytes_list_add(tokens, store->dictionary.tokens.items[i]);
+	hub_unlock(&campaign->hub);
+	buffer_finish(&input);
+	return ok;
+}
+
+bool campaign_end(struct campaign *campaign, struct error *err)
+{
+	struct hub *hub = &campaign->hub;
+	budget_stop(&hub->budget, STOP_DONE);
+	worker_end(&campaign->workers[0]);
+	join_threads(campaign);
+	if (!save_adapter(campaign, err))
+		hub_fail(hub, err);
+	hub_end(hub);
+	if (hub->failed)
+		*err = hub->error;
+	return !hub->failed;
+}
+
+void campaign_print_summary(const struct campaign *campaign)
+{
+	const struct hub *hub = &campaign->hub;
+	struct buffer text = { 0 };
+	summary_print(&hub->status, &hub->store, hub->budget.reason,
+	              campaign->options.oracle.executor.argv, &text);
+	fputs(buffer_string(&text), stdout);
+	fflush(stdout);
+	buffer_finish(&text);
+}
+
+bool campaign_check_fruitful(const struct campaign *campaign, struct error *err)
+{
+	const struct hub *hub = &campaign->hub;
+	if (hub->status.stats.valid_inputs || hub->store.findings.count ||
+	    hub->budget.reason == STOP_INTERRUPTED)
+		return true;
+	struct buffer why = { 0 };
+	status_diagnose(&hub->status, &why);
+	error_set(err, 0, "no valid input was found: %s", buffer_string(&why));
+	buffer_finish(&why);
+	return false;
+}
+
+const struct store *campaign_store(const struct campaign *campaign)
+{
+	return &campaign->hub.store;
+}
+
+const struct stats *campaign_stats(const struct campaign *campaign)
+{
+	return &campaign->hub.status.stats;
+}

@@ -1,0 +1,66 @@
+/* campaign.h: run a search on a target, and keep what it finds in an output folder. */
+#pragma once
+#include "campaign/oracle.h"
+#include "campaign/stats.h"
+#include "campaign/valid_log.h"
+#include "search/search.h"
+
+#define CAMPAIGN_MAX_JOBS 256
+
+/* Borrowed until campaign_destroy. */
+struct campaign_options {
+	struct oracle_options oracle;
+	const char *adapter; /* a name or a path; NULL for the saved one, or else an inferred one */
+	struct search_options search; /* the campaign adds words, and the adapter's tokens */
+	const char *strategy_name;
+	struct bytes_list samples; /* the user's own inputs */
+	struct limits limits;
+	struct valid_log_caps caps;
+	const char *output;
+	const char *name; /* of the instance; NULL for the default */
+	size_t jobs;      /* 0 is 1 */
+	bool no_affinity;
+	bool no_screen;
+	const char *command_line; /* for the record */
+};
+
+struct campaign;
+struct store;
+
+/* Starts the targets, opens or resumes the folder and settles on an adapter. It forks, so call it
+ * before starting threads. The calling thread is bound to a core, and is the first worker. */
+struct campaign *campaign_create(const struct campaign_options *options, struct error *err);
+
+/* Accepts NULL. */
+void campaign_destroy(struct campaign *campaign);
+
+/* Lets the first worker search a little; the others go on by themselves from the first call.
+ * False once the work is over. */
+bool campaign_step(struct campaign *campaign);
+
+/* Asks the first worker's target between steps. Its runs and valid inputs count as the search's. */
+struct validator campaign_validator(struct campaign *campaign);
+
+/* The first worker's oracle. */
+struct oracle *campaign_oracle(struct campaign *campaign);
+
+/* Appends copies of the queue's inputs, without the adapter's prefix and suffix, and of the
+ * tokens. May be called between steps. */
+bool campaign_copy_results(struct campaign *campaign, struct bytes_list *inputs,
+                           struct bytes_list *tokens, struct error *err);
+
+/* Says one line to the user, without disturbing the display. */
+void campaign_notice(struct campaign *campaign, const char *line);
+
+/* Stops the workers, writes everything and gives the terminal back. False if anything failed at
+ * any time. Only the functions below, and campaign_destroy, may follow. */
+bool campaign_end(struct campaign *campaign, struct error *err);
+
+/* Prints what was found, and the commands to run next, on standard output. */
+void campaign_print_summary(const struct campaign *campaign);
+
+/* False, with the likely cause and what to try, if there is no valid input and no finding. */
+bool campaign_check_fruitful(const struct campaign *campaign, struct error *err);
+
+const struct store *campaign_store(const struct campaign *campaign);
+const struct stats *campaign_stats(const struct campaign *campaign);

@@ -1,0 +1,60 @@
+/* findings.h: crashes/ and hangs/, with one input for each cause, and a note on each in
+ * findings/ that holds the cause, the target's output and a command that reproduces it. */
+#pragma once
+#include "campaign/cause.h"
+#include "campaign/folder.h"
+
+#define FINDINGS_MAX_OF_A_KIND 500
+
+enum finding_kind {
+	FINDING_CRASH,
+	FINDING_HANG,
+	FINDING_KINDS,
+};
+
+/* The strings are printable ASCII, with newlines in output. */
+struct finding {
+	enum finding_kind kind;
+	struct cause cause;
+	char *fields;  /* of the input's name, after "id:NNNNNN," */
+	char *command; /* reproduces it, given the input's path in the shell variable "input" */
+	char *output;
+	struct buffer input;
+	size_t id;
+};
+
+/* Accepts all zeros. */
+void finding_finish(struct finding *finding);
+
+/* The input's path within its instance, such as "crashes/id:000000,sig:11". */
+struct path finding_path(const struct finding *finding);
+
+/* Appends one line for a shell, without its end. */
+void finding_print_command(const struct finding *finding, const char *instance,
+                           struct buffer *text);
+
+struct findings {
+	const char *instance;
+	struct finding *items;
+	size_t count;
+	size_t capacity;
+	size_t of_kind[FINDING_KINDS];
+	size_t next_id[FINDING_KINDS];
+};
+
+/* Borrows instance, and reads what is there. Writes nothing. Call findings_finish whether or not
+ * this succeeds. */
+bool findings_init(struct findings *findings, const char *instance, struct error *err);
+
+/* Accepts all zeros. */
+void findings_finish(struct findings *findings);
+
+/* Makes the folders that findings_add needs. */
+bool findings_make_folders(const char *instance, struct error *err);
+
+/* Whether findings_add would save a finding with this cause. */
+bool findings_want(const struct findings *findings, enum finding_kind kind,
+                   const struct cause *cause);
+
+/* Saves a copy under the next id, if it is wanted. */
+bool findings_add(struct findings *findings, const struct finding *finding, struct error *err);

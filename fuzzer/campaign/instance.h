@@ -1,0 +1,44 @@
+/* instance.h: one campaign's folder, DIR/NAME: its lock, its format and whose it is. */
+#pragma once
+#include "campaign/folder.h"
+
+#define INSTANCE_FORMAT 1
+#define INSTANCE_DEFAULT_NAME "default"
+#define INSTANCE_SETUP_NAME "fuzzer_setup"
+#define INSTANCE_ADAPTER_NAME "adapter"
+
+/* What makes a target the same one: its arguments and its program's contents, but not where the
+ * program lies, so that a folder can move between machines. */
+struct identity {
+	char command[1024]; /* for people, and cut short if need be */
+	uint64_t arguments_hash;
+	uint64_t program_hash;
+};
+
+struct identity identity_of_target(char *const *argv, const char *program_path);
+
+/* Reads it from an instance's folder, and refuses a format that this version does not know. */
+bool identity_load(struct identity *identity, const char *folder, struct error *err);
+
+/* False, with the difference, unless `wanted` is the target whose results are in folder. */
+bool identity_check(const struct identity *saved, const struct identity *wanted, const char *folder,
+                    struct error *err);
+
+struct instance {
+	struct path folder;
+	bool resumed; /* it held a campaign already */
+	bool locked;
+	int lock_fd;
+};
+
+/* Makes or reopens the folder, and locks it until instance_finish. Refuses one that is in use, or
+ * that belongs to another target or another tool. Call instance_finish in either case. */
+bool instance_init(struct instance *instance, const char *output, const char *name,
+                   const struct identity *identity, struct error *err);
+
+/* Accepts all zeros. */
+void instance_finish(struct instance *instance);
+
+/* Appends the instance folders that path stands for: itself, or else those directly inside it.
+ * Fails if there are none. */
+bool instance_find_all(const char *path, struct bytes_list *folders, struct error *err);

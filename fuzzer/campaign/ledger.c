@@ -1,0 +1,190 @@
+#include "campaign/ledger.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "base/clock.h"
+#include "campaign/text.h"
+#include "campaign/valid_line.h"
+
+enum {
+	MIN_HOLD_US = 250 * 1000,
+	/* Vouching costs one fresh run for each hold, which this keeps to a hundredth of the time.
+	 */
+	HOLD_PER_FRESH_RUN = 100,
+	MAX_HOLD_US = 2 * 1000 * 1000,
+	MAX_HELD_BYTES = 4 << 20,
+	MAX_RECHECK_US = 2 * 1000 * 1000,
+};
+
+void ledger_finish(struct ledger *ledger)
+{
+	buffer_finish(&ledger->lines);
+	bytes_list_finish(&ledger->kept);
+	bytes_list_finish(&ledger->kept_fields);
+	buffer_finish(&ledger->witness);
+	buffer_finish(&ledger->scratch);
+}
+
+static void record_some(struct ledger *ledger, const struct bytes *inputs,
+                        const struct verdict *verdicts, size_t count)
+{
+	const struct oracle *oracle = ledger->oracle;
+	struct valid_log *log = &ledger->hub->store.valid;
+	bool wrapped = adapter_prefix(oracle->adapter).size || adapter_suffix(oracle->adapter).size;
+	struct {
+		uint64_t hash;
+		struct bytes input;
+	} valid[RUN_MAX_BATCH];
+	size_t valid_count = 0;
+	for (size_t i = 0; i < count; i++) {
+		if (verdicts[i].kind != VERDICT_COMPLETE)
+			continue;
+		struct bytes whole =
+			wrapped ? oracle_wrap(oracle, inputs[i], &ledger->scratch) : inputs[i];
+		valid[valid_count].hash = bytes_hash(whole, 0);
+		valid[valid_count].input = inputs[i];
+		seen_set_prefetch(&log->seen, valid[valid_count++].hash);
+	}
+	if (valid_count == 0)
+		return;
+
+	struct valid_stamp stamp =
+		valid_stamp_at(hub_age_us(ledger->hub, clock_now_us()), hub_execs(ledger->hub));
+	const struct bytes *newest = NULL;
+	for (size_t i = 0; i < valid_count; i++) {
+		if (!valid_log_admit(log, valid[i].hash))
+			continue;
+		newest = &valid[i].input;
+		valid_line_append(&ledger->lines, &stamp,
+		                  wrapped ? oracle_wrap(oracle, *newest, &ledger->scratch)
+		                          : *newest);
+		ledger->line_count++;
+	}
+	if (newest)
+		oracle_wrap(oracle, *newest, &ledger->witness);
+}
+
+void ledger_record(struct ledger *ledger, const struct bytes *inputs,
+                   const struct verdict *verdicts, size_t count)
+{
+	for (size_t done = 0; done < count; done += RUN_MAX_BATCH)
+		record_some(ledger, inputs + done, verdicts + done,
+		            size_min(count - done, RUN_MAX_BATCH));
+}
+
+void ledger_keep(struct ledger *ledger, struct bytes input, const char *reason)
+{
+	char fields[128];
+	snprintf(fields, sizeof fields, "time:%" PRIu64 ",execs:%" PRIu64 ",op:%.32s",
+	         hub_age_us(ledger->hub, clock_now_us()) / 1000, hub_execs(ledger->hub), reason);
+	bytes_list_add(&ledger->kept, oracle_wrap(ledger->oracle, input, &ledger->witness));
+	bytes_list_add(&ledger->kept_fields, bytes_of_string(fields));
+}
+
+bool ledger_is_due(const struct ledger *ledger, uint64_t now_us)
+{
+	return now_us >= ledger->due_us || ledger->lines.size >= MAX_HELD_BYTES;
+}
+
+static bool fresh_process_accepts(struct oracle *oracle, struct bytes whole)
+{
+	struct observation observation;
+	struct error err;
+	if (!executor_run_fresh(oracle->executor, whole, oracle->options.executor.timeout_ms,
+	                        &observation, NULL, &err))
+		return meter_fail(oracle->meter, &err);
+	return judge_accepts(oracle->judge, whole, &observation);
+}
+
+static void recheck_kept(struct ledger *ledger)
+{
+	struct bytes_list kept = ledger->kept;
+	struct bytes_list fields = ledger->kept_fields;
+	ledger->kept = ledger->kept_fields = (struct bytes_list){ 0 };
+	for (size_t i = 0; i < kept.count; i++) {
+		if (!fresh_process_accepts(ledger->oracle, kept.items[i]))
+			continue;
+		bytes_list_add(&ledger->kept, kept.items[i]);
+		bytes_list_add(&ledger->kept_fields, fields.items[i]);
+	}
+	bytes_list_finish(&kept);
+	bytes_list_finish(&fields);
+}
+
+static void recheck_lines(struct ledger *ledger)
+{
+	struct buffer held = ledger->lines;
+	ledger->lines = (struct buffer){ 0 };
+	ledger->line_count = 0;
+	uint64_t deadline_us = clock_now_us() + MAX_RECHECK_US;
+	for (struct bytes rest = buffer_view(&held); rest.size && clock_now_us() < deadline_us;) {
+		const uint8_t *newline = memchr(rest.data, '\n', rest.size);
+		struct bytes line = bytes_slice(rest, 0, (size_t)(newline - rest.data) + 1);
+		rest = bytes_slice(rest, line.size, rest.size);
+		if (valid_line_parse(line, &ledger->scratch) &&
+		    fresh_process_accepts(ledger->oracle, buffer_view(&ledger->scratch))) {
+			buffer_append(&ledger->lines, line);
+			ledger->line_count++;
+		}
+	}
+	buffer_finish(&held);
+}
+
+void ledger_vouch(struct ledger *ledger)
+{
+	struct oracle *oracle = ledger->oracle;
+	const struct executor_status *status = executor_status(oracle->executor);
+	size_t held = ledger->line_count;
+	bool holding = held > 0 || ledger->kept.count > 0;
+	struct error err;
+	if (holding && meter_check(oracle->meter, &err) &&
+	    !executor_sample(oracle->executor, buffer_view(&ledger->witness), &err))
+		meter_fail(oracle->meter, &err);
+
+	if (holding &&
+	    (status->step_downs != ledger->step_downs || !meter_check(oracle->meter, &err))) {
+		recheck_kept(ledger);
+		recheck_lines(ledger);
+		hub_notice(ledger->hub,
+		           "the %s newest valid inputs were in doubt; %s were confirmed in fresh "
+		           "processes and saved",
+		           text_of_count(held).text, text_of_count(ledger->line_count).text);
+	}
+	ledger->step_downs = status->step_downs;
+	uint64_t hold_us = size_max(MIN_HOLD_US, status->typical_run_us * HOLD_PER_FRESH_RUN);
+	ledger->due_us = clock_now_us() + size_min(hold_us, MAX_HOLD_US);
+}
+
+static bool commit_kept(struct ledger *ledger, struct error *err)
+{
+	struct hub *hub = ledger->hub;
+	struct queue *queue = &hub->store.queue;
+	for (size_t i = 0; i < ledger->kept.count; i++) {
+		size_t before = queue->names.count;
+		if (!queue_add(queue, ledger->kept.items[i],
+		               (const char *)ledger->kept_fields.items[i].data, err))
+			return false;
+		if (queue->names.count > before) {
+			recent_lines_add(&hub->status.inputs, ledger->kept.items[i]);
+			hub->status.stats.last_find = (uint64_t)time(NULL);
+		}
+	}
+	return true;
+}
+
+void ledger_commit(struct ledger *ledger)
+{
+	struct hub *hub = ledger->hub;
+	struct error err;
+	if (ledger->line_count && ledger->kept.count == 0)
+		recent_lines_add(&hub->status.inputs, buffer_view(&ledger->witness));
+	if (!commit_kept(ledger, &err) ||
+	    !valid_log_write(&hub->store.valid, buffer_view(&ledger->lines), ledger->line_count,
+	                     &err))
+		hub_fail(hub, &err);
+	ledger->lines.size = 0;
+	ledger->line_count = 0;
+	bytes_list_finish(&ledger->kept);
+	bytes_list_finish(&ledger->kept_fields);
+}

@@ -1,0 +1,38 @@
+/* ledger.h: one worker's valid inputs, on their way to the folder. They are held back until a
+ * fresh process has vouched for the executor, so that nothing has to be taken back once saved. */
+#pragma once
+#include "campaign/hub.h"
+#include "campaign/oracle.h"
+
+/* Set hub and oracle, and leave the rest zero. */
+struct ledger {
+	struct hub *hub;
+	struct oracle *oracle;
+	struct buffer lines; /* for valid.jsonl */
+	size_t line_count;
+	struct bytes_list kept;        /* for queue/, with the adapter's prefix and suffix */
+	struct bytes_list kept_fields; /* of their names */
+	struct buffer witness;         /* the newest of the inputs held */
+	struct buffer scratch;
+	uint64_t due_us;
+	uint32_t step_downs; /* as the executor had counted when the holding began */
+};
+
+void ledger_finish(struct ledger *ledger);
+
+/* Holds the inputs of a batch that are valid and new. */
+void ledger_record(struct ledger *ledger, const struct bytes *inputs,
+                   const struct verdict *verdicts, size_t count);
+
+/* Holds a valid input for the queue. */
+void ledger_keep(struct ledger *ledger, struct bytes input, const char *reason);
+
+bool ledger_is_due(const struct ledger *ledger, uint64_t now_us);
+
+/* Has the executor take a sample on the newest input held. If that or any sample since the holding
+ * began has disagreed, runs all of them in fresh processes, and drops those that fail or that there
+ * is no time for. */
+void ledger_vouch(struct ledger *ledger);
+
+/* Saves what is held. Needs the hub's lock. */
+void ledger_commit(struct ledger *ledger);

@@ -1,0 +1,270 @@
+#include "campaign/meter.h"
+
+#include <bsd/string.h>
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "base/clock.h"
+#include "base/escape.h"
+#include "campaign/text.h"
+
+enum {
+	TICK_US = 100 * 1000,
+	/* Persistent mode counts processor time; the others must allow for a busy machine. */
+	MIN_PROCESSOR_TIMEOUT_MS = 4,
+	MIN_WALL_TIMEOUT_MS = 20,
+	TIMEOUT_PER_TYPICAL_RUN = 5,
+	/* After a first hang, waiting out the full limit takes at most one part in this many of the
+	 * time, and less with each further hang. */
+	SECOND_CHANCE_SHARE = 25,
+};
+
+struct meter {
+	struct executor *executor;
+	struct budget *budget;
+	struct meter_options options;
+	struct meter_counts counts;
+	enum executor_kind scaled_for;
+	size_t chunk_size;         /* how many runs take about one tick */
+	struct bytes_list outputs; /* copies that must outlast the executor's next call */
+	uint64_t next_tick_us;
+	uint64_t next_second_chance_us;
+	uint64_t confirmed_hangs;
+	uint64_t first_response; /* its end, code and amount of output */
+	bool failed;
+	struct error error;
+};
+
+uint32_t meter_short_timeout_ms(const struct meter *meter)
+{
+	const struct executor_status *status = executor_status(meter->executor);
+	size_t least_ms = status->kind == EXECUTOR_PERSISTENT ? MIN_PROCESSOR_TIMEOUT_MS
+	                                                      : MIN_WALL_TIMEOUT_MS;
+	size_t scaled_ms =
+		size_max(least_ms, status->typical_run_us * TIMEOUT_PER_TYPICAL_RUN / 1000);
+	return (uint32_t)size_min(scaled_ms, meter->options.timeout_ms);
+}
+
+static void scale_timeout(struct meter *meter)
+{
+	enum executor_kind kind = executor_status(meter->executor)->kind;
+	if (!meter->options.scale_timeout || kind == meter->scaled_for)
+		return;
+	meter->scaled_for = kind;
+	meter->counts.working_timeout_ms = meter_short_timeout_ms(meter);
+	executor_set_timeout(meter->executor, meter->counts.working_timeout_ms);
+}
+
+struct meter *meter_create(struct executor *executor, struct budget *budget,
+                           struct meter_options options)
+{
+	struct meter *meter = alloc_zeroed(1, sizeof *meter);
+	meter->executor = executor;
+	meter->budget = budget;
+	meter->options = options;
+	meter->counts.working_timeout_ms = options.timeout_ms;
+	meter->chunk_size = 1;
+	scale_timeout(meter);
+	return meter;
+}
+
+void meter_destroy(struct meter *meter)
+{
+	if (!meter)
+		return;
+	bytes_list_finish(&meter->outputs);
+	free(meter);
+}
+
+bool meter_fail(struct meter *meter, const struct error *cause)
+{
+	const volatile sig_atomic_t *interrupted = meter->budget->limits.interrupted;
+	if (interrupted && *interrupted)
+		return budget_has_time(meter->budget, clock_now_us());
+	meter->failed = true;
+	meter->error = *cause;
+	budget_stop(meter->budget, STOP_FAILED);
+	return false;
+}
+
+static struct bytes keep_copy(struct meter *meter, struct bytes output)
+{
+	bytes_list_add(&meter->outputs, output);
+	return meter->outputs.items[meter->outputs.count - 1];
+}
+
+static void keep_outputs(struct meter *meter, struct observation *observation)
+{
+	observation->out = keep_copy(meter, observation->out);
+	observation->err = keep_copy(meter, observation->err);
+}
+
+static void report_suspect(const struct meter *meter, struct bytes input,
+                           const struct observation *observation)
+{
+	const struct meter_listener *listener = &meter->options.listener;
+	if (listener->suspect)
+		listener->suspect(listener->context, input, observation);
+}
+
+/* A run that passed the working limit may be merely slow, or a victim of a busy machine. Each
+ * gets the full limit in a fresh process, until the target proves to have endless runs too. */
+static bool give_second_chance(struct meter *meter, struct bytes input,
+                               struct observation *observation)
+{
+	uint64_t start_us = clock_now_us();
+	if (start_us < meter->next_second_chance_us)
+		return true;
+	struct error err;
+	if (!executor_run_fresh(meter->executor, input, meter->options.timeout_ms, observation,
+	                        NULL, &err))
+		return meter_fail(meter, &err);
+	keep_outputs(meter, observation);
+
+	if (observation->end == RUN_TIMED_OUT) {
+		meter->confirmed_hangs++;
+		report_suspect(meter, input, observation);
+	}
+	uint64_t took_us = clock_now_us() - start_us;
+	if (took_us > meter->counts.working_timeout_ms * UINT64_C(1000))
+		meter->next_second_chance_us =
+			start_us + took_us * SECOND_CHANCE_SHARE * meter->confirmed_hangs;
+	return true;
+}
+
+static bool note_abnormal_end(struct meter *meter, struct bytes input,
+                              struct observation *observation)
+{
+	if (observation->end == RUN_TIMED_OUT && !give_second_chance(meter, input, observation))
+		return false;
+	if (observation->end == RUN_TIMED_OUT)
+		meter->counts.timeouts++;
+	if (observation->end == RUN_SIGNALED) {
+		meter->counts.crashes++;
+		report_suspect(meter, input, observation);
+	}
+	return true;
+}
+
+static void describe_first_response(struct meter *meter, const struct observation *seen)
+{
+	struct buffer text = { 0 };
+	if (seen->end == RUN_EXITED)
+		buffer_append_format(&text, "exit status %d", seen->code);
+	else
+		buffer_append_format(&text, "%s",
+		                     seen->end == RUN_SIGNALED ? text_of_signal(seen->code).text
+		                                               : "a time-out");
+	struct bytes output = seen->err.size ? seen->err : seen->out;
+	buffer_append_format(&text, output.size ? " and \"" : " and no output");
+	escape_for_display(&text, output, 80);
+	if (output.size)
+		buffer_append_byte(&text, '"');
+	strlcpy(meter->counts.first_response, buffer_string(&text),
+	        sizeof meter->counts.first_response);
+	buffer_finish(&text);
+}
+
+static void note_variety(struct meter *meter, const struct observation *observations, size_t count)
+{
+	for (size_t i = 0; i < count && !meter->counts.responses_vary; i++) {
+		const struct observation *seen = &observations[i];
+		if (seen->end == RUN_SKIPPED)
+			continue;
+		uint64_t response = (seen->out.size + seen->err.size + 1) << 16 |
+		                    (uint64_t)seen->end << 8 | (uint64_t)seen->code;
+		if (!meter->first_response) {
+			meter->first_response = response;
+			describe_first_response(meter, seen);
+		}
+		meter->counts.responses_vary = response != meter->first_response;
+	}
+}
+
+static bool run_chunk(struct meter *meter, const struct bytes *inputs, size_t count,
+                      enum run_mode mode, struct observation *observations)
+{
+	struct error err;
+	if (!executor_run(meter->executor, inputs, count, mode, observations, &err))
+		return meter_fail(meter, &err);
+	size_t real_runs = count;
+	for (size_t i = 0; i < count; i++) {
+		if (observations[i].end == RUN_EXITED)
+			continue;
+		if (observations[i].end == RUN_SKIPPED)
+			real_runs--;
+		else if (mode == RUN_PLAIN &&
+		         !note_abnormal_end(meter, inputs[i], &observations[i]))
+			return false;
+	}
+	atomic_fetch_add_explicit(&meter->budget->execs, real_runs, memory_order_relaxed);
+	note_variety(meter, observations, count);
+	scale_timeout(meter);
+	return true;
+}
+
+static void adjust_chunk_size(struct meter *meter, size_t count, uint64_t took_us)
+{
+	size_t fitting = count * TICK_US / (took_us + 1);
+	size_t ceiling = size_min(meter->chunk_size * 4, RUN_MAX_BATCH);
+	meter->chunk_size = size_max(1, size_min(fitting, ceiling));
+}
+
+static void tick(struct meter *meter, uint64_t now_us)
+{
+	const struct meter_listener *listener = &meter->options.listener;
+	if (now_us < meter->next_tick_us || !listener->tick)
+		return;
+	meter->next_tick_us = now_us + TICK_US;
+	listener->tick(listener->context, now_us);
+}
+
+/* A slow target gets its batch in chunks, so that the display and the limits stay live. The
+ * chunks change neither what is run nor the order. */
+static bool run(void *context, const struct bytes *inputs, size_t count, enum run_mode mode,
+                struct observation *observations)
+{
+	struct meter *meter = context;
+	uint64_t now_us = clock_now_us();
+	if (!budget_has_time(meter->budget, now_us) || !budget_has_execs(meter->budget))
+		return false;
+	if (meter->outputs.count)
+		bytes_list_finish(&meter->outputs);
+
+	size_t done = 0;
+	while (done < count) {
+		size_t size = size_min(count - done, meter->chunk_size);
+		if (!run_chunk(meter, inputs + done, size, mode, observations + done))
+			return false;
+		uint64_t before_us = now_us;
+		now_us = clock_now_us();
+		adjust_chunk_size(meter, size, now_us - before_us);
+		tick(meter, now_us);
+		done += size;
+		if (done == count || !budget_has_time(meter->budget, now_us))
+			break;
+		for (size_t i = done - size; i < done; i++)
+			keep_outputs(meter, &observations[i]);
+	}
+	for (; done < count; done++)
+		observations[done] = (struct observation){ .end = RUN_SKIPPED,
+			                                   .read_extent = READ_EXTENT_UNKNOWN };
+	return true;
+}
+
+struct runner meter_runner(struct meter *meter)
+{
+	return (struct runner){ run, meter, executor_input_path(meter->executor) };
+}
+
+const struct meter_counts *meter_counts(const struct meter *meter)
+{
+	return &meter->counts;
+}
+
+bool meter_check(const struct meter *meter, struct error *err)
+{
+	if (meter->failed)
+		*err = meter->error;
+	return !meter->failed;
+}

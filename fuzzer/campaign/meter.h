@@ -1,0 +1,54 @@
+/* meter.h: a runner over an executor that counts runs, obeys a budget, fits the time-out to the
+ * target, and tells its owner of crashes and hangs. */
+#pragma once
+#include "campaign/budget.h"
+#include "executor/executor.h"
+
+/* Any member may be NULL. The bytes are borrowed for the call. */
+struct meter_listener {
+	/* About ten times a second while runs go on. */
+	void (*tick)(void *context, uint64_t now_us);
+	/* A run that a signal ended, or one that a fresh process did not finish in the full time.
+	 */
+	void (*suspect)(void *context, struct bytes input, const struct observation *observation);
+	void *context;
+};
+
+struct meter_options {
+	uint32_t timeout_ms; /* the full limit: a run that exceeds it is a hang */
+	bool scale_timeout;  /* work with a shorter one that suits the target */
+	struct meter_listener listener;
+};
+
+struct meter_counts {
+	uint64_t crashes; /* runs, not distinct causes */
+	uint64_t timeouts;
+	uint32_t working_timeout_ms;
+	bool responses_vary;      /* two runs have differed in status or in the amount of output */
+	char first_response[160]; /* as printable text */
+};
+
+struct meter;
+
+/* Borrows the executor and the budget. */
+struct meter *meter_create(struct executor *executor, struct budget *budget,
+                           struct meter_options options);
+
+/* Accepts NULL. */
+void meter_destroy(struct meter *meter);
+
+/* The limit on runs is checked before each batch, so it is passed by less than one. A batch that
+ * the clock or an interruption cuts short ends in RUN_SKIPPED, and the next one is refused. */
+struct runner meter_runner(struct meter *meter);
+
+const struct meter_counts *meter_counts(const struct meter *meter);
+
+/* A limit that the target's ordinary runs stay well within, whether or not it is in use. */
+uint32_t meter_short_timeout_ms(const struct meter *meter);
+
+/* False, with the cause, if the runner stopped because the executor broke. */
+bool meter_check(const struct meter *meter, struct error *err);
+
+/* For those who call the executor themselves: records its failure, unless an interruption caused
+ * it, and ends the work. Always false. */
+bool meter_fail(struct meter *meter, const struct error *cause);

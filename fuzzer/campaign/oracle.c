@@ -1,0 +1,90 @@
+#include "campaign/oracle.h"
+
+bool oracle_init(struct oracle *oracle, const struct oracle_options *options, struct budget *budget,
+                 struct meter_listener listener, struct error *err)
+{
+	*oracle = (struct oracle){ .options = *options, .budget = budget };
+	struct executor_options *executor = &oracle->options.executor;
+	executor->interrupted = budget->limits.interrupted;
+	if (!executor->timeout_ms)
+		executor->timeout_ms = ORACLE_DEFAULT_TIMEOUT_MS;
+	oracle->executor = executor_create(executor, err);
+	if (!oracle->executor)
+		return false;
+	if (executor_status(oracle->executor)->ignores_input)
+		return fail(
+			err,
+			"%s never reads its input. If it takes a file name, put @@ in its place; "
+			"if it takes the text itself, put @@ there and add --as-text",
+			executor->argv[0]);
+
+	struct meter_options metering = { executor->timeout_ms, options->scale_timeout, listener };
+	oracle->meter = meter_create(oracle->executor, budget, metering);
+	return true;
+}
+
+void oracle_finish(struct oracle *oracle)
+{
+	judge_destroy(oracle->judge);
+	adapter_destroy(oracle->adapter);
+	meter_destroy(oracle->meter);
+	executor_destroy(oracle->executor);
+	*oracle = (struct oracle){ 0 };
+}
+
+void oracle_set_adapter(struct oracle *oracle, struct adapter *adapter)
+{
+	oracle->adapter = adapter;
+	oracle->judge = judge_create(adapter, meter_runner(oracle->meter));
+}
+
+bool oracle_load_adapter(struct oracle *oracle, const char *name_or_path, struct error *err)
+{
+	struct adapter *adapter = adapter_load(name_or_path, err);
+	if (adapter)
+		oracle_set_adapter(oracle, adapter);
+	return adapter != NULL;
+}
+
+bool oracle_infer_adapter(struct oracle *oracle, const struct bytes_list *samples,
+                          struct inference_report *report, struct error *err)
+{
+	struct budget *budget = oracle->budget;
+	uint64_t max_execs = budget->limits.execs;
+	budget->limits.execs = 0;
+	struct adapter *adapter = adapter_infer(meter_runner(oracle->meter), samples, report);
+	budget->limits.execs = max_execs;
+
+	if (adapter && budget->reason == STOP_NOT_YET) {
+		oracle_set_adapter(oracle, adapter);
+		return true;
+	}
+	adapter_destroy(adapter);
+	if (!meter_check(oracle->meter, err))
+		return false;
+	return fail(err,
+	            "stopped while still working out how %s answers, because %s. "
+	            "Allow more time, or pass --adapter",
+	            oracle->options.executor.argv[0], stop_reason_text(budget->reason));
+}
+
+struct bytes oracle_wrap(const struct oracle *oracle, struct bytes input, struct buffer *whole)
+{
+	whole->size = 0;
+	buffer_append(whole, adapter_prefix(oracle->adapter));
+	buffer_append(whole, input);
+	buffer_append(whole, adapter_suffix(oracle->adapter));
+	return buffer_view(whole);
+}
+
+struct bytes oracle_unwrap(const struct oracle *oracle, struct bytes whole)
+{
+	struct bytes prefix = adapter_prefix(oracle->adapter);
+	struct bytes suffix = adapter_suffix(oracle->adapter);
+	if (whole.size >= prefix.size && bytes_equal(bytes_slice(whole, 0, prefix.size), prefix))
+		whole = bytes_slice(whole, prefix.size, whole.size);
+	if (whole.size >= suffix.size &&
+	    bytes_equal(bytes_slice(whole, whole.size - suffix.size, whole.size), suffix))
+		whole.size -= suffix.size;
+	return whole;
+}

@@ -1,0 +1,47 @@
+/* oracle.h: a target opened for questions: its executor, meter, adapter and judge. */
+#pragma once
+#include "adapters/infer.h"
+#include "adapters/judge.h"
+#include "campaign/meter.h"
+
+#define ORACLE_DEFAULT_TIMEOUT_MS 1000
+
+struct oracle_options {
+	/* Its timeout_ms is the full limit. The budget supplies `interrupted`. */
+	struct executor_options executor;
+	bool scale_timeout; /* see meter_options */
+};
+
+/* The members are for reading and calling; the oracle owns them. It must not be moved. */
+struct oracle {
+	struct oracle_options options;
+	struct budget *budget;
+	struct executor *executor;
+	struct meter *meter;
+	struct adapter *adapter; /* NULL, like judge, until one is loaded or inferred */
+	struct judge *judge;
+};
+
+/* Starts the program; see executor_create for when. Refuses one that never reads its input.
+ * Call oracle_finish whether or not this succeeds. */
+bool oracle_init(struct oracle *oracle, const struct oracle_options *options, struct budget *budget,
+                 struct meter_listener listener, struct error *err);
+
+/* Accepts all zeros. */
+void oracle_finish(struct oracle *oracle);
+
+/* Takes over the adapter. */
+void oracle_set_adapter(struct oracle *oracle, struct adapter *adapter);
+
+/* As adapter_load. */
+bool oracle_load_adapter(struct oracle *oracle, const char *name_or_path, struct error *err);
+
+/* As adapter_infer. Its runs count, but the limit on runs does not cut it short. */
+bool oracle_infer_adapter(struct oracle *oracle, const struct bytes_list *samples,
+                          struct inference_report *report, struct error *err);
+
+/* Replaces whole with the bytes that the target gets: the adapter's prefix, input, its suffix. */
+struct bytes oracle_wrap(const struct oracle *oracle, struct bytes input, struct buffer *whole);
+
+/* The reverse. Leaves alone an end that lacks the adapter's text. */
+struct bytes oracle_unwrap(const struct oracle *oracle, struct bytes whole);

@@ -1,0 +1,72 @@
+#include "campaign/peers.h"
+
+#include <sys/stat.h>
+#include <time.h>
+
+#include "base/file.h"
+#include "base/observation.h"
+#include "campaign/queue.h"
+
+enum {
+	MAX_FILES_FROM_A_PEER = 2000,
+	MAX_BYTES_FROM_A_PEER = 4 << 20,
+	SETTLED_AFTER_SECONDS = 2,
+};
+
+static bool is_settled(const struct stat *info)
+{
+	time_t age = time(NULL) - info->st_mtime;
+	return age >= SETTLED_AFTER_SECONDS || age <= -SETTLED_AFTER_SECONDS;
+}
+
+static void collect_from(const char *queue, uint64_t *next_id, struct bytes_list *inputs)
+{
+	struct error ignored;
+	struct bytes_list names = { 0 };
+	queue_list(queue, &names, &ignored);
+
+	struct buffer input = { 0 };
+	size_t files = 0;
+	size_t bytes = 0;
+	bool all_settled = true;
+	for (size_t i = 0, id = 0; i < names.count; i++) {
+		const char *name = (const char *)names.items[i].data;
+		if (!queue_name_id(name, &id) || id < *next_id)
+			continue;
+		struct path path = path_join(queue, name);
+		struct stat info;
+		if (lstat(path.text, &info) < 0 || !S_ISREG(info.st_mode))
+			continue;
+		if (file_read(path.text, RUN_MAX_INPUT_BYTES, &input, &ignored) && input.size)
+			bytes_list_add(inputs, buffer_view(&input));
+		all_settled &= is_settled(&info);
+		if (all_settled)
+			*next_id = id + 1;
+		bytes += input.size;
+		if (++files >= MAX_FILES_FROM_A_PEER || bytes >= MAX_BYTES_FROM_A_PEER)
+			break;
+	}
+	buffer_finish(&input);
+	bytes_list_finish(&names);
+}
+
+void peers_collect(struct peers *peers, struct bytes_list *inputs)
+{
+	struct error ignored;
+	struct bytes_list names = { 0 };
+	folder_list(peers->output, &names, &ignored);
+	for (size_t i = 0; i < names.count; i++) {
+		const char *name = (const char *)names.items[i].data;
+		struct path queue = path_join(path_join(peers->output, name).text, "queue");
+		if (strcmp(name, peers->own_name) != 0 && path_is_folder(queue.text))
+			collect_from(queue.text,
+			             hash_map_at(&peers->next_ids, bytes_hash(names.items[i], 0)),
+			             inputs);
+	}
+	bytes_list_finish(&names);
+}
+
+void peers_finish(struct peers *peers)
+{
+	hash_map_finish(&peers->next_ids);
+}

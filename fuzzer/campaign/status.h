@@ -1,0 +1,40 @@
+/* status.h: what the user is shown of a running campaign. */
+#pragma once
+#include "campaign/budget.h"
+#include "campaign/stats.h"
+
+#define STATUS_RECENT 8
+#define STATUS_LINE_BYTES 400
+
+/* The last few lines of some kind, as printable text. All zeros is empty. */
+struct recent_lines {
+	char lines[STATUS_RECENT][STATUS_LINE_BYTES];
+	size_t total;
+};
+
+/* Escapes the bytes, and cuts them short if need be. */
+void recent_lines_add(struct recent_lines *recent, struct bytes line);
+
+/* Age 0 is the newest. NULL past the oldest. */
+const char *recent_lines_at(const struct recent_lines *recent, size_t age);
+
+struct status {
+	struct stats stats;
+	const char *folder;
+	struct limits limits;
+	uint64_t elapsed_us; /* these two count this run only */
+	uint64_t execs;
+	bool valid_is_estimate;
+	bool responses_vary;
+	char first_response[160];
+	char feedback_advice[768]; /* from inference; may be empty */
+	struct recent_lines inputs;
+	struct recent_lines tokens;
+	struct recent_lines findings;
+};
+
+/* If nothing is being found, appends why and what to try, and gives true. */
+bool status_diagnose(const struct status *status, struct buffer *text);
+
+/* Seconds until a limit is reached. False if there is no limit. */
+bool status_seconds_left(const struct status *status, uint64_t *seconds);

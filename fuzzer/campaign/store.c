@@ -1,0 +1,84 @@
+#include "campaign/store.h"
+
+#include <unistd.h>
+
+static bool save_dictionary(struct store *store, struct error *err)
+{
+	struct buffer text = { 0 };
+	dictionary_print(&store->dictionary, &text);
+	bool ok = folder_put(store->instance.folder.text, DICTIONARY_NAME, buffer_view(&text), err);
+	buffer_finish(&text);
+	if (ok)
+		store->saved_tokens = store->dictionary.tokens.count;
+	return ok;
+}
+
+static bool open_dictionary(struct store *store, struct error *err)
+{
+	struct path path = path_join(store->instance.folder.text, DICTIONARY_NAME);
+	if (!path_exists(path.text))
+		return save_dictionary(store, err);
+	bool ok = dictionary_load(&store->dictionary, path.text, err);
+	store->saved_tokens = store->dictionary.tokens.count;
+	return ok;
+}
+
+bool store_init(struct store *store, const char *output, const char *name,
+                const struct identity *identity, struct valid_log_caps caps, struct error *err)
+{
+	*store = (struct store){ 0 };
+	const char *folder = store->instance.folder.text;
+	return instance_init(&store->instance, output, name, identity, err) &&
+	       queue_init(&store->queue, folder, err) && findings_make_folders(folder, err) &&
+	       findings_init(&store->findings, folder, err) && open_dictionary(store, err) &&
+	       stats_load(&store->earlier, folder, err) &&
+	       valid_log_init(&store->valid, folder, caps, err);
+}
+
+void store_finish(struct store *store)
+{
+	valid_log_finish(&store->valid);
+	dictionary_finish(&store->dictionary);
+	findings_finish(&store->findings);
+	queue_finish(&store->queue);
+	instance_finish(&store->instance);
+}
+
+void store_count(const struct store *store, struct stats *stats)
+{
+	stats->valid_inputs = size_max(stats->valid_inputs, valid_log_count(&store->valid));
+	stats->corpus_count = store->queue.names.count;
+	stats->tokens = store->dictionary.tokens.count;
+	stats->saved_crashes = store->findings.of_kind[FINDING_CRASH];
+	stats->saved_hangs = store->findings.of_kind[FINDING_HANG];
+}
+
+bool store_checkpoint(struct store *store, const struct stats *stats, const char *command_line,
+                      struct error *err)
+{
+	if (store->dictionary.tokens.count > store->saved_tokens && !save_dictionary(store, err))
+		return false;
+	struct buffer text = { 0 };
+	stats_print(stats, command_line, &text);
+	bool ok = valid_log_checkpoint(&store->valid, err) &&
+	          folder_put(store->instance.folder.text, STATS_NAME, buffer_view(&text), err);
+	buffer_finish(&text);
+	return ok;
+}
+
+bool store_plot(const struct store *store, const struct stats *stats, struct error *err)
+{
+	struct path path = path_join(store->instance.folder.text, PLOT_NAME);
+	uint64_t size;
+	int fd = file_open_lines(path.text, &size, err);
+	if (fd < 0)
+		return false;
+	struct buffer text = { 0 };
+	if (size == 0)
+		plot_print_header(&text);
+	plot_print_row(stats, &text);
+	bool ok = file_append_lines(fd, path.text, &size, buffer_view(&text), err);
+	buffer_finish(&text);
+	close(fd);
+	return ok;
+}

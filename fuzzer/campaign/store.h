@@ -1,0 +1,36 @@
+/* store.h: everything that an instance's folder holds, open for adding to. */
+#pragma once
+#include "campaign/dictionary.h"
+#include "campaign/findings.h"
+#include "campaign/instance.h"
+#include "campaign/queue.h"
+#include "campaign/stats.h"
+#include "campaign/valid_log.h"
+
+/* It must not be moved. */
+struct store {
+	struct instance instance;
+	struct valid_log valid;
+	struct queue queue;
+	struct findings findings;
+	struct dictionary dictionary;
+	size_t saved_tokens;
+	struct stats earlier; /* as the last run left them; all zeros in a new instance */
+};
+
+/* As instance_init, and reads what earlier runs left. Call store_finish in either case. */
+bool store_init(struct store *store, const char *output, const char *name,
+                const struct identity *identity, struct valid_log_caps caps, struct error *err);
+
+/* Accepts all zeros. */
+void store_finish(struct store *store);
+
+/* Sets the figures that count what is stored. */
+void store_count(const struct store *store, struct stats *stats);
+
+/* Writes what is not written as it comes: new tokens, and the figures. */
+bool store_checkpoint(struct store *store, const struct stats *stats, const char *command_line,
+                      struct error *err);
+
+/* Appends a row to plot_data. */
+bool store_plot(const struct store *store, const struct stats *stats, struct error *err);

@@ -1,0 +1,8 @@
+/* summary.h: what a campaign says at its end. */
+#pragma once
+#include "campaign/status.h"
+#include "campaign/store.h"
+
+/* Appends what was found, where it is, and the commands to run next. argv is the target's. */
+void summary_print(const struct status *status, const struct store *store, enum stop_reason reason,
+                   char *const *argv, struct buffer *text);

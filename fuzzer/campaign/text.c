@@ -1,0 +1,135 @@
+#include "campaign/text.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdio.h>
+
+struct short_text text_of_count(uint64_t count)
+{
+	char digits[24];
+	int length = snprintf(digits, sizeof digits, "%" PRIu64, count);
+	struct short_text result = { { 0 } };
+	char *next = result.text;
+	for (int i = 0; i < length; i++) {
+		if (i > 0 && (length - i) % 3 == 0)
+			*next++ = ',';
+		*next++ = digits[i];
+	}
+	return result;
+}
+
+struct short_text text_of_duration(uint64_t seconds)
+{
+	struct short_text result;
+	unsigned minutes = (unsigned)(seconds / 60);
+	unsigned hours = minutes / 60;
+	if (minutes == 0)
+		snprintf(result.text, sizeof result.text, "%u s", (unsigned)seconds);
+	else if (hours == 0)
+		snprintf(result.text, sizeof result.text, "%u min %02u s", minutes,
+		         (unsigned)(seconds % 60));
+	else if (hours < 24)
+		snprintf(result.text, sizeof result.text, "%u h %02u min", hours, minutes % 60);
+	else
+		snprintf(result.text, sizeof result.text, "%u d %02u h", hours / 24, hours % 24);
+	return result;
+}
+
+struct short_text text_of_signal(int number)
+{
+	struct short_text result;
+	const char *name = sigabbrev_np(number);
+	if (name)
+		snprintf(result.text, sizeof result.text, "SIG%s", name);
+	else
+		snprintf(result.text, sizeof result.text, "signal %d", number);
+	return result;
+}
+
+void text_append_shell_word(struct buffer *text, const char *word)
+{
+	bool plain = *word != '\0';
+	bool printable = true;
+	for (const char *at = word; *at; at++) {
+		printable &= text_is_printable((uint8_t)*at);
+		plain &= printable && (isalnum((uint8_t)*at) || strchr("@%+=:,./_-", *at));
+	}
+	if (plain) {
+		buffer_append(text, bytes_of_string(word));
+		return;
+	}
+	buffer_append(text, bytes_of_string(printable ? "'" : "$'"));
+	for (const char *at = word; *at; at++) {
+		if (printable && *at == '\'')
+			buffer_append(text, bytes_of_string("'\\''"));
+		else if (!printable && (!text_is_printable((uint8_t)*at) || strchr("'\\", *at)))
+			buffer_append_format(text, "\\%03o", (uint8_t)*at);
+		else
+			buffer_append_byte(text, (uint8_t)*at);
+	}
+	buffer_append_byte(text, '\'');
+}
+
+void text_append_shell_words(struct buffer *text, char *const *words)
+{
+	for (size_t i = 0; words[i]; i++) {
+		if (i > 0)
+			buffer_append_byte(text, ' ');
+		text_append_shell_word(text, words[i]);
+	}
+}
+
+bool text_next_line(struct bytes *rest, struct bytes *line)
+{
+	if (rest->size == 0)
+		return false;
+	const uint8_t *data = rest->data;
+	size_t end = 0;
+	while (end < rest->size && data[end] != '\n' && data[end] != '\r')
+		end++;
+	size_t next = size_min(end + 1, rest->size);
+	if (next < rest->size && data[end] == '\r' && data[next] == '\n')
+		next++;
+
+	size_t start = 0;
+	while (start < end && isblank(data[start]))
+		start++;
+	while (end > start && isblank(data[end - 1]))
+		end--;
+	*line = bytes_slice(*rest, start, end);
+	*rest = bytes_slice(*rest, next, rest->size);
+	return true;
+}
+
+int text_hex_digit(uint8_t character)
+{
+	if (!isxdigit(character))
+		return -1;
+	return isdigit(character) ? character - '0' : tolower(character) - 'a' + 10;
+}
+
+void text_append_message(struct buffer *text, const char *message)
+{
+	buffer_append(text, bytes_of_string("bfuzz: "));
+	for (const char *at = message; *at; at++)
+		buffer_append_byte(text, iscntrl((uint8_t)*at) && *at != '\n' ? '?' : (uint8_t)*at);
+	buffer_append_byte(text, '\n');
+}
+
+void text_append_wrapped(struct buffer *text, const char *prose, size_t indent, size_t width)
+{
+	for (size_t column = indent; *prose;) {
+		size_t size = strcspn(prose, " ");
+		if (column > indent && column + 1 + size > width) {
+			buffer_append_format(text, "\n%*s", (int)indent, "");
+			column = indent;
+		} else if (column > indent) {
+			buffer_append_byte(text, ' ');
+			column++;
+		}
+		buffer_append(text, (struct bytes){ (const uint8_t *)prose, size });
+		column += size;
+		prose += size + strspn(prose + size, " ");
+	}
+	buffer_append_byte(text, '\n');
+}

@@ -1,0 +1,192 @@
+#include "campaign/worker.h"
+
+#include <bsd/string.h>
+
+#include "base/clock.h"
+
+enum {
+	IMPORT_EVERY_SECONDS = 3
+};
+
+static void add_growth(uint64_t *total, uint64_t *published, uint64_t now)
+{
+	*total += now - *published;
+	*published = now;
+}
+
+static void publish_figures(struct worker *worker)
+{
+	const struct executor_status *executor = executor_status(worker->oracle.executor);
+	const struct meter_counts *counts = meter_counts(worker->oracle.meter);
+	struct status *status = &worker->hub->status;
+	struct stats *total = &status->stats;
+	struct stats *own = &worker->published;
+	if (executor->step_downs != own->step_downs || !total->target_mode[0])
+		strlcpy(total->target_mode, executor_kind_name(executor->kind),
+		        sizeof total->target_mode);
+	add_growth(&total->step_downs, &own->step_downs, executor->step_downs);
+	add_growth(&total->samples, &own->samples, executor->samples);
+	add_growth(&total->stable_samples, &own->stable_samples, executor->stable_samples);
+	add_growth(&total->total_crashes, &own->total_crashes, counts->crashes);
+	add_growth(&total->total_timeouts, &own->total_timeouts, counts->timeouts);
+	total->exec_timeout = counts->working_timeout_ms;
+	status->responses_vary |= counts->responses_vary;
+	if (!status->first_response[0])
+		strlcpy(status->first_response, counts->first_response,
+		        sizeof status->first_response);
+}
+
+static void on_tick(void *context, uint64_t now_us)
+{
+	struct worker *worker = context;
+	hub_lock(worker->hub);
+	publish_figures(worker);
+	hub_refresh(worker->hub, now_us);
+	hub_unlock(worker->hub);
+}
+
+static void on_suspect(void *context, struct bytes input, const struct observation *observation)
+{
+	struct worker *worker = context;
+	triage_note(&worker->triage, input, observation);
+}
+
+static void on_keep(void *context, struct bytes input, const char *reason)
+{
+	struct worker *worker = context;
+	ledger_keep(&worker->ledger, input, reason);
+}
+
+static void on_token(void *context, struct bytes token)
+{
+	struct worker *worker = context;
+	bytes_list_add(&worker->new_tokens, token);
+}
+
+bool worker_init(struct worker *worker, struct hub *hub, const struct oracle_options *options,
+                 struct error *err)
+{
+	worker->hub = hub;
+	worker->ledger = (struct ledger){ .hub = hub, .oracle = &worker->oracle };
+	worker->triage = (struct triage){ .hub = hub, .oracle = &worker->oracle };
+	core_claim_enter(&worker->core);
+	struct meter_listener listener = { on_tick, on_suspect, worker };
+	return oracle_init(&worker->oracle, options, &hub->budget, listener, err);
+}
+
+void worker_finish(struct worker *worker)
+{
+	search_destroy(worker->search);
+	peers_finish(&worker->peers);
+	bytes_list_finish(&worker->new_tokens);
+	triage_finish(&worker->triage);
+	ledger_finish(&worker->ledger);
+	oracle_finish(&worker->oracle);
+	core_claim_finish(&worker->core);
+}
+
+static bool validate(void *context, const struct bytes *inputs, size_t count,
+                     struct verdict *verdicts)
+{
+	struct worker *worker = context;
+	struct validator judge = judge_validator(worker->oracle.judge);
+	if (!judge.validate(judge.context, inputs, count, verdicts))
+		return false;
+	ledger_record(&worker->ledger, inputs, verdicts, count);
+	/* The rejections in a batch that was cut short must not teach the search anything. */
+	return worker->hub->budget.reason == STOP_NOT_YET;
+}
+
+struct validator worker_validator(struct worker *worker)
+{
+	return (struct validator){ validate, worker };
+}
+
+void worker_offer(struct worker *worker, struct bytes whole, bool already_kept)
+{
+	search_offer_input(worker->search, oracle_unwrap(&worker->oracle, whole), already_kept);
+}
+
+/* What other workers and earlier runs have found. Needs the hub's lock. */
+static void take_news(struct worker *worker)
+{
+	const struct store *store = &worker->hub->store;
+	for (; worker->tokens_seen < store->dictionary.tokens.count; worker->tokens_seen++)
+		search_offer_token(worker->search,
+		                   store->dictionary.tokens.items[worker->tokens_seen]);
+
+	struct buffer input = { 0 };
+	struct error ignored; /* someone removed the file; the search can do without */
+	for (; worker->queue_seen < store->queue.names.count; worker->queue_seen++)
+		if (queue_read(&store->queue, worker->queue_seen, &input, &ignored))
+			worker_offer(worker, buffer_view(&input), true);
+	buffer_finish(&input);
+}
+
+/* Needs the hub's lock, held since take_news, so that a worker never hears its own news. */
+static void give_news(struct worker *worker)
+{
+	struct hub *hub = worker->hub;
+	for (size_t i = 0; i < worker->new_tokens.count; i++)
+		if (dictionary_add(&hub->store.dictionary, worker->new_tokens.items[i]))
+			recent_lines_add(&hub->status.tokens, worker->new_tokens.items[i]);
+	bytes_list_finish(&worker->new_tokens);
+	ledger_commit(&worker->ledger);
+	worker->tokens_seen = hub->store.dictionary.tokens.count;
+	worker->queue_seen = hub->store.queue.names.count;
+}
+
+void worker_exchange_news(struct worker *worker)
+{
+	ledger_vouch(&worker->ledger);
+	hub_lock(worker->hub);
+	take_news(worker);
+	give_news(worker);
+	publish_figures(worker);
+	hub_unlock(worker->hub);
+}
+
+bool worker_prepare(struct worker *worker, const struct search_options *options, struct error *err)
+{
+	struct search_listener listener = { on_keep, on_token, worker };
+	worker->search = search_create(options, worker_validator(worker), listener, err);
+	if (worker->search)
+		take_news(worker);
+	return worker->search != NULL;
+}
+
+static void import_from_peers(struct worker *worker, uint64_t now_us)
+{
+	if (!worker->peers.output || now_us < worker->next_import_us)
+		return;
+	worker->next_import_us = now_us + IMPORT_EVERY_SECONDS * US_PER_SECOND;
+	struct bytes_list inputs = { 0 };
+	peers_collect(&worker->peers, &inputs);
+	for (size_t i = 0; i < inputs.count; i++)
+		worker_offer(worker, inputs.items[i], false);
+	hub_lock(worker->hub);
+	worker->hub->status.stats.corpus_imported += inputs.count;
+	hub_unlock(worker->hub);
+	bytes_list_finish(&inputs);
+}
+
+bool worker_step(struct worker *worker)
+{
+	uint64_t now_us = clock_now_us();
+	if (!budget_has_time(&worker->hub->budget, now_us))
+		return false;
+	import_from_peers(worker, now_us);
+	if (ledger_is_due(&worker->ledger, now_us))
+		worker_exchange_news(worker);
+	triage_step(&worker->triage, now_us);
+	return search_step(worker->search) == SEARCH_GOING;
+}
+
+void worker_end(struct worker *worker)
+{
+	worker_exchange_news(worker);
+	triage_drain(&worker->triage);
+	struct error err;
+	if (!meter_check(worker->oracle.meter, &err))
+		hub_fail(worker->hub, &err);
+}
