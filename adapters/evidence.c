@@ -29,21 +29,21 @@ uint8_t evidence_ending_example(unsigned ending)
 	return (uint8_t)ending_examples[ending];
 }
 
-enum belief evidence_summary(const struct evidence *evidence)
+enum summary evidence_summary(const struct evidence *evidence)
 {
-	struct tally all = evidence->all;
-	if (all.dead == 0 && all.viable >= TESTS_FOR_VIABLE)
-		return BELIEF_VIABLE;
-	return all.viable == 0 && all.dead >= TESTS_FOR_DEAD ? BELIEF_DEAD : BELIEF_NONE;
+struct tally all = evidence->all;
+if (all.dead == 0) return all.viable >= TESTS_FOR_VIABLE ? SUMMARY_VIABLE : SUMMARY_VIABLE_SO_FAR;
+if (all.viable == 0) return all.dead >= TESTS_FOR_DEAD ? SUMMARY_DEAD : SUMMARY_DEAD_SO_FAR;
+return SUMMARY_MIXED;
 }
 
 static enum belief believe(const struct evidence *evidence, unsigned ending)
 {
 	struct tally tally = evidence->by_ending[ending];
-	enum belief summary = evidence_summary(evidence);
-	if (summary == BELIEF_VIABLE)
+	enum summary summary = evidence_summary(evidence);
+	if (summary == SUMMARY_VIABLE)
 		return BELIEF_VIABLE;
-	if (tally.viable == 0 && tally.dead >= (summary == BELIEF_DEAD ? 1 : TESTS_FOR_DEAD))
+	if (tally.viable == 0 && tally.dead >= (summary == SUMMARY_DEAD ? 1 : TESTS_FOR_DEAD))
 		return BELIEF_DEAD;
 	if (tally.viable >= TESTS_FOR_VIABLE && tally.viable >= tally.dead * VIABLE_MAJORITY)
 		return BELIEF_VIABLE;
@@ -86,12 +86,19 @@ void evidence_record(struct evidence *evidence, unsigned ending, bool is_viable)
 	count(&evidence->by_ending[ending], is_viable);
 }
 
-void evidence_assume(struct evidence *evidence, enum belief belief)
+void evidence_refute_all(struct evidence *evidence)
 {
-	if (belief == BELIEF_NONE)
-		evidence->all = (struct tally){ .viable = 1, .dead = 1 };
-	else if (belief == BELIEF_VIABLE)
-		evidence->all = (struct tally){ .viable = TESTS_FOR_VIABLE };
-	else
-		evidence->all = (struct tally){ .dead = TESTS_FOR_DEAD };
+evidence->refuted_endings = (UINT64_C(1) << ENDING_COUNT) - 1;
+}
+
+void evidence_assume(struct evidence *evidence, enum summary summary)
+{
+static const struct tally least[] = {
+[SUMMARY_MIXED] = { .viable = 1, .dead = 1 },
+[SUMMARY_VIABLE] = { .viable = TESTS_FOR_VIABLE },
+[SUMMARY_DEAD] = { .dead = TESTS_FOR_DEAD },
+[SUMMARY_VIABLE_SO_FAR] = { .viable = 1 },
+[SUMMARY_DEAD_SO_FAR] = { .dead = 1 },
+};
+evidence->all = least[summary];
 }

@@ -6,11 +6,13 @@
 /* Where the message puts the error. */
 enum where {
 	WHERE_UNKNOWN,
-	WHERE_END,
-	WHERE_LAST_TOKEN,
-	WHERE_LAST_LINE,
-	WHERE_EARLIER,
-	WHERE_COUNT,
+WHERE_BINARY, /* unknown, in an input that is not text */
+WHERE_LAST_TOKEN,
+WHERE_LAST_LINE,
+WHERE_OPEN_QUOTE,
+WHERE_EARLIER,
+WHERE_COUNT,
+WHERE_END = WHERE_COUNT, /* always incomplete, so it has no evidence */
 };
 
 /* An input's last byte falls in one of these classes: a letter, a digit, a space, a line break,
@@ -39,6 +41,14 @@ enum belief {
 	BELIEF_DEAD,
 };
 
+enum summary {
+SUMMARY_MIXED,
+SUMMARY_VIABLE,
+SUMMARY_DEAD,
+SUMMARY_VIABLE_SO_FAR, /* in too few tests to rely on */
+SUMMARY_DEAD_SO_FAR,
+};
+
 unsigned evidence_ending(struct bytes input);
 
 /* A byte of that class. */
@@ -52,8 +62,11 @@ bool evidence_wants_long_junk(const struct evidence *evidence);
 
 void evidence_record(struct evidence *evidence, unsigned ending, bool is_viable);
 
-/* What the tests agree on, whatever the ending. */
-enum belief evidence_summary(const struct evidence *evidence);
+/* From now on every input is taken for viable. */
+void evidence_refute_all(struct evidence *evidence);
+
+/* What the tests say, whatever the ending.  */
+enum summary evidence_summary(const struct evidence *evidence);
 
 /* Starts from the summary of an earlier campaign. */
-void evidence_assume(struct evidence *evidence, enum belief belief);
+void evidence_assume(struct evidence *evidence, enum summary summary);

@@ -54,7 +54,7 @@ static void weigh_junk(struct inquiry *inquiry, struct doubt *doubt, struct byte
 		evidence_record(doubt->evidence, doubt->ending, true);
 }
 
-static bool choose_digits(struct inquiry *inquiry, const struct doubt *doubt,
+static bool choose_stub_junk(struct inquiry *inquiry, const struct doubt *doubt,
                           struct bytes *addition)
 {
 	(void)inquiry;
@@ -90,10 +90,10 @@ bool inquiry_test_junk(struct inquiry *inquiry)
 		if (!hold_round(inquiry,
 		                &(struct round){ .weigh = weigh_junk, .addition = junk->items[i] }))
 			return false;
-	static const struct round digits = { .choose = choose_digits, .weigh = weigh_junk };
+	static const struct round stub_junk = { .choose = choose_stub_junk, .weigh = weigh_junk };
 	static const struct round long_junk = { .choose = choose_long_junk,
 		                                .weigh = weigh_long_junk };
-	if (!hold_round(inquiry, &digits) || !hold_round(inquiry, &long_junk))
+	if (!hold_round(inquiry, &stub_junk) || !hold_round(inquiry, &long_junk))
 		return false;
 	for (struct doubt *doubt = inquiry->doubts; doubt < inquiry->doubts + inquiry->count;
 	     doubt++) {

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "adapters/inquiry.h"
+#include "adapters/where.h"
 #include "base/alloc.h"
 #include "base/ascii.h"
 #include "base/rng.h"
@@ -10,8 +11,8 @@
 /* Every start of an accepted input is viable, which makes a check on the junk test. It is made for
  * each of the first accepted inputs, and then for one in so many. */
 #define AUDITED_AT_FIRST 32
-#define AUDIT_INTERVAL 256
-#define CUTS_IN_AN_AUDIT 3
+#define AUDIT_INTERVAL 128
+#define CUTS_IN_AN_AUDIT 4
 #define MAX_AUDIT_CUTS 48
 
 struct judge {
@@ -80,37 +81,14 @@ static struct doubt *add_doubt(struct judge *judge, const struct hearing *hearin
 	return doubt;
 }
 
-static enum where where_is_line(const struct hearing *hearing)
-{
-	const struct reading *reading = &hearing->reading;
-	uint32_t line = reading->place.line, base = reading->rule->position.line_base;
-	if (line == PLACE_ABSENT || line < base)
-		return WHERE_UNKNOWN;
-	size_t breaks = 0;
-	for (size_t i = 0; i < hearing->run.size; i++)
-		breaks += hearing->run.data[i] == '\n';
-	if (line - base == breaks)
-		return WHERE_LAST_LINE;
-	return line - base > breaks ? WHERE_END : WHERE_EARLIER;
-}
-
-static enum where where_is_error(const struct hearing *hearing)
-{
-	struct bytes input = hearing->input;
-	if (hearing->index == VERDICT_NO_INDEX)
-		return where_is_line(hearing);
-	if (hearing->index == input.size)
-		return WHERE_END;
-	for (size_t at = hearing->index + 1; at < input.size; at++)
-		if (!is_word_byte(input.data[at]) || !is_word_byte(input.data[at - 1]))
-			return WHERE_EARLIER;
-	return WHERE_LAST_TOKEN;
-}
-
 static void decide_by_junk(struct judge *judge, const struct hearing *hearing)
 {
-	struct evidence *evidence =
-		&hearing->reading.match.shape->evidence[where_is_error(hearing)];
+	/* Junk cannot help here: a parser that takes none of it fails at the same place again. */
+enum where where = where_is_error(&hearing->reading, hearing->input, hearing->index, hearing->run);
+if (where == WHERE_END) return;
+struct evidence *evidence = &hearing->reading.match.shape->evidence[where];
+/* A binary field can swallow any junk, so a message that once meant "cut short" always does. */
+if (where == WHERE_BINARY && evidence->all.viable > 0) evidence_refute_all(evidence);
 	unsigned ending = evidence_ending(hearing->input);
 	enum belief belief = evidence_consult(evidence, ending);
 	if (belief == BELIEF_VIABLE)
@@ -151,7 +129,7 @@ static void decide_rejection(struct judge *judge, struct hearing *hearing)
 	switch (judge->adapter->test) {
 	case TEST_POSITION:
 		if (hearing->index < hearing->input.size ||
-		    where_is_error(hearing) == WHERE_EARLIER)
+		    where_is_error(reading, hearing->input, hearing->index, hearing->run) == WHERE_EARLIER)
 			find_incorrect(hearing);
 		break;
 	case TEST_JUNK:

@@ -6,9 +6,8 @@
 #include "base/alloc.h"
 
 /* In the order of their enums. */
-static const char *const belief_names[] = { "varies", "incomplete", "incorrect" };
-static const char *const where_names[] = { "somewhere", "end", "last-token", "last-line",
-	                                   "earlier" };
+static const char *const summary_names[] = { "varies", "incomplete", "incorrect", "maybe-incomplete", "maybe-incorrect" };
+static const char *const where_names[] = { "somewhere", "binary", "last-token", "last-line", "open-quote", "earlier" };
 
 static const struct {
 	uint8_t symbol;
@@ -56,7 +55,7 @@ static void print_shape(const struct shape *shape, struct buffer *text)
 		const struct evidence *evidence = &shape->evidence[where];
 		if (evidence->all.viable + evidence->all.dead == 0)
 			continue;
-		buffer_append_format(text, "%s = ", belief_names[evidence_summary(evidence)]);
+		buffer_append_format(text, "%s = ", summary_names[evidence_summary(evidence)]);
 		if (shape->group == SHAPE_GROUP_ANY_STATUS)
 			buffer_append_format(text, "any %s ", where_names[where]);
 		else
@@ -75,8 +74,7 @@ void learned_print(const struct shapes *shapes, struct buffer *text)
 		text,
 		"\n[learned]\n"
 		"# What tests have shown so far: verdict = status, place of the error, message.\n"
-		"# 'varies' is still tested input by input. bfuzz rechecks and rewrites this\n"
-		"# part, so to fix a verdict, add a rule above.\n");
+		"# 'varies' and 'maybe' are still tested input by input. bfuzz rechecks and\n" "# rewrites this part, so to fix a verdict, add a rule above.\n");
 	size_t heading_end = text->size;
 	for (size_t i = 0; i < shapes_count(shapes); i++)
 		print_shape(shapes_at(shapes, i), text);
@@ -130,7 +128,7 @@ static struct bytes next_word(struct bytes *rest)
 	return word;
 }
 
-static bool read_belief(struct shapes *shapes, enum belief belief, struct bytes value,
+static bool read_summary(struct shapes *shapes, enum summary summary, struct bytes value,
                         struct evidence **last, struct error *err)
 {
 	struct bytes status = next_word(&value), place = next_word(&value);
@@ -141,13 +139,12 @@ static bool read_belief(struct shapes *shapes, enum belief belief, struct bytes 
 	while (where < WHERE_COUNT && !text_is(place, where_names[where]))
 		where++;
 	if (where == WHERE_COUNT)
-		return fail(err, "after the status comes one of: somewhere, end, last-token, "
-		                 "last-line, earlier");
+		return fail(err, "after the status comes one of: somewhere, binary, last-token, " "last-line, open-quote, earlier");
 	struct shape *shape = read_shape(shapes, group, value, err);
 	if (!shape)
 		return false;
 	*last = &shape->evidence[where];
-	evidence_assume(*last, belief);
+	evidence_assume(*last, summary);
 	return true;
 }
 
@@ -165,9 +162,9 @@ static bool read_refuted(struct evidence *evidence, struct bytes value, struct e
 bool learned_read(struct shapes *shapes, struct bytes key, struct bytes value,
                   struct evidence **last, struct error *err)
 {
-	for (size_t belief = 0; belief < COUNT_OF(belief_names); belief++)
-		if (text_is(key, belief_names[belief]))
-			return read_belief(shapes, (enum belief)belief, value, last, err);
+	for (size_t summary = 0; summary < COUNT_OF(summary_names); summary++)
+		if (text_is(key, summary_names[summary]))
+			return read_summary(shapes, (enum summary)summary, value, last, err);
 	if (text_is(key, "warning"))
 		return read_shape(shapes, SHAPE_GROUP_ACCEPTED, value, err) != NULL;
 	if (*last && text_is(key, "viable-after"))
@@ -176,6 +173,5 @@ bool learned_read(struct shapes *shapes, struct bytes key, struct bytes value,
 		(*last)->swallows_junk = true;
 		return true;
 	}
-	return fail(err, "[learned] takes incomplete, incorrect, varies and warning, and after the "
-	                 "first three, viable-after and 'needs = long-junk'");
+	return fail(err, "[learned] takes warning, or a verdict (incomplete, incorrect, varies, maybe-incomplete, maybe-incorrect) and after that viable-after and 'needs = long-junk'");
 }

@@ -25,7 +25,7 @@ adapters_lib = static_library('adapters',
   files(
     'adapter.c', 'batch.c', 'echo.c', 'evidence.c', 'expected.c', 'inquiry.c', 'judge.c', 'junk.c',
     'learned.c', 'message.c', 'pattern.c', 'position.c', 'reader.c', 'rule_file.c', 'shapes.c',
-    'text.c',
+    'text.c', 'where.c',
     'inference/acceptance.c', 'inference/infer.c', 'inference/locating.c',
     'inference/message_line.c', 'inference/noise.c', 'inference/notebook.c', 'inference/study.c',
     'inference/viability.c',

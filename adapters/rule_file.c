@@ -130,9 +130,9 @@ static bool add_token(struct parser *parser, struct bytes value)
 static bool set_message_stream(struct parser *parser, struct bytes value)
 {
 	unsigned choice;
-	if (!choose(parser, value, stream_names, &choice))
-		return false;
-	parser->adapter->message.stream = (enum source)choice;
+if (!choose(parser, value, (const char *const[]){ "stdout", "stderr", "none", NULL }, &choice)) return false;
+parser->adapter->message.is_absent = choice > SOURCE_STDERR;
+if (choice <= SOURCE_STDERR) parser->adapter->message.stream = (enum source)choice;
 	return true;
 }
 

@@ -45,7 +45,8 @@ struct rule {
 
 struct message_format {
 	enum source stream; /* the other stream serves if this one has no message */
-	bool last_line;
+	bool is_absent; /* the output holds no message, only an echo or results */
+bool last_line;
 	struct pattern *filter; /* or NULL */
 	struct pattern_list noise;
 };

@@ -5,14 +5,10 @@
 #include "adapters/text.h"
 #include "base/ascii.h"
 
-#define PAPER_INCOMPLETE_STATUS 255
+
 #define MAX_VERDICT_LINE_BYTES 80
 
-/* Everyday words of complaint. They count only where the exit status says nothing. */
-static const char complaint_words[] =
-	"(?i)(?<!no |\\b0 )\\b(?:\\w*error|err|fail\\w*|fatal|invalid|illegal|malformed|bad|wrong|"
-	"reject\\w*|unexpected|expect\\w*|missing|unknown|unrecogni[sz]ed|unterminated|unclosed|"
-	"unmatched|incomplete|cannot|not (?:ok|valid))\\b(?![:=] ?0\\b)|^no(?:pe)?\\b(?! error)";
+static const char praise_words[] = "(?i:\\b(?:ok|valid|accepted|success\\w*|(?:no|0) errors?)\\b)";
 static const char not_a_warning[] = "(?i)^(?!.*warn|\\s)\\S";
 
 /* How many probes of each kind something holds for. */
@@ -205,81 +201,90 @@ static size_t count_letters(struct bytes text)
 	return letters;
 }
 
-/* Whether the probes that print this line are the ones to accept: it comes for no garbage and
- * nothing unfinished, and whatever else could be valid gets a complaint. */
-static bool is_approval(const struct study *study, enum source stream, const char *line)
+/* A pattern for the last line of the stream. False if that is not a short line of the target's. */
+static bool describe_last_line(const struct study *study, const struct note *note, enum source stream, struct buffer *pattern)
 {
-	struct census with = count_matching(study, 0, stream, line);
-	if (with.of[PROBE_GARBAGE] + with.of[PROBE_OPEN] > 0 ||
-	    with.of[PROBE_SAMPLE] < count_status(study, 0).of[PROBE_SAMPLE])
-		return false;
-	struct buffer both = { 0 };
-	buffer_append_format(&both, "(?s)\\A(?=.*%s).*(?:%s)", line, complaint_words);
-	bool is_complaint = count_matching(study, 0, stream, buffer_string(&both)).total > 0;
-	buffer_finish(&both);
-	struct census complaints = count_matching(study, 0, stream, complaint_words);
-	if (is_complaint || with.of[PROBE_WHOLE] + with.of[PROBE_SAMPLE] == 0)
-		return false;
-	if (complaints.of[PROBE_GARBAGE] == 0)
-		return with.of[PROBE_WHOLE] + with.of[PROBE_SAMPLE] >= 3;
-	return with.of[PROBE_WHOLE] + complaints.of[PROBE_WHOLE] ==
-	               count_status(study, 0).of[PROBE_WHOLE] &&
-	       with.total >= 2;
+static const struct message_format last = { .last_line = true };
+struct buffer masked = { 0 };
+struct bytes output = study_masked(study, note, stream, &masked), line;
+bool found = message_next(&last, &output, &line) && line.size <= MAX_VERDICT_LINE_BYTES && count_letters(line) >= 2 && !bytes_contain(note->input, line);
+pattern->size = 0;
+buffer_append_format(pattern, "^\\s*");
+append_text_pattern(pattern, line);
+buffer_append_format(pattern, "\\s*$");
+buffer_finish(&masked);
+return found;
 }
 
-/* For a target that prints one fixed line, such as "ok", for what it accepts. */
+/* Whether the response is a complaint, or ends like that to garbage or to something unfinished. */
+static bool looks_like_failure(const struct study *study, const struct note *note, enum source stream)
+{
+struct buffer text = { 0 };
+bool fails = note->response.code != 0 || is_complaint(study_masked(study, note, stream, &text));
+if (!fails && describe_last_line(study, note, stream, &text)) {
+struct census alike = count_matching(study, 0, stream, buffer_string(&text));
+fails = alike.of[PROBE_GARBAGE] + alike.of[PROBE_OPEN] > 0;
+}
+buffer_finish(&text);
+return fails;
+}
+
+/* For a target that prints one fixed line, such as "ok", for whatever it accepts. */
 static bool try_approval(struct study *study, enum source stream)
 {
-	static const struct message_format last = { .last_line = true };
-	struct buffer masked = { 0 }, pattern = { 0 };
-	bool works = false;
-	for (size_t i = study->probe_count; !works && i-- > 0;) {
-		const struct note *note = study->probes[i].note;
-		struct bytes output = study_masked(study, note, stream, &masked), line;
-		if (study->probes[i].kind < PROBE_WHOLE || !message_next(&last, &output, &line) ||
-		    line.size > MAX_VERDICT_LINE_BYTES || count_letters(line) < 2 ||
-		    bytes_contain(note->input, line))
-			continue;
-		pattern.size = 0;
-		buffer_append_format(&pattern, "^\\s*");
-		append_text_pattern(&pattern, line);
-		buffer_append_format(&pattern, "\\s*$");
-		works = is_approval(study, stream, buffer_string(&pattern));
-	}
-	if (works) {
-		buffer_append_format(&study->parts[PART_ACCEPTANCE],
-		                     "\n# It exits with 0 after an error too, but prints this only "
-		                     "for some inputs.\n[complete]\nstatus = 0\n%s = %s\n",
-		                     stream_name(stream), buffer_string(&pattern));
-		buffer_append_format(&study->says_yes, "a fixed line on %s", stream_name(stream));
-	}
-	buffer_finish(&masked);
-	buffer_finish(&pattern);
-	return works;
+struct buffer pattern = { 0 };
+size_t passing = 0, most = 0;
+struct buffer best = { 0 };
+for (size_t i = 0; i < study->probe_count; i++) {
+const struct note *note = study->probes[i].note;
+if (study->probes[i].kind < PROBE_WHOLE || looks_like_failure(study, note, stream)) continue;
+passing++;
+if (!describe_last_line(study, note, stream, &pattern)) continue;
+struct census with = count_matching(study, 0, stream, buffer_string(&pattern));
+if (with.of[PROBE_WHOLE] + with.of[PROBE_SAMPLE] > most) {
+most = with.of[PROBE_WHOLE] + with.of[PROBE_SAMPLE];
+best.size = 0;
+buffer_append(&best, buffer_view(&pattern));
+}
+}
+/* With words of complaint to go by instead, the line must account for every success. */
+bool has_complaints = covers_garbage(study, count_matching(study, 0, stream, complaint_words));
+bool works = has_complaints ? most >= passing && most >= 2 : most * 3 >= passing * 2 && most > 0;
+if (works) {
+buffer_append_format(&study->parts[PART_ACCEPTANCE], "\n# It exits with 0 after an error too, but prints this only for some inputs.\n[complete]\nstatus = 0\n%s = %s\n", stream_name(stream), buffer_string(&best));
+buffer_append_format(&study->says_yes, "a fixed line on %s", stream_name(stream));
+}
+buffer_finish(&best);
+buffer_finish(&pattern);
+return works;
 }
 
-/* Any garbage that exits with 0 and draws a complaint shows that the status is not enough. */
+/* Appends a pattern for a line that starts in this way, if garbage draws complaints in such lines
+ * only. That catches errors too which are worded in ways not seen yet. */
+static void append_error_lines(const struct study *study, enum source stream, const char *start, struct buffer *pattern)
+{
+struct buffer line = { 0 };
+buffer_append_format(&line, "(?=%s).*?(?:%s)", start, complaint_words);
+if (covers_garbage(study, count_matching(study, 0, stream, buffer_string(&line)))) buffer_append_format(pattern, "%s(?!.*%s)|", start, praise_words);
+buffer_finish(&line);
+}
+
+/* The last resort: perhaps no probe was valid, so what success looks like is not known. */
 static bool try_complaints(struct study *study, enum source stream)
 {
-	struct census complaints = count_matching(study, 0, stream, complaint_words);
-	if (!covers_garbage(study, complaints))
-		return false;
-	/* With their common start as well, errors that are worded otherwise are caught too. */
-	struct buffer pattern = { 0 };
-	if (find_marker(study, stream, &pattern)) {
-		struct error unused;
-		struct pattern *words = pattern_create(bytes_of_string(complaint_words), &unused);
-		struct bytes start = bytes_slice(buffer_view(&pattern), 1, pattern.size);
-		if (words && pattern_find(words, start, 0))
-			buffer_append_byte(&pattern, '|');
-		else
-			pattern.size = 0;
-		pattern_destroy(words);
-	}
-	buffer_append_format(&pattern, "%s", complaint_words);
-	accept_unless(study, stream, buffer_string(&pattern));
-	buffer_finish(&pattern);
-	return true;
+if (!covers_garbage(study, count_matching(study, 0, stream, complaint_words))) return false;
+struct buffer marker = { 0 }, pattern = { 0 };
+bool has_marker = find_marker(study, stream, &marker);
+if (has_marker && is_complaint(buffer_view(&marker)))
+buffer_append_format(&pattern, "%s|", buffer_string(&marker));
+else if (has_marker)
+append_error_lines(study, stream, buffer_string(&marker), &pattern);
+buffer_append_format(&pattern, "%s", complaint_words);
+accept_unless(study, stream, buffer_string(&pattern));
+study->is_acceptance_a_guess = true;
+buffer_finish(&marker);
+buffer_finish(&pattern);
+return true;
 }
 
 static bool try_output(struct study *study)
@@ -304,7 +309,6 @@ void infer_acceptance(struct study *study)
 		buffer_append_format(part, "\n[complete]\nstatus = %d\n", status);
 		buffer_append_format(&study->says_yes, "status %d", status);
 	}
-	study->is_acceptance_a_guess =
-		status != 0 && count_status(study, status).of[PROBE_SAMPLE] == 0;
+	study->is_acceptance_a_guess = (study->is_acceptance_a_guess || status != 0) && count_status(study, status).of[PROBE_SAMPLE] == 0;
 	study_redraft(study);
 }

@@ -68,8 +68,7 @@ static void advise(struct study *study, enum feedback_quality quality, struct bu
 	if (study->is_acceptance_a_guess)
 		buffer_append_format(
 			advice,
-			"Success seems to be %s, since only well-formed probes got it. To be "
-			"sure, give a valid input with -i. ",
+			"Success is taken to be %s, which is a guess. Check a few of the results, or give valid inputs with -i. ",
 			buffer_string(&study->says_yes));
 	if (quality <= FEEDBACK_VIABILITY)
 		return;
@@ -103,9 +102,7 @@ static void write_report(struct study *study, struct inference_report *report)
 
 	struct buffer text = { 0 };
 	buffer_append_format(&text, "accepts with %s; ", buffer_string(&study->says_yes));
-	if (study->parts[PART_CONVENTION].size > 0)
-		buffer_append_format(&text, "status 255 is incomplete");
-	else if (study->test_name)
+	if (study->test_name)
 		buffer_append_format(&text, "tells incomplete from incorrect %s", study->test_name);
 	else
 		buffer_append_format(&text, "does not tell incomplete from incorrect");
@@ -127,7 +124,8 @@ struct adapter *adapter_infer(struct runner runner, const struct bytes_list *sam
 	infer_noise(&study);
 	infer_acceptance(&study);
 	infer_message(&study);
-	infer_position(&study);
+	infer_convention(&study);
+infer_position(&study);
 	infer_test(&study);
 	if (study.adapter->test == TEST_JUNK)
 		learn_from_probes(&study);

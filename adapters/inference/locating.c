@@ -8,7 +8,7 @@
 #define MAX_PLANTS 64
 #define MAX_NUMBERS 8
 #define MAX_GAP_BYTES 24
-#define MAX_PATTERNS 40
+#define MAX_PATTERNS 64
 #define MIN_DISTINCT_HITS 3
 
 /* Where a lead is no valid start, the error comes before the plant, which counts neither way. */
@@ -19,7 +19,7 @@ static const char *const other_leads[] = {
 	"{",
 	"a = ",
 	"<a>\n ",
-	"1+",
+	"1+", "\"a\"", "1,\"ab\"", "\"abcde\"",
 	"[\"\xc3\xa9\xc3\xa9\", ",
 	"<a>\xc3\xa9\xc3\xa9",
 	"a=\"\xc3\xa9\xc3\xa9\"+",
@@ -42,6 +42,7 @@ struct survey {
 	struct buffer best_rules;
 	const char *best_name;
 	size_t best_score;
+bool trusts_labels; /* one place is then evidence enough */
 };
 
 static void plant(struct study *study, struct plants *plants, const char *lead, const char *tail)
@@ -58,7 +59,7 @@ static void run_plants(struct study *study, struct plants *plants)
 			plant(study, plants, blank_leads[i], wrong_tails[j]);
 	for (size_t i = 0; i < COUNT_OF(other_leads); i++) {
 		plant(study, plants, other_leads[i], wrong_tails[1]);
-		plant(study, plants, other_leads[i], other_leads[i][0] == '{' ? "] " : "}   ");
+		plant(study, plants, other_leads[i], other_leads[i][0] == '{' ? "] " : i % 2 ? "}       " : "} ");
 	}
 	notebook_run(&study->notebook);
 	size_t kept = 0;
@@ -96,6 +97,18 @@ static void append_label(struct buffer *pattern, struct bytes text, size_t start
 	append_text_pattern(pattern, bytes_slice(text, from, start));
 }
 
+/* For a number that follows a different word in each message: the marks on both sides of it. */
+static void append_frame(struct buffer *pattern, struct bytes text, size_t start, size_t end)
+{
+size_t after = end;
+while (after < text.size && after - end < 2 && !is_word_byte(text.data[after]) && text.data[after] != '\n') after++;
+if (start == 0 || text.data[start - 1] == '\n') buffer_append_byte(pattern, '^');
+else buffer_append_format(pattern, text.data[start - 1] == ' ' ? "\\s" : "\\W");
+buffer_append_format(pattern, "(?=\\d+");
+append_text_pattern(pattern, bytes_slice(text, end, after));
+buffer_append_format(pattern, after == text.size || text.data[after] == '\n' ? "$)" : ")");
+}
+
 static void add_pair(struct survey *survey, const char *key, struct bytes gap)
 {
 	static const char *const orders[][2] = { { "line", "column" }, { "column", "line" } };
@@ -121,8 +134,11 @@ static void collect_patterns(struct survey *survey, const char *key, struct byte
 		add_once(&survey->single_patterns, &pattern);
 		if (found++ > 0 && at - previous_end <= MAX_GAP_BYTES)
 			add_pair(survey, key, bytes_slice(text, previous_end, at));
-		while (at < text.size && is_digit(text.data[at]))
-			at++;
+		size_t start = at;
+while (at < text.size && is_digit(text.data[at])) at++;
+buffer_append_format(&pattern, "%s = ", key);
+append_frame(&pattern, text, start, at);
+add_once(&survey->single_patterns, &pattern);
 		previous_end = at;
 	}
 	buffer_finish(&pattern);
@@ -180,7 +196,7 @@ static size_t score(struct survey *survey, const struct position_format *format)
 		}
 		overshoots += index != VERDICT_NO_INDEX && index > plants->places[i] + 1;
 	}
-	bool is_sound = __builtin_popcountll(places_hit) >= MIN_DISTINCT_HITS && hits > overshoots;
+	bool is_sound = survey->trusts_labels ? hits >= COUNT_OF(wrong_tails) && overshoots == 0 && !format->from_end : __builtin_popcountll(places_hit) >= MIN_DISTINCT_HITS && hits > overshoots;
 	return is_sound ? hits : 0;
 }
 
@@ -196,55 +212,77 @@ static void append_counting(struct buffer *rules, const struct position_format *
 		buffer_append_format(rules, "unit = characters\n");
 }
 
+/* A way of counting is a unit (2), a base (3) and, for a column, a line base or else a direction
+ * (2). Tokens and carets need only the first ways. */
+static unsigned count_ways(enum position_kind kind)
+{
+if (kind == POSITION_TOKEN) return 1;
+return kind == POSITION_CARET ? 2 : 12;
+}
+
+static struct position_format way_of_counting(enum position_kind kind, unsigned way)
+{
+bool is_column = kind == POSITION_COLUMN, is_unusual = way >= 6;
+return (struct position_format){ .kind = kind, .in_characters = way % 2, .base = way / 2 % 3, .line_base = is_column && is_unusual ? 0 : 1, .from_end = !is_column && is_unusual };
+}
+
 /* Scores one rule under each way of counting. Of equals, the first one tried stays. */
 static void try_rule(struct survey *survey, const char *name, enum position_kind kind,
-                     const char *conditions, const char *fallback)
+                     const char *conditions)
 {
 	struct buffer rule = { 0 };
-	buffer_append_format(&rule, "\n# The position is %s.\n[rejected]\n%s", name, conditions);
-	bool is_number =
-		kind == POSITION_OFFSET || kind == POSITION_COLUMN || kind == POSITION_STATUS;
-	unsigned ways = !draft(survey->study, buffer_view(&rule)) ? 0 : is_number ? 24 : 2;
-	for (unsigned way = 0; way < ways; way++) {
-		struct position_format format = { .kind = kind,
-			                          .in_characters = way % 2,
-			                          .base = way / 2 % 3,
-			                          .line_base = way / 6 % 2 == 0,
-			                          .from_end = way / 12 };
-		size_t hits =
-			format.from_end && kind == POSITION_COLUMN ? 0 : score(survey, &format);
-		if (hits <= survey->best_score)
-			continue;
+	buffer_append_format(&rule, "\n# The position is %s.\n%s\n%s", name, study_last_heading(survey->study), conditions);
+	
+	unsigned ways = draft(survey->study, buffer_view(&rule)) ? count_ways(kind) : 0;
+	uint32_t best_base = UINT32_MAX;
+for (unsigned way = 0; way < ways; way++) {
+struct position_format format = way_of_counting(kind, way);
+size_t hits = score(survey, &format);
+		/* Some errors are noticed a byte late. An index that is late loses less than an early one. */
+if (hits <= survey->best_score * (best_base < format.base ? 3 : 1)) continue;
+best_base = format.base;
 		survey->best_score = hits;
 		survey->best_name = name;
 		survey->best_rules.size = 0;
 		buffer_append(&survey->best_rules, buffer_view(&rule));
 		append_counting(&survey->best_rules, &format);
-		buffer_append_format(&survey->best_rules, "%s", fallback);
 	}
 	buffer_finish(&rule);
 }
 
+static bool has_any(const char *pattern, const char *const *labels)
+{
+for (; *labels; labels++) if (strcasestr(pattern, *labels)) return true;
+return false;
+}
+
 static void try_numbers(struct survey *survey)
 {
-	static const char fallback[] = "\n[rejected]\n";
-	struct buffer conditions = { 0 };
-	for (size_t i = 0; i < survey->single_patterns.count; i++) {
-		conditions.size = 0;
-		buffer_append_format(&conditions, "%s(?<offset>\\d+)\nposition = offset\n",
-		                     (const char *)survey->single_patterns.items[i].data);
-		try_rule(survey, "an offset", POSITION_OFFSET, buffer_string(&conditions),
-		         fallback);
-	}
-	for (size_t i = 0; i < survey->pair_patterns.count; i++) {
-		conditions.size = 0;
-		buffer_append_format(&conditions, "%s\nposition = column\n",
-		                     (const char *)survey->pair_patterns.items[i].data);
-		try_rule(survey, "a line and column", POSITION_COLUMN, buffer_string(&conditions),
-		         fallback);
-	}
-	buffer_finish(&conditions);
-	try_rule(survey, "the exit status", POSITION_STATUS, "position = status\n", "");
+static const char *const offset_labels[] = { "offset", "pos", "byte", "index", "char ", "= at ", NULL };
+static const char *const column_labels[] = { "):(", " col", NULL };
+struct buffer conditions = { 0 };
+for (size_t i = 0; i < survey->single_patterns.count; i++) {
+const char *label = (const char *)survey->single_patterns.items[i].data;
+conditions.size = 0;
+buffer_append_format(&conditions, "%s(?<offset>\\d+)\nposition = offset\n", label);
+if (!survey->trusts_labels || has_any(label, offset_labels))
+try_rule(survey, "an offset", POSITION_OFFSET, buffer_string(&conditions));
+}
+for (size_t i = 0; i < survey->pair_patterns.count; i++) {
+const char *pair = (const char *)survey->pair_patterns.items[i].data;
+conditions.size = 0;
+buffer_append_format(&conditions, "%s\nposition = column\n", pair);
+if (!survey->trusts_labels || has_any(pair, column_labels))
+try_rule(survey, "a line and column", POSITION_COLUMN, buffer_string(&conditions));
+}
+buffer_finish(&conditions);
+}
+
+static void try_status(struct survey *survey)
+{
+try_rule(survey, "the exit status", POSITION_STATUS, "position = status\n");
+/* Status 1 may be a failure of another kind. */
+try_rule(survey, "the exit status", POSITION_STATUS, "status = 2-255\nposition = status\n");
 }
 
 /* Sets condition to the rule's line that finds the line's number, or leaves it empty. */
@@ -285,14 +323,12 @@ static void try_echo_or_line(struct survey *survey)
 	find_line_number(survey, &conditions);
 	size_t line_size = conditions.size;
 	buffer_append_format(&conditions, "position = token\n");
-	try_rule(survey, "an echoed token", POSITION_TOKEN, buffer_string(&conditions),
-	         line_size ? "\n[rejected]\nposition = token\n" : "");
-	if (survey->best_score == 0 && line_size > 0)
-		buffer_append_format(
-			&survey->best_rules,
-			"\n# It names only the line.\n[rejected]\n%.*sposition = line\n"
-			"\n[rejected]\n",
-			(int)line_size, buffer_string(&conditions));
+try_rule(survey, "an echoed token", POSITION_TOKEN, buffer_string(&conditions));
+const char *heading = study_last_heading(survey->study);
+if (line_size > 0 && survey->best_score > 0)
+buffer_append_format(&survey->best_rules, "\n%s\nposition = token\n", heading);
+else if (line_size > 0)
+buffer_append_format(&survey->best_rules, "\n# It names only the line.\n%s\n%.*sposition = line\n", heading, (int)line_size, buffer_string(&conditions));
 	buffer_finish(&conditions);
 }
 
@@ -302,10 +338,14 @@ void infer_position(struct study *study)
 	run_plants(study, &survey.plants);
 	collect_all_patterns(&survey);
 	try_numbers(&survey);
-	try_rule(&survey, "a caret", POSITION_CARET, "position = caret\n", "");
+try_status(&survey);
+	try_rule(&survey, "a caret", POSITION_CARET, "position = caret\n");
 	if (survey.best_score == 0)
 		try_echo_or_line(&survey);
-	study->position_name = survey.best_name;
+	/* Where nothing may come before a fixed start, every error is at the first byte. */
+survey.trusts_labels = survey.best_rules.size == 0;
+if (survey.trusts_labels) try_numbers(&survey);
+study->position_name = survey.best_name;
 	draft(study, buffer_view(&survey.best_rules));
 	buffer_finish(&survey.best_rules);
 	bytes_list_finish(&survey.pair_patterns);

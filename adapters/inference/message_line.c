@@ -11,6 +11,7 @@ struct variety {
 	size_t lines;    /* distinct, and with words of the target's own */
 	size_t shapes;   /* likewise */
 	size_t speaking; /* responses that have such a line */
+uint64_t digest; /* of all the lines */
 };
 
 struct rejections {
@@ -21,9 +22,16 @@ struct rejections {
 static bool has_words(const struct shape *shape)
 {
 	size_t run = 0;
-	for (const char *at = shape->text; *at && run < 3; at++)
-		run = is_letter((uint8_t)*at) ? run + 1 : 0;
-	return run == 3;
+for (const char *at = shape->text; *at && run < 2; at++) run = is_letter((uint8_t)*at) ? run + 1 : 0;
+return run == 2;
+}
+
+/* A bare position is a message too. */
+static bool has_own_number(struct bytes message, struct bytes input)
+{
+for (size_t at = 0; at < message.size; at++)
+if (is_digit(message.data[at]) && !bytes_contain(input, bytes_slice(message, at, at + 1))) return true;
+return false;
 }
 
 static struct variety measure(struct study *study, const struct rejections *rejections)
@@ -34,7 +42,8 @@ static struct variety measure(struct study *study, const struct rejections *reje
 		const struct note *note = rejections->notes[i];
 		struct reading reading;
 		reader_classify(study->reader, note->input, &note->response, &reading);
-		if (!has_words(reading.match.shape))
+		variety.digest = bytes_hash(reading.message, variety.digest);
+if (!has_words(reading.match.shape) && !has_own_number(reading.message, note->input))
 			continue;
 		variety.speaking++;
 		variety.lines += hash_map_add(&lines, bytes_hash(reading.message, 0));
@@ -118,16 +127,17 @@ static bool draft(struct study *study, const struct rejections *rejections, enum
 	return study_redraft(study);
 }
 
-/* Warnings and the input's own output may come before the error, though no probe drew any. */
+/* Warnings and the input's own output may come before the error, though no probe drew any. If all
+ * errors start with a label, that tells them apart. */
 static void prefer_marked_lines(struct study *study, const struct rejections *rejections,
                                 enum source stream, struct variety unfiltered)
 {
 	struct buffer marker = { 0 }, *part = &study->parts[PART_MESSAGE];
 	size_t size = part->size;
 	if (append_common_start(&marker, study, rejections->notes, rejections->count, stream) &&
-	    !bytes_contain(buffer_view(&marker), bytes_of_string("<input"))) {
+	    is_complaint(buffer_view(&marker))) {
 		buffer_append_format(part, "message-filter = %s\n", buffer_string(&marker));
-		if (!study_redraft(study) || measure(study, rejections).lines < unfiltered.lines) {
+		if (!study_redraft(study) || measure(study, rejections).digest != unfiltered.digest) {
 			part->size = size;
 			study_redraft(study);
 		}
@@ -167,7 +177,14 @@ void infer_message(struct study *study)
 			}
 		}
 	}
-	draft(study, &rejections, best_stream, best_choice);
-	if (best_choice == FIRST_LINE)
+	study->has_messages = best.speaking > 0 || best_stream == SOURCE_STDERR;
+if (!study->has_messages) {
+study->parts[PART_MESSAGE].size = 0;
+buffer_append_format(&study->parts[PART_MESSAGE], "\n# What it prints is not about errors.\nmessage-stream = none\n");
+study_redraft(study);
+return;
+}
+draft(study, &rejections, best_stream, best_choice);
+if (best_choice == FIRST_LINE)
 		prefer_marked_lines(study, &rejections, best_stream, best);
 }

@@ -9,7 +9,14 @@
 #define MAX_SAMPLE_BYTES 65536
 #define MAX_START_BYTES 40
 
-/* None of these does anything if it is run as a program. The garbage opens no string or comment,
+const char complaint_words[] =
+	"(?i)(?<!no |\\b0 )\\b(?:\\w*error|err|fail\\w*|fatal|invalid|illegal|malformed|bad|wrong|"
+	"reject\\w*|unexpected|expect\\w*|missing|unknown|unrecogni[sz]ed|unterminated|unclosed|"
+	"unmatched|incomplete|cannot|not (?:ok|valid))\\b(?![:=] ?0\\b)"
+"|^no(?:pe)?\\b(?! error)"
+"|\\b(?:at|line|col|column|offset|pos|position|byte) \\d|:\\d+:\\d+:";
+
+/* None of these does anything if it is run as a program. The garbage leaves no string or comment open,
  * and has its errors well before its end; some of it is made of tokens that most lexers take. */
 static const char *const garbage_probes[] = {
 	") ) ] ] } } ) ) ] ]\n) ) ] ] } }\n",
@@ -20,6 +27,7 @@ static const char *const garbage_probes[] = {
 	"}}}}]]]]))))}}}}]]]]\n}}}}]]]]\n",
 	"\1\2\3\4\5\6 \1\2\3\4\5\6 ) )\n\1\2\3 ) )\n",
 	"^ ^ ~ ~ ? ? , , ) )\n^ ^ ~ ~ ) )\n",
+"1\"a\"1\"a\"1 ) ) ] ]\n) ) ] ]\n",
 	NULL,
 };
 static const char *const open_probes[] = { "[",   "(",  "{",  "\"a", "[1,", "(1",      "<a",
@@ -74,8 +82,7 @@ bool study_redraft(struct study *study)
 		ADAPTER_FORMAT);
 	for (size_t part = 0; part < PART_COUNT; part++)
 		buffer_append(&text, buffer_view(&study->parts[part]));
-	if (study->parts[PART_POSITION].size == 0)
-		buffer_append_format(&text, "\n# No position was found.\n[rejected]\n");
+	buffer_append_format(&text, "\n# Any other response.\n%s\n", study_last_heading(study));
 	struct error unused;
 	struct adapter *adapter = adapter_parse(buffer_view(&text), "draft", &unused);
 	buffer_finish(&text);
@@ -116,13 +123,19 @@ void study_finish(struct study *study)
 	notebook_finish(&study->notebook);
 }
 
+bool is_complaint(struct bytes text)
+{
+struct error unused;
+struct pattern *words = pattern_create(bytes_of_string(complaint_words), &unused);
+bool found = words && pattern_find(words, text, 0);
+pattern_destroy(words);
+return found;
+}
+
 void append_text_pattern(struct buffer *pattern, struct bytes text)
 {
 	for (size_t at = 0; at < text.size; at++) {
-		bool is_outer_space = text.data[at] == ' ' && (at == 0 || at + 1 == text.size);
-		if (is_outer_space) /* a rule file's values are trimmed */
-			buffer_append_format(pattern, "[ ]");
-		else if (!is_digit(text.data[at]))
+		if (!is_digit(text.data[at]))
 			pattern_escape(pattern, bytes_slice(text, at, at + 1));
 		else if (at == 0 || !is_digit(text.data[at - 1]))
 			buffer_append_format(pattern, "\\d+");
@@ -155,7 +168,7 @@ static struct bytes leading_words(struct bytes line, struct bytes input)
 		bool ends_field = end + 1 == line.size || line.data[end + 1] == ' ' ||
 		                  (is_letter(line.data[end]) && !is_word_byte(line.data[end + 1]));
 		struct bytes start = bytes_slice(line, 0, end + 1);
-		if (letters >= 2 && ends_field)
+		if (letters >= 2 && ends_field && line.data[0] != ' ' && line.data[end] != ' ')
 			return bytes_contain(input, start) ? (struct bytes){ 0 } : start;
 	}
 	return (struct bytes){ 0 };
@@ -176,8 +189,7 @@ bool append_common_start(struct buffer *pattern, const struct study *study,
 			                count * 9;
 			if (found) {
 				buffer_append_byte(pattern, '^');
-				append_text_pattern(pattern, start);
-			}
+				append_text_pattern(pattern, start); }
 		}
 	}
 	buffer_finish(&masked);

@@ -6,6 +6,7 @@
 #include "adapters/reader.h"
 
 #define MAX_PROBES 72
+#define PAPER_INCOMPLETE_STATUS 255
 
 enum probe_kind {
 	PROBE_GARBAGE, /* wrong from early on in nearly any language */
@@ -26,7 +27,7 @@ enum part {
 	PART_NOISE,
 	PART_MESSAGE,
 	PART_TEST,
-	PART_CONVENTION, /* rules for statuses that need no test */
+	PART_CONVENTION,
 	PART_ACCEPTANCE,
 	PART_POSITION,
 	PART_COUNT,
@@ -42,7 +43,10 @@ struct study {
 	struct adapter *adapter;
 	struct reader *reader;
 
-	/* For the report. */
+	bool has_messages;
+bool follows_convention; /* status 255 is incomplete, and any other failure incorrect */
+
+/* For the report. */
 	struct buffer says_yes;
 	const char *position_name; /* NULL if no index was found */
 	const char *test_name;     /* NULL if nothing tells incomplete from incorrect */
@@ -71,6 +75,12 @@ static inline const char *stream_name(enum source stream)
 	return stream == SOURCE_STDOUT ? "stdout" : "stderr";
 }
 
+/* The heading of a rule for responses that no earlier part has claimed. */
+static inline const char *study_last_heading(const struct study *study)
+{
+return study->follows_convention ? "[incorrect]" : "[rejected]";
+}
+
 /* Appends a pattern for this text, in which any number may stand for each of its numbers. */
 void append_text_pattern(struct buffer *pattern, struct bytes text);
 
@@ -79,9 +89,15 @@ void append_text_pattern(struct buffer *pattern, struct bytes text);
 bool append_common_start(struct buffer *pattern, const struct study *study,
                          const struct note *const *notes, size_t count, enum source stream);
 
+/* Matches everyday words of complaint, and of giving a position. */
+extern const char complaint_words[];
+
+bool is_complaint(struct bytes text);
+
 /* The steps, in order. Each leaves the draft up to date. */
 void infer_noise(struct study *study);
 void infer_acceptance(struct study *study);
 void infer_message(struct study *study);
+void infer_convention(struct study *study);
 void infer_position(struct study *study);
 void infer_test(struct study *study);

@@ -7,7 +7,7 @@
 #include "base/ascii.h"
 
 #define MAX_KNOWN 12
-#define PAPER_INCOMPLETE_STATUS 255
+
 
 /* Each row gives one kind of junk: the first that leaves the errors in garbage alone. The later
  * ones are for targets that check the encoding, or find all tokens, before they parse. */
@@ -78,7 +78,7 @@ static void gather(struct trial *trial)
 	keep_rejected(study, &trial->viable);
 }
 
-/* A bit for each of the inputs whose error the junk changes. */
+/* A bit for each of the inputs whose error the junk changes, or that is at the end. */
 static unsigned find_changed(struct study *study, const struct known *known, struct bytes junk)
 {
 	const struct note *junked[MAX_KNOWN];
@@ -92,7 +92,7 @@ static unsigned find_changed(struct study *study, const struct known *known, str
 		struct complaint complaint;
 		reader_classify(study->reader, note->input, &note->response, &reading);
 		complaint_init(&complaint, &reading, note->input, note->response.code);
-		if (!complaint_stands(&complaint, study->reader, junked[i]->input,
+		if (complaint.index == note->input.size || !complaint_stands(&complaint, study->reader, junked[i]->input,
 		                      &junked[i]->response))
 			changed |= 1U << i;
 	}
@@ -133,11 +133,11 @@ static size_t count_unchanged(struct trial *trial, const struct known *known)
 
 static bool bears_long_junk(struct study *study, const struct known *dead)
 {
-	struct known few = *dead;
-	few.count = size_min(few.count, 6);
+	
+	
 	struct buffer junk = { 0 };
 	junk_append_long(&junk);
-	bool bears = find_changed(study, &few, buffer_view(&junk)) == 0;
+	bool bears = find_changed(study, dead, buffer_view(&junk)) == 0;
 	buffer_finish(&junk);
 	return bears;
 }
@@ -154,7 +154,7 @@ static void write_junk_test(struct trial *trial, const struct known *dead)
 		text_quote(part, trial->junk.items[i]);
 		buffer_append_byte(part, '\n');
 	}
-	if (bears_long_junk(trial->study, dead))
+	if (dead->count > 0 && bears_long_junk(trial->study, dead))
 		buffer_append_format(part, "long-junk = yes\n");
 	trial->study->test_name = "by how its response changes with appended junk";
 }
@@ -225,62 +225,75 @@ static bool try_reading(struct trial *trial)
 	return true;
 }
 
-/* The paper's convention: 255 comes for what is unfinished, and another status for garbage. */
-static bool try_convention(struct trial *trial)
+/* Whether junk changes any rejection of a probe that could be unfinished. */
+static bool junk_changes_a_probe(struct trial *trial)
 {
-	struct study *study = trial->study;
-	size_t unfinished = 0, garbage = 0;
-	for (size_t i = 0; i < study->probe_count; i++)
-		if (study->probes[i].note->response.code == PAPER_INCOMPLETE_STATUS)
-			++*(study->probes[i].kind == PROBE_GARBAGE ? &garbage : &unfinished);
-	for (size_t i = 0; i < trial->viable.count; i++)
-		if (trial->viable.notes[i]->response.code != PAPER_INCOMPLETE_STATUS)
-			return false;
-	if (unfinished == 0 || garbage * 4 >= trial->garbage.count)
-		return false;
-	buffer_append_format(&study->parts[PART_CONVENTION],
-	                     "\n# This status came only for inputs that could go on.\n"
-	                     "[incomplete]\nstatus = %d\n",
-	                     PAPER_INCOMPLETE_STATUS);
-	return study_redraft(study);
+struct study *study = trial->study;
+struct known open = { 0 };
+for (size_t i = 0; i < study->probe_count; i++)
+if (study->probes[i].kind != PROBE_GARBAGE && study_rejects(study, study->probes[i].note))
+add_known(&open, study->probes[i].note);
+return count_unchanged(trial, &open) < open.count;
+}
+
+/* Where every probe is wrong from its first byte, no junk can change anything. Messages that depend
+ * on the input are then the only sign that it will. */
+static bool messages_vary(struct trial *trial)
+{
+struct study *study = trial->study;
+struct hash_map messages = { 0 };
+for (size_t i = 0; i < study->probe_count; i++) {
+const struct note *note = study->probes[i].note;
+struct reading reading;
+reader_read(study->reader, note->input, &note->response, &reading);
+if (reading.rule->outcome != OUTCOME_COMPLETE) hash_map_add(&messages, bytes_hash(reading.message, 0));
+}
+bool vary = messages.count > 1 || study->position_name;
+hash_map_finish(&messages);
+return vary;
 }
 
 static void choose_test(struct trial *trial)
 {
-	struct study *study = trial->study;
-	if (try_convention(trial))
-		trial->viable.count = 0;
-	struct known dead = find_dead(trial);
-	if (dead.count > 0)
-		choose_junk(trial, &dead);
-	/* Junk that changes nothing, as with a silent target, would make everything look dead. */
-	size_t missed = count_unchanged(trial, &trial->viable);
-	struct known open = { 0 };
-	for (size_t i = 0; i < study->probe_count && trial->viable.count == 0; i++)
-		if (study->probes[i].kind != PROBE_GARBAGE &&
-		    study_rejects(study, study->probes[i].note))
-			add_known(&open, study->probes[i].note);
-	bool has_convention = study->parts[PART_CONVENTION].size > 0;
-	bool is_proven = has_convention || trial->viable.count > 0 ||
-	                 count_unchanged(trial, &open) < open.count;
-	bool is_usable = trial->junk.count > 0 && missed * 2 <= trial->viable.count;
-	bool speaks = study->parts[PART_MESSAGE].size > 0 || study->position_name;
+struct study *study = trial->study;
+struct known dead = find_dead(trial);
+if (dead.count > 0 || trial->garbage.count == 0) choose_junk(trial, &dead);
+/* Junk that changes nothing, as with a silent target, would make everything look dead. */
+size_t missed = count_unchanged(trial, &trial->viable);
+bool junk_works = trial->junk.count > 0 && missed * 2 <= trial->viable.count && (trial->viable.count > 0 || junk_changes_a_probe(trial));
+bool speaks = study->has_messages || study->position_name;
 
-	if (!(is_usable && is_proven && missed == 0 && (speaks || has_convention)) &&
-	    try_reading(trial))
-		return;
-	if (is_usable && (is_proven || speaks))
-		write_junk_test(trial, &dead);
-	else if (study->position_name)
-		study->test_name = "by whether the error is at the end";
+if (!(junk_works && missed == 0 && speaks) && try_reading(trial)) return;
+if (junk_works || (trial->junk.count > 0 && trial->viable.count == 0 && messages_vary(trial)))
+write_junk_test(trial, &dead);
+else if (study->position_name)
+study->test_name = "by whether the error is at the end";
+}
+
+void infer_convention(struct study *study)
+{
+struct trial trial = { .study = study };
+gather(&trial);
+size_t unfinished = 0, garbage = 0;
+for (size_t i = 0; i < study->probe_count; i++)
+if (study->probes[i].note->response.code == PAPER_INCOMPLETE_STATUS)
+++*(study->probes[i].kind == PROBE_GARBAGE ? &garbage : &unfinished);
+for (size_t i = 0; i < trial.viable.count; i++)
+if (trial.viable.notes[i]->response.code != PAPER_INCOMPLETE_STATUS) return;
+if (unfinished == 0 || garbage * 4 >= trial.garbage.count) return;
+study->follows_convention = true;
+study->test_name = "by status 255";
+buffer_append_format(&study->parts[PART_CONVENTION], "\n# This status came only for inputs that could go on.\n[incomplete]\nstatus = %d\n", PAPER_INCOMPLETE_STATUS);
+study_redraft(study);
 }
 
 void infer_test(struct study *study)
 {
 	struct trial trial = { .study = study };
 	gather(&trial);
-	if (trial.garbage.count > 0)
-		choose_test(&trial);
+	bool rejects_any = false;
+for (size_t i = 0; i < study->probe_count; i++) rejects_any |= study_rejects(study, study->probes[i].note);
+if (rejects_any && !study->follows_convention) choose_test(&trial);
 	bytes_list_finish(&trial.junk);
 	study_redraft(study);
 }

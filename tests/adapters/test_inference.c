@@ -1,0 +1,420 @@
+/* One language, reported in many ways: the inferred verdicts are compared with the true ones. */
+#include <criterion/criterion.h>
+
+#include "adapters/position.h"
+#include "adapters/rules.h"
+#include "base/rng.h"
+#include "toy.h"
+
+#define WARM_UP_INPUTS 1500
+#define SCORED_INPUTS 1500
+
+#define out(...) buffer_append_format(&toy->out, __VA_ARGS__)
+#define err(...) buffer_append_format(&toy->err, __VA_ARGS__)
+#define STYLE(name) static int name(struct toy *toy, const struct toy_result *result)
+
+static bool failed(const struct toy_result *result)
+{
+	return result->kind != VERDICT_COMPLETE;
+}
+
+static struct bytes rest_of(const struct toy_result *result, size_t most)
+{
+	return bytes_slice(result->input, result->offset,
+	                   size_min(result->offset + most, result->input.size));
+}
+
+STYLE(by_convention)
+{
+	(void)toy;
+	return result->kind == VERDICT_INCOMPLETE ? 255 : failed(result);
+}
+
+STYLE(by_convention_with_echo)
+{
+	buffer_append(&toy->out, result->input);
+	return by_convention(toy, result);
+}
+
+STYLE(by_other_statuses)
+{
+	(void)toy;
+	return result->kind == VERDICT_INCOMPLETE ? 2 : failed(result);
+}
+
+STYLE(by_status_from_end)
+{
+	(void)toy;
+	if (result->kind == VERDICT_INCORRECT)
+		return (int)size_min(result->input.size - result->offset, 254);
+	return failed(result) ? 255 : 0;
+}
+
+STYLE(by_status_from_start)
+{
+	(void)toy;
+	return failed(result) ? (int)size_min(result->offset + 1, 254) : 0;
+}
+
+STYLE(by_offset)
+{
+	if (failed(result))
+		err("toy 2.1: %s: %s at byte %zu\n", toy->path, result->reason, result->offset);
+	return failed(result);
+}
+
+STYLE(by_offset_and_size)
+{
+	if (failed(result))
+		err("stopped at %zu of %zu\n", result->offset, result->input.size);
+	return failed(result);
+}
+
+STYLE(by_column)
+{
+	if (failed(result))
+		err("%s:%zu:%zu: %s\n", toy->path, result->line, result->column, result->reason);
+	return failed(result) ? 255 : 0;
+}
+
+STYLE(by_column_on_second_line)
+{
+	if (failed(result))
+		err("error[E7]: %s\n --> col %zu, row %zu\n", result->reason, result->column - 1,
+		    result->line);
+	return failed(result);
+}
+
+STYLE(by_caret)
+{
+	if (!failed(result))
+		return 0;
+	err("%s\n%3zu | ", result->reason, result->line);
+	buffer_append(&toy->err, bytes_slice(result->input, result->offset + 1 - result->column,
+	                                     position_line_end(result->input, result->line - 1)));
+	err("\n    | %*s\n", (int)result->column, "^");
+	return 1;
+}
+
+STYLE(by_rest)
+{
+	if (!failed(result))
+		return 0;
+	err("%s before [", result->reason);
+	buffer_append(&toy->err, rest_of(result, 10));
+	err("]\n");
+	return 1;
+}
+
+STYLE(by_wording)
+{
+	if (failed(result))
+		err("%s\n", result->kind == VERDICT_INCOMPLETE ? "ran dry" : result->reason);
+	return failed(result);
+}
+
+STYLE(by_traceback)
+{
+	if (failed(result))
+		err("Trace:\n  file main, line 31\n  file toy, line %zu\nFault: %s (%zu)\n",
+		    strlen(result->reason), result->reason, result->offset);
+	return failed(result);
+}
+
+STYLE(between_banner_and_footer)
+{
+	err("toy, the parser\n");
+	by_offset(toy, result);
+	err("goodbye\n");
+	return failed(result);
+}
+
+STYLE(with_random_id)
+{
+	if (!failed(result))
+		return 0;
+	struct rng rng = { toy->runs };
+	err("[req-");
+	for (size_t i = 0; i < 8; i++)
+		err("%c", "abcdefghijkLMNOP0123"[rng_below(&rng, 20)]);
+	err("] pid %zu: ", toy->runs);
+	return by_offset(toy, result);
+}
+
+STYLE(with_several_errors)
+{
+	by_offset(toy, result);
+	if (failed(result))
+		err("giving up at byte %zu\n%zu errors\n", result->input.size, result->input.size % 3 + 2);
+	return failed(result);
+}
+
+STYLE(with_warnings)
+{
+	if (bytes_contain(bytes_slice(result->input, 0, result->offset), bytes_of_string("207")))
+		err("note: a large number\n");
+	return by_offset(toy, result);
+}
+
+STYLE(zero_with_stderr)
+{
+	by_offset(toy, result);
+	buffer_append(&toy->out, result->input);
+	return 0;
+}
+
+STYLE(zero_with_stderr_and_warnings)
+{
+	if (bytes_contain(bytes_slice(result->input, 0, result->offset), bytes_of_string("207")))
+		err("warning: a large number\n");
+	by_offset(toy, result);
+	return 0;
+}
+
+STYLE(zero_with_stdout_and_results)
+{
+	if (result->offset > 4)
+		out("%zu items\n", result->offset / 4);
+	if (failed(result))
+		out("TOY error: %s at %zu\n", result->reason, result->offset);
+	return 0;
+}
+
+STYLE(zero_with_ok)
+{
+	if (failed(result))
+		out("%s at %zu\n", result->reason, result->offset);
+	else
+		out("fine\n");
+	return 0;
+}
+
+STYLE(zero_with_yes_or_no)
+{
+	out("%s\n", failed(result) ? "INVALID" : "VALID");
+	return 0;
+}
+
+STYLE(zero_with_ok_on_stderr)
+{
+	if (failed(result))
+		err("error: %s at %zu\n", result->reason, result->offset);
+	else
+		err("0 errors\n");
+	return 0;
+}
+
+STYLE(one_for_success)
+{
+	by_offset(toy, result);
+	return !failed(result);
+}
+
+STYLE(one_for_success_two_for_errors)
+{
+	return by_offset(toy, result) + 1;
+}
+
+STYLE(silently)
+{
+	(void)toy;
+	return failed(result);
+}
+
+STYLE(with_one_message)
+{
+	if (failed(result))
+		err("syntax error\n");
+	return failed(result);
+}
+
+/* As a target that decodes, or finds all tokens, before it parses. */
+STYLE(after_checking_every_byte)
+{
+	for (size_t i = 0; i < result->input.size; i++) {
+		if (result->input.data[i] > '~' || result->input.data[i] == '`') {
+			err("strange character at byte %zu\n", i);
+			return 1;
+		}
+	}
+	return by_offset(toy, result);
+}
+
+struct score {
+	size_t wrong_acceptances; /* in either direction */
+	size_t viable, viable_called_dead;
+	size_t dead, dead_found, dead_located;
+	size_t runs;
+	size_t signatures;
+	uint64_t digest; /* of the kinds and indexes */
+};
+
+static struct score score_adapter(struct toy *toy, struct adapter *adapter, uint64_t first_seed,
+                                  size_t count)
+{
+	struct judge *judge = judge_create(adapter, toy_runner(toy));
+	struct score score = { 0 };
+	struct buffer input = { 0 };
+	size_t runs_before = toy->runs;
+	uint64_t signatures[64];
+	for (uint64_t seed = first_seed; seed < first_seed + count; seed++) {
+		toy_random_input(toy, seed, &input);
+		/* Padding ends the last token, so half of one is incorrect. */
+if (toy->block_size > 1 && input.size > 0 && input.data[input.size - 1] == '#') continue;
+struct toy_result truth = toy_parse(toy, buffer_view(&input));
+		struct verdict verdict = judge_bytes(judge, buffer_view(&input));
+		bool is_called_dead = verdict.kind == VERDICT_INCORRECT;
+		score.wrong_acceptances += (verdict.kind != VERDICT_COMPLETE) != failed(&truth);
+		if (truth.kind == VERDICT_INCORRECT) {
+			score.dead++;
+			score.dead_found += is_called_dead;
+			score.dead_located += is_called_dead && verdict.index == truth.offset;
+		} else {
+			score.viable++;
+			score.viable_called_dead += is_called_dead;
+		}
+		size_t known = 0;
+		while (known < score.signatures && signatures[known] != verdict.signature)
+			known++;
+		if (known == score.signatures && known < 64)
+			signatures[score.signatures++] = verdict.signature;
+		score.digest = mix_bits(score.digest + verdict.kind * 1000 + verdict.index);
+	}
+	score.runs = toy->runs - runs_before;
+	buffer_finish(&input);
+	judge_destroy(judge);
+	return score;
+}
+
+static void check_score(struct score score, enum feedback_quality quality, const char *rules)
+{
+	cr_expect_eq(score.wrong_acceptances, 0, "%zu wrong\n%s", score.wrong_acceptances, rules);
+	cr_expect_eq(score.viable_called_dead, 0, "%zu viable called dead\n%s",
+	             score.viable_called_dead, rules);
+	if (quality <= FEEDBACK_VIABILITY)
+		cr_expect_geq(score.dead_found * 100, score.dead * 95, "%zu of %zu dead found\n%s",
+		              score.dead_found, score.dead, rules);
+	if (quality == FEEDBACK_POSITION)
+		cr_expect_geq(score.dead_located * 100, score.dead * 95, "%zu of %zu located\n%s",
+		              score.dead_located, score.dead, rules);
+	cr_expect_leq(score.signatures, 30, "%zu signatures\n%s", score.signatures, rules);
+}
+
+/* Infers, lets the judge learn, and then scores both the adapter and a reloaded copy of it, which
+ * runs with another input path. Returns the runs for each 100 verdicts. */
+static size_t check_style(struct toy toy, enum feedback_quality quality)
+{
+	toy.path = "/scratch/run 17/input";
+	struct inference_report report;
+	struct adapter *adapter = adapter_infer(toy_runner(&toy), &(struct bytes_list){ 0 }, &report);
+	cr_assert_not_null(adapter);
+	cr_expect_leq(toy.runs, 300, "%zu runs to infer", toy.runs);
+	cr_expect_eq(score_adapter(&toy, adapter, 0, WARM_UP_INPUTS).wrong_acceptances, 0);
+
+	struct buffer rules = { 0 };
+	adapter_print(adapter, &rules);
+	cr_expect_eq(report.quality, quality, "%s\n%s", report.summary, buffer_string(&rules));
+	cr_expect_eq(report.advice[0] != '\0' && quality > FEEDBACK_VIABILITY, quality > FEEDBACK_VIABILITY);
+	struct score score = score_adapter(&toy, adapter, WARM_UP_INPUTS, SCORED_INPUTS);
+	check_score(score, quality, buffer_string(&rules));
+
+	struct error error;
+	struct adapter *copy = adapter_parse(buffer_view(&rules), "copy", &error);
+	cr_assert_not_null(copy, "%s", error.message);
+	toy.path = "/elsewhere/error/9";
+	struct score again = score_adapter(&toy, copy, WARM_UP_INPUTS, SCORED_INPUTS);
+	check_score(again, quality, buffer_string(&rules));
+	cr_expect_eq(again.digest, score.digest, "the copy differs\n%s", buffer_string(&rules));
+
+	buffer_finish(&rules);
+	adapter_destroy(copy);
+	adapter_destroy(adapter);
+	toy_finish(&toy);
+	return score.runs * 100 / SCORED_INPUTS;
+}
+
+/* Each style is tried on the plain language, and on one in which no probe is valid. */
+#define TEST_STYLE(style, quality, quality_with_keyword) \
+	Test(inference, style) \
+	{ \
+		size_t cost = check_style((struct toy){ .report = (style) }, quality); \
+		cr_expect_leq(cost, 150, "%zu runs for 100 verdicts", cost); \
+		check_style((struct toy){ .report = (style), .keyword = "zog" }, quality_with_keyword); \
+	}
+
+TEST_STYLE(by_convention, FEEDBACK_VIABILITY, FEEDBACK_VIABILITY)
+TEST_STYLE(by_convention_with_echo, FEEDBACK_VIABILITY, FEEDBACK_VIABILITY)
+TEST_STYLE(by_other_statuses, FEEDBACK_VIABILITY, FEEDBACK_VIABILITY)
+TEST_STYLE(by_status_from_end, FEEDBACK_POSITION, FEEDBACK_POSITION)
+TEST_STYLE(by_status_from_start, FEEDBACK_POSITION, FEEDBACK_POSITION)
+TEST_STYLE(by_offset, FEEDBACK_POSITION, FEEDBACK_POSITION)
+TEST_STYLE(by_offset_and_size, FEEDBACK_POSITION, FEEDBACK_POSITION)
+TEST_STYLE(by_column, FEEDBACK_POSITION, FEEDBACK_POSITION)
+TEST_STYLE(by_column_on_second_line, FEEDBACK_POSITION, FEEDBACK_POSITION)
+TEST_STYLE(by_caret, FEEDBACK_POSITION, FEEDBACK_POSITION)
+TEST_STYLE(by_rest, FEEDBACK_POSITION, FEEDBACK_POSITION)
+TEST_STYLE(by_wording, FEEDBACK_VIABILITY, FEEDBACK_VIABILITY)
+TEST_STYLE(by_traceback, FEEDBACK_POSITION, FEEDBACK_POSITION)
+TEST_STYLE(between_banner_and_footer, FEEDBACK_POSITION, FEEDBACK_POSITION)
+TEST_STYLE(with_random_id, FEEDBACK_POSITION, FEEDBACK_POSITION)
+TEST_STYLE(with_several_errors, FEEDBACK_POSITION, FEEDBACK_POSITION)
+TEST_STYLE(with_warnings, FEEDBACK_POSITION, FEEDBACK_POSITION)
+TEST_STYLE(after_checking_every_byte, FEEDBACK_POSITION, FEEDBACK_POSITION)
+TEST_STYLE(zero_with_stderr, FEEDBACK_POSITION, FEEDBACK_POSITION)
+TEST_STYLE(zero_with_stderr_and_warnings, FEEDBACK_POSITION, FEEDBACK_POSITION)
+TEST_STYLE(zero_with_stdout_and_results, FEEDBACK_POSITION, FEEDBACK_POSITION)
+TEST_STYLE(zero_with_ok_on_stderr, FEEDBACK_POSITION, FEEDBACK_POSITION)
+TEST_STYLE(zero_with_yes_or_no, FEEDBACK_ACCEPTANCE, FEEDBACK_NONE)
+
+Test(inference, a_fixed_line_for_success)
+{
+	check_style((struct toy){ .report = zero_with_ok }, FEEDBACK_POSITION);
+}
+
+Test(inference, status_one_for_success)
+{
+	check_style((struct toy){ .report = one_for_success }, FEEDBACK_POSITION);
+	check_style((struct toy){ .report = one_for_success_two_for_errors }, FEEDBACK_POSITION);
+}
+
+Test(inference, a_silent_target_is_judged_by_its_reading)
+{
+	check_style((struct toy){ .report = silently, .block_size = 1 }, FEEDBACK_VIABILITY);
+	check_style((struct toy){ .report = silently, .block_size = 1, .keyword = "zog" }, FEEDBACK_VIABILITY);
+	check_style((struct toy){ .report = with_one_message, .block_size = 1 }, FEEDBACK_VIABILITY);
+}
+
+Test(inference, reading_in_blocks_is_seen_through_padding)
+{
+	check_style((struct toy){ .report = silently, .block_size = 4096 }, FEEDBACK_VIABILITY);
+}
+
+Test(inference, without_feedback_nothing_is_called_incorrect)
+{
+	check_style((struct toy){ .report = silently }, FEEDBACK_ACCEPTANCE);
+	check_style((struct toy){ .report = with_one_message, .keyword = "zog" }, FEEDBACK_NONE);
+}
+
+Test(inference, a_sample_shows_an_unusual_success_status)
+{
+	struct toy toy = { .report = one_for_success_two_for_errors, .keyword = "zog", .path = "in" };
+	struct bytes_list samples = { 0 };
+	bytes_list_add(&samples, bytes_of_string("zog [1]"));
+	struct inference_report report;
+	struct adapter *adapter = adapter_infer(toy_runner(&toy), &samples, &report);
+	check_score(score_adapter(&toy, adapter, 0, 200), FEEDBACK_ACCEPTANCE, report.summary);
+	cr_expect_str_empty(report.advice);
+	adapter_destroy(adapter);
+	bytes_list_finish(&samples);
+	toy_finish(&toy);
+}
+
+Test(inference, gives_nothing_if_the_runner_stops_at_any_point)
+{
+	for (size_t limit = 1; limit < 150; limit += 12) {
+		struct toy toy = { .report = by_offset, .path = "in", .run_limit = limit };
+		struct inference_report report;
+		cr_expect_null(adapter_infer(toy_runner(&toy), &(struct bytes_list){ 0 }, &report));
+		toy_finish(&toy);
+	}
+}
