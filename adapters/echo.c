@@ -41,7 +41,8 @@ static uint8_t closing_quote(struct bytes line, size_t at)
 {
 	if (at >= 3 && memcmp(line.data + at - 3, "\xe2\x80", 2) == 0)
 		return 0xe2; /* typographic quotes start alike */
-	if (at == 0 || (at > 1 && !strchr(" \t(:=,", line.data[at - 2]))) return 0;
+	if (at == 0 || (at > 1 && !strchr(" \t(:=,", line.data[at - 2])))
+		return 0;
 	switch (line.data[at - 1]) {
 	case '\'':
 	case '"':

@@ -5,7 +5,10 @@
 /* Calling a viable input dead hides part of the language; the reverse only wastes a few runs. So
  * "dead" takes more tests, and no dissent. */
 #define TESTS_FOR_VIABLE 4
-#define TESTS_FOR_DEAD 8
+#define TESTS_FOR_DEAD 12
+/* For an ending, where all endings have been dead so far, and where they have not. */
+#define TESTS_FOR_LIKE_ENDING 2
+#define TESTS_FOR_UNLIKE_ENDING 8
 #define VIABLE_MAJORITY 8
 /* Counts are halved here, so that a lone dissent is forgotten in time. */
 #define TALLY_LIMIT 128
@@ -31,10 +34,12 @@ uint8_t evidence_ending_example(unsigned ending)
 
 enum summary evidence_summary(const struct evidence *evidence)
 {
-struct tally all = evidence->all;
-if (all.dead == 0) return all.viable >= TESTS_FOR_VIABLE ? SUMMARY_VIABLE : SUMMARY_VIABLE_SO_FAR;
-if (all.viable == 0) return all.dead >= TESTS_FOR_DEAD ? SUMMARY_DEAD : SUMMARY_DEAD_SO_FAR;
-return SUMMARY_MIXED;
+	struct tally all = evidence->all;
+	if (all.dead == 0)
+		return all.viable >= TESTS_FOR_VIABLE ? SUMMARY_VIABLE : SUMMARY_VIABLE_SO_FAR;
+	if (all.viable == 0)
+		return all.dead >= TESTS_FOR_DEAD ? SUMMARY_DEAD : SUMMARY_DEAD_SO_FAR;
+	return SUMMARY_MIXED;
 }
 
 static enum belief believe(const struct evidence *evidence, unsigned ending)
@@ -43,7 +48,8 @@ static enum belief believe(const struct evidence *evidence, unsigned ending)
 	enum summary summary = evidence_summary(evidence);
 	if (summary == SUMMARY_VIABLE)
 		return BELIEF_VIABLE;
-	if (tally.viable == 0 && tally.dead >= (summary == SUMMARY_DEAD ? 1 : TESTS_FOR_DEAD))
+	if (tally.viable == 0 && tally.dead >= (summary == SUMMARY_DEAD ? TESTS_FOR_LIKE_ENDING
+	                                                                : TESTS_FOR_UNLIKE_ENDING))
 		return BELIEF_DEAD;
 	if (tally.viable >= TESTS_FOR_VIABLE && tally.viable >= tally.dead * VIABLE_MAJORITY)
 		return BELIEF_VIABLE;
@@ -88,17 +94,17 @@ void evidence_record(struct evidence *evidence, unsigned ending, bool is_viable)
 
 void evidence_refute_all(struct evidence *evidence)
 {
-evidence->refuted_endings = (UINT64_C(1) << ENDING_COUNT) - 1;
+	evidence->refuted_endings = (UINT64_C(1) << ENDING_COUNT) - 1;
 }
 
 void evidence_assume(struct evidence *evidence, enum summary summary)
 {
-static const struct tally least[] = {
-[SUMMARY_MIXED] = { .viable = 1, .dead = 1 },
-[SUMMARY_VIABLE] = { .viable = TESTS_FOR_VIABLE },
-[SUMMARY_DEAD] = { .dead = TESTS_FOR_DEAD },
-[SUMMARY_VIABLE_SO_FAR] = { .viable = 1 },
-[SUMMARY_DEAD_SO_FAR] = { .dead = 1 },
-};
-evidence->all = least[summary];
+	static const struct tally least[] = {
+		[SUMMARY_MIXED] = { .viable = 1, .dead = 1 },
+		[SUMMARY_VIABLE] = { .viable = TESTS_FOR_VIABLE },
+		[SUMMARY_DEAD] = { .dead = TESTS_FOR_DEAD },
+		[SUMMARY_VIABLE_SO_FAR] = { .viable = 1 },
+		[SUMMARY_DEAD_SO_FAR] = { .dead = 1 },
+	};
+	evidence->all = least[summary];
 }

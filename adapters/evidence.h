@@ -6,13 +6,13 @@
 /* Where the message puts the error. */
 enum where {
 	WHERE_UNKNOWN,
-WHERE_BINARY, /* unknown, in an input that is not text */
-WHERE_LAST_TOKEN,
-WHERE_LAST_LINE,
-WHERE_OPEN_QUOTE,
-WHERE_EARLIER,
-WHERE_COUNT,
-WHERE_END = WHERE_COUNT, /* always incomplete, so it has no evidence */
+	WHERE_BINARY, /* unknown, in an input that is not text */
+	WHERE_LAST_TOKEN,
+	WHERE_LAST_LINE,
+	WHERE_OPEN_QUOTE,
+	WHERE_EARLIER,
+	WHERE_COUNT,
+	WHERE_END = WHERE_COUNT, /* always incomplete, so it has no evidence */
 };
 
 /* An input's last byte falls in one of these classes: a letter, a digit, a space, a line break,
@@ -42,11 +42,11 @@ enum belief {
 };
 
 enum summary {
-SUMMARY_MIXED,
-SUMMARY_VIABLE,
-SUMMARY_DEAD,
-SUMMARY_VIABLE_SO_FAR, /* in too few tests to rely on */
-SUMMARY_DEAD_SO_FAR,
+	SUMMARY_MIXED,
+	SUMMARY_VIABLE,
+	SUMMARY_DEAD,
+	SUMMARY_VIABLE_SO_FAR, /* in too few tests to rely on */
+	SUMMARY_DEAD_SO_FAR,
 };
 
 unsigned evidence_ending(struct bytes input);

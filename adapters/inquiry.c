@@ -55,7 +55,7 @@ static void weigh_junk(struct inquiry *inquiry, struct doubt *doubt, struct byte
 }
 
 static bool choose_stub_junk(struct inquiry *inquiry, const struct doubt *doubt,
-                          struct bytes *addition)
+                             struct bytes *addition)
 {
 	(void)inquiry;
 	*addition = junk_for_stub(doubt->input);

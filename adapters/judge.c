@@ -84,11 +84,15 @@ static struct doubt *add_doubt(struct judge *judge, const struct hearing *hearin
 static void decide_by_junk(struct judge *judge, const struct hearing *hearing)
 {
 	/* Junk cannot help here: a parser that takes none of it fails at the same place again. */
-enum where where = where_is_error(&hearing->reading, hearing->input, hearing->index, hearing->run);
-if (where == WHERE_END) return;
-struct evidence *evidence = &hearing->reading.match.shape->evidence[where];
-/* A binary field can swallow any junk, so a message that once meant "cut short" always does. */
-if (where == WHERE_BINARY && evidence->all.viable > 0) evidence_refute_all(evidence);
+	enum where where =
+		where_is_error(&hearing->reading, hearing->input, hearing->index, hearing->run);
+	if (where == WHERE_END)
+		return;
+	struct evidence *evidence = &hearing->reading.match.shape->evidence[where];
+	/* A binary field can swallow any junk, so a message that once meant "cut short" always
+	 * does. */
+	if (where == WHERE_BINARY && evidence->all.viable > 0)
+		evidence_refute_all(evidence);
 	unsigned ending = evidence_ending(hearing->input);
 	enum belief belief = evidence_consult(evidence, ending);
 	if (belief == BELIEF_VIABLE)
@@ -129,7 +133,8 @@ static void decide_rejection(struct judge *judge, struct hearing *hearing)
 	switch (judge->adapter->test) {
 	case TEST_POSITION:
 		if (hearing->index < hearing->input.size ||
-		    where_is_error(reading, hearing->input, hearing->index, hearing->run) == WHERE_EARLIER)
+		    where_is_error(reading, hearing->input, hearing->index, hearing->run) ==
+		            WHERE_EARLIER)
 			find_incorrect(hearing);
 		break;
 	case TEST_JUNK:
@@ -137,6 +142,8 @@ static void decide_rejection(struct judge *judge, struct hearing *hearing)
 		break;
 	case TEST_READING:
 		decide_by_reading(judge, hearing);
+		break;
+	case TEST_NONE:
 		break;
 	}
 }

@@ -73,11 +73,13 @@ struct bytes junk_for_stub(struct bytes input)
 {
 	if (input.size == 0)
 		return input;
-if (ends_inside_escape(input)) return bytes_of_string("00000000\"'");
-uint8_t last = input.data[input.size - 1];
-bool follows_digit = input.size > 1 && is_digit(input.data[input.size - 2]);
-if (last == '-' || last == '+' || last == '.' || (follows_digit && is_letter(last))) return bytes_of_string("0");
-return bytes_of_string(is_letter(last) ? "[" : "");
+	if (ends_inside_escape(input))
+		return bytes_of_string("00000000\"'");
+	uint8_t last = input.data[input.size - 1];
+	bool follows_digit = input.size > 1 && is_digit(input.data[input.size - 2]);
+	if (last == '-' || last == '+' || last == '.' || (follows_digit && is_letter(last)))
+		return bytes_of_string("0");
+	return bytes_of_string(is_letter(last) ? "[" : "");
 }
 
 void junk_append_long(struct buffer *text)

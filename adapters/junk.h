@@ -22,7 +22,9 @@ void complaint_init(struct complaint *complaint, const struct reading *reading, 
 bool complaint_stands(const struct complaint *complaint, struct reader *reader, struct bytes junked,
                       const struct observation *observation);
 
-/* Text that carries on from the input's last bytes, where other junk would cause the very error that the end does: digits in a number or an escape, and a subscript after a name. May be empty. */
+/* Text that carries on from the input's last bytes, where other junk would cause the very error
+ * that the end does: digits in a number or an escape, and a subscript after a name. May be empty.
+ */
 struct bytes junk_for_stub(struct bytes input);
 
 /* Appends junk that outlasts a field with a 16-bit length, and that has every pair of punctuation

@@ -6,8 +6,10 @@
 #include "base/alloc.h"
 
 /* In the order of their enums. */
-static const char *const summary_names[] = { "varies", "incomplete", "incorrect", "maybe-incomplete", "maybe-incorrect" };
-static const char *const where_names[] = { "somewhere", "binary", "last-token", "last-line", "open-quote", "earlier" };
+static const char *const summary_names[] = { "varies", "incomplete", "incorrect",
+	                                     "maybe-incomplete", "maybe-incorrect" };
+static const char *const where_names[] = { "somewhere", "binary",     "last-token",
+	                                   "last-line", "open-quote", "earlier" };
 
 static const struct {
 	uint8_t symbol;
@@ -74,7 +76,8 @@ void learned_print(const struct shapes *shapes, struct buffer *text)
 		text,
 		"\n[learned]\n"
 		"# What tests have shown so far: verdict = status, place of the error, message.\n"
-		"# 'varies' and 'maybe' are still tested input by input. bfuzz rechecks and\n" "# rewrites this part, so to fix a verdict, add a rule above.\n");
+		"# 'varies' and 'maybe' are still tested input by input. bfuzz rechecks and\n"
+		"# rewrites this part, so to fix a verdict, add a rule above.\n");
 	size_t heading_end = text->size;
 	for (size_t i = 0; i < shapes_count(shapes); i++)
 		print_shape(shapes_at(shapes, i), text);
@@ -129,7 +132,7 @@ static struct bytes next_word(struct bytes *rest)
 }
 
 static bool read_summary(struct shapes *shapes, enum summary summary, struct bytes value,
-                        struct evidence **last, struct error *err)
+                         struct evidence **last, struct error *err)
 {
 	struct bytes status = next_word(&value), place = next_word(&value);
 	uint32_t group = SHAPE_GROUP_ANY_STATUS;
@@ -139,7 +142,8 @@ static bool read_summary(struct shapes *shapes, enum summary summary, struct byt
 	while (where < WHERE_COUNT && !text_is(place, where_names[where]))
 		where++;
 	if (where == WHERE_COUNT)
-		return fail(err, "after the status comes one of: somewhere, binary, last-token, " "last-line, open-quote, earlier");
+		return fail(err, "after the status comes one of: somewhere, binary, last-token, "
+		                 "last-line, open-quote, earlier");
 	struct shape *shape = read_shape(shapes, group, value, err);
 	if (!shape)
 		return false;
@@ -173,5 +177,7 @@ bool learned_read(struct shapes *shapes, struct bytes key, struct bytes value,
 		(*last)->swallows_junk = true;
 		return true;
 	}
-	return fail(err, "[learned] takes warning, or a verdict (incomplete, incorrect, varies, maybe-incomplete, maybe-incorrect) and after that viable-after and 'needs = long-junk'");
+	return fail(err, "[learned] takes warning, or a verdict (incomplete, incorrect, varies, "
+	                 "maybe-incomplete, maybe-incorrect) and after that viable-after and "
+	                 "'needs = long-junk'");
 }

@@ -36,8 +36,9 @@ bool message_find_filtered(const struct message_format *format, struct bytes out
 struct bytes message_output(const struct message_format *format,
                             const struct observation *observation)
 {
-	if (format->is_absent) return (struct bytes){ 0 };
-struct bytes preferred = message_stream(observation, format->stream);
+	if (format->is_absent)
+		return (struct bytes){ 0 };
+	struct bytes preferred = message_stream(observation, format->stream);
 	if (preferred.size > 0)
 		return preferred;
 	return format->stream == SOURCE_STDOUT ? observation->err : observation->out;

@@ -35,7 +35,7 @@ static const char *const outcome_names[] = { "complete", "incomplete", "incorrec
 static const char *const position_names[] = { "none",  "offset", "column", "line", "caret",
 	                                      "token", "rest",   "status", NULL };
 static const char *const stream_names[] = { "stdout", "stderr", NULL };
-static const char *const test_names[] = { "position", "junk", "reading", NULL };
+static const char *const test_names[] = { "position", "junk", "reading", "none", NULL };
 
 /* Fails with: what 'text'; advice. */
 static bool complain(struct parser *parser, const char *what, struct bytes text, const char *advice)
@@ -130,9 +130,12 @@ static bool add_token(struct parser *parser, struct bytes value)
 static bool set_message_stream(struct parser *parser, struct bytes value)
 {
 	unsigned choice;
-if (!choose(parser, value, (const char *const[]){ "stdout", "stderr", "none", NULL }, &choice)) return false;
-parser->adapter->message.is_absent = choice > SOURCE_STDERR;
-if (choice <= SOURCE_STDERR) parser->adapter->message.stream = (enum source)choice;
+	if (!choose(parser, value, (const char *const[]){ "stdout", "stderr", "none", NULL },
+	            &choice))
+		return false;
+	parser->adapter->message.is_absent = choice > SOURCE_STDERR;
+	if (choice <= SOURCE_STDERR)
+		parser->adapter->message.stream = (enum source)choice;
 	return true;
 }
 

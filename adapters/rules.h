@@ -32,6 +32,7 @@ enum rejection_test {
 	TEST_POSITION, /* incomplete unless the error lies before the end */
 	TEST_JUNK,     /* incorrect if appended junk leaves the error as it was */
 	TEST_READING,  /* incomplete if the target asked for more input */
+	TEST_NONE,     /* always incomplete */
 };
 
 struct rule {
@@ -45,8 +46,8 @@ struct rule {
 
 struct message_format {
 	enum source stream; /* the other stream serves if this one has no message */
-	bool is_absent; /* the output holds no message, only an echo or results */
-bool last_line;
+	bool is_absent;     /* the output holds no message, only an echo or results */
+	bool last_line;
 	struct pattern *filter; /* or NULL */
 	struct pattern_list noise;
 };

@@ -196,8 +196,9 @@ static void make_shape(struct shapes *shapes, unsigned group, struct bytes line,
 	size_t size = 0;
 	*match = (struct shape_match){ 0 };
 	for (size_t at = 0; at < line.size;) {
-		bool may_echo = match->echo_count < SHAPE_MAX_ECHOES && (size == 0 || text[size - 1] != SHAPE_ECHO);
-size_t echo = may_echo ? echo_size(line, at, input) : 0;
+		bool may_echo = match->echo_count < SHAPE_MAX_ECHOES &&
+		                (size == 0 || text[size - 1] != SHAPE_ECHO);
+		size_t echo = may_echo ? echo_size(line, at, input) : 0;
 		size_t digits = echo_number_size(line, at);
 		if (echo) {
 			match->echoes[match->echo_count++] =

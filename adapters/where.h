@@ -2,5 +2,7 @@
 #pragma once
 #include "adapters/reader.h"
 
-/* index is the error's offset in input, or VERDICT_NO_INDEX. run is input with prefix and suffix. */
-enum where where_is_error(const struct reading *reading, struct bytes input, size_t index, struct bytes run);
+/* index is the error's offset in input, or VERDICT_NO_INDEX. run is input with prefix and suffix.
+ */
+enum where where_is_error(const struct reading *reading, struct bytes input, size_t index,
+                          struct bytes run);

@@ -5,7 +5,6 @@
 #include "adapters/text.h"
 #include "base/ascii.h"
 
-
 #define MAX_VERDICT_LINE_BYTES 80
 
 static const char praise_words[] = "(?i:\\b(?:ok|valid|accepted|success\\w*|(?:no|0) errors?)\\b)";
@@ -202,89 +201,103 @@ static size_t count_letters(struct bytes text)
 }
 
 /* A pattern for the last line of the stream. False if that is not a short line of the target's. */
-static bool describe_last_line(const struct study *study, const struct note *note, enum source stream, struct buffer *pattern)
+static bool describe_last_line(const struct study *study, const struct note *note,
+                               enum source stream, struct buffer *pattern)
 {
-static const struct message_format last = { .last_line = true };
-struct buffer masked = { 0 };
-struct bytes output = study_masked(study, note, stream, &masked), line;
-bool found = message_next(&last, &output, &line) && line.size <= MAX_VERDICT_LINE_BYTES && count_letters(line) >= 2 && !bytes_contain(note->input, line);
-pattern->size = 0;
-buffer_append_format(pattern, "^\\s*");
-append_text_pattern(pattern, line);
-buffer_append_format(pattern, "\\s*$");
-buffer_finish(&masked);
-return found;
+	static const struct message_format last = { .last_line = true };
+	struct buffer masked = { 0 };
+	struct bytes output = study_masked(study, note, stream, &masked), line;
+	bool found = message_next(&last, &output, &line) && line.size <= MAX_VERDICT_LINE_BYTES &&
+	             count_letters(line) >= 2 && !bytes_contain(note->input, line);
+	pattern->size = 0;
+	buffer_append_format(pattern, "^\\s*");
+	append_text_pattern(pattern, line);
+	buffer_append_format(pattern, "\\s*$");
+	buffer_finish(&masked);
+	return found;
 }
 
 /* Whether the response is a complaint, or ends like that to garbage or to something unfinished. */
-static bool looks_like_failure(const struct study *study, const struct note *note, enum source stream)
+static bool looks_like_failure(const struct study *study, const struct note *note,
+                               enum source stream)
 {
-struct buffer text = { 0 };
-bool fails = note->response.code != 0 || is_complaint(study_masked(study, note, stream, &text));
-if (!fails && describe_last_line(study, note, stream, &text)) {
-struct census alike = count_matching(study, 0, stream, buffer_string(&text));
-fails = alike.of[PROBE_GARBAGE] + alike.of[PROBE_OPEN] > 0;
-}
-buffer_finish(&text);
-return fails;
+	struct buffer text = { 0 };
+	bool fails =
+		note->response.code != 0 || is_complaint(study_masked(study, note, stream, &text));
+	if (!fails && describe_last_line(study, note, stream, &text)) {
+		struct census alike = count_matching(study, 0, stream, buffer_string(&text));
+		fails = alike.of[PROBE_GARBAGE] + alike.of[PROBE_OPEN] > 0;
+	}
+	buffer_finish(&text);
+	return fails;
 }
 
 /* For a target that prints one fixed line, such as "ok", for whatever it accepts. */
 static bool try_approval(struct study *study, enum source stream)
 {
-struct buffer pattern = { 0 };
-size_t passing = 0, most = 0;
-struct buffer best = { 0 };
-for (size_t i = 0; i < study->probe_count; i++) {
-const struct note *note = study->probes[i].note;
-if (study->probes[i].kind < PROBE_WHOLE || looks_like_failure(study, note, stream)) continue;
-passing++;
-if (!describe_last_line(study, note, stream, &pattern)) continue;
-struct census with = count_matching(study, 0, stream, buffer_string(&pattern));
-if (with.of[PROBE_WHOLE] + with.of[PROBE_SAMPLE] > most) {
-most = with.of[PROBE_WHOLE] + with.of[PROBE_SAMPLE];
-best.size = 0;
-buffer_append(&best, buffer_view(&pattern));
-}
-}
-/* With words of complaint to go by instead, the line must account for every success. */
-bool has_complaints = covers_garbage(study, count_matching(study, 0, stream, complaint_words));
-bool works = has_complaints ? most >= passing && most >= 2 : most * 3 >= passing * 2 && most > 0;
-if (works) {
-buffer_append_format(&study->parts[PART_ACCEPTANCE], "\n# It exits with 0 after an error too, but prints this only for some inputs.\n[complete]\nstatus = 0\n%s = %s\n", stream_name(stream), buffer_string(&best));
-buffer_append_format(&study->says_yes, "a fixed line on %s", stream_name(stream));
-}
-buffer_finish(&best);
-buffer_finish(&pattern);
-return works;
+	struct buffer pattern = { 0 };
+	size_t passing = 0, most = 0;
+	struct buffer best = { 0 };
+	for (size_t i = 0; i < study->probe_count; i++) {
+		const struct note *note = study->probes[i].note;
+		if (study->probes[i].kind < PROBE_WHOLE || looks_like_failure(study, note, stream))
+			continue;
+		passing++;
+		if (!describe_last_line(study, note, stream, &pattern))
+			continue;
+		struct census with = count_matching(study, 0, stream, buffer_string(&pattern));
+		if (with.of[PROBE_WHOLE] + with.of[PROBE_SAMPLE] > most) {
+			most = with.of[PROBE_WHOLE] + with.of[PROBE_SAMPLE];
+			best.size = 0;
+			buffer_append(&best, buffer_view(&pattern));
+		}
+	}
+	/* With words of complaint to go by instead, the line must account for every success. */
+	bool has_complaints =
+		covers_garbage(study, count_matching(study, 0, stream, complaint_words));
+	bool works =
+		has_complaints ? most >= passing && most >= 2 : most * 3 >= passing * 2 && most > 0;
+	if (works) {
+		buffer_append_format(&study->parts[PART_ACCEPTANCE],
+		                     "\n# It exits with 0 after an error too, but prints this only "
+		                     "for some inputs.\n[complete]\nstatus = 0\n%s = %s\n",
+		                     stream_name(stream), buffer_string(&best));
+		buffer_append_format(&study->says_yes, "a fixed line on %s", stream_name(stream));
+	}
+	buffer_finish(&best);
+	buffer_finish(&pattern);
+	return works;
 }
 
 /* Appends a pattern for a line that starts in this way, if garbage draws complaints in such lines
  * only. That catches errors too which are worded in ways not seen yet. */
-static void append_error_lines(const struct study *study, enum source stream, const char *start, struct buffer *pattern)
+static void append_error_lines(const struct study *study, enum source stream, const char *start,
+                               struct buffer *pattern)
 {
-struct buffer line = { 0 };
-buffer_append_format(&line, "(?=%s).*?(?:%s)", start, complaint_words);
-if (covers_garbage(study, count_matching(study, 0, stream, buffer_string(&line)))) buffer_append_format(pattern, "%s(?!.*%s)|", start, praise_words);
-buffer_finish(&line);
+	struct buffer line = { 0 };
+	buffer_append_format(&line, "(?=%s).*?(?:%s)", start, complaint_words);
+	if (covers_garbage(study, count_matching(study, 0, stream, buffer_string(&line))))
+		buffer_append_format(pattern, "%s(?!.*%s)|", start, praise_words);
+	buffer_finish(&line);
 }
 
 /* The last resort: perhaps no probe was valid, so what success looks like is not known. */
 static bool try_complaints(struct study *study, enum source stream)
 {
-if (!covers_garbage(study, count_matching(study, 0, stream, complaint_words))) return false;
-struct buffer marker = { 0 }, pattern = { 0 };
-bool has_marker = find_marker(study, stream, &marker);
-if (has_marker && is_complaint(buffer_view(&marker)))
-buffer_append_format(&pattern, "%s|", buffer_string(&marker));
-else if (has_marker)
-append_error_lines(study, stream, buffer_string(&marker), &pattern);
-buffer_append_format(&pattern, "%s", complaint_words);
-accept_unless(study, stream, buffer_string(&pattern));
-study->is_acceptance_a_guess = true;
-buffer_finish(&marker);
-buffer_finish(&pattern);
-return true;
+	if (!covers_garbage(study, count_matching(study, 0, stream, complaint_words)))
+		return false;
+	struct buffer marker = { 0 }, pattern = { 0 };
+	bool has_marker = find_marker(study, stream, &marker);
+	if (has_marker && is_complaint(buffer_view(&marker)))
+		buffer_append_format(&pattern, "%s|", buffer_string(&marker));
+	else if (has_marker)
+		append_error_lines(study, stream, buffer_string(&marker), &pattern);
+	buffer_append_format(&pattern, "%s", complaint_words);
+	accept_unless(study, stream, buffer_string(&pattern));
+	study->is_acceptance_a_guess = true;
+	buffer_finish(&marker);
+	buffer_finish(&pattern);
+	return true;
 }
 
 static bool try_output(struct study *study)
@@ -309,6 +322,7 @@ void infer_acceptance(struct study *study)
 		buffer_append_format(part, "\n[complete]\nstatus = %d\n", status);
 		buffer_append_format(&study->says_yes, "status %d", status);
 	}
-	study->is_acceptance_a_guess = (study->is_acceptance_a_guess || status != 0) && count_status(study, status).of[PROBE_SAMPLE] == 0;
+	study->is_acceptance_a_guess = (study->is_acceptance_a_guess || status != 0) &&
+	                               count_status(study, status).of[PROBE_SAMPLE] == 0;
 	study_redraft(study);
 }

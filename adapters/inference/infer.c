@@ -66,10 +66,10 @@ static void advise(struct study *study, enum feedback_quality quality, struct bu
 {
 	const struct note *garbage = study->notebook.notes[0];
 	if (study->is_acceptance_a_guess)
-		buffer_append_format(
-			advice,
-			"Success is taken to be %s, which is a guess. Check a few of the results, or give valid inputs with -i. ",
-			buffer_string(&study->says_yes));
+		buffer_append_format(advice,
+		                     "Success is taken to be %s, which is a guess. Check a few of "
+		                     "the results, or give valid inputs with -i. ",
+		                     buffer_string(&study->says_yes));
 	if (quality <= FEEDBACK_VIABILITY)
 		return;
 	buffer_append_format(advice, "Garbage got ");
@@ -116,6 +116,18 @@ static void write_report(struct study *study, struct inference_report *report)
 	buffer_finish(&text);
 }
 
+/* The probes are unlike a campaign's inputs, so only what a rule file keeps of them should count.
+ * This also makes a campaign start just as it would from the printed adapter. */
+static struct adapter *copy_through_text(const struct adapter *adapter)
+{
+	struct buffer text = { 0 };
+	struct error unused;
+	adapter_print(adapter, &text);
+	struct adapter *copy = adapter_parse(buffer_view(&text), "inferred adapter", &unused);
+	buffer_finish(&text);
+	return copy;
+}
+
 struct adapter *adapter_infer(struct runner runner, const struct bytes_list *samples,
                               struct inference_report *report)
 {
@@ -125,17 +137,13 @@ struct adapter *adapter_infer(struct runner runner, const struct bytes_list *sam
 	infer_acceptance(&study);
 	infer_message(&study);
 	infer_convention(&study);
-infer_position(&study);
+	infer_position(&study);
 	infer_test(&study);
 	if (study.adapter->test == TEST_JUNK)
 		learn_from_probes(&study);
 	write_report(&study, report);
 
-	struct adapter *adapter = NULL;
-	if (!study.notebook.stopped) {
-		adapter = study.adapter;
-		study.adapter = NULL;
-	}
+	struct adapter *adapter = study.notebook.stopped ? NULL : copy_through_text(study.adapter);
 	study_finish(&study);
 	return adapter;
 }

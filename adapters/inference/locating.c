@@ -8,8 +8,9 @@
 #define MAX_PLANTS 64
 #define MAX_NUMBERS 8
 #define MAX_GAP_BYTES 24
-#define MAX_PATTERNS 64
+#define MAX_PATTERNS 24
 #define MIN_DISTINCT_HITS 3
+#define FAR_PLACE 5
 
 /* Where a lead is no valid start, the error comes before the plant, which counts neither way. */
 static const char *const blank_leads[] = { "", "   ", "\n\n ", " \n      " };
@@ -19,7 +20,10 @@ static const char *const other_leads[] = {
 	"{",
 	"a = ",
 	"<a>\n ",
-	"1+", "\"a\"", "1,\"ab\"", "\"abcde\"",
+	"1+",
+	"\"a\"",
+	"1,\"ab\"",
+	"\"abcde\"",
 	"[\"\xc3\xa9\xc3\xa9\", ",
 	"<a>\xc3\xa9\xc3\xa9",
 	"a=\"\xc3\xa9\xc3\xa9\"+",
@@ -27,6 +31,18 @@ static const char *const other_leads[] = {
 };
 /* What follows the wrong byte varies, to tell a position from a size. */
 static const char *const wrong_tails[] = { "]  ", "\1    \n", ") ", "@      " };
+
+static const char *const place_labels[] = { "offset", "pos",  "byte",   "index", "char ",
+	                                    "= at ",  "line", "input>", NULL };
+
+/* Ways to find one number. Of two that do equally well, the earlier is likelier to fit messages
+ * that were not seen. */
+enum {
+	BY_PLACE_LABEL,
+	BY_FRAME,
+	BY_OTHER_LABEL,
+	FINDER_KINDS
+};
 
 struct plants {
 	const struct note *notes[MAX_PLANTS];
@@ -42,7 +58,7 @@ struct survey {
 	struct buffer best_rules;
 	const char *best_name;
 	size_t best_score;
-bool trusts_labels; /* one place is then evidence enough */
+	bool trusts_labels; /* one place is then evidence enough */
 };
 
 static void plant(struct study *study, struct plants *plants, const char *lead, const char *tail)
@@ -59,7 +75,10 @@ static void run_plants(struct study *study, struct plants *plants)
 			plant(study, plants, blank_leads[i], wrong_tails[j]);
 	for (size_t i = 0; i < COUNT_OF(other_leads); i++) {
 		plant(study, plants, other_leads[i], wrong_tails[1]);
-		plant(study, plants, other_leads[i], other_leads[i][0] == '{' ? "] " : i % 2 ? "}       " : "} ");
+		plant(study, plants, other_leads[i],
+		      other_leads[i][0] == '{' ? "] "
+		      : i % 2                  ? "}       "
+		                               : "}  ");
 	}
 	notebook_run(&study->notebook);
 	size_t kept = 0;
@@ -70,6 +89,14 @@ static void run_plants(struct study *study, struct plants *plants)
 		plants->places[kept++] = plants->places[i];
 	}
 	plants->count = kept;
+}
+
+static bool has_any(const char *pattern, const char *const *labels)
+{
+	for (; *labels; labels++)
+		if (strcasestr(pattern, *labels))
+			return true;
+	return false;
 }
 
 static void add_once(struct bytes_list *list, struct buffer *item)
@@ -100,13 +127,17 @@ static void append_label(struct buffer *pattern, struct bytes text, size_t start
 /* For a number that follows a different word in each message: the marks on both sides of it. */
 static void append_frame(struct buffer *pattern, struct bytes text, size_t start, size_t end)
 {
-size_t after = end;
-while (after < text.size && after - end < 2 && !is_word_byte(text.data[after]) && text.data[after] != '\n') after++;
-if (start == 0 || text.data[start - 1] == '\n') buffer_append_byte(pattern, '^');
-else buffer_append_format(pattern, text.data[start - 1] == ' ' ? "\\s" : "\\W");
-buffer_append_format(pattern, "(?=\\d+");
-append_text_pattern(pattern, bytes_slice(text, end, after));
-buffer_append_format(pattern, after == text.size || text.data[after] == '\n' ? "$)" : ")");
+	size_t after = end;
+	while (after < text.size && after - end < 2 && !is_word_byte(text.data[after]) &&
+	       text.data[after] != '\n')
+		after++;
+	if (start == 0 || text.data[start - 1] == '\n')
+		buffer_append_byte(pattern, '^');
+	else
+		buffer_append_format(pattern, text.data[start - 1] == ' ' ? "\\s" : "\\W");
+	buffer_append_format(pattern, "(?=\\d+");
+	append_text_pattern(pattern, bytes_slice(text, end, after));
+	buffer_append_format(pattern, after == text.size || text.data[after] == '\n' ? "$)" : ")");
 }
 
 static void add_pair(struct survey *survey, const char *key, struct bytes gap)
@@ -122,24 +153,28 @@ static void add_pair(struct survey *survey, const char *key, struct bytes gap)
 	buffer_finish(&pattern);
 }
 
-static void collect_patterns(struct survey *survey, const char *key, struct bytes text)
+static void collect_patterns(struct survey *survey, const char *key, struct bytes text,
+                             struct bytes_list *finders)
 {
 	struct buffer pattern = { 0 };
 	size_t previous_end = 0;
-	for (size_t at = 0, found = 0; at < text.size && found < MAX_NUMBERS; at++) {
-		if (!is_digit(text.data[at]))
+	for (size_t start = 0, found = 0; start < text.size && found < MAX_NUMBERS; start++) {
+		if (!is_digit(text.data[start]))
 			continue;
+		size_t end = start;
+		while (end < text.size && is_digit(text.data[end]))
+			end++;
 		buffer_append_format(&pattern, "%s = ", key);
-		append_label(&pattern, text, at);
-		add_once(&survey->single_patterns, &pattern);
-		if (found++ > 0 && at - previous_end <= MAX_GAP_BYTES)
-			add_pair(survey, key, bytes_slice(text, previous_end, at));
-		size_t start = at;
-while (at < text.size && is_digit(text.data[at])) at++;
-buffer_append_format(&pattern, "%s = ", key);
-append_frame(&pattern, text, start, at);
-add_once(&survey->single_patterns, &pattern);
-		previous_end = at;
+		append_label(&pattern, text, start);
+		add_once(has_any(buffer_string(&pattern), place_labels) ? &finders[BY_PLACE_LABEL]
+		                                                        : &finders[BY_OTHER_LABEL],
+		         &pattern);
+		buffer_append_format(&pattern, "%s = ", key);
+		append_frame(&pattern, text, start, end);
+		add_once(&finders[BY_FRAME], &pattern);
+		if (found++ > 0 && start - previous_end <= MAX_GAP_BYTES)
+			add_pair(survey, key, bytes_slice(text, previous_end, start));
+		previous_end = start = end;
 	}
 	buffer_finish(&pattern);
 }
@@ -149,20 +184,26 @@ static void collect_all_patterns(struct survey *survey)
 {
 	struct study *study = survey->study;
 	const struct plants *plants = &survey->plants;
+	struct bytes_list finders[FINDER_KINDS] = { 0 };
 	for (size_t i = 0; i < plants->count; i++) {
 		struct reading reading;
 		reader_read(study->reader, plants->notes[i]->input, &plants->notes[i]->response,
 		            &reading);
-		collect_patterns(survey, "message", reading.message);
+		collect_patterns(survey, "message", reading.message, finders);
 	}
 	struct buffer masked = { 0 };
 	enum source stream = study->adapter->message.stream;
 	for (size_t i = 0; i < plants->count; i += 5) {
 		struct bytes output = study_masked(study, plants->notes[i], stream, &masked);
 		if (bytes_contain(text_trim(output), bytes_of_string("\n")))
-			collect_patterns(survey, stream_name(stream), output);
+			collect_patterns(survey, stream_name(stream), output, finders);
 	}
 	buffer_finish(&masked);
+	for (size_t kind = 0; kind < FINDER_KINDS; kind++) {
+		for (size_t i = 0; i < finders[kind].count; i++)
+			bytes_list_add(&survey->single_patterns, finders[kind].items[i]);
+		bytes_list_finish(&finders[kind]);
+	}
 }
 
 static bool draft(struct study *study, struct bytes rules)
@@ -185,7 +226,7 @@ static size_t score(struct survey *survey, const struct position_format *format)
 {
 	const struct plants *plants = &survey->plants;
 	size_t hits = 0, overshoots = 0;
-	uint64_t places_hit = 0;
+	uint64_t places_hit = 0, tails_hit = 0;
 	for (size_t i = 0; i < plants->count; i++) {
 		struct reading reading = read_plant(survey, i);
 		struct bytes input = plants->notes[i]->input;
@@ -193,10 +234,19 @@ static size_t score(struct survey *survey, const struct position_format *format)
 		if (index == plants->places[i]) {
 			hits++;
 			places_hit |= UINT64_C(1) << index;
+			tails_hit |= index > 0 ? UINT64_C(1) << (input.size - index) : 0;
 		}
 		overshoots += index != VERDICT_NO_INDEX && index > plants->places[i] + 1;
 	}
-	bool is_sound = survey->trusts_labels ? hits >= COUNT_OF(wrong_tails) && overshoots == 0 && !format->from_end : __builtin_popcountll(places_hit) >= MIN_DISTINCT_HITS && hits > overshoots;
+	if (survey->trusts_labels)
+		return hits >= COUNT_OF(wrong_tails) && overshoots == 0 && !format->from_end ? hits
+		                                                                             : 0;
+	/* A line's number can pass for a small offset, and the input's size for any if the tail is
+	 * fixed. */
+	bool is_echo = format->kind == POSITION_TOKEN || format->kind == POSITION_CARET;
+	bool is_sound = __builtin_popcountll(places_hit) >= MIN_DISTINCT_HITS &&
+	                places_hit >> FAR_PLACE &&
+	                (is_echo || __builtin_popcountll(tails_hit) > 1) && hits > overshoots;
 	return is_sound ? hits : 0;
 }
 
@@ -216,14 +266,19 @@ static void append_counting(struct buffer *rules, const struct position_format *
  * (2). Tokens and carets need only the first ways. */
 static unsigned count_ways(enum position_kind kind)
 {
-if (kind == POSITION_TOKEN) return 1;
-return kind == POSITION_CARET ? 2 : 12;
+	if (kind == POSITION_TOKEN)
+		return 1;
+	return kind == POSITION_CARET ? 2 : 12;
 }
 
 static struct position_format way_of_counting(enum position_kind kind, unsigned way)
 {
-bool is_column = kind == POSITION_COLUMN, is_unusual = way >= 6;
-return (struct position_format){ .kind = kind, .in_characters = way % 2, .base = way / 2 % 3, .line_base = is_column && is_unusual ? 0 : 1, .from_end = !is_column && is_unusual };
+	bool is_column = kind == POSITION_COLUMN, is_unusual = way >= 6;
+	return (struct position_format){ .kind = kind,
+		                         .in_characters = way % 2,
+		                         .base = way / 2 % 3,
+		                         .line_base = is_column && is_unusual ? 0 : 1,
+		                         .from_end = !is_column && is_unusual };
 }
 
 /* Scores one rule under each way of counting. Of equals, the first one tried stays. */
@@ -231,16 +286,19 @@ static void try_rule(struct survey *survey, const char *name, enum position_kind
                      const char *conditions)
 {
 	struct buffer rule = { 0 };
-	buffer_append_format(&rule, "\n# The position is %s.\n%s\n%s", name, study_last_heading(survey->study), conditions);
-	
+	buffer_append_format(&rule, "\n# The position is %s.\n%s\n%s", name,
+	                     study_last_heading(survey->study), conditions);
+
 	unsigned ways = draft(survey->study, buffer_view(&rule)) ? count_ways(kind) : 0;
 	uint32_t best_base = UINT32_MAX;
-for (unsigned way = 0; way < ways; way++) {
-struct position_format format = way_of_counting(kind, way);
-size_t hits = score(survey, &format);
-		/* Some errors are noticed a byte late. An index that is late loses less than an early one. */
-if (hits <= survey->best_score * (best_base < format.base ? 3 : 1)) continue;
-best_base = format.base;
+	for (unsigned way = 0; way < ways; way++) {
+		struct position_format format = way_of_counting(kind, way);
+		size_t hits = score(survey, &format);
+		/* Some errors are noticed a byte late. An index that is late loses less than an
+		 * early one. */
+		if (hits <= survey->best_score * (best_base < format.base ? 3 : 1))
+			continue;
+		best_base = format.base;
 		survey->best_score = hits;
 		survey->best_name = name;
 		survey->best_rules.size = 0;
@@ -250,39 +308,35 @@ best_base = format.base;
 	buffer_finish(&rule);
 }
 
-static bool has_any(const char *pattern, const char *const *labels)
-{
-for (; *labels; labels++) if (strcasestr(pattern, *labels)) return true;
-return false;
-}
-
 static void try_numbers(struct survey *survey)
 {
-static const char *const offset_labels[] = { "offset", "pos", "byte", "index", "char ", "= at ", NULL };
-static const char *const column_labels[] = { "):(", " col", NULL };
-struct buffer conditions = { 0 };
-for (size_t i = 0; i < survey->single_patterns.count; i++) {
-const char *label = (const char *)survey->single_patterns.items[i].data;
-conditions.size = 0;
-buffer_append_format(&conditions, "%s(?<offset>\\d+)\nposition = offset\n", label);
-if (!survey->trusts_labels || has_any(label, offset_labels))
-try_rule(survey, "an offset", POSITION_OFFSET, buffer_string(&conditions));
-}
-for (size_t i = 0; i < survey->pair_patterns.count; i++) {
-const char *pair = (const char *)survey->pair_patterns.items[i].data;
-conditions.size = 0;
-buffer_append_format(&conditions, "%s\nposition = column\n", pair);
-if (!survey->trusts_labels || has_any(pair, column_labels))
-try_rule(survey, "a line and column", POSITION_COLUMN, buffer_string(&conditions));
-}
-buffer_finish(&conditions);
+	static const char *const offset_labels[] = { "offset", "pos",   "byte", "index",
+		                                     "char ",  "= at ", NULL };
+	static const char *const column_labels[] = { "):(", " col", NULL };
+	struct buffer conditions = { 0 };
+	for (size_t i = 0; i < survey->single_patterns.count; i++) {
+		const char *label = (const char *)survey->single_patterns.items[i].data;
+		conditions.size = 0;
+		buffer_append_format(&conditions, "%s(?<offset>\\d+)\nposition = offset\n", label);
+		if (!survey->trusts_labels || has_any(label, offset_labels))
+			try_rule(survey, "an offset", POSITION_OFFSET, buffer_string(&conditions));
+	}
+	for (size_t i = 0; i < survey->pair_patterns.count; i++) {
+		const char *pair = (const char *)survey->pair_patterns.items[i].data;
+		conditions.size = 0;
+		buffer_append_format(&conditions, "%s\nposition = column\n", pair);
+		if (!survey->trusts_labels || has_any(pair, column_labels))
+			try_rule(survey, "a line and column", POSITION_COLUMN,
+			         buffer_string(&conditions));
+	}
+	buffer_finish(&conditions);
 }
 
 static void try_status(struct survey *survey)
 {
-try_rule(survey, "the exit status", POSITION_STATUS, "position = status\n");
-/* Status 1 may be a failure of another kind. */
-try_rule(survey, "the exit status", POSITION_STATUS, "status = 2-255\nposition = status\n");
+	try_rule(survey, "the exit status", POSITION_STATUS, "position = status\n");
+	/* Status 1 may be a failure of another kind. */
+	try_rule(survey, "the exit status", POSITION_STATUS, "status = 2-255\nposition = status\n");
 }
 
 /* Sets condition to the rule's line that finds the line's number, or leaves it empty. */
@@ -307,7 +361,7 @@ static void find_line_number(struct survey *survey, struct buffer *condition)
 			hits += is_hit;
 			later_hits += is_hit && line > 1;
 		}
-		if (later_hits >= MIN_DISTINCT_HITS && hits * 2 > plants->count && hits > best) {
+		if (later_hits >= 2 && hits * 2 > plants->count && hits > best) {
 			best = hits;
 			condition->size = 0;
 			buffer_append_format(condition, "%s(?<line>\\d+)\n", label);
@@ -323,12 +377,14 @@ static void try_echo_or_line(struct survey *survey)
 	find_line_number(survey, &conditions);
 	size_t line_size = conditions.size;
 	buffer_append_format(&conditions, "position = token\n");
-try_rule(survey, "an echoed token", POSITION_TOKEN, buffer_string(&conditions));
-const char *heading = study_last_heading(survey->study);
-if (line_size > 0 && survey->best_score > 0)
-buffer_append_format(&survey->best_rules, "\n%s\nposition = token\n", heading);
-else if (line_size > 0)
-buffer_append_format(&survey->best_rules, "\n# It names only the line.\n%s\n%.*sposition = line\n", heading, (int)line_size, buffer_string(&conditions));
+	try_rule(survey, "an echoed token", POSITION_TOKEN, buffer_string(&conditions));
+	const char *heading = study_last_heading(survey->study);
+	if (line_size > 0 && survey->best_score > 0)
+		buffer_append_format(&survey->best_rules, "\n%s\nposition = token\n", heading);
+	else if (line_size > 0)
+		buffer_append_format(&survey->best_rules,
+		                     "\n# It names only the line.\n%s\n%.*sposition = line\n",
+		                     heading, (int)line_size, buffer_string(&conditions));
 	buffer_finish(&conditions);
 }
 
@@ -338,14 +394,15 @@ void infer_position(struct study *study)
 	run_plants(study, &survey.plants);
 	collect_all_patterns(&survey);
 	try_numbers(&survey);
-try_status(&survey);
+	try_status(&survey);
 	try_rule(&survey, "a caret", POSITION_CARET, "position = caret\n");
 	if (survey.best_score == 0)
 		try_echo_or_line(&survey);
 	/* Where nothing may come before a fixed start, every error is at the first byte. */
-survey.trusts_labels = survey.best_rules.size == 0;
-if (survey.trusts_labels) try_numbers(&survey);
-study->position_name = survey.best_name;
+	survey.trusts_labels = survey.best_rules.size == 0;
+	if (survey.trusts_labels)
+		try_numbers(&survey);
+	study->position_name = survey.best_name;
 	draft(study, buffer_view(&survey.best_rules));
 	buffer_finish(&survey.best_rules);
 	bytes_list_finish(&survey.pair_patterns);

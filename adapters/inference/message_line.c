@@ -7,11 +7,14 @@
 #define MAX_HEADING_LINES 4
 #define MAX_HEADING_BYTES 200
 
+/* How compilers tell an error from the warnings and notes around it. */
+static const char error_label[] = "(?i)error(?:\\[\\w+\\])?:";
+
 struct variety {
 	size_t lines;    /* distinct, and with words of the target's own */
 	size_t shapes;   /* likewise */
 	size_t speaking; /* responses that have such a line */
-uint64_t digest; /* of all the lines */
+	uint64_t digest; /* of all the lines */
 };
 
 struct rejections {
@@ -22,16 +25,19 @@ struct rejections {
 static bool has_words(const struct shape *shape)
 {
 	size_t run = 0;
-for (const char *at = shape->text; *at && run < 2; at++) run = is_letter((uint8_t)*at) ? run + 1 : 0;
-return run == 2;
+	for (const char *at = shape->text; *at && run < 2; at++)
+		run = is_letter((uint8_t)*at) ? run + 1 : 0;
+	return run == 2;
 }
 
 /* A bare position is a message too. */
 static bool has_own_number(struct bytes message, struct bytes input)
 {
-for (size_t at = 0; at < message.size; at++)
-if (is_digit(message.data[at]) && !bytes_contain(input, bytes_slice(message, at, at + 1))) return true;
-return false;
+	for (size_t at = 0; at < message.size; at++)
+		if (is_digit(message.data[at]) &&
+		    !bytes_contain(input, bytes_slice(message, at, at + 1)))
+			return true;
+	return false;
 }
 
 static struct variety measure(struct study *study, const struct rejections *rejections)
@@ -43,7 +49,8 @@ static struct variety measure(struct study *study, const struct rejections *reje
 		struct reading reading;
 		reader_classify(study->reader, note->input, &note->response, &reading);
 		variety.digest = bytes_hash(reading.message, variety.digest);
-if (!has_words(reading.match.shape) && !has_own_number(reading.message, note->input))
+		if (!has_words(reading.match.shape) &&
+		    !has_own_number(reading.message, note->input))
 			continue;
 		variety.speaking++;
 		variety.lines += hash_map_add(&lines, bytes_hash(reading.message, 0));
@@ -106,8 +113,21 @@ static bool append_heading_filter(struct buffer *part, const struct study *study
 	return count > 0;
 }
 
+static bool is_mostly_labelled(const struct rejections *rejections, enum source stream)
+{
+	struct error unused;
+	struct pattern *label = pattern_create(bytes_of_string(error_label), &unused);
+	size_t count = 0;
+	for (size_t i = 0; label && i < rejections->count; i++)
+		count += pattern_find(label,
+		                      message_stream(&rejections->notes[i]->response, stream), 0);
+	pattern_destroy(label);
+	return count * 4 >= rejections->count * 3;
+}
+
 enum choice {
 	FIRST_LINE,
+	LABELLED_LINE,
 	LAST_LINE,
 	AFTER_HEADING,
 	CHOICE_COUNT,
@@ -122,6 +142,8 @@ static bool draft(struct study *study, const struct rejections *rejections, enum
 		part,
 		"\n# The line that holds the error.\nmessage-stream = %s\nmessage-line = %s\n",
 		stream_name(stream), choice == LAST_LINE ? "last" : "first");
+	if (choice == LABELLED_LINE)
+		buffer_append_format(part, "message-filter = %s\n", error_label);
 	if (choice == AFTER_HEADING && !append_heading_filter(part, study, rejections, stream))
 		return false;
 	return study_redraft(study);
@@ -137,7 +159,8 @@ static void prefer_marked_lines(struct study *study, const struct rejections *re
 	if (append_common_start(&marker, study, rejections->notes, rejections->count, stream) &&
 	    is_complaint(buffer_view(&marker))) {
 		buffer_append_format(part, "message-filter = %s\n", buffer_string(&marker));
-		if (!study_redraft(study) || measure(study, rejections).digest != unfiltered.digest) {
+		if (!study_redraft(study) ||
+		    measure(study, rejections).digest != unfiltered.digest) {
 			part->size = size;
 			study_redraft(study);
 		}
@@ -161,7 +184,8 @@ void infer_message(struct study *study)
 		return;
 
 	enum source best_stream = on_stderr > 0 ? SOURCE_STDERR : SOURCE_STDOUT;
-	enum choice best_choice = FIRST_LINE;
+	enum choice best_choice =
+		is_mostly_labelled(&rejections, best_stream) ? LABELLED_LINE : FIRST_LINE;
 	draft(study, &rejections, best_stream, best_choice);
 	struct variety best = measure(study, &rejections);
 	static const enum source streams[] = { SOURCE_STDERR, SOURCE_STDOUT };
@@ -178,13 +202,15 @@ void infer_message(struct study *study)
 		}
 	}
 	study->has_messages = best.speaking > 0 || best_stream == SOURCE_STDERR;
-if (!study->has_messages) {
-study->parts[PART_MESSAGE].size = 0;
-buffer_append_format(&study->parts[PART_MESSAGE], "\n# What it prints is not about errors.\nmessage-stream = none\n");
-study_redraft(study);
-return;
-}
-draft(study, &rejections, best_stream, best_choice);
-if (best_choice == FIRST_LINE)
+	if (!study->has_messages) {
+		study->parts[PART_MESSAGE].size = 0;
+		buffer_append_format(
+			&study->parts[PART_MESSAGE],
+			"\n# What it prints is not about errors.\nmessage-stream = none\n");
+		study_redraft(study);
+		return;
+	}
+	draft(study, &rejections, best_stream, best_choice);
+	if (best_choice == FIRST_LINE)
 		prefer_marked_lines(study, &rejections, best_stream, best);
 }

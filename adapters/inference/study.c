@@ -13,11 +13,12 @@ const char complaint_words[] =
 	"(?i)(?<!no |\\b0 )\\b(?:\\w*error|err|fail\\w*|fatal|invalid|illegal|malformed|bad|wrong|"
 	"reject\\w*|unexpected|expect\\w*|missing|unknown|unrecogni[sz]ed|unterminated|unclosed|"
 	"unmatched|incomplete|cannot|not (?:ok|valid))\\b(?![:=] ?0\\b)"
-"|^no(?:pe)?\\b(?! error)"
-"|\\b(?:at|line|col|column|offset|pos|position|byte) \\d|:\\d+:\\d+:";
+	"|^no(?:pe)?\\b(?! error)"
+	"|\\b(?:at|line|col|column|offset|pos|position|byte) \\d|:\\d+:\\d+:";
 
-/* None of these does anything if it is run as a program. The garbage leaves no string or comment open,
- * and has its errors well before its end; some of it is made of tokens that most lexers take. */
+/* None of these does anything if it is run as a program. The garbage leaves no string or comment
+ * open, and has its errors well before its end; some of it is made of tokens that most lexers take.
+ */
 static const char *const garbage_probes[] = {
 	") ) ] ] } } ) ) ] ]\n) ) ] ] } }\n",
 	"] ] , , ) ) = = ] ]\n] ] , , ) )\n",
@@ -27,7 +28,7 @@ static const char *const garbage_probes[] = {
 	"}}}}]]]]))))}}}}]]]]\n}}}}]]]]\n",
 	"\1\2\3\4\5\6 \1\2\3\4\5\6 ) )\n\1\2\3 ) )\n",
 	"^ ^ ~ ~ ? ? , , ) )\n^ ^ ~ ~ ) )\n",
-"1\"a\"1\"a\"1 ) ) ] ]\n) ) ] ]\n",
+	"1\"a\"1\"a\"1 ) ) ] ]\n) ) ] ]\n",
 	NULL,
 };
 static const char *const open_probes[] = { "[",   "(",  "{",  "\"a", "[1,", "(1",      "<a",
@@ -125,11 +126,11 @@ void study_finish(struct study *study)
 
 bool is_complaint(struct bytes text)
 {
-struct error unused;
-struct pattern *words = pattern_create(bytes_of_string(complaint_words), &unused);
-bool found = words && pattern_find(words, text, 0);
-pattern_destroy(words);
-return found;
+	struct error unused;
+	struct pattern *words = pattern_create(bytes_of_string(complaint_words), &unused);
+	bool found = words && pattern_find(words, text, 0);
+	pattern_destroy(words);
+	return found;
 }
 
 void append_text_pattern(struct buffer *pattern, struct bytes text)
@@ -189,7 +190,8 @@ bool append_common_start(struct buffer *pattern, const struct study *study,
 			                count * 9;
 			if (found) {
 				buffer_append_byte(pattern, '^');
-				append_text_pattern(pattern, start); }
+				append_text_pattern(pattern, start);
+			}
 		}
 	}
 	buffer_finish(&masked);

@@ -44,9 +44,9 @@ struct study {
 	struct reader *reader;
 
 	bool has_messages;
-bool follows_convention; /* status 255 is incomplete, and any other failure incorrect */
+	bool follows_convention; /* status 255 is incomplete, and any other failure incorrect */
 
-/* For the report. */
+	/* For the report. */
 	struct buffer says_yes;
 	const char *position_name; /* NULL if no index was found */
 	const char *test_name;     /* NULL if nothing tells incomplete from incorrect */
@@ -78,7 +78,7 @@ static inline const char *stream_name(enum source stream)
 /* The heading of a rule for responses that no earlier part has claimed. */
 static inline const char *study_last_heading(const struct study *study)
 {
-return study->follows_convention ? "[incorrect]" : "[rejected]";
+	return study->follows_convention ? "[incorrect]" : "[rejected]";
 }
 
 /* Appends a pattern for this text, in which any number may stand for each of its numbers. */

@@ -8,7 +8,6 @@
 
 #define MAX_KNOWN 12
 
-
 /* Each row gives one kind of junk: the first that leaves the errors in garbage alone. The later
  * ones are for targets that check the encoding, or find all tokens, before they parse. */
 static const char *const junk_choices[][4] = {
@@ -92,7 +91,8 @@ static unsigned find_changed(struct study *study, const struct known *known, str
 		struct complaint complaint;
 		reader_classify(study->reader, note->input, &note->response, &reading);
 		complaint_init(&complaint, &reading, note->input, note->response.code);
-		if (complaint.index == note->input.size || !complaint_stands(&complaint, study->reader, junked[i]->input,
+		if (complaint.index == note->input.size ||
+		    !complaint_stands(&complaint, study->reader, junked[i]->input,
 		                      &junked[i]->response))
 			changed |= 1U << i;
 	}
@@ -125,7 +125,8 @@ static void choose_junk(struct trial *trial, const struct known *dead)
 
 static size_t count_unchanged(struct trial *trial, const struct known *known)
 {
-	unsigned changed = 0;
+	/* Empty junk runs nothing new, and finds the errors that are at the end. */
+	unsigned changed = find_changed(trial->study, known, (struct bytes){ 0 });
 	for (size_t i = 0; i < trial->junk.count; i++)
 		changed |= find_changed(trial->study, known, trial->junk.items[i]);
 	return known->count - (size_t)__builtin_popcount(changed);
@@ -133,8 +134,7 @@ static size_t count_unchanged(struct trial *trial, const struct known *known)
 
 static bool bears_long_junk(struct study *study, const struct known *dead)
 {
-	
-	
+
 	struct buffer junk = { 0 };
 	junk_append_long(&junk);
 	bool bears = find_changed(study, dead, buffer_view(&junk)) == 0;
@@ -228,63 +228,78 @@ static bool try_reading(struct trial *trial)
 /* Whether junk changes any rejection of a probe that could be unfinished. */
 static bool junk_changes_a_probe(struct trial *trial)
 {
-struct study *study = trial->study;
-struct known open = { 0 };
-for (size_t i = 0; i < study->probe_count; i++)
-if (study->probes[i].kind != PROBE_GARBAGE && study_rejects(study, study->probes[i].note))
-add_known(&open, study->probes[i].note);
-return count_unchanged(trial, &open) < open.count;
+	struct study *study = trial->study;
+	struct known open = { 0 };
+	for (size_t i = 0; i < study->probe_count; i++)
+		if (study->probes[i].kind != PROBE_GARBAGE &&
+		    study_rejects(study, study->probes[i].note))
+			add_known(&open, study->probes[i].note);
+	return count_unchanged(trial, &open) < open.count;
 }
 
 /* Where every probe is wrong from its first byte, no junk can change anything. Messages that depend
  * on the input are then the only sign that it will. */
 static bool messages_vary(struct trial *trial)
 {
-struct study *study = trial->study;
-struct hash_map messages = { 0 };
-for (size_t i = 0; i < study->probe_count; i++) {
-const struct note *note = study->probes[i].note;
-struct reading reading;
-reader_read(study->reader, note->input, &note->response, &reading);
-if (reading.rule->outcome != OUTCOME_COMPLETE) hash_map_add(&messages, bytes_hash(reading.message, 0));
-}
-bool vary = messages.count > 1 || study->position_name;
-hash_map_finish(&messages);
-return vary;
+	struct study *study = trial->study;
+	struct hash_map messages = { 0 };
+	for (size_t i = 0; i < study->probe_count; i++) {
+		const struct note *note = study->probes[i].note;
+		struct reading reading;
+		reader_read(study->reader, note->input, &note->response, &reading);
+		if (reading.rule->outcome != OUTCOME_COMPLETE)
+			hash_map_add(&messages, bytes_hash(reading.message, 0));
+	}
+	bool vary = messages.count > 1 || study->position_name;
+	hash_map_finish(&messages);
+	return vary;
 }
 
 static void choose_test(struct trial *trial)
 {
-struct study *study = trial->study;
-struct known dead = find_dead(trial);
-if (dead.count > 0 || trial->garbage.count == 0) choose_junk(trial, &dead);
-/* Junk that changes nothing, as with a silent target, would make everything look dead. */
-size_t missed = count_unchanged(trial, &trial->viable);
-bool junk_works = trial->junk.count > 0 && missed * 2 <= trial->viable.count && (trial->viable.count > 0 || junk_changes_a_probe(trial));
-bool speaks = study->has_messages || study->position_name;
+	struct study *study = trial->study;
+	struct known dead = find_dead(trial);
+	if (dead.count > 0 || trial->garbage.count == 0)
+		choose_junk(trial, &dead);
+	/* Junk that changes nothing, as with a silent target, would make everything look dead. */
+	size_t missed = count_unchanged(trial, &trial->viable);
+	bool junk_works = trial->junk.count > 0 && missed * 2 <= trial->viable.count &&
+	                  (trial->viable.count > 0 || junk_changes_a_probe(trial));
+	bool speaks = study->has_messages || study->position_name;
 
-if (!(junk_works && missed == 0 && speaks) && try_reading(trial)) return;
-if (junk_works || (trial->junk.count > 0 && trial->viable.count == 0 && messages_vary(trial)))
-write_junk_test(trial, &dead);
-else if (study->position_name)
-study->test_name = "by whether the error is at the end";
+	if (!(junk_works && missed == 0 && speaks) && try_reading(trial))
+		return;
+	if (junk_works ||
+	    (trial->junk.count > 0 && trial->viable.count == 0 && messages_vary(trial)))
+		write_junk_test(trial, &dead);
+	else if (study->position_name && trial->junk.count == 0 && missed == 0)
+		study->test_name = "by whether the error is at the end";
+	else
+		buffer_append_format(&study->parts[PART_TEST],
+		                     "\n# Nothing tells incomplete from incorrect, so every "
+		                     "rejection counts as incomplete.\ntest = none\n");
 }
 
 void infer_convention(struct study *study)
 {
-struct trial trial = { .study = study };
-gather(&trial);
-size_t unfinished = 0, garbage = 0;
-for (size_t i = 0; i < study->probe_count; i++)
-if (study->probes[i].note->response.code == PAPER_INCOMPLETE_STATUS)
-++*(study->probes[i].kind == PROBE_GARBAGE ? &garbage : &unfinished);
-for (size_t i = 0; i < trial.viable.count; i++)
-if (trial.viable.notes[i]->response.code != PAPER_INCOMPLETE_STATUS) return;
-if (unfinished == 0 || garbage * 4 >= trial.garbage.count) return;
-study->follows_convention = true;
-study->test_name = "by status 255";
-buffer_append_format(&study->parts[PART_CONVENTION], "\n# This status came only for inputs that could go on.\n[incomplete]\nstatus = %d\n", PAPER_INCOMPLETE_STATUS);
-study_redraft(study);
+	struct trial trial = { .study = study };
+	gather(&trial);
+	size_t unfinished = 0, garbage = 0;
+	for (size_t i = 0; i < study->probe_count; i++)
+		if (study->probes[i].note->response.code == PAPER_INCOMPLETE_STATUS)
+			++*(study->probes[i].kind == PROBE_GARBAGE ? &garbage : &unfinished);
+	for (size_t i = 0; i < trial.viable.count; i++)
+		if (trial.viable.notes[i]->response.code != PAPER_INCOMPLETE_STATUS)
+			return;
+	if (unfinished == 0 || garbage * 4 >= trial.garbage.count)
+		return;
+	study->follows_convention = true;
+	study->test_name = "by status 255";
+	buffer_append_format(&study->parts[PART_CONVENTION],
+	                     "\n# This status came only for inputs that could go "
+	                     "on.\n[incomplete]\nstatus = %d\n",
+	                     PAPER_INCOMPLETE_STATUS);
+	study_redraft(study);
 }
 
 void infer_test(struct study *study)
@@ -292,8 +307,10 @@ void infer_test(struct study *study)
 	struct trial trial = { .study = study };
 	gather(&trial);
 	bool rejects_any = false;
-for (size_t i = 0; i < study->probe_count; i++) rejects_any |= study_rejects(study, study->probes[i].note);
-if (rejects_any && !study->follows_convention) choose_test(&trial);
+	for (size_t i = 0; i < study->probe_count; i++)
+		rejects_any |= study_rejects(study, study->probes[i].note);
+	if (rejects_any && !study->follows_convention)
+		choose_test(&trial);
 	bytes_list_finish(&trial.junk);
 	study_redraft(study);
 }

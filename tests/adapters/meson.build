@@ -1,6 +1,6 @@
 unit_tests += {
   'adapters': executable('test_adapters',
-    'test_inference.c', 'toy.c',
+    'test_inference.c', 'test_rules.c', 'toy.c',
     dependencies: [test_support, adapters],
   ),
 }

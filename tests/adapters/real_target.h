@@ -14,7 +14,8 @@ struct real_target {
 };
 
 /* adapter_name is as for adapter_load, or NULL to infer one. Any failure fails the test. */
-void real_target_init(struct real_target *target, const char *const *argv, const char *adapter_name);
+void real_target_init(struct real_target *target, const char *const *argv,
+                      const char *adapter_name);
 
 struct verdict real_target_judge(struct real_target *target, struct bytes input);
 

@@ -145,7 +145,8 @@ STYLE(with_several_errors)
 {
 	by_offset(toy, result);
 	if (failed(result))
-		err("giving up at byte %zu\n%zu errors\n", result->input.size, result->input.size % 3 + 2);
+		err("giving up at byte %zu\n%zu errors\n", result->input.size,
+		    result->input.size % 3 + 2);
 	return failed(result);
 }
 
@@ -260,8 +261,9 @@ static struct score score_adapter(struct toy *toy, struct adapter *adapter, uint
 	for (uint64_t seed = first_seed; seed < first_seed + count; seed++) {
 		toy_random_input(toy, seed, &input);
 		/* Padding ends the last token, so half of one is incorrect. */
-if (toy->block_size > 1 && input.size > 0 && input.data[input.size - 1] == '#') continue;
-struct toy_result truth = toy_parse(toy, buffer_view(&input));
+		if (toy->block_size > 1 && input.size > 0 && input.data[input.size - 1] == '#')
+			continue;
+		struct toy_result truth = toy_parse(toy, buffer_view(&input));
 		struct verdict verdict = judge_bytes(judge, buffer_view(&input));
 		bool is_called_dead = verdict.kind == VERDICT_INCORRECT;
 		score.wrong_acceptances += (verdict.kind != VERDICT_COMPLETE) != failed(&truth);
@@ -306,7 +308,8 @@ static size_t check_style(struct toy toy, enum feedback_quality quality)
 {
 	toy.path = "/scratch/run 17/input";
 	struct inference_report report;
-	struct adapter *adapter = adapter_infer(toy_runner(&toy), &(struct bytes_list){ 0 }, &report);
+	struct adapter *adapter =
+		adapter_infer(toy_runner(&toy), &(struct bytes_list){ 0 }, &report);
 	cr_assert_not_null(adapter);
 	cr_expect_leq(toy.runs, 300, "%zu runs to infer", toy.runs);
 	cr_expect_eq(score_adapter(&toy, adapter, 0, WARM_UP_INPUTS).wrong_acceptances, 0);
@@ -314,7 +317,8 @@ static size_t check_style(struct toy toy, enum feedback_quality quality)
 	struct buffer rules = { 0 };
 	adapter_print(adapter, &rules);
 	cr_expect_eq(report.quality, quality, "%s\n%s", report.summary, buffer_string(&rules));
-	cr_expect_eq(report.advice[0] != '\0' && quality > FEEDBACK_VIABILITY, quality > FEEDBACK_VIABILITY);
+	cr_expect_eq(report.advice[0] != '\0' && quality > FEEDBACK_VIABILITY,
+	             quality > FEEDBACK_VIABILITY);
 	struct score score = score_adapter(&toy, adapter, WARM_UP_INPUTS, SCORED_INPUTS);
 	check_score(score, quality, buffer_string(&rules));
 
@@ -334,12 +338,13 @@ static size_t check_style(struct toy toy, enum feedback_quality quality)
 }
 
 /* Each style is tried on the plain language, and on one in which no probe is valid. */
-#define TEST_STYLE(style, quality, quality_with_keyword) \
-	Test(inference, style) \
-	{ \
+#define TEST_STYLE(style, quality, quality_with_keyword)                               \
+	Test(inference, style)                                                         \
+	{                                                                              \
 		size_t cost = check_style((struct toy){ .report = (style) }, quality); \
-		cr_expect_leq(cost, 150, "%zu runs for 100 verdicts", cost); \
-		check_style((struct toy){ .report = (style), .keyword = "zog" }, quality_with_keyword); \
+		cr_expect_leq(cost, 150, "%zu runs for 100 verdicts", cost);           \
+		check_style((struct toy){ .report = (style), .keyword = "zog" },       \
+		            quality_with_keyword);                                     \
 	}
 
 TEST_STYLE(by_convention, FEEDBACK_VIABILITY, FEEDBACK_VIABILITY)
@@ -380,8 +385,10 @@ Test(inference, status_one_for_success)
 Test(inference, a_silent_target_is_judged_by_its_reading)
 {
 	check_style((struct toy){ .report = silently, .block_size = 1 }, FEEDBACK_VIABILITY);
-	check_style((struct toy){ .report = silently, .block_size = 1, .keyword = "zog" }, FEEDBACK_VIABILITY);
-	check_style((struct toy){ .report = with_one_message, .block_size = 1 }, FEEDBACK_VIABILITY);
+	check_style((struct toy){ .report = silently, .block_size = 1, .keyword = "zog" },
+	            FEEDBACK_VIABILITY);
+	check_style((struct toy){ .report = with_one_message, .block_size = 1 },
+	            FEEDBACK_VIABILITY);
 }
 
 Test(inference, reading_in_blocks_is_seen_through_padding)
@@ -397,7 +404,9 @@ Test(inference, without_feedback_nothing_is_called_incorrect)
 
 Test(inference, a_sample_shows_an_unusual_success_status)
 {
-	struct toy toy = { .report = one_for_success_two_for_errors, .keyword = "zog", .path = "in" };
+	struct toy toy = { .report = one_for_success_two_for_errors,
+		           .keyword = "zog",
+		           .path = "in" };
 	struct bytes_list samples = { 0 };
 	bytes_list_add(&samples, bytes_of_string("zog [1]"));
 	struct inference_report report;

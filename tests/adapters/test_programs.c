@@ -16,24 +16,30 @@ struct language {
 };
 
 static const struct language json = {
-	LIST("{\"a b\": [1, -2.5e+3, true], \"c\": {\"d\": null}}", "[\n \"x\\n\\u00e9\", [[]], {}\n]\n", "\"error\""),
+	LIST("{\"a b\": [1, -2.5e+3, true], \"c\": {\"d\": null}}",
+	     "[\n \"x\\n\\u00e9\", [[]], {}\n]\n", "\"error\""),
 	LIST("[", "[1,", "{\"a\"", "{\"a\":", "\"abc", "[-", "[1e", "[\"\\u0"),
-	LIST("] ", "[1,] ", "[1 2 ", "{\"a\" 1 ", "{\"a\":1,} ", "[1}", "{, ", "[[1,\n2,\n}", "[@ "),
+	LIST("] ", "[1,] ", "[1 2 ", "{\"a\" 1 ", "{\"a\":1,} ", "[1}", "{, ", "[[1,\n2,\n}",
+	     "[@ "),
 };
 static const struct language lua = {
 	LIST("local t = { 1, 2.5e-3, a = \"x y\" }\nfor k, v in pairs(t) do print(k .. v) end\n",
-	     "function f(a, ...) --[[ c ) ]] if a <= 1 then return [==[ s ]==] else goto e end ::e:: end"),
+	     "function f(a, ...) --[[ c ) ]] if a <= 1 then return [==[ s ]==] else goto e end "
+	     "::e:: end"),
 	LIST("x =", "if x then", "f(", "x = \"a", "--[[ a", "goto l", "x = 1e"),
-	LIST(")", "x = )", "if x y ", "x = 1 end ", "f(1,)", "x = \"a\nb", "local 1 ", "x = {\n1,\n)"),
+	LIST(")", "x = )", "if x y ", "x = 1 end ", "f(1,)", "x = \"a\nb", "local 1 ",
+	     "x = {\n1,\n)"),
 };
 static const struct language javascript = {
-	LIST("var a = { b: [1, 2.5e-3, 'x y'] };\nfunction f(x) { /* c ) */ return x ? /a b/g : -1; }",
+	LIST("var a = { b: [1, 2.5e-3, 'x y'] };\nfunction f(x) { /* c ) */ return x ? /a b/g : "
+	     "-1; }",
 	     "try { do { i++; } while (i < 3); } catch (e) { switch (e) { case 1: break; } }"),
 	LIST("if (", "a =", "{", "'a", "/* a", "try {}", "a."),
 	LIST(")", "a = )", "var 1 ", "if x ", "a b ", "f(1,)", "{\n]"),
 };
 static const struct language awk = {
-	LIST("BEGIN { x[1] = \"a b\"; if (x[1] ~ /a b/) print 1.5, f(2) }\nfunction f(n) { return n + 1 }\n",
+	LIST("BEGIN { x[1] = \"a b\"; if (x[1] ~ /a b/) print 1.5, f(2) }\nfunction f(n) { return "
+	     "n + 1 }\n",
 	     "$1 > 2 {\n for (i = 0; i < 3; i++) { printf \"%d\", i }\n}"),
 	LIST("{", "BEGIN", "{ if (1", "1 +", "{ \"a", "f(1)"),
 	LIST(")", "{ )", "{ 1 + ; ", "BEGIN 1 ", "{ else ", "}", "{\n1 = 2 "),
@@ -45,24 +51,31 @@ static const struct language bc = {
 	LIST(")", "1 + )", "1 +\n", "@", "if 1 ", "break\n", "{\n]"),
 };
 static const struct language sql = {
-	LIST("create table t (a, b);\ninsert into t values (1.5, 'x y');\nselect a, \"b\" from t where a in (1, 2) order by 1;",
-	     "with c(n) as (select 1 union select 2) select case when n > 1 then 'error' end /* c ) */ from c;"),
+	LIST("create table t (a, b);\ninsert into t values (1.5, 'x y');\nselect a, \"b\" from t "
+	     "where a in (1, 2) order by 1;",
+	     "with c(n) as (select 1 union select 2) select case when n > 1 then 'error' end /* c "
+	     ") */ from c;"),
 	LIST("select", "select 1 +", "select (", "select 'a", "select x", "create table t ("),
-	LIST(")", "select )", "select 1 1 ", "select from ", "select 1;\nselect );", "create 1 ", "select x;\n"),
+	LIST(")", "select )", "select 1 1 ", "select from ", "select 1;\nselect );", "create 1 ",
+	     "select x;\n"),
 };
 static const struct language dot = {
-	LIST("digraph g {\n a -> b [label = \"x y\"]; /* c ] */\n subgraph { c; 1.5 }\n}\n", "graph { 1a -- <b c> }"),
+	LIST("digraph g {\n a -> b [label = \"x y\"]; /* c ] */\n subgraph { c; 1.5 }\n}\n",
+	     "graph { 1a -- <b c> }"),
 	LIST("graph", "graph {", "graph { a --", "graph { \"a", "graph { /* a", "graph { 1a"),
-	LIST("]", "graph { ]", "graph a b ", "graph { a -> ", "graph { a [ = ", "x ", "graph {\n a -- ;"),
+	LIST("]", "graph { ]", "graph a b ", "graph { a -> ", "graph { a [ = ", "x ",
+	     "graph {\n a -- ;"),
 };
 static const struct language xml = {
-	LIST("<?xml version=\"1.0\"?>\n<a b=\"c d\"><!-- e > --><f/>&amp;&#65;<![CDATA[ < ]]></a>\n",
+	LIST("<?xml version=\"1.0\"?>\n<a b=\"c d\"><!-- e > --><f/>&amp;&#65;<![CDATA[ < "
+	     "]]></a>\n",
 	     "<!DOCTYPE a [<!ENTITY e \"x\">]><a>&e;<?p q?></a>"),
 	LIST("", "<a", "<a>", "<a b=\"", "<!-- a", "<a></a"),
 	LIST("x ", "<a></b>", "<a/><b>", "<a b>", "<a>&x;", "< ", "<a>\n<1"),
 };
 static const struct language shell = {
-	LIST("if a | b; then\n c \"d $(e) f\" 'g h'\nfi\n", "f() { for i in 1 2; do case $i in a) ${b:-c} ;; esac; done; }"),
+	LIST("if a | b; then\n c \"d $(e) f\" 'g h'\nfi\n",
+	     "f() { for i in 1 2; do case $i in a) ${b:-c} ;; esac; done; }"),
 	LIST("if", "a |", "\"a", "'a", "$(", "if a; then\n", "f() {"),
 	LIST(")", "a | )", "fi ", "if then ", "a\n;;", "for 1 ", "( a; }\n"),
 };
@@ -72,15 +85,20 @@ static const struct language tiny_c = {
 	LIST(")", "whx", "a = ;", ";;", "1 < 2 <", "do ; if"),
 };
 static const struct language invented = {
-	LIST("vorp a = (1 + nuft b);\nblenth yarlo { skree a twibe 2; } ulmo { drazzle { } quon 1; }"),
+	LIST("vorp a = (1 + nuft b);\nblenth yarlo { skree a twibe 2; } ulmo { drazzle { } quon 1; "
+	     "}"),
 	LIST("", "vorp", "skree (1", "blenth 1 {"),
 	LIST(")", "a ", "vorp 1 ", "skree ;", "skree 1; ulmo "),
 };
 static const struct language ini = {
-	LIST("[a b]\nc = d ; e\nf: g\n"), LIST("[a", "a", "a = 1\nb"), LIST("a\nb", "[a\nb = 1\n"),
+	LIST("[a b]\nc = d ; e\nf: g\n"),
+	LIST("[a", "a", "a = 1\nb"),
+	LIST("a\nb", "[a\nb = 1\n"),
 };
 static const struct language csv = {
-	LIST("a,\"b \"\" c\",1\n\"d\ne\",f\n"), LIST("\"a", "a,\"b\n"), LIST("a\"", "\"a\"b"),
+	LIST("a,\"b \"\" c\",1\n\"d\ne\",f\n"),
+	LIST("\"a", "a,\"b\n"),
+	LIST("a\"", "\"a\"b"),
 };
 
 static void expect_kind(struct real_target *target, struct bytes input, enum verdict_kind kind)
@@ -107,12 +125,14 @@ static void expect_viable_starts(struct real_target *target, struct bytes valid)
 	for (size_t cut = 1; cut < valid.size; cut++) {
 		if (!is_between_tokens(valid, cut))
 			continue;
-		cr_expect_neq(real_target_judge(target, bytes_slice(valid, 0, cut)).kind, VERDICT_INCORRECT,
-		              "%s: '%.*s' can be completed", target->options.argv[0], (int)cut, valid.data);
+		cr_expect_neq(real_target_judge(target, bytes_slice(valid, 0, cut)).kind,
+		              VERDICT_INCORRECT, "%s: '%.*s' can be completed",
+		              target->options.argv[0], (int)cut, valid.data);
 	}
 }
 
-static void check(const struct language *language, const char *adapter_name, const char *const *argv)
+static void check(const struct language *language, const char *adapter_name,
+                  const char *const *argv)
 {
 	struct real_target target;
 	real_target_init(&target, argv, adapter_name);
@@ -131,15 +151,15 @@ static void check(const struct language *language, const char *adapter_name, con
 	real_target_finish(&target);
 }
 
-#define TEST_INFERRED(name, language, ...) \
-	Test(inferred, name) \
-	{ \
+#define TEST_INFERRED(name, language, ...)                   \
+	Test(inferred, name)                                 \
+	{                                                    \
 		check(&(language), NULL, LIST(__VA_ARGS__)); \
 	}
 
-#define TEST_BUILT_IN(name, language, ...) \
-	Test(built_in, name) \
-	{ \
+#define TEST_BUILT_IN(name, language, ...)                    \
+	Test(built_in, name)                                  \
+	{                                                     \
 		check(&(language), #name, LIST(__VA_ARGS__)); \
 	}
 
@@ -171,7 +191,8 @@ TEST_BUILT_IN(exit, tiny_c, build_path("subjects/tinyc"))
 TEST_BUILT_IN(ini, ini, build_path("subjects/ini"))
 TEST_BUILT_IN(csv, csv, build_path("subjects/csv"))
 
-static void expect_index(const char *const *argv, const char *adapter_name, const char *input, size_t index)
+static void expect_index(const char *const *argv, const char *adapter_name, const char *input,
+                         size_t index)
 {
 	struct real_target target;
 	real_target_init(&target, argv, adapter_name);
@@ -183,14 +204,17 @@ static void expect_index(const char *const *argv, const char *adapter_name, cons
 Test(inferred, indexes_are_in_bytes)
 {
 	expect_index(LIST("jq", "."), NULL, "[\"\xc3\xa9\",\n 1} ", 9);
-	expect_index(LIST("/usr/bin/python3", "-I", "-S", "-m", "json.tool"), NULL, "[\"\xc3\xa9\", ] ", 7);
+	expect_index(LIST("/usr/bin/python3", "-I", "-S", "-m", "json.tool"), NULL,
+	             "[\"\xc3\xa9\", ] ", 7);
 	expect_index(LIST("xmlwf", "@@"), NULL, "<a>\n\xc3\xa9\1 ", 6);
 	expect_index(LIST("luac5.4", "-p", "@@"), NULL, "f()\nx = ) \ng()", 8);
-	expect_index(LIST("sqlite3", "-safe", "-batch", ":memory:"), NULL, "select (1), ) , (2)", 12);
+	expect_index(LIST("sqlite3", "-safe", "-batch", ":memory:"), NULL, "select (1), ) , (2)",
+	             12);
 }
 
 /* Every start of the file is incomplete, and changing the byte at wrong_at makes it incorrect. */
-static void check_binary(const char *const *argv, const char *adapter_name, struct bytes valid, size_t wrong_at)
+static void check_binary(const char *const *argv, const char *adapter_name, struct bytes valid,
+                         size_t wrong_at)
 {
 	struct real_target target;
 	real_target_init(&target, argv, adapter_name);
@@ -211,21 +235,26 @@ Test(inferred, gzip)
 {
 	/* An extra field of 40 bytes, a name, and no data. */
 	check_binary(LIST("gzip", "-t"), NULL,
-	             BYTES("\x1f\x8b\x08\x0c\0\0\0\0\0\3\x28\0........................................name\0\3\0\0\0\0\0\0\0\0\0"), 2);
+	             BYTES("\x1f\x8b\x08\x0c\0\0\0\0\0\3\x28\0....................................."
+	                   "...name\0\3\0\0\0\0\0\0\0\0\0"),
+	             2);
 }
 
 Test(inferred, pngcheck)
 {
 	/* One grey pixel. */
-	check_binary(LIST("pngcheck", "@@"), NULL, BYTES("\211PNG\15\12\32\12"
-"\0\0\0\15IHDR\0\0\0\1\0\0\0\1\10\0\0\0\0\72\176\233U"
-"\0\0\0\12IDAT\170\234\143\150\0\0\0\202\0\201\167\315\162\266"
-"\0\0\0\0IEND\256B\140\202"), 13);
+	check_binary(LIST("pngcheck", "@@"), NULL,
+	             BYTES("\211PNG\15\12\32\12"
+	                   "\0\0\0\15IHDR\0\0\0\1\0\0\0\1\10\0\0\0\0\72\176\233U"
+	                   "\0\0\0\12IDAT\170\234\143\150\0\0\0\202\0\201\167\315\162\266"
+	                   "\0\0\0\0IEND\256B\140\202"),
+	             13);
 }
 
 Test(inferred, jpeg)
 {
-	struct bytes image = BYTES("\xff\xd8\xff\xc0\0\x0b.........\xff\xda\0\x08......data\xff\0\xff\xd9");
+	struct bytes image =
+		BYTES("\xff\xd8\xff\xc0\0\x0b.........\xff\xda\0\x08......data\xff\0\xff\xd9");
 	check_binary(LIST(build_path("subjects/jpeg")), NULL, image, 3);
 	check_binary(LIST(build_path("subjects/jpeg")), "jpeg", image, 3);
 }

@@ -125,7 +125,7 @@ static bool run(void *context, const struct bytes *inputs, size_t count, enum ru
 		observations[i].out = keep(toy, &toy->out);
 		observations[i].err = keep(toy, &toy->err);
 		observations[i].read_extent =
-		        mode == RUN_TRICKLE ? read_extent(toy, &result) : READ_EXTENT_UNKNOWN;
+			mode == RUN_TRICKLE ? read_extent(toy, &result) : READ_EXTENT_UNKNOWN;
 	}
 	return true;
 }
