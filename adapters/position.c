@@ -109,6 +109,15 @@ static size_t caret_column(struct bytes line)
 	return column;
 }
 
+static bool is_bare_caret(struct bytes line)
+{
+	size_t column = caret_column(line);
+	for (size_t i = 0; column != TEXT_NOT_FOUND && i < column; i++)
+		if (isalnum(line.data[i]))
+			return false;
+	return column != TEXT_NOT_FOUND;
+}
+
 static size_t index_under_echo(struct bytes echo, size_t column, struct bytes input,
                                bool in_characters)
 {
@@ -138,8 +147,7 @@ static size_t index_of_caret(const struct position_format *format, struct bytes 
 			continue;
 		/* An echoed line may hold a caret of the input's own. */
 		struct bytes rest = output, below;
-		if (text_split(&rest, '\n', &below) && caret_column(below) != TEXT_NOT_FOUND &&
-		    bytes_contain(input, text_trim(line)))
+		if (text_split(&rest, '\n', &below) && is_bare_caret(below))
 			continue;
 		return index_under_echo(above, column, input, format->in_characters);
 	}

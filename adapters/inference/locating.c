@@ -58,6 +58,8 @@ struct survey {
 	struct buffer best_rules;
 	const char *best_name;
 	size_t best_score;
+	enum position_kind best_kind;
+	uint32_t best_base;
 	bool trusts_labels; /* one place is then evidence enough */
 };
 
@@ -290,17 +292,20 @@ static void try_rule(struct survey *survey, const char *name, enum position_kind
 	                     study_last_heading(survey->study), conditions);
 
 	unsigned ways = draft(survey->study, buffer_view(&rule)) ? count_ways(kind) : 0;
-	uint32_t best_base = UINT32_MAX;
+
 	for (unsigned way = 0; way < ways; way++) {
 		struct position_format format = way_of_counting(kind, way);
 		size_t hits = score(survey, &format);
 		/* Some errors are noticed a byte late. An index that is late loses less than an
 		 * early one. */
-		if (hits <= survey->best_score * (best_base < format.base ? 3 : 1))
+		if (hits <=
+		    survey->best_score *
+		            (survey->best_kind == kind && survey->best_base < format.base ? 3 : 1))
 			continue;
-		best_base = format.base;
+		survey->best_base = format.base;
 		survey->best_score = hits;
 		survey->best_name = name;
+		survey->best_kind = kind;
 		survey->best_rules.size = 0;
 		buffer_append(&survey->best_rules, buffer_view(&rule));
 		append_counting(&survey->best_rules, &format);

@@ -16,7 +16,7 @@ static bool run(void *context, const struct bytes *inputs, size_t count, enum ru
 void real_target_init(struct real_target *target, const char *const *argv, const char *adapter_name)
 {
 	*target = (struct real_target){ .options = { .argv = (char *const *)argv,
-		                                     .kind = EXECUTOR_FORK,
+
 		                                     .timeout_ms = 5000 } };
 	struct error err = { "inference stopped" };
 	target->executor = executor_create(&target->options, &err);

@@ -350,9 +350,9 @@ Test(rule_files, a_damaged_file_is_refused_or_prints_as_it_reads)
 {
 	static const char text[] =
 		"format = 1\ntest = junk\njunk = \" )\\x01\"\nnoise = id "
-	        "\\K\\w+\n[complete]\nstatus = 0-1\n"
+		"\\K\\w+\n[complete]\nstatus = 0-1\n"
 		"[rejected]\nmessage = (?<line>\\d)\nposition = line\n[learned]\nwarning = \"a {{ "
-	        "{n}\"\n"
+		"{n}\"\n"
 		"varies = 2 earlier \"near '{echo}'\"\nviable-after = \"a-\"\nneeds = long-junk\n";
 	size_t loaded = 0;
 	for (uint64_t seed = 0; seed < 2000; seed++) {
