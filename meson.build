@@ -39,6 +39,7 @@ subdir('fuzzer/campaign')
 subdir('fuzzer/cli')
 bfuzz = executable('bfuzz', 'fuzzer/cli/main.c', c_args: strict_args, dependencies: cli, install: true)
 subdir('subjects')
+subdir('bench')
 
 criterion = dependency('criterion', required: get_option('tests'))
 if criterion.found()

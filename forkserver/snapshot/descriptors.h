@@ -27,7 +27,7 @@ struct input_stream {
 extern struct input_stream input_stream;
 
 void descriptors_init(void);
-void descriptors_start_run(struct shim_run *run, bool trickle);
+void descriptors_start_run(struct shim_run *started, bool trickle);
 void descriptors_end_run(void);
 
 /* NULL if fd is not open. */

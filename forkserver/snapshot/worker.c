@@ -25,12 +25,14 @@ enum {
 	FRAME_DESCRIPTION_OFFSET = 464,
 	WRITE_FAULT = 2,
 	TICKS_PER_TIMEOUT = 4,
+	/* A virtual machine's pause can pass for processor time, but it brings only one tick. */
+	MIN_TICKS = 3,
 	MAX_TICK_US = 50000,
 };
 
 static struct {
-	greg_t registers[NGREG];
 	_Alignas(64) uint8_t vector_state[VECTOR_STATE_BYTES];
+	greg_t registers[NGREG];
 	uint32_t vector_features; /* 0 if the processor has no xsave */
 } snapshot;
 
@@ -41,9 +43,9 @@ static long current_call;
 static struct {
 	uint32_t timeout_ms;
 	volatile bool running;
-	volatile bool seen; /* a tick has met this run, at seen_at_us */
 	volatile bool expired;
-	uint64_t seen_at_us;
+	volatile unsigned ticks; /* that have met this run */
+	uint64_t first_tick_us;
 } watch;
 
 static void save_snapshot(const ucontext_t *context)
@@ -94,7 +96,7 @@ static _Noreturn void start_run(void)
 	arguments_deliver(run);
 	restore_vector_state();
 
-	watch.seen = false;
+	watch.ticks = 0;
 	watch.expired = false;
 	watch.running = true;
 	struct call pending = call_in(snapshot.registers);
@@ -178,11 +180,10 @@ static void on_tick(int signal, siginfo_t *info, void *context)
 	struct timespec now;
 	sys(SYS_clock_gettime, CLOCK_THREAD_CPUTIME_ID, &now);
 	uint64_t now_us = (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000;
-	if (!watch.seen) {
-		watch.seen = true;
-		watch.seen_at_us = now_us;
-	}
-	if (now_us - watch.seen_at_us < (uint64_t)watch.timeout_ms * 1000)
+	if (++watch.ticks == 1)
+		watch.first_tick_us = now_us;
+	if (watch.ticks < MIN_TICKS ||
+	    now_us - watch.first_tick_us < (uint64_t)watch.timeout_ms * 1000)
 		return;
 
 	/* The shim's own work is not cut short; the target's next call ends the run instead. */

@@ -54,8 +54,8 @@ static char *absolute(const char *path, const struct scratch *scratch)
 static bool find_on_path(struct target *target, const char *name, const struct scratch *scratch,
                          struct error *err)
 {
-	const char *rest = getenv("PATH") ? getenv("PATH") : "/usr/local/bin:/usr/bin:/bin";
-	for (;; rest++) {
+	const char *folders = getenv("PATH");
+	for (const char *rest = folders ? folders : "/usr/local/bin:/usr/bin:/bin";; rest++) {
 		int length = (int)strcspn(rest, ":");
 		char *path = alloc_format("%.*s%s%s", length, rest, length ? "/" : "", name);
 		if (is_regular(path) && access(path, X_OK) == 0)

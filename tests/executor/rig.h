@@ -9,12 +9,15 @@
 #define COMMAND(...) ((char *const *)LIST(__VA_ARGS__))
 
 #ifdef __x86_64__
+#define HAS_SNAPSHOTS true
 #define FASTEST EXECUTOR_PERSISTENT
 #else
+#define HAS_SNAPSHOTS false
 #define FASTEST EXECUTOR_FORK
 #endif
 
-#define FOR_EACH_KIND(kind) for (enum executor_kind kind = FASTEST; kind <= EXECUTOR_SPAWN; kind++)
+#define FOR_EACH_KIND(kind) \
+	for (enum executor_kind(kind) = FASTEST; (kind) <= EXECUTOR_SPAWN; (kind)++)
 
 struct expectation {
 	struct executor_options options;

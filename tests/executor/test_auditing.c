@@ -31,7 +31,7 @@ Test(auditing, a_mismatch_steps_down_and_the_batch_is_run_again)
 
 Test(auditing, a_named_executor_is_refused_rather_than_swapped)
 {
-	if (FASTEST != EXECUTOR_PERSISTENT)
+	if (!HAS_SNAPSHOTS)
 		cr_skip_test("needs a snapshot after the start");
 	struct executor *executor = open_executor((struct executor_options){
 		.argv = COMMAND(hazard("inconstant"), "pid"),

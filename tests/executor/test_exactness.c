@@ -200,7 +200,7 @@ Test(exactness, trickling_shows_how_far_the_target_read)
 		struct error err;
 		cr_assert(executor_run(executor, inputs, 3, RUN_TRICKLE, seen, &err));
 		/* This target closes its stream, so only a shim can tell that it stopped early. */
-		if (kind != EXECUTOR_SPAWN && FASTEST == EXECUTOR_PERSISTENT) {
+		if (kind != EXECUTOR_SPAWN && HAS_SNAPSHOTS) {
 			cr_assert_eq(seen[0].read_extent, 3);
 			cr_assert_eq(seen[1].read_extent, 4);
 			cr_assert_eq(seen[2].read_extent, 1);

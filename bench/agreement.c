@@ -1,0 +1,138 @@
+/* agreement.c: count the inputs on which the chosen executor and a fresh process respond
+ * differently. The status and every byte of output must match, which is more than a verdict needs.
+ */
+#include <glob.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "base/escape.h"
+#include "base/file.h"
+#include "base/rng.h"
+#include "executor/executor.h"
+
+enum {
+	BATCH = 100,
+	TIMEOUT_MS = 1000,
+	SHOWN_BYTES = 200,
+};
+
+struct tally {
+	size_t inputs;
+	size_t accepted; /* with status 0 */
+	size_t differing;
+};
+
+static bool read_samples(const char *folder, struct bytes_list *samples, struct error *err)
+{
+	char *pattern = alloc_format("%s/*", folder);
+	glob_t found = { 0 };
+	struct buffer contents = { 0 };
+	bool ok = glob(pattern, 0, NULL, &found) == 0 || fail(err, "%s holds no inputs", folder);
+	for (size_t i = 0; ok && i < found.gl_pathc; i++) {
+		ok = file_read(found.gl_pathv[i], RUN_MAX_INPUT_BYTES, &contents, err);
+		bytes_list_add(samples, buffer_view(&contents));
+	}
+	buffer_finish(&contents);
+	globfree(&found);
+	free(pattern);
+	return ok;
+}
+
+/* A sample as it is, cut short, with one byte put in, or joined to the end of another. */
+static void make_input(const struct bytes_list *samples, struct rng *rng, struct buffer *input)
+{
+	struct bytes first = samples->items[rng_below(rng, samples->count)];
+	struct bytes second = samples->items[rng_below(rng, samples->count)];
+	size_t way = rng_below(rng, 4);
+	size_t cut = way == 0 ? first.size : rng_below(rng, first.size + 1);
+	input->size = 0;
+	buffer_append(input, bytes_slice(first, 0, cut));
+	if (way == 2) {
+		buffer_append_byte(input, (uint8_t)rng_next(rng));
+		buffer_append(input, bytes_slice(first, cut, first.size));
+	} else if (way == 3) {
+		buffer_append(input,
+		              bytes_slice(second, rng_below(rng, second.size + 1), second.size));
+	}
+}
+
+static bool are_same(const struct observation *a, const struct observation *b)
+{
+	return a->end == b->end && a->code == b->code &&
+	       (a->end != RUN_EXITED ||
+	        (bytes_equal(a->out, b->out) && bytes_equal(a->err, b->err)));
+}
+
+static void show_difference(struct bytes input)
+{
+	struct buffer text = { 0 };
+	escape_for_display(&text, input, SHOWN_BYTES);
+	fprintf(stderr, "differs on \"%s\"\n", buffer_string(&text));
+	buffer_finish(&text);
+}
+
+static bool compare_batch(struct executor *executor, const struct bytes *inputs, size_t count,
+                          struct tally *tally, struct error *err)
+{
+	struct observation fast[BATCH];
+	if (!executor_run(executor, inputs, count, RUN_PLAIN, fast, err))
+		return false;
+	for (size_t i = 0; i < count; i++) {
+		struct observation fresh;
+		if (!executor_run_fresh(executor, inputs[i], TIMEOUT_MS, &fresh, NULL, err))
+			return false;
+		tally->inputs++;
+		tally->accepted += fresh.end == RUN_EXITED && fresh.code == 0;
+		if (!are_same(&fast[i], &fresh)) {
+			tally->differing++;
+			show_difference(inputs[i]);
+		}
+	}
+	return true;
+}
+
+static bool compare(struct executor *executor, const struct bytes_list *samples, size_t total,
+                    struct error *err)
+{
+	struct buffer made[BATCH] = { 0 };
+	struct tally tally = { 0 };
+	struct rng rng = { 1 };
+	bool ok = true;
+	while (ok && tally.inputs < total) {
+		struct bytes inputs[BATCH];
+		size_t count = size_min(BATCH, total - tally.inputs);
+		for (size_t i = 0; i < count; i++) {
+			make_input(samples, &rng, &made[i]);
+			inputs[i] = buffer_view(&made[i]);
+		}
+		ok = compare_batch(executor, inputs, count, &tally, err);
+	}
+	for (size_t i = 0; i < BATCH; i++)
+		buffer_finish(&made[i]);
+	const struct executor_status *status = executor_status(executor);
+	printf("executor : %s\ninputs : %zu\nexit_zero : %zu\ndeferred : %llu\ndiffering : %zu\n",
+	       executor_kind_name(status->kind), tally.inputs, tally.accepted,
+	       (unsigned long long)status->deferred_runs, tally.differing);
+	return ok;
+}
+
+int main(int argc, char **argv)
+{
+	if (argc < 4) {
+		fputs("usage: agreement COUNT SAMPLE_FOLDER TARGET...\n", stderr);
+		return 2;
+	}
+	struct executor_options options = { .argv = argv + 3, .timeout_ms = TIMEOUT_MS };
+	struct bytes_list samples = { 0 };
+	struct error err;
+	struct executor *executor = NULL;
+	bool ok = read_samples(argv[2], &samples, &err) && samples.count > 0 &&
+	          (executor = executor_create(&options, &err)) &&
+	          compare(executor, &samples, strtoul(argv[1], NULL, 10), &err);
+	if (!ok)
+		fprintf(stderr, "agreement: %s\n", err.message);
+	executor_destroy(executor);
+	bytes_list_finish(&samples);
+	return !ok;
+}

@@ -1,0 +1,221 @@
+#!/usr/bin/env python3
+"""How fast are the executors, beside each other and beside AFL++ and libFuzzer, and are they exact?
+
+Each figure is real runs a second of a whole campaign with the default strategy. Contestants take
+turns within each trial, so that a change in the machine's load falls on all of them.
+"""
+
+import argparse
+import re
+import shutil
+import statistics
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import features
+import fuzzers
+from fuzzers import ROOT, markdown_table, progress
+
+SLOW_STARTERS = ("jq", "python")
+Contestant = Callable[[Path], float]  # runs a second, given a folder to make
+
+
+def rate_of(stats: fuzzers.Stats) -> float:
+    return float(stats["execs_per_sec"])
+
+
+def bfuzz_rate(args: argparse.Namespace, executor: str, target: list[str], output: Path,
+               workers: int = 1) -> float:
+    options = ["--executor", executor, "-j", str(workers)]
+    stats = fuzzers.run_bfuzz(args.build, output, args.seconds, options, target, workers)
+    return int(stats["execs_done"]) / args.seconds
+
+
+def afl_rate(args: argparse.Namespace, program: Path, output: Path) -> float:
+    return rate_of(fuzzers.run_afl(output, args.seconds, [], [str(program)]))
+
+
+def libfuzzer_rate(args: argparse.Namespace, program: Path, output: Path) -> float:
+    log = fuzzers.run([*fuzzers.on_cores(1), str(program), f"-max_total_time={args.seconds}",
+                       f"-artifact_prefix={output}-", "-print_final_stats=1"])
+    return float(re.findall(r"average_exec_per_sec: *(\d+)", log)[-1])
+
+
+def race(args: argparse.Namespace, title: str,
+         contestants: dict[str, Contestant]) -> dict[str, float]:
+    """The median rate of each contestant."""
+    rates: dict[str, list[float]] = {name: [] for name in contestants}
+    for trial in range(args.trials):
+        for name, contestant in contestants.items():
+            with tempfile.TemporaryDirectory(prefix="bfuzz-speed-") as folder:
+                rates[name].append(contestant(Path(folder) / "out"))
+            progress(f"{title}, trial {trial + 1}, {name}: {rates[name][-1]:,.0f} runs/s")
+    return {name: statistics.median(each) for name, each in rates.items()}
+
+
+def ratio_table(races: dict[str, dict[str, float]], ratios: list[tuple[str, str]]) -> str:
+    rows = [[f"{name}, runs/s", *(f"{rates[name]:,.0f}" for rates in races.values())]
+            for name in next(iter(races.values()))]
+    rows += [[f"**{a} / {b}**", *(f"**{rates[a] / rates[b]:,.2f}**" for rates in races.values())]
+             for a, b in ratios]
+    return markdown_table(["", *races], rows)
+
+
+def compare_executors(args: argparse.Namespace) -> str:
+    contestants: dict[str, Contestant] = {name: partial(bfuzz_rate, args, name, ["json_verify"])
+                                          for name in ("spawn", "fork", "persistent")}
+    return ratio_table({"json_verify": race(args, "json_verify", contestants)},
+                       [("fork", "spawn"), ("persistent", "fork")])
+
+
+def race_peers(args: argparse.Namespace, subject: str, folder: Path) -> dict[str, float]:
+    def build(name: str, compiler: list[str], entry: str) -> Path:
+        return fuzzers.compile_subject(subject, [*compiler, "-O2"], ROOT / entry, folder / name)
+
+    forking = build("forking", ["afl-clang-fast"], "subjects/main.c")
+    looping = build("looping", ["afl-clang-fast", "-fsanitize=fuzzer"], "bench/harness.c")
+    linked = build("linked", ["clang", "-fsanitize=fuzzer"], "bench/harness.c")
+    plain = [str(args.build / "subjects" / subject)]
+    return race(args, subject, {
+        "AFL++ fork server": partial(afl_rate, args, forking),
+        "fork": partial(bfuzz_rate, args, "fork", plain),
+        "AFL++ persistent": partial(afl_rate, args, looping),
+        "persistent": partial(bfuzz_rate, args, "persistent", plain),
+        "libFuzzer": partial(libfuzzer_rate, args, linked),
+    })
+
+
+def compare_peers(args: argparse.Namespace) -> str:
+    with tempfile.TemporaryDirectory(prefix="bfuzz-speed-") as folder:
+        races = {subject: race_peers(args, subject, Path(folder)) for subject in ("json", "tinyc")}
+    return ratio_table(races, [("fork", "AFL++ fork server"), ("persistent", "AFL++ fork server"),
+                               ("persistent", "AFL++ persistent"), ("persistent", "libFuzzer")])
+
+
+def stock_programs(args: argparse.Namespace) -> dict[str, list[str]]:
+    programs = features.read_programs(ROOT / "bench" / "features.toml", args.build)
+    return {name: program.command for name, program in programs.items() if program.features}
+
+
+def compare_slow_starters(args: argparse.Namespace) -> str:
+    commands = stock_programs(args)
+    races = {name: race(args, name, {executor: partial(bfuzz_rate, args, executor, commands[name])
+                                     for executor in ("spawn", "auto")})
+             for name in SLOW_STARTERS}
+    return ratio_table(races, [("auto", "spawn")])
+
+
+def compare_workers(args: argparse.Namespace) -> str:
+    contestants: dict[str, Contestant] = {
+        f"-j {count}": partial(bfuzz_rate, args, "auto", ["json_verify"], workers=count)
+        for count in (1, 2)}
+    return ratio_table({"json_verify": race(args, "json_verify", contestants)}, [("-j 2", "-j 1")])
+
+
+def check_agreement(args: argparse.Namespace) -> str:
+    rows = []
+    for name, command in stock_programs(args).items():
+        progress(f"agreement on {name}")
+        count = max(1, args.inputs // 10) if name in SLOW_STARTERS else args.inputs
+        with tempfile.TemporaryDirectory(prefix="bfuzz-speed-") as folder:
+            stats = fuzzers.run_bfuzz(args.build, Path(folder), args.seconds, [], command)
+            found = fuzzers.parse_stats(fuzzers.run(
+                [*fuzzers.on_cores(1), str(args.build / "bench" / "agreement"), str(count),
+                 f"{folder}/default/queue", *command]))
+        rows.append([name, stats["target_mode"], f"{rate_of(stats):,.0f}",
+                     *(f"{int(found[key]):,}" for key in ("inputs", "deferred", "differing"))])
+    return markdown_table(["Program", "Executor", "Runs/s", "Inputs compared", "Handed to fork",
+                           "Responses that differ"], rows)
+
+
+def footprint(pid: int) -> tuple[float, int]:
+    """A process's resident megabytes and descriptors."""
+    resident = re.search(r"VmRSS:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())
+    return int(resident[1]) / 1024 if resident else 0, len(list(Path(f"/proc/{pid}/fd").iterdir()))
+
+
+def descendants(pid: int) -> list[int]:
+    children = [int(child) for task in Path(f"/proc/{pid}/task").iterdir()
+                for child in (task / "children").read_text().split()]
+    return children + [each for child in children for each in descendants(child)]
+
+
+def snapshot_row(pid: int) -> list[str]:
+    while True:
+        try:
+            helpers = [footprint(each) for each in descendants(pid)]
+            break
+        except (FileNotFoundError, ProcessLookupError):
+            footprint(pid)  # a sample's process ended meanwhile; this raises if the campaign did
+    memory, descriptors = footprint(pid)
+    return [f"{memory:.0f}", str(descriptors), f"{max(each[0] for each in helpers):.0f}",
+            str(max(each[1] for each in helpers))]
+
+
+def recent_rate(output: Path, seconds: int) -> float:
+    lines = (output / "default" / "plot_data").read_text().splitlines()[1:]
+    points = [(0.0, 0)] + [(float(row[0]), int(row[11])) for row in
+                           (line.split(", ") for line in lines)]
+    start = next(point for point in points if point[0] >= points[-1][0] - seconds)
+    return (points[-1][1] - start[1]) / max(points[-1][0] - start[0], 1)
+
+
+def check_endurance(args: argparse.Namespace) -> str:
+    window = max(1, args.long_seconds // 10)
+    rows = []
+    with tempfile.TemporaryDirectory(prefix="bfuzz-speed-") as folder:
+        command = fuzzers.bfuzz_command(args.build, Path(folder), args.long_seconds + 2, [],
+                                        ["json_verify"])
+        with subprocess.Popen(command, stderr=subprocess.DEVNULL,
+                              stdout=subprocess.DEVNULL) as campaign:
+            began = time.monotonic()
+            for moment in (window, args.long_seconds // 2, args.long_seconds):
+                progress(f"endurance: waiting for second {moment}")
+                time.sleep(max(0, began + moment + 1 - time.monotonic()))
+                rows.append([f"{moment} s", f"{recent_rate(Path(folder), window):,.0f}",
+                             *snapshot_row(campaign.pid)])
+    return markdown_table(["After", f"Runs/s, last {window} s", "Controller, MB", "Its descriptors",
+                           "Largest child, MB", "Most descriptors in a child"], rows)
+
+
+SECTIONS = {
+    "executors": compare_executors,
+    "peers": compare_peers,
+    "slow-starters": compare_slow_starters,
+    "workers": compare_workers,
+    "agreement": check_agreement,
+    "endurance": check_endurance,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sections", nargs="*", metavar="SECTION",
+                        help=f"any of {', '.join(SECTIONS)} (default: all)")
+    parser.add_argument("--build", type=Path, default=ROOT / "build", help="build folder")
+    parser.add_argument("--seconds", type=int, default=10, help="for each campaign (default: 10)")
+    parser.add_argument("--trials", type=int, default=3, help="for each median (default: 3)")
+    parser.add_argument("--inputs", type=int, default=10000,
+                        help="to compare on each program; a tenth on slow ones (default: 10000)")
+    parser.add_argument("--long-seconds", type=int, default=600,
+                        help="for the endurance campaign (default: 600)")
+    args = parser.parse_args()
+    args.build = args.build.resolve()
+    if min(args.seconds, args.trials, args.inputs, args.long_seconds) < 1:
+        parser.error("every number must be at least 1")
+    if unknown := [name for name in args.sections if name not in SECTIONS]:
+        parser.error(f"there is no section called {unknown[0]}")
+    if not shutil.which(args.build / "bfuzz"):
+        parser.error(f"{args.build / 'bfuzz'} is missing; run ./dev build, or give --build")
+
+    print(f"{fuzzers.describe_machine()}; medians of {args.trials} campaigns of {args.seconds} s")
+    for name in args.sections or SECTIONS:
+        print(f"\n## {name}\n\n{SECTIONS[name](args)}", end="", flush=True)
+
+
+if __name__ == "__main__":
+    main()
