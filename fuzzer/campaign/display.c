@@ -1,19 +1,29 @@
 #include "campaign/display.h"
 
+#include <stdlib.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "base/file.h"
+#include "campaign/screen.h"
 #include "campaign/text.h"
 
 enum {
-	FIRST_DIAGNOSIS_SECONDS = 4,
+	SCREEN_EVERY_US = 200 * 1000,
+	MIN_COLUMNS = 40,
+	MIN_ROWS = 10,
 	MAX_SECONDS_BETWEEN_LINES = 60,
 };
 
 void display_init(struct display *display, bool allow_screen)
 {
-	(void)allow_screen;
-	*display = (struct display){ 0 };
+	const char *terminal = getenv("TERM");
+	const char *no_colour = getenv("NO_COLOR");
+	*display = (struct display){
+		.live = allow_screen && isatty(STDERR_FILENO) && terminal &&
+		        strcmp(terminal, "dumb") != 0,
+		.colour = !no_colour || !*no_colour,
+	};
 }
 
 /* A closed or full standard error must not end a campaign. */
@@ -23,10 +33,39 @@ static void emit(struct buffer *text)
 	buffer_finish(text);
 }
 
+/* The screen is drawn in place, below what was printed before it. It changes none of the
+ * terminal's modes, so a kill leaves nothing to restore. */
+static void erase_screen(struct display *display, struct buffer *text)
+{
+	if (display->screen_rows)
+		buffer_append_format(text, "\r\033[%zuA\033[J", display->screen_rows);
+	display->screen_rows = 0;
+}
+
+/* False if the terminal is too small, or belongs to another job for now. */
+static bool draw_screen(struct display *display, const struct status *status)
+{
+	struct winsize size = { 0 };
+	ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
+	struct screen_shape shape = { size.ws_col ? size.ws_col : 80,
+		                      size.ws_row ? size.ws_row : 24, display->colour };
+	pid_t foreground = tcgetpgrp(STDERR_FILENO);
+	if (shape.columns < MIN_COLUMNS || shape.rows < MIN_ROWS ||
+	    (foreground >= 0 && foreground != getpgrp())) {
+		display->screen_rows = 0;
+		return false;
+	}
+	struct buffer text = { 0 };
+	erase_screen(display, &text);
+	display->screen_rows = screen_print(status, shape, &text);
+	emit(&text);
+	return true;
+}
+
 void display_notice(struct display *display, const char *line)
 {
-	(void)display;
 	struct buffer text = { 0 };
+	erase_screen(display, &text);
 	text_append_message(&text, line);
 	emit(&text);
 }
@@ -54,7 +93,7 @@ static void print_line(const struct status *status)
 
 static void print_diagnosis(struct display *display, const struct status *status)
 {
-	if (status->elapsed_us < FIRST_DIAGNOSIS_SECONDS * US_PER_SECOND ||
+	if (status->elapsed_us < STATUS_PATIENCE_US ||
 	    status->elapsed_us < display->next_diagnosis_us)
 		return;
 	struct buffer text = { 0 };
@@ -68,7 +107,10 @@ static void print_diagnosis(struct display *display, const struct status *status
 
 void display_update(struct display *display, const struct status *status)
 {
-	if (status->elapsed_us < size_max(display->next_us, US_PER_SECOND))
+	if (status->elapsed_us < display->next_us)
+		return;
+	display->next_us = status->elapsed_us + SCREEN_EVERY_US;
+	if ((display->live && draw_screen(display, status)) || status->elapsed_us < US_PER_SECOND)
 		return;
 	/* A line a second at first, and then ever fewer, so that a night's log stays short. */
 	uint64_t seconds = status->elapsed_us / US_PER_SECOND;
@@ -80,6 +122,7 @@ void display_update(struct display *display, const struct status *status)
 
 void display_end(struct display *display, const struct status *status)
 {
-	(void)display;
-	print_line(status);
+	if (!display->live || !draw_screen(display, status))
+		print_line(status);
+	display->screen_rows = 0;
 }

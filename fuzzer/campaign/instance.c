@@ -1,5 +1,6 @@
 #include "campaign/instance.h"
 
+#include <bsd/stdlib.h>
 #include <bsd/string.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -68,6 +69,7 @@ static bool parse_setup(struct identity *identity, struct bytes text, const char
 	struct bytes command;
 	if (!stats_find_value(text, "target", &command) ||
 	    !find_number(text, "arguments_hash", 16, &identity->arguments_hash) ||
+	    !find_number(text, "instance_id", 16, &identity->instance_id) ||
 	    !find_number(text, "program_hash", 16, &identity->program_hash))
 		return fail(err, "%s/" INSTANCE_SETUP_NAME " is damaged. Use another -o", folder);
 	size_t size = size_min(command.size, sizeof identity->command - 1);
@@ -89,11 +91,15 @@ bool identity_load(struct identity *identity, const char *folder, struct error *
 	return ok;
 }
 
-bool identity_check(const struct identity *saved, const struct identity *wanted, const char *folder,
-                    struct error *err)
+bool identity_matches(const struct identity *a, const struct identity *b)
 {
-	if (saved->arguments_hash == wanted->arguments_hash &&
-	    saved->program_hash == wanted->program_hash)
+	return a->arguments_hash == b->arguments_hash && a->program_hash == b->program_hash;
+}
+
+static bool check_same_target(const struct identity *saved, const struct identity *wanted,
+                              const char *folder, struct error *err)
+{
+	if (identity_matches(saved, wanted))
 		return true;
 	if (strcmp(saved->command, wanted->command) == 0)
 		return fail(
@@ -112,9 +118,10 @@ static bool save_setup(const char *folder, const struct identity *identity, stru
 	                     "bfuzz_format   : %d\n"
 	                     "target         : %s\n"
 	                     "arguments_hash : %016" PRIx64 "\n"
-	                     "program_hash   : %016" PRIx64 "\n",
+	                     "program_hash   : %016" PRIx64 "\n"
+	                     "instance_id    : %08" PRIx32 "%08" PRIx32 "\n",
 	                     INSTANCE_FORMAT, identity->command, identity->arguments_hash,
-	                     identity->program_hash);
+	                     identity->program_hash, arc4random(), arc4random());
 	bool ok = folder_put(folder, INSTANCE_SETUP_NAME, buffer_view(&text), err);
 	buffer_finish(&text);
 	return ok;
@@ -177,7 +184,8 @@ bool instance_init(struct instance *instance, const char *output, const char *na
 	if (!instance->resumed)
 		return check_empty(folder, err) && save_setup(folder, identity, err);
 	struct identity saved;
-	return identity_load(&saved, folder, err) && identity_check(&saved, identity, folder, err);
+	return identity_load(&saved, folder, err) &&
+	       check_same_target(&saved, identity, folder, err);
 }
 
 void instance_finish(struct instance *instance)

@@ -13,6 +13,7 @@ struct identity {
 	char command[1024]; /* for people, and cut short if need be */
 	uint64_t arguments_hash;
 	uint64_t program_hash;
+	uint64_t instance_id; /* of a saved one: random, and the same in any copy of its folder */
 };
 
 struct identity identity_of_target(char *const *argv, const char *program_path);
@@ -20,9 +21,7 @@ struct identity identity_of_target(char *const *argv, const char *program_path);
 /* Reads it from an instance's folder, and refuses a format that this version does not know. */
 bool identity_load(struct identity *identity, const char *folder, struct error *err);
 
-/* False, with the difference, unless `wanted` is the target whose results are in folder. */
-bool identity_check(const struct identity *saved, const struct identity *wanted, const char *folder,
-                    struct error *err);
+bool identity_matches(const struct identity *a, const struct identity *b);
 
 struct instance {
 	struct path folder;

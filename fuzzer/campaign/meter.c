@@ -35,7 +35,7 @@ struct meter {
 	struct error error;
 };
 
-uint32_t meter_short_timeout_ms(const struct meter *meter)
+static uint32_t fitting_timeout_ms(const struct meter *meter)
 {
 	const struct executor_status *status = executor_status(meter->executor);
 	size_t least_ms = status->kind == EXECUTOR_PERSISTENT ? MIN_PROCESSOR_TIMEOUT_MS
@@ -51,7 +51,7 @@ static void scale_timeout(struct meter *meter)
 	if (!meter->options.scale_timeout || kind == meter->scaled_for)
 		return;
 	meter->scaled_for = kind;
-	meter->counts.working_timeout_ms = meter_short_timeout_ms(meter);
+	meter->counts.working_timeout_ms = fitting_timeout_ms(meter);
 	executor_set_timeout(meter->executor, meter->counts.working_timeout_ms);
 }
 

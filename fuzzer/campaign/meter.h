@@ -43,9 +43,6 @@ struct runner meter_runner(struct meter *meter);
 
 const struct meter_counts *meter_counts(const struct meter *meter);
 
-/* A limit that the target's ordinary runs stay well within, whether or not it is in use. */
-uint32_t meter_short_timeout_ms(const struct meter *meter);
-
 /* False, with the cause, if the runner stopped because the executor broke. */
 bool meter_check(const struct meter *meter, struct error *err);
 

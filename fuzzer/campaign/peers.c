@@ -19,21 +19,20 @@ static bool is_settled(const struct stat *info)
 	return age >= SETTLED_AFTER_SECONDS || age <= -SETTLED_AFTER_SECONDS;
 }
 
-static void collect_from(const char *queue, uint64_t *next_id, struct bytes_list *inputs)
+static void collect_from(const char *peer, uint64_t *next_id, struct bytes_list *inputs)
 {
 	struct error ignored;
-	struct bytes_list names = { 0 };
-	queue_list(queue, &names, &ignored);
+	struct queue queue;
+	queue_init_listing(&queue, peer, &ignored);
 
 	struct buffer input = { 0 };
 	size_t files = 0;
 	size_t bytes = 0;
 	bool all_settled = true;
-	for (size_t i = 0, id = 0; i < names.count; i++) {
-		const char *name = (const char *)names.items[i].data;
-		if (!queue_name_id(name, &id) || id < *next_id)
+	for (size_t i = 0, id = 0; i < queue.names.count; i++) {
+		if (!queue_name_id((const char *)queue.names.items[i].data, &id) || id < *next_id)
 			continue;
-		struct path path = path_join(queue, name);
+		struct path path = queue_path(&queue, i);
 		struct stat info;
 		if (lstat(path.text, &info) < 0 || !S_ISREG(info.st_mode))
 			continue;
@@ -47,7 +46,7 @@ static void collect_from(const char *queue, uint64_t *next_id, struct bytes_list
 			break;
 	}
 	buffer_finish(&input);
-	bytes_list_finish(&names);
+	queue_finish(&queue);
 }
 
 void peers_collect(struct peers *peers, struct bytes_list *inputs)
@@ -57,9 +56,9 @@ void peers_collect(struct peers *peers, struct bytes_list *inputs)
 	folder_list(peers->output, &names, &ignored);
 	for (size_t i = 0; i < names.count; i++) {
 		const char *name = (const char *)names.items[i].data;
-		struct path queue = path_join(path_join(peers->output, name).text, "queue");
-		if (strcmp(name, peers->own_name) != 0 && path_is_folder(queue.text))
-			collect_from(queue.text,
+		struct path peer = path_join(peers->output, name);
+		if (strcmp(name, peers->own_name) != 0 && path_is_folder(peer.text))
+			collect_from(peer.text,
 			             hash_map_at(&peers->next_ids, bytes_hash(names.items[i], 0)),
 			             inputs);
 	}

@@ -15,29 +15,34 @@ bool queue_name_id(const char *name, size_t *id)
 	return true;
 }
 
-bool queue_list(const char *folder, struct bytes_list *names, struct error *err)
+bool queue_init_listing(struct queue *queue, const char *instance, struct error *err)
 {
+	*queue = (struct queue){ .instance = instance };
 	struct bytes_list all = { 0 };
-	bool ok = folder_list(folder, &all, err);
+	struct path folder = path_join(instance, "queue");
+	bool ok = !path_exists(folder.text) || folder_list(folder.text, &all, err);
 	for (size_t i = 0, id; i < all.count; i++)
 		if (queue_name_id((const char *)all.items[i].data, &id))
-			bytes_list_add(names, all.items[i]);
+			bytes_list_add(&queue->names, all.items[i]);
 	bytes_list_finish(&all);
 	return ok;
 }
 
-bool queue_read(const struct queue *queue, size_t index, struct buffer *input, struct error *err)
+struct path queue_path(const struct queue *queue, size_t index)
 {
 	struct path folder = path_join(queue->instance, "queue");
-	struct path path = path_join(folder.text, (const char *)queue->names.items[index].data);
-	return file_read(path.text, RUN_MAX_INPUT_BYTES, input, err);
+	return path_join(folder.text, (const char *)queue->names.items[index].data);
+}
+
+bool queue_read(const struct queue *queue, size_t index, struct buffer *input, struct error *err)
+{
+	return file_read(queue_path(queue, index).text, RUN_MAX_INPUT_BYTES, input, err);
 }
 
 bool queue_init(struct queue *queue, const char *instance, struct error *err)
 {
-	*queue = (struct queue){ .instance = instance };
-	struct path folder = path_join(instance, "queue");
-	bool ok = folder_make(folder.text, err) && queue_list(folder.text, &queue->names, err);
+	bool ok = queue_init_listing(queue, instance, err) &&
+	          folder_make(path_join(instance, "queue").text, err);
 	struct buffer input = { 0 };
 	for (size_t i = 0, id = 0; ok && i < queue->names.count; i++) {
 		ok = queue_read(queue, i, &input, err);

@@ -19,6 +19,9 @@ struct queue {
  * whether or not this succeeds. */
 bool queue_init(struct queue *queue, const char *instance, struct error *err);
 
+/* Likewise for someone else's queue: only lists it, so that it can be read but not added to. */
+bool queue_init_listing(struct queue *queue, const char *instance, struct error *err);
+
 /* Accepts all zeros. */
 void queue_finish(struct queue *queue);
 
@@ -28,11 +31,9 @@ bool queue_is_full(const struct queue *queue);
  * already, or the queue is full. */
 bool queue_add(struct queue *queue, struct bytes input, const char *fields, struct error *err);
 
-/* Replaces input with the entry at an index below names.count. */
+/* The index must be below names.count. */
+struct path queue_path(const struct queue *queue, size_t index);
 bool queue_read(const struct queue *queue, size_t index, struct buffer *input, struct error *err);
 
 /* Reads the number from a name of the form "id:NNNNNN...". False for any other name. */
 bool queue_name_id(const char *name, size_t *id);
-
-/* Appends the names of that form in a folder, in order. */
-bool queue_list(const char *folder, struct bytes_list *names, struct error *err);

@@ -1,6 +1,8 @@
 #include "campaign/reproduce.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "base/alloc.h"
 #include "base/ascii.h"
@@ -15,9 +17,11 @@ bool reproduce(struct oracle *oracle, struct bytes input, struct outcome *outcom
 	struct crash_site site = { { 0 } };
 	struct error err;
 	*outcome = (struct outcome){ 0 };
+	uint64_t start_us = clock_now_us();
 	if (!executor_run_fresh(oracle->executor, input, oracle->options.executor.timeout_ms,
 	                        &outcome->observation, &site, &err))
 		return meter_fail(oracle->meter, &err);
+	outcome->took_us = clock_now_us() - start_us;
 	if (outcome->observation.end == RUN_SIGNALED)
 		outcome->cause = cause_of_crash(&outcome->observation, site.place);
 	return true;
@@ -42,6 +46,7 @@ struct trial {
 	const struct outcome *wanted;
 	uint64_t message;
 	uint64_t deadline_us;
+	bool slow; /* the input may take longer than the working limit to end as it does */
 };
 
 static bool ends_alike(const struct trial *trial, const struct observation *seen)
@@ -64,10 +69,11 @@ static enum shrink_answer try_candidate(void *context, struct bytes candidate)
 		meter_fail(oracle->meter, &err);
 		return SHRINK_STOP;
 	}
-	if (!ends_alike(trial, &seen))
-		return SHRINK_LOSES;
-	if (seen.end == RUN_TIMED_OUT)
+	if (seen.end == RUN_TIMED_OUT && trial->wanted->observation.end == RUN_TIMED_OUT)
 		return SHRINK_KEEPS;
+	/* A slow way to the wanted end may just have passed the working limit. */
+	if (!ends_alike(trial, &seen) && (seen.end != RUN_TIMED_OUT || !trial->slow))
+		return SHRINK_LOSES;
 
 	struct outcome fresh;
 	if (!reproduce(oracle, candidate, &fresh))
@@ -80,12 +86,11 @@ static enum shrink_answer try_candidate(void *context, struct bytes candidate)
 bool reproduce_smaller(struct oracle *oracle, struct buffer *input, const struct outcome *wanted,
                        uint64_t deadline_us)
 {
-	struct trial trial = { oracle, wanted, hash_message(&wanted->observation), deadline_us };
-	if (wanted->observation.end == RUN_TIMED_OUT)
-		executor_set_timeout(oracle->executor, meter_short_timeout_ms(oracle->meter));
-	bool whole = shrink(input, try_candidate, &trial);
-	executor_set_timeout(oracle->executor, meter_counts(oracle->meter)->working_timeout_ms);
-	return whole;
+	struct trial trial = { oracle, wanted, hash_message(&wanted->observation), deadline_us,
+		               wanted->took_us * 2 >
+		                       meter_counts(oracle->meter)->working_timeout_ms *
+		                               UINT64_C(1000) };
+	return shrink(input, try_candidate, &trial);
 }
 
 static void append_piece(struct buffer *text, const char *start, size_t size)
@@ -96,29 +101,44 @@ static void append_piece(struct buffer *text, const char *start, size_t size)
 	free(piece);
 }
 
-char *reproduce_command(const struct oracle *oracle)
+/* With paths made absolute, the command works from any folder. */
+static void append_word(struct buffer *text, const char *word, bool may_be_path)
 {
-	const struct executor_options *options = &oracle->options.executor;
-	const struct bytes_list *files = executor_target_files(oracle->executor);
-	const char *program = options->argv[0];
-	char *absolute = strchr(program, '/') && files->count ? realpath(program, NULL) : NULL;
-	struct buffer text = { 0 };
-	text_append_shell_word(&text, absolute ? absolute : program);
-	free(absolute);
+	char *folder = may_be_path && word[0] != '/' && path_exists(word) ? getcwd(NULL, 0) : NULL;
+	text_append_shell_word(text, folder ? path_join(folder, word).text : word);
+	free(folder);
+}
 
+static void append_argument(struct buffer *text, const char *word, bool input_as_text)
+{
+	const char *mark = strstr(word, "@@");
+	buffer_append_byte(text, ' ');
+	if (!mark) {
+		append_word(text, word, !path_is_folder(word));
+		return;
+	}
+	append_piece(text, word, (size_t)(mark - word));
+	buffer_append_format(text, input_as_text ? "\"$(cat \"$input\")\"" : "\"$input\"");
+	append_piece(text, mark + 2, strlen(mark + 2));
+}
+
+char *reproduce_command(const struct executor_options *options)
+{
+	struct buffer text = { 0 };
+	if (options->extension) {
+		buffer_append_format(&text, "copy=$(mktemp --suffix=.");
+		text_append_shell_word(&text, options->extension);
+		buffer_append_format(&text, "); cp \"$input\" \"$copy\"; input=$copy; ");
+	}
+	uint64_t memory_bytes = options->confinement.memory_bytes;
+	if (memory_bytes && memory_bytes != EXECUTOR_UNLIMITED)
+		buffer_append_format(&text, "prlimit --as=%" PRIu64 " ", memory_bytes);
+
+	append_word(&text, options->argv[0], strchr(options->argv[0], '/') != NULL);
 	bool on_stdin = true;
 	for (char *const *word = options->argv + 1; *word; word++) {
-		buffer_append_byte(&text, ' ');
-		const char *mark = strstr(*word, "@@");
-		if (!mark) {
-			text_append_shell_word(&text, *word);
-			continue;
-		}
-		on_stdin = false;
-		append_piece(&text, *word, (size_t)(mark - *word));
-		buffer_append_format(&text, options->input_as_text ? "\"$(cat \"$input\")\""
-		                                                   : "\"$input\"");
-		append_piece(&text, mark + 2, strlen(mark + 2));
+		append_argument(&text, *word, options->input_as_text);
+		on_stdin &= !strstr(*word, "@@");
 	}
 	buffer_append_format(&text, on_stdin ? " < \"$input\"" : " < /dev/null");
 	return (char *)buffer_string(&text);

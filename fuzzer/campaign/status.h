@@ -5,6 +5,8 @@
 
 #define STATUS_RECENT 8
 #define STATUS_LINE_BYTES 400
+/* How long a campaign may find nothing before the user is told why. */
+#define STATUS_PATIENCE_US (4 * US_PER_SECOND)
 
 /* The last few lines of some kind, as printable text. All zeros is empty. */
 struct recent_lines {

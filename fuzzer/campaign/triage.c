@@ -77,7 +77,7 @@ static void save(struct triage *triage, struct finding *finding, int signal_numb
 	finding->fields = crash ? alloc_format("sig:%02d,%s", signal_number, when) : when;
 	if (crash)
 		free(when);
-	finding->command = reproduce_command(triage->oracle);
+	finding->command = reproduce_command(&triage->oracle->options.executor);
 
 	hub_lock(hub);
 	struct findings *findings = &hub->store.findings;

@@ -53,15 +53,16 @@ static bool remember_line(void *context, struct bytes line, struct bytes input, 
 	return true;
 }
 
-static bool load_sketch(struct valid_log *log, struct error *err)
+bool valid_log_count_overflow_of(struct valid_log *log, const char *folder, struct error *err)
 {
-	struct path path = path_join(log->folder, sketch_name);
+	struct path path = path_join(folder, sketch_name);
 	if (!path_exists(path.text))
 		return true;
 	struct buffer saved = { 0 };
 	bool ok = file_read(path.text, sizeof log->sketch, &saved, err);
 	for (size_t i = 0; ok && i < saved.size; i++)
-		log->sketch.ranks[i] = saved.data[i];
+		if (saved.data[i] > log->sketch.ranks[i])
+			log->sketch.ranks[i] = saved.data[i];
 	log->overflowed = true;
 	buffer_finish(&saved);
 	return ok;
@@ -76,7 +77,7 @@ bool valid_log_init(struct valid_log *log, const char *folder, struct valid_log_
 		caps.memory_bytes ? caps.memory_bytes : VALID_LOG_DEFAULT_MEMORY_BYTES;
 	seen_set_init(&log->seen, log->caps.memory_bytes);
 	log->fd = file_open_lines(log->path.text, &log->size, err);
-	return log->fd >= 0 && load_sketch(log, err) &&
+	return log->fd >= 0 && valid_log_count_overflow_of(log, folder, err) &&
 	       valid_log_read(log->path.text, remember_line, log, err);
 }
 

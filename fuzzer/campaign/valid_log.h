@@ -55,6 +55,9 @@ bool valid_log_write(struct valid_log *log, struct bytes lines, size_t count, st
 /* Exact until a cap is reached, and an estimate after that. */
 uint64_t valid_log_count(const struct valid_log *log);
 
+/* Adds to the count the inputs that the log in a folder counted past its caps. */
+bool valid_log_count_overflow_of(struct valid_log *log, const char *folder, struct error *err);
+
 /* Saves what a later run needs to go on counting past a cap. */
 bool valid_log_checkpoint(const struct valid_log *log, struct error *err);
 

@@ -1,7 +1,7 @@
 #include "cli/command.h"
 
+#include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "base/alloc.h"
 #include "campaign/text.h"
@@ -9,15 +9,19 @@
 const struct command *command_at(size_t index)
 {
 	static const struct command *const commands[] = {
-		&run_command,
-		&check_command,
-		&probe_command,
+		&run_command,      &check_command,  &probe_command,
+		&minimize_command, &report_command, &merge_command,
 	};
 	return index < COUNT_OF(commands) ? commands[index] : NULL;
 }
 
-void command_say(const char *line)
+void command_say(const char *format, ...)
 {
+	char line[2048];
+	va_list args;
+	va_start(args, format);
+	vsnprintf(line, sizeof line, format, args);
+	va_end(args);
 	struct buffer text = { 0 };
 	text_append_message(&text, line);
 	fputs(buffer_string(&text), stderr);
@@ -31,10 +35,27 @@ bool command_print(struct bytes text, struct error *err)
 	return true;
 }
 
+bool command_write_result(const struct settings *settings, const char *usual_path,
+                          struct bytes result, struct error *err)
+{
+	const char *path = settings->result_path ? settings->result_path : usual_path;
+	if (strcmp(path, "-") == 0)
+		return command_print(result, err);
+	FILE *file = fopen(path, "we");
+	if (!file)
+		return fail(err, "cannot write %s: %s. Name another file with -o", path,
+		            strerror(errno));
+	bool written = result.size == 0 || fwrite(result.data, result.size, 1, file) == 1;
+	if (fclose(file) != 0 || !written)
+		return fail_errno(err, "cannot write %s", path);
+	command_say("wrote %s", path);
+	return true;
+}
+
 static void on_notice(void *context, const char *line)
 {
 	(void)context;
-	command_say(line);
+	command_say("%s", line);
 }
 
 bool command_start_oracle(const struct settings *settings, struct budget *budget,
@@ -54,11 +75,9 @@ bool command_settle_adapter(const struct settings *settings, struct oracle *orac
 	struct inference_report report = { 0 };
 	if (!oracle_infer_adapter(oracle, &settings->campaign.samples, &report, err))
 		return false;
-	char *line = alloc_format("adapter: inferred (%s)", report.summary);
-	command_say(line);
-	free(line);
+	command_say("adapter: inferred (%s)", report.summary);
 	if (report.advice[0])
-		command_say(report.advice);
+		command_say("%s", report.advice);
 	return true;
 }
 

@@ -13,7 +13,7 @@ enum exit_status {
 
 enum option_group {
 	OPTIONS_CAMPAIGN = 1 << 0,
-	OPTIONS_LIMITS = 1 << 1,
+	OPTIONS_TIME = 1 << 1,
 	OPTIONS_SAMPLES = 1 << 2,
 	OPTIONS_ADAPTER = 1 << 3,
 	OPTIONS_SEARCH = 1 << 4,
@@ -23,7 +23,9 @@ enum option_group {
 	OPTIONS_CONFINEMENT = 1 << 8,
 	OPTIONS_RESULT_FILE = 1 << 9,
 	OPTIONS_FOLDER = 1 << 10,
+	OPTIONS_EXECS = 1 << 11,
 
+	OPTIONS_LIMITS = OPTIONS_TIME | OPTIONS_EXECS,
 	OPTIONS_TO_RUN_A_TARGET = OPTIONS_TARGET | OPTIONS_CONFINEMENT,
 	OPTIONS_TO_RUN_A_CAMPAIGN = OPTIONS_TO_RUN_A_TARGET | OPTIONS_FOLDER | OPTIONS_CAMPAIGN |
 	                            OPTIONS_LIMITS | OPTIONS_SAMPLES | OPTIONS_ADAPTER |
@@ -45,15 +47,22 @@ struct command {
 extern const struct command run_command;
 extern const struct command check_command;
 extern const struct command probe_command;
+extern const struct command minimize_command;
+extern const struct command report_command;
+extern const struct command merge_command;
 
 /* NULL past the last. */
 const struct command *command_at(size_t index);
 
 /* Prints "bfuzz: " and a line on standard error. */
-void command_say(const char *line);
+__attribute__((format(printf, 1, 2))) void command_say(const char *format, ...);
 
 /* Writes to standard output, and flushes it. */
 bool command_print(struct bytes text, struct error *err);
+
+/* Writes a command's one result where -o says, or else at the usual path, and says where. */
+bool command_write_result(const struct settings *settings, const char *usual_path,
+                          struct bytes result, struct error *err);
 
 /* Starts the target of a command that is not a campaign, with the budget that it will borrow. Call
  * oracle_finish whether or not this succeeds. */

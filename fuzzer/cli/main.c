@@ -102,6 +102,6 @@ int main(int argc, char **argv)
 	struct error err = { { 0 } };
 	enum exit_status status = dispatch(argc, argv, &err);
 	if (status != EXIT_FINE)
-		command_say(err.message);
+		command_say("%s", err.message);
 	return (int)status;
 }

@@ -22,9 +22,9 @@ static const struct option_row options[] = {
 	  "bytes. "
 	  "Default: 32M." },
 
-	{ OPTIONS_LIMITS, 'V', "time", "SECONDS", value_seconds, IN_CAMPAIGN(limits.seconds),
+	{ OPTIONS_TIME, 'V', "time", "SECONDS", value_seconds, IN_CAMPAIGN(limits.seconds),
 	  "Stop after this long." },
-	{ OPTIONS_LIMITS, 'E', "execs", "N", value_count, IN_CAMPAIGN(limits.execs),
+	{ OPTIONS_EXECS, 'E', "execs", "N", value_count, IN_CAMPAIGN(limits.execs),
 	  "Stop after about this many runs of the target." },
 	{ OPTIONS_CAMPAIGN, 'j', "jobs", "N", value_jobs, IN_CAMPAIGN(jobs),
 	  "Run this many workers, which share what they learn. Default: 1." },
@@ -111,7 +111,8 @@ const char *option_heading(const struct option_row *option)
 	case OPTIONS_FOLDER:
 	case OPTIONS_RESULT_FILE:
 		return "Output";
-	case OPTIONS_LIMITS:
+	case OPTIONS_TIME:
+	case OPTIONS_EXECS:
 	case OPTIONS_CAMPAIGN:
 		return "Running";
 	case OPTIONS_TARGET:

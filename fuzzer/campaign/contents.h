@@ -1,0 +1,23 @@
+/* contents.h: what an instance's folder holds, read without locking or changing it. The campaign
+ * there may still be running. */
+#pragma once
+#include "campaign/dictionary.h"
+#include "campaign/findings.h"
+#include "campaign/instance.h"
+#include "campaign/queue.h"
+#include "campaign/stats.h"
+
+struct contents {
+	const char *folder;
+	struct identity identity;
+	struct stats stats;
+	struct queue queue;
+	struct dictionary dictionary;
+	struct findings findings;
+};
+
+/* Borrows folder. Call contents_finish whether or not this succeeds. */
+bool contents_init(struct contents *contents, const char *folder, struct error *err);
+
+/* Accepts all zeros. */
+void contents_finish(struct contents *contents);

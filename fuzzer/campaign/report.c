@@ -1,0 +1,252 @@
+#include "campaign/report.h"
+
+#include <stdlib.h>
+#include <time.h>
+
+#include "base/alloc.h"
+#include "base/escape.h"
+#include "base/file.h"
+#include "campaign/chart.h"
+#include "campaign/contents.h"
+#include "campaign/text.h"
+
+enum {
+	SHOWN_INPUTS = 60,
+	SHOWN_INPUT_BYTES = 300,
+	SHOWN_FINDING_BYTES = 2000,
+	SHOWN_TOKENS = 2000,
+	MAX_PLOT_BYTES = 256 << 20,
+};
+
+static const char page_start[] =
+	"<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
+	"<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+	"<meta http-equiv=\"Content-Security-Policy\" "
+	"content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
+	"<title>bfuzz report</title>\n<style>\n"
+	":root{color-scheme:light dark;--ink:#1c2430;--soft:#5b6675;--line:#d9dee5;--card:#f4f6f9;"
+	"--page:#fff;--accent:#1b62c4;--bad:#b3261e}\n"
+	"@media(prefers-color-scheme:dark){:root{--ink:#e3e8ef;--soft:#9aa6b5;--line:#333c48;"
+	"--card:#1c222b;--page:#12161c;--accent:#6aa9ff;--bad:#ff8a80}}\n"
+	"body{font:15px/1.5 system-ui,sans-serif;color:var(--ink);background:var(--page);"
+	"max-width:62rem;margin:2rem auto;padding:0 1rem}\n"
+	"h1{font-size:1.5rem;margin:0;overflow-wrap:anywhere}h2{font-size:1.15rem;margin:2rem 0 "
+        ".5rem}\n"
+	"h3{font-size:1rem;margin:0;color:var(--bad);overflow-wrap:anywhere}\n"
+	"section+section{border-top:2px solid var(--line);margin-top:3rem;padding-top:2rem}\n"
+	"p,dt,th,summary{color:var(--soft);font-weight:400}p{margin:.4rem "
+        "0;overflow-wrap:anywhere}\n"
+	"code,pre{font:13px/1.45 "
+        "ui-monospace,monospace;white-space:pre-wrap;overflow-wrap:anywhere}\n"
+	"pre{background:var(--card);padding:.5rem .7rem;border-radius:6px;margin:0 0 .5rem}\n"
+	"dl,.charts{display:grid;gap:.7rem;grid-template-columns:repeat(auto-fit,minmax(12rem,1fr))"
+        "}\n"
+	"dl div{background:var(--card);border-radius:8px;padding:.6rem .9rem}\n"
+	"dd{margin:0;font-size:1.35rem;font-weight:600}.bad dd{color:var(--bad)}\n"
+	".charts{grid-template-columns:repeat(auto-fit,minmax(min(22rem,100%),1fr))}\n"
+	"figure{margin:0}figcaption{font-weight:600}svg text{fill:var(--soft);font-size:11px}\n"
+	".grid{stroke:var(--line)}polyline{fill:none;stroke:var(--accent);stroke-width:2}\n"
+	"article{border-left:3px solid var(--bad);padding-left:1rem;margin:1rem 0}\n"
+	".tokens{display:flex;flex-wrap:wrap;gap:.3rem}\n"
+	".tokens code{background:var(--card);border-radius:4px;padding:.1rem .45rem}\n"
+	"table{border-collapse:collapse;width:100%}\n"
+	"td,th{text-align:left;vertical-align:baseline;padding:.25rem .8rem .25rem 0;"
+	"border-bottom:1px solid var(--line)}td:last-child{width:100%}\n"
+	"</style></head><body>\n";
+
+static void print_text(struct buffer *html, const char *text)
+{
+	for (; *text; text++) {
+		uint8_t byte = (uint8_t)*text;
+		if (strchr("<>&\"'", byte))
+			buffer_append_format(html, "&#%d;", byte);
+		else
+			buffer_append_byte(html,
+			                   text_is_printable(byte) || byte == '\n' ? byte : '?');
+	}
+}
+
+static void print_element(struct buffer *html, const char *tag, const char *text)
+{
+	buffer_append_format(html, "<%s>", tag);
+	print_text(html, text);
+	buffer_append_format(html, "</%s>", tag);
+}
+
+static void print_bytes(struct buffer *html, const char *tag, struct bytes bytes, size_t most)
+{
+	struct buffer text = { 0 };
+	escape_for_display(&text, bytes, most);
+	print_element(html, tag, buffer_string(&text));
+	buffer_finish(&text);
+}
+
+static void print_card(struct buffer *html, const char *label, const char *value, bool bad)
+{
+	buffer_append_format(html, "<div%s><dt>%s</dt>", bad ? " class=\"bad\"" : "", label);
+	print_element(html, "dd", value);
+	buffer_append_format(html, "</div>\n");
+}
+
+static void print_overview(const struct contents *contents, struct buffer *html)
+{
+	const struct stats *stats = &contents->stats;
+	char *title = alloc_format("bfuzz on %s", contents->identity.command);
+	print_element(html, "h1", title);
+	free(title);
+
+	char when[32] = "";
+	time_t last_update = (time_t)stats->last_update;
+	struct tm parts;
+	if (gmtime_r(&last_update, &parts))
+		strftime(when, sizeof when, "%F %R UTC", &parts);
+	char *setup = alloc_format(
+		"%s as of %s. Executor: %s. Adapter: %s. Strategy: %s. Stability: %.1f%%.",
+		contents->folder, when, stats->target_mode, stats->adapter, stats->strategy,
+		stats_stability(stats));
+	print_element(html, "p", setup);
+	free(setup);
+
+	const size_t *found = contents->findings.of_kind;
+	buffer_append_format(html, "\n<dl>\n");
+	print_card(html, "Valid inputs", text_of_count(stats->valid_inputs).text, false);
+	print_card(html, "In the queue", text_of_count(contents->queue.names.count).text, false);
+	print_card(html, "Crashes", text_of_count(found[FINDING_CRASH]).text, found[FINDING_CRASH]);
+	print_card(html, "Hangs", text_of_count(found[FINDING_HANG]).text, found[FINDING_HANG]);
+	print_card(html, "Run time", text_of_duration(stats->run_time).text, false);
+	print_card(html, "Runs", text_of_count(stats->execs_done).text, false);
+	print_card(html, "Runs a second", text_of_count((uint64_t)stats->execs_per_sec).text,
+	           false);
+	print_card(html, "Tokens", text_of_count(contents->dictionary.tokens.count).text, false);
+	buffer_append_format(html, "</dl>\n");
+}
+
+static void print_finding(const struct finding *finding, const char *instance, struct buffer *html)
+{
+	struct buffer command = { 0 };
+	finding_print_command(finding, instance, &command);
+	buffer_append_format(html, "<article>");
+	print_element(html, "h3",
+	              finding->cause.text[0] ? finding->cause.text : "Cause not recorded");
+	buffer_append_format(html, "<p>Input, %zu bytes</p>", finding->input.size);
+	print_bytes(html, "pre", buffer_view(&finding->input), SHOWN_FINDING_BYTES);
+	buffer_append_format(html, "<p>To reproduce</p>");
+	print_element(html, "pre", buffer_string(&command));
+	if (finding->output[0]) {
+		buffer_append_format(html, "<details><summary>The target's output</summary>");
+		print_element(html, "pre", finding->output);
+		buffer_append_format(html, "</details>");
+	}
+	buffer_append_format(html, "</article>\n");
+	buffer_finish(&command);
+}
+
+static void print_findings(const struct findings *findings, struct buffer *html)
+{
+	buffer_append_format(html, "<h2>Findings</h2>\n%s",
+	                     findings->count ? "" : "<p>No crash and no hang.</p>\n");
+	for (size_t i = 0; i < findings->count; i++)
+		print_finding(&findings->items[i], findings->instance, html);
+}
+
+static void print_charts(struct bytes plot, struct buffer *html)
+{
+	static const char *const titles[] = { "Valid inputs", "Queue", "Runs a second",
+		                              "Findings" };
+	struct chart_point *series[COUNT_OF(titles)] = { 0 };
+	size_t capacities[COUNT_OF(titles)] = { 0 };
+	size_t count = 0;
+	struct plot_row row;
+	for (struct bytes line; text_next_line(&plot, &line);) {
+		if (!plot_parse_row(line, &row))
+			continue;
+		double values[] = { (double)row.valid_inputs, (double)row.corpus_count,
+			            row.execs_per_sec,
+			            (double)(row.saved_crashes + row.saved_hangs) };
+		for (size_t i = 0; i < COUNT_OF(titles); i++) {
+			series[i] = alloc_reserve(series[i], &capacities[i], count + 1,
+			                          sizeof **series);
+			series[i][count] = (struct chart_point){ (double)row.seconds, values[i] };
+		}
+		count++;
+	}
+	if (count == 0)
+		return;
+	buffer_append_format(html, "<h2>Over time</h2>\n<div class=\"charts\">\n");
+	for (size_t i = 0; i < COUNT_OF(titles); i++) {
+		chart_print(titles[i], series[i], count, html);
+		free(series[i]);
+	}
+	buffer_append_format(html, "</div>\n");
+}
+
+static void print_tokens(const struct bytes_list *tokens, struct buffer *html)
+{
+	buffer_append_format(html, "<h2>Tokens</h2>\n<div class=\"tokens\">%s",
+	                     tokens->count ? "" : "<p>None was learned.</p>");
+	for (size_t i = 0; i < size_min(tokens->count, SHOWN_TOKENS); i++)
+		print_bytes(html, "code", tokens->items[i], DICTIONARY_MAX_TOKEN_BYTES);
+	if (tokens->count > SHOWN_TOKENS)
+		buffer_append_format(html, "<p>and %zu more</p>", tokens->count - SHOWN_TOKENS);
+	buffer_append_format(html, "</div>\n");
+}
+
+static bool print_samples(const struct queue *queue, struct buffer *html, struct error *err)
+{
+	size_t total = queue->names.count;
+	size_t shown = size_min(total, SHOWN_INPUTS);
+	buffer_append_format(html, "<h2>Sample inputs</h2>\n");
+	if (total == 0) {
+		buffer_append_format(html, "<p>The queue is empty.</p>\n");
+		return true;
+	}
+	buffer_append_format(html,
+	                     "<p>%zu of the queue's %s, from first to last.</p>\n"
+	                     "<table><tr><th>Id</th><th>Bytes</th><th>Input</th></tr>\n",
+	                     shown, text_of_count(total).text);
+	struct buffer input = { 0 };
+	bool ok = true;
+	for (size_t i = 0, id = 0; ok && i < shown; i++) {
+		size_t index = i * (total - 1) / size_max(shown - 1, 1);
+		ok = queue_read(queue, index, &input, err);
+		queue_name_id((const char *)queue->names.items[index].data, &id);
+		buffer_append_format(html, "<tr><td>%zu</td><td>%zu</td><td>", id, input.size);
+		print_bytes(html, "code", buffer_view(&input), SHOWN_INPUT_BYTES);
+		buffer_append_format(html, "</td></tr>\n");
+	}
+	buffer_append_format(html, "</table>\n");
+	buffer_finish(&input);
+	return ok;
+}
+
+static bool print_instance(const char *folder, struct buffer *html, struct error *err)
+{
+	struct contents contents;
+	struct path plot_path = path_join(folder, PLOT_NAME);
+	struct buffer plot = { 0 };
+	bool ok = contents_init(&contents, folder, err) &&
+	          (!path_exists(plot_path.text) ||
+	           file_read(plot_path.text, MAX_PLOT_BYTES, &plot, err));
+	if (ok) {
+		buffer_append_format(html, "<section>\n");
+		print_overview(&contents, html);
+		print_findings(&contents.findings, html);
+		print_charts(buffer_view(&plot), html);
+		print_tokens(&contents.dictionary.tokens, html);
+		ok = print_samples(&contents.queue, html, err);
+		buffer_append_format(html, "</section>\n");
+	}
+	buffer_finish(&plot);
+	contents_finish(&contents);
+	return ok;
+}
+
+bool report_print(const struct bytes_list *instances, struct buffer *html, struct error *err)
+{
+	buffer_append(html, bytes_of_string(page_start));
+	for (size_t i = 0; i < instances->count; i++)
+		if (!print_instance((const char *)instances->items[i].data, html, err))
+			return false;
+	buffer_append_format(html, "</body></html>\n");
+	return true;
+}
