@@ -1,7 +1,15 @@
 search_lib = static_library('search',
-  files('baseline.c', 'paper.c', 'random.c', 'search.c'),
+  files(
+    'auto.c', 'baseline.c', 'paper.c', 'random.c', 'search.c',
+    'knowledge/slate.c', 'knowledge/corpus.c', 'knowledge/curator.c', 'knowledge/frontier.c',
+    'knowledge/inspect.c', 'knowledge/knowledge.c', 'knowledge/lexer.c', 'knowledge/model.c',
+    'knowledge/asker.c', 'knowledge/sites.c', 'knowledge/traits.c', 'knowledge/vocabulary.c',
+    'moves/branch.c', 'moves/close.c', 'moves/fill.c', 'moves/havoc.c', 'moves/landmarks.c', 'moves/literals.c',
+    'moves/name_bytes.c', 'moves/operators.c', 'moves/regions.c', 'moves/screen.c', 'moves/spelling.c',
+    'moves/splice.c', 'moves/stress.c', 'moves/survey.c',
+  ),
   c_args: strict_args,
-  dependencies: [base, libm],
+  dependencies: base,
   pic: true,
 )
-search = declare_dependency(link_with: search_lib, dependencies: [base, libm])
+search = declare_dependency(link_with: search_lib, dependencies: base)

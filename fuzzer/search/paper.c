@@ -27,6 +27,7 @@ struct walk {
 	struct position *positions; /* the last one is being filled */
 	size_t depth;
 	size_t capacity;
+	bool ignores_indexes;
 	bool skipped_some; /* so running out of symbols does not prove that nothing is left */
 	size_t asked;      /* in the batch under way */
 };
@@ -113,7 +114,10 @@ static void backtrack(struct paper_search *search, struct walk *walk)
 		walk->text.size = walk->positions[walk->depth - 1].offset;
 		return;
 	}
+	/* The paper gives up here. If indexes led past some symbols, they may have been too early.
+	 */
 	search->exhausted |= !walk->skipped_some;
+	walk->ignores_indexes = true;
 	restart_walk(search, walk);
 }
 
@@ -171,8 +175,8 @@ static void follow_verdicts(struct paper_search *search, struct walk *walk,
 			advance(search, walk, inputs[i], kind == VERDICT_COMPLETE);
 			return;
 		}
-		if (kind == VERDICT_INCORRECT && verdicts[i].index != VERDICT_NO_INDEX &&
-		    cut_to_index(walk, verdicts[i].index))
+		if (kind == VERDICT_INCORRECT && !walk->ignores_indexes &&
+		    verdicts[i].index != VERDICT_NO_INDEX && cut_to_index(walk, verdicts[i].index))
 			break;
 	}
 	backtrack(search, walk);

@@ -14,7 +14,7 @@ struct search {
 };
 
 static const struct strategy_type *const strategy_types[] = {
-	[STRATEGY_AUTO] = &paper_strategy,
+	[STRATEGY_AUTO] = &auto_strategy,
 	[STRATEGY_PAPER] = &paper_strategy,
 	[STRATEGY_RANDOM] = &random_strategy,
 };

@@ -20,5 +20,6 @@ struct strategy_type {
 	void (*offer_token)(void *state, struct bytes token);
 };
 
+extern const struct strategy_type auto_strategy;
 extern const struct strategy_type paper_strategy;
 extern const struct strategy_type random_strategy;

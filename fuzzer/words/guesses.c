@@ -15,7 +15,7 @@
 /* The doubt that each way of cutting a string adds. */
 enum {
 	DOUBT_QUOTED = 1,
-	DOUBT_OTHER_CASE = 3,
+	DOUBT_OTHER_CASE = 2,
 	DOUBT_IN_SENTENCE = 5,
 	DOUBT_NAME_PART = 6,
 	DOUBT_MIXED = 7,

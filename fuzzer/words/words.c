@@ -15,10 +15,12 @@
 #define SMALL_SECTION_BYTES 16384
 #define DOUBT_UNTERMINATED 6
 #define DOUBT_IN_CODE 8
+#define DOUBT_IN_LIBRARY 2
 
 struct scan {
 	struct guesses guesses;
 	size_t bytes_left;
+	int doubt; /* of the file being read */
 };
 
 static struct bytes take_allowance(struct scan *scan, struct bytes data)
@@ -36,7 +38,7 @@ static int doubt_of_size(size_t size)
 
 static void scan_strings(struct scan *scan, struct bytes data)
 {
-	int doubt = doubt_of_size(data.size);
+	int doubt = scan->doubt + doubt_of_size(data.size);
 	data = take_allowance(scan, data);
 	for (size_t start = 0, end = 0; start < data.size; start = ++end) {
 		while (end < data.size && (is_graphic(data.data[end]) || data.data[end] == ' '))
@@ -56,7 +58,7 @@ static void scan_strings(struct scan *scan, struct bytes data)
 /* Compilers turn a comparison with a short string into one with a number. */
 static void scan_code(struct scan *scan, struct bytes code)
 {
-	int doubt = doubt_of_size(code.size) + DOUBT_IN_CODE;
+	int doubt = scan->doubt + doubt_of_size(code.size) + DOUBT_IN_CODE;
 	code = take_allowance(scan, code);
 	for (size_t start = 0, end = 0; start < code.size; start = ++end) {
 		while (end < code.size && is_lower(code.data[end]))
@@ -134,6 +136,7 @@ void words_collect(const struct bytes_list *paths, struct bytes_list *words)
 	for (int want_code = 0; want_code <= 1; want_code++) {
 		for (size_t i = 0; i < paths->count; i++) {
 			const char *path = (const char *)paths->items[i].data;
+			scan.doubt = strstr(path, ".so") ? DOUBT_IN_LIBRARY : 0;
 			if (!is_c_runtime(path))
 				scan_file(&scan, path, want_code);
 		}

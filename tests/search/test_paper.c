@@ -91,14 +91,45 @@ Test(paper, backtracks_through_chunks_of_any_size)
 Test(paper, overapproximation_makes_up_for_an_early_index)
 {
 	struct secret secret = { "HELLO!THERE!", 2, true };
-	for (unsigned overapprox = 1; overapprox <= 2; overapprox++) {
-		struct trial trial = secret_trial(&secret, "ABCDEFGHIJKLMNOPQRSTUVWXYZ!");
-		trial.options.overapprox = overapprox;
-		trial.max_runs = 27 * 28 * 6 * 4;
-		trial_run(&trial);
-		cr_assert_eq(trial_kept_with(&trial, secret.text), overapprox == 2);
-		trial_finish(&trial);
-	}
+	struct trial trial = secret_trial(&secret, "ABCDEFGHIJKLMNOPQRSTUVWXYZ!");
+	trial.options.overapprox = 2;
+	trial.options.max_len = strlen(secret.text);
+	trial_run(&trial);
+	cr_assert(trial_kept_with(&trial, secret.text));
+	cr_assert_gt(trial.repeated_runs, 0, "pairs were asked that single symbols had led to");
+	trial_finish(&trial);
+}
+
+/* Says nothing until the fifth byte, and then blames the first wrong one. */
+static struct verdict judge_late(const void *language, struct bytes input)
+{
+	const char *text = language;
+	if (input.size < 5)
+		return verdict_of(VERDICT_INCOMPLETE);
+	for (size_t i = 0; i < 5; i++)
+		if (input.data[i] != (uint8_t)text[i])
+			return incorrect_at(i);
+	return verdict_of(VERDICT_COMPLETE);
+}
+
+Test(paper, a_late_index_cuts_back_to_the_wrong_byte)
+{
+	struct trial trial = secret_trial(NULL, "ABCDEFGHIJKLMNOPQRSTUVWXYZ");
+	trial.judge = judge_late;
+	trial.language = "HELLO";
+	trial_run(&trial);
+	cr_assert(trial_kept_with(&trial, "HELLO"));
+	cr_assert_lt(trial.runs, 26 * 26 * 15, "backtracking alone would take millions");
+	trial_finish(&trial);
+}
+
+Test(paper, indexes_that_lead_nowhere_are_given_up)
+{
+	struct secret secret = { "HELLO!THERE!", 2, true };
+	struct trial trial = secret_trial(&secret, "ABCDEFGHIJKLMNOPQRSTUVWXYZ!");
+	trial_run(&trial);
+	cr_assert(trial_kept_with(&trial, secret.text));
+	trial_finish(&trial);
 }
 
 Test(paper, tokens_and_a_prefix_cross_what_bytes_cannot)

@@ -1,0 +1,232 @@
+#!/usr/bin/env python3
+"""How much of each stock program's language does a campaign with no configuration reach?
+
+Prints a Markdown table with a row for each program of features.toml and a column for each
+strategy. A feature counts if an input in queue/, which a fresh process accepts, uses it as syntax.
+"""
+
+import argparse
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+HERE = Path(__file__).resolve().parent
+DEFAULT_KEYWORD = r"(?<!\\)\b{}\b"
+MATCHES_TRIED = 600  # for one feature, shortest inputs first
+GOOD_SHARE = 0.8
+NOTHING_FOUND = 3  # the exit status of a campaign without a valid input
+
+
+@dataclass
+class Feature:
+    name: str
+    pattern: re.Pattern[bytes]
+    spoiler: bytes
+
+
+@dataclass
+class Program:
+    name: str
+    command: list[str]
+    features: list[Feature]
+    unless: re.Pattern[bytes] | None
+    silent: bool
+
+
+@dataclass
+class Result:
+    runs: int
+    kept: int
+    missed: list[str]
+    furthest: str  # for a program without features
+
+
+@dataclass
+class Contestant:
+    label: str
+    options: list[str]
+
+
+def read_features(entry: dict[str, Any]) -> list[Feature]:
+    rules = {word: entry.get("keyword", DEFAULT_KEYWORD).replace("{}", word)
+             for word in entry.get("keywords", "").split()}
+    features = []
+    for name, rule in (rules | entry.get("features", {})).items():
+        pattern, spoiler = rule if isinstance(rule, list) else (rule, entry["spoiler"])
+        features.append(Feature(name, re.compile(pattern.encode()), spoiler.encode()))
+    return features
+
+
+def read_programs(path: Path, build: Path) -> dict[str, Program]:
+    entries = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    return {
+        name: Program(
+            name,
+            [word.replace("{build}", str(build)) for word in entry["command"]],
+            read_features(entries[entry.get("like", name)]),
+            re.compile(entry["unless"].encode()) if "unless" in entry else None,
+            entry.get("silent", False),
+        )
+        for name, entry in entries.items()
+    }
+
+
+def run_fresh(program: Program, data: bytes, folder: Path) -> tuple[bool, bytes]:
+    """Whether a new process accepts the data, and what it printed."""
+    path = folder / "input"
+    path.write_bytes(data)
+    command = [str(path) if word == "@@" else word for word in program.command]
+    try:
+        done = subprocess.run(command, input=b"" if "@@" in program.command else data, cwd=folder,
+                              capture_output=True, timeout=5, check=False)
+    except subprocess.TimeoutExpired:
+        return False, b""
+    accepted = done.returncode == 0 and not (program.silent and done.stderr)
+    return accepted, (done.stderr or done.stdout).replace(bytes(path), b"input")
+
+
+def is_reached(program: Program, feature: Feature, queue: list[bytes], folder: Path) -> bool:
+    matches = [match for data in queue for match in feature.pattern.finditer(data)]
+    for match in matches[:MATCHES_TRIED]:
+        start, end = match.span(match.lastindex or 0)
+        spoiled = match.string[:start] + feature.spoiler + match.string[end:]
+        if not run_fresh(program, spoiled, folder)[0] and \
+                run_fresh(program, match.string, folder)[0]:
+            return True
+    return False
+
+
+def describe_furthest(program: Program, instance: Path, folder: Path) -> str:
+    """The longest token is the longest run of fields that the search got the program to read."""
+    dictionary = instance / "tokens.dict"
+    lines = dictionary.read_text().splitlines() if dictionary.exists() else []
+    tokens = [line[line.index('"') + 1:-1].encode().decode("unicode_escape").encode("latin-1")
+              for line in lines if line.endswith('"') and "\\x" in line]
+    if not tokens:
+        return "nothing read"
+    longest = max(tokens, key=len)
+    return f"{len(longest)} bytes read (`{longest[:12].hex(' ')}`)"
+
+
+def run_campaign(args: argparse.Namespace, program: Program, contestant: Contestant,
+                 seed: int, folder: Path) -> Path:
+    limits = ["-V", str(args.seconds)] + (["-E", str(args.runs)] if args.runs else [])
+    command = [str(args.bfuzz), "run", "-o", str(folder / "out"), "-s", str(seed), *limits,
+               *contestant.options, "--", *program.command]
+    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=False)
+    if done.returncode not in (0, NOTHING_FOUND):
+        print(f"{program.name}, {contestant.label}: exit status {done.returncode}\n"
+              f"{done.stderr.decode(errors='replace')[-500:]}", file=sys.stderr)
+    return folder / "out" / "default"
+
+
+def count_runs(instance: Path) -> int:
+    stats = instance / "fuzzer_stats"
+    found = re.search(r"execs_done\s*: (\d+)", stats.read_text()) if stats.exists() else None
+    return int(found[1]) if found else 0
+
+
+def measure(args: argparse.Namespace, program: Program, contestant: Contestant,
+            seed: int) -> Result:
+    with tempfile.TemporaryDirectory(prefix="bfuzz-features-") as name:
+        folder = Path(name)
+        instance = run_campaign(args, program, contestant, seed, folder)
+        queue = [path.read_bytes() for path in sorted(instance.glob("queue/id:*"))]
+        usable = sorted((data for data in queue
+                         if not (program.unless and program.unless.search(data))), key=len)
+        missed = [feature.name for feature in program.features
+                  if not is_reached(program, feature, usable, folder)]
+        furthest = "" if program.features or queue else describe_furthest(program, instance, folder)
+        return Result(count_runs(instance), len(queue), missed, furthest)
+
+
+def reached(program: Program, results: list[Result]) -> float:
+    return len(program.features) - sum(len(result.missed) for result in results) / len(results)
+
+
+def format_cell(program: Program, results: list[Result]) -> str:
+    runs = sum(result.runs for result in results) // len(results)
+    kept = sum(result.kept for result in results) // len(results)
+    effort = f"{kept:,} kept, {runs:,} runs"
+    if not program.features:
+        return effort if kept else f"{results[0].furthest}; {effort}"
+    return f"**{reached(program, results):.3g}/{len(program.features)}** ({effort})"
+
+
+def print_row(cells: list[str]) -> None:
+    print("| " + " | ".join(cells) + " |", flush=True)
+
+
+def print_table(args: argparse.Namespace, programs: list[Program],
+                contestants: list[Contestant]) -> None:
+    print_row(["Program", *(each.label for each in contestants),
+               f"Missed by {contestants[0].label}"])
+    print_row(["---"] * (len(contestants) + 2))
+    scores: list[list[tuple[float, int]]] = [[] for _ in contestants]
+    for program in programs:
+        row = [[measure(args, program, each, seed) for seed in range(1, args.seeds + 1)]
+               for each in contestants]
+        missed = dict.fromkeys(name for result in row[0] for name in result.missed)
+        print_row([program.name, *(format_cell(program, cell) for cell in row), " ".join(missed)])
+        for column, cell in zip(scores, row):
+            if program.features:
+                column.append((reached(program, cell), len(program.features)))
+    print_row(["All features", *(f"{sum(got for got, _ in column):.4g}/"
+                                 f"{sum(total for _, total in column)}" for column in scores), ""])
+    print_row([f"Programs at {GOOD_SHARE:.0%}",
+               *(f"{sum(got >= GOOD_SHARE * total for got, total in column)}/{len(column)}"
+                 for column in scores), ""])
+
+
+def parse_arguments() -> argparse.Namespace:
+    def names(text: str) -> list[str]:
+        return text.split(",")
+
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--build", type=Path, default=HERE.parent / "build", help="build folder")
+    parser.add_argument("--bfuzz", type=Path, help="the fuzzer (default: the build folder's)")
+    parser.add_argument("--data", type=Path, default=HERE / "features.toml",
+                        help="the programs and their features")
+    parser.add_argument("--seconds", type=int, default=60, help="for each campaign (default: 60)")
+    parser.add_argument("--runs", type=int, help="end each campaign after this many runs too")
+    parser.add_argument("--seeds", type=int, default=1, help="campaigns to average (default: 1)")
+    parser.add_argument("--programs", type=names, help="with commas between (default: all)")
+    parser.add_argument("--strategies", type=names, default="auto,paper,random",
+                        help="with commas between (default: auto,paper,random)")
+    parser.add_argument("--disable-moves", action="append", default=[], metavar="MOVES",
+                        help="add a column for auto without these moves; may be repeated")
+    args = parser.parse_args()
+    args.build = args.build.resolve()
+    args.bfuzz = args.bfuzz or args.build / "bfuzz"
+    if args.seconds < 1 or args.seeds < 1:
+        parser.error("--seconds and --seeds must be at least 1")
+    if not args.bfuzz.is_file():
+        parser.error(f"{args.bfuzz} is missing; build it, or give --build")
+    return args
+
+
+def main() -> None:
+    args = parse_arguments()
+    known = read_programs(args.data, args.build)
+    programs = []
+    for name in args.programs or known:
+        if name not in known:
+            sys.exit(f"there is no program called {name}; there are {', '.join(known)}")
+        if shutil.which(known[name].command[0]):
+            programs.append(known[name])
+        else:
+            print(f"leaving out {name}: {known[name].command[0]} is not installed", file=sys.stderr)
+    contestants = [Contestant(name, ["--strategy", name]) for name in args.strategies]
+    contestants += [Contestant(f"no {moves}", ["--disable-moves", moves])
+                    for moves in args.disable_moves]
+    print_table(args, programs, contestants)
+
+
+if __name__ == "__main__":
+    main()

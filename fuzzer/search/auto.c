@@ -1,0 +1,241 @@
+/* auto.c: the default strategy. It shares the runs among its moves by what they have lately found.
+ */
+#include "base/alloc.h"
+#include "search/knowledge/inspect.h"
+#include "search/moves/move.h"
+#include <stdlib.h>
+
+#define OFFERS_PER_STEP 64
+#define MAX_OFFERED_BYTES ((size_t)16 << 20)
+#define LARGEST_DONOR 4096
+#define YIELD_MEMORY 20000.0 /* runs of a move, over which its yield is averaged */
+#define TOTAL_SHARE 100.0    /* about what the moves' shares add up to */
+#define LEAST_FACTOR 0.4     /* by which a move's yield may scale its share */
+#define GREATEST_FACTOR 2.5
+#define COST_OF_RECALL 0.25 /* these are in runs */
+#define COST_OF_HANG 2000.0
+#define COST_OF_CRASH 50.0
+#define COST_OF_TURN 4.0
+#define FRUITLESS_STEPS 20000 /* without one new question, after which none is taken to be left */
+
+static const struct move *const moves[] = {
+	&survey_move,   &screen_move, &close_move,  &branch_move, &splice_move,
+	&literals_move, &havoc_move,  &stress_move, &fill_move,
+};
+
+#define MOVE_COUNT COUNT_OF(moves)
+
+struct player {
+	void *state;
+	bool disabled;
+	double due;  /* the player that is due soonest goes next */
+	double gain; /* these two fade */
+	double cost;
+};
+
+struct auto_search {
+	struct knowledge *knowledge;
+	struct player players[MOVE_COUNT];
+	struct slate slate;
+	struct slate offered; /* tagged with whether they are already kept */
+	size_t offers_taken;
+	size_t fruitless_steps;
+};
+
+static bool disable_move(struct auto_search *search, struct bytes name, struct error *err)
+{
+	for (size_t i = 0; i < MOVE_COUNT; i++)
+		if (bytes_equal(name, bytes_of_string(moves[i]->name)))
+			return search->players[i].disabled = true;
+	struct buffer names = { 0 };
+	for (size_t i = 0; i < MOVE_COUNT; i++)
+		buffer_append_format(&names, "%s%s", i ? ", " : "", moves[i]->name);
+	error_set(err, 0, "there is no move called \"%.*s\"; the moves are %s", (int)name.size,
+	          (const char *)name.data, buffer_string(&names));
+	buffer_finish(&names);
+	return false;
+}
+
+static bool disable_moves(struct auto_search *search, const char *names, struct error *err)
+{
+	while (names && *(names += strspn(names, ", "))) {
+		size_t size = strcspn(names, ", ");
+		if (!disable_move(search, (struct bytes){ (const uint8_t *)names, size }, err))
+			return false;
+		names += size;
+	}
+	return true;
+}
+
+static void *auto_create(const struct search_setup *setup, struct error *err)
+{
+	struct auto_search *search = alloc_zeroed(1, sizeof *search);
+	if (!disable_moves(search, setup->options.disabled_moves, err)) {
+		free(search);
+		return NULL;
+	}
+	search->knowledge = knowledge_create(setup);
+	for (size_t i = 0; i < MOVE_COUNT; i++) {
+		search->players[i].state = alloc_zeroed(1, size_max(moves[i]->state_size, 1));
+		search->players[i].due = moves[i]->delay / TOTAL_SHARE;
+	}
+	return search;
+}
+
+static void auto_destroy(void *state)
+{
+	struct auto_search *search = state;
+#ifdef SEARCH_DEBUG
+	extern void search_debug(struct knowledge *);
+	search_debug(search->knowledge);
+#endif
+	for (size_t i = 0; i < MOVE_COUNT; i++) {
+		if (moves[i]->finish)
+			moves[i]->finish(search->players[i].state);
+		free(search->players[i].state);
+	}
+	knowledge_destroy(search->knowledge);
+	slate_finish(&search->slate);
+	slate_finish(&search->offered);
+	free(search);
+}
+
+static void auto_offer_input(void *state, struct bytes input, bool already_kept)
+{
+	struct auto_search *search = state;
+	struct bytes prefix = search->knowledge->setup->options.prefix;
+	if (input.size >= prefix.size && bytes_equal(bytes_slice(input, 0, prefix.size), prefix))
+		input = bytes_slice(input, prefix.size, input.size);
+	/* Of one that is too long to run, the start still serves for parts. */
+	input.size =
+		size_min(input.size, size_max(search->knowledge->asker.room + 1, LARGEST_DONOR));
+	if (search->offered.text.size < MAX_OFFERED_BYTES)
+		slate_add(&search->offered, input, NO_BYTES, NO_BYTES, already_kept);
+}
+
+static void auto_offer_token(void *state, struct bytes token)
+{
+	struct knowledge *knowledge = ((struct auto_search *)state)->knowledge;
+	if (is_word(token))
+		sites_add_lead(&knowledge->sites, token);
+	else
+		vocabulary_add(&knowledge->vocabulary, token);
+}
+
+static void draw_leads(struct knowledge *knowledge, struct bytes text)
+{
+	struct token tokens[MAX_TOKENS];
+	size_t count = lex(&knowledge->vocabulary, text, tokens);
+	for (size_t i = 0; i < count; i++)
+		if (is_name(tokens[i].symbol))
+			sites_add_lead(&knowledge->sites, token_text(text, tokens[i]));
+}
+
+static void take_offers(struct auto_search *search)
+{
+	struct knowledge *knowledge = search->knowledge;
+	struct slate *slate = &search->slate;
+	for (; search->offers_taken < search->offered.count && slate->count < OFFERS_PER_STEP;
+	     search->offers_taken++)
+		slate_add(slate, slate_text(&search->offered, search->offers_taken), NO_BYTES,
+		          NO_BYTES, search->offered.items[search->offers_taken].tag);
+	asker_ask(&knowledge->asker, slate);
+	for (size_t i = 0; i < slate->count; i++) {
+		struct bytes text = slate_text(slate, i);
+		struct answer answer = slate_answer(slate, i);
+		bool already_kept = slate->items[i].tag;
+		if (already_kept || is_valid(answer) || text.size > knowledge->asker.room)
+			curator_adopt(knowledge, text, answer.signature, already_kept);
+		if (!already_kept)
+			draw_leads(knowledge, text);
+		knowledge_offer_prefix(knowledge, text, answer, 0);
+	}
+	if (search->offers_taken == search->offered.count) {
+		slate_finish(&search->offered);
+		search->offers_taken = 0;
+	}
+	curator_review(knowledge);
+}
+
+static double yield_of(double gain, double cost)
+{
+	return (gain + GAIN_DETAIL) / (cost + SEARCH_BATCH);
+}
+
+static double share_of(const struct auto_search *search, size_t index)
+{
+	double mean = 0;
+	double total_share = 0;
+	for (size_t i = 0; i < MOVE_COUNT; i++) {
+		const struct player *player = &search->players[i];
+		if (player->gain > 0) {
+			mean += moves[i]->share * yield_of(player->gain, player->cost);
+			total_share += moves[i]->share;
+		}
+	}
+	const struct player *player = &search->players[index];
+	double factor = mean > 0 ? yield_of(player->gain, player->cost) * total_share / mean : 1;
+	factor = factor < LEAST_FACTOR      ? LEAST_FACTOR
+	         : factor > GREATEST_FACTOR ? GREATEST_FACTOR
+	                                    : factor;
+	return moves[index]->share * factor;
+}
+
+static double spent(const struct asker *asker)
+{
+	return (double)asker->runs + COST_OF_RECALL * (double)(asker->questions - asker->runs) +
+	       COST_OF_HANG * (double)asker->hangs + COST_OF_CRASH * (double)asker->crashes;
+}
+
+static void play(struct auto_search *search, size_t index)
+{
+	struct knowledge *knowledge = search->knowledge;
+	struct player *player = &search->players[index];
+	uint64_t gain_before = knowledge->gain;
+	double spent_before = spent(&knowledge->asker);
+	bool worked = moves[index]->play(knowledge, player->state, &search->slate);
+	curator_review(knowledge);
+
+	double cost =
+		worked ? spent(&knowledge->asker) - spent_before + COST_OF_TURN : SEARCH_BATCH;
+	double fading = YIELD_MEMORY / (YIELD_MEMORY + cost);
+	player->gain = player->gain * fading + (double)(knowledge->gain - gain_before);
+	player->cost = player->cost * fading + cost;
+	player->due += cost / share_of(search, index);
+#ifdef SEARCH_DEBUG
+	extern void search_debug_play(const char *, size_t, double, uint64_t);
+	search_debug_play(moves[index]->name, index, worked ? cost : 0,
+	                  knowledge->gain - gain_before);
+#endif
+}
+
+static size_t next_player(const struct auto_search *search)
+{
+	size_t next = MOVE_COUNT;
+	for (size_t i = 0; i < MOVE_COUNT; i++)
+		if (!search->players[i].disabled &&
+		    (next == MOVE_COUNT || search->players[i].due < search->players[next].due))
+			next = i;
+	return next;
+}
+
+static enum search_state auto_step(void *state)
+{
+	struct auto_search *search = state;
+	const struct asker *asker = &search->knowledge->asker;
+	uint64_t runs = asker->runs;
+	size_t next = next_player(search);
+	slate_clear(&search->slate);
+	if (search->offered.count > 0)
+		take_offers(search);
+	else if (next < MOVE_COUNT)
+		play(search, next);
+	search->fruitless_steps = asker->runs > runs ? 0 : search->fruitless_steps + 1;
+	if (asker->stopped)
+		return SEARCH_STOPPED;
+	return search->fruitless_steps < FRUITLESS_STEPS ? SEARCH_GOING : SEARCH_EXHAUSTED;
+}
+
+const struct strategy_type auto_strategy = {
+	auto_create, auto_destroy, auto_step, auto_offer_input, auto_offer_token,
+};

@@ -1,0 +1,343 @@
+#include "search/knowledge/curator.h"
+
+#include "search/knowledge/inspect.h"
+#include "search/knowledge/knowledge.h"
+
+#define MAX_PENDING 512
+#define MAX_TOLD_SIGNATURES 200 /* a target that echoes its input has no end of them */
+#define HOLLOW_RETRY_ONE_IN 32
+#define RUNS_PER_DETAIL_KEPT 600
+#define FREE_HOLLOW_KEPT 40
+#define MAX_HOLLOW_KEPT 1000
+#define PROOF_PATIENCE 8
+
+/* The queue holds 10,000 and cannot forget. Each kind of trait stops counting at its own level, so
+ * that there is always room for something more important. */
+static const struct {
+	const char *reason;
+	size_t queue_limit;
+	size_t own_limit;
+	unsigned gain;
+} policies[TRAIT_KINDS] = {
+	[TRAIT_TOKEN] = { "token", 10000, SIZE_MAX, GAIN_TOKEN },
+	[TRAIT_LITERAL] = { "literal", 9000, 1000, GAIN_CONTEXT },
+	[TRAIT_NAME] = { "name", 9000, 2000, GAIN_NAME },
+	[TRAIT_RESPONSE] = { "response", 9000, SIZE_MAX, GAIN_CONTEXT },
+	[TRAIT_SIZE] = { "size", 9000, SIZE_MAX, GAIN_CONTEXT },
+	[TRAIT_NESTING] = { "nesting", 8500, 1000, GAIN_CONTEXT },
+	[TRAIT_CONTEXT] = { "context", 8000, SIZE_MAX, GAIN_CONTEXT },
+	[TRAIT_DETAIL] = { "detail", 6500, 4500, GAIN_DETAIL },
+};
+
+void curator_finish(struct curator *curator)
+{
+	slate_finish(&curator->pending);
+	hash_map_finish(&curator->kept);
+	hash_map_finish(&curator->signatures);
+}
+
+static uint32_t told_signature(struct curator *curator, uint32_t signature)
+{
+	if (signature && curator->signatures.count < MAX_TOLD_SIGNATURES)
+		hash_map_add(&curator->signatures, mix_bits(signature));
+	return hash_map_find(&curator->signatures, mix_bits(signature)) ? signature : 0;
+}
+
+static bool is_kept(const struct curator *curator, struct bytes text)
+{
+	return hash_map_find(&curator->kept, bytes_hash(text, 0));
+}
+
+static bool may_keep(const struct knowledge *knowledge, enum trait_kind kind)
+{
+	const struct curator *curator = &knowledge->curator;
+	/* Details are paced, or the first few symbols' would use up the room for all. */
+	if (kind == TRAIT_DETAIL &&
+	    curator->kept_for[kind] >= knowledge->asker.runs / RUNS_PER_DETAIL_KEPT)
+		return false;
+	return curator->kept.count < policies[kind].queue_limit &&
+	       curator->kept_for[kind] < policies[kind].own_limit;
+}
+
+static bool is_wanted(const struct knowledge *knowledge, struct trait trait)
+{
+	return !trait_set_has(&knowledge->curator.seen, trait.key) &&
+	       may_keep(knowledge, trait.kind);
+}
+
+static bool wants_proof(struct knowledge *knowledge, const struct sample *sample)
+{
+	for (size_t i = 0; i < sample->count; i++) {
+		const struct symbol *symbol =
+			&knowledge->vocabulary.symbols[sample->tokens[i].symbol];
+		if (symbol->kind == KIND_KEYWORD && !symbol->proven &&
+		    rng_one_in(&knowledge->rng, 1 + symbol->proof_attempts / PROOF_PATIENCE))
+			return true;
+	}
+	return false;
+}
+
+static bool looks_new(struct knowledge *knowledge, const struct sample *sample)
+{
+	struct trait traits[MAX_TRAITS];
+	size_t count = traits_list(&knowledge->vocabulary, sample, traits);
+	bool wanted[TRAIT_KINDS];
+	for (enum trait_kind kind = 0; kind < TRAIT_KINDS; kind++)
+		wanted[kind] = may_keep(knowledge, kind);
+	bool is_new = false;
+	bool was_hollow = false;
+	for (size_t i = 0; i < count; i++) {
+		if (!wanted[traits[i].kind] ||
+		    trait_set_has(&knowledge->curator.seen, traits[i].key))
+			continue;
+		if (trait_set_has(&knowledge->curator.hollow, traits[i].key))
+			was_hollow = true;
+		else if (traits[i].kind < TRAIT_DETAIL)
+			return true;
+		else
+			is_new = true;
+	}
+	if (was_hollow)
+		is_new = rng_one_in(&knowledge->rng, HOLLOW_RETRY_ONE_IN);
+	return is_new || wants_proof(knowledge, sample);
+}
+
+void curator_notice(struct knowledge *knowledge, struct bytes text, uint32_t signature)
+{
+	struct curator *curator = &knowledge->curator;
+	if (curator->reviewing || curator->pending.count == MAX_PENDING)
+		return;
+	struct reading reading;
+	reading_init(&reading, &knowledge->vocabulary, text, told_signature(curator, signature));
+	if (looks_new(knowledge, &reading.sample))
+		slate_add(&curator->pending, text, NO_BYTES, NO_BYTES, reading.sample.signature);
+}
+
+static void record_traits(struct knowledge *knowledge, const struct sample *sample)
+{
+	struct trait traits[MAX_TRAITS];
+	size_t count = traits_list(&knowledge->vocabulary, sample, traits);
+	for (size_t i = 0; i < count; i++)
+		trait_set_add(&knowledge->curator.seen, traits[i].key);
+	for (size_t i = 0; i < sample->count; i++) {
+		struct symbol *symbol = &knowledge->vocabulary.symbols[sample->tokens[i].symbol];
+		symbol->seen = true;
+		symbol->proven |= symbol->kind != KIND_KEYWORD;
+		if (symbol->proven &&
+		    (symbol->kind == KIND_KEYWORD || symbol->kind == KIND_OPERATOR))
+			knowledge_report(knowledge, snippet_view(&symbol->text));
+		if (sample->tokens[i].name && is_name(sample->tokens[i].symbol))
+			knowledge_report(knowledge, token_text(sample->text, sample->tokens[i]));
+	}
+}
+
+/* Every prefix of a valid input is viable, and the rest of the input completes it. */
+static void learn_from_prefixes(struct knowledge *knowledge, const struct sample *sample,
+                                bool is_exemplary)
+{
+	struct arrival arrival = { .handicap = is_exemplary ? 0 : 4,
+		                   .worst_rank = is_exemplary ? RANK_EXAMPLE : 0 };
+	for (size_t i = 0; i < sample->count && sample->tokens[i].end <= MAX_PLACE_BYTES; i++) {
+		size_t symbol = sample->tokens[i].symbol;
+		if (symbol == SYMBOL_FILLER)
+			return;
+		if (is_name(symbol)) {
+			size_t next = symbol_after((struct cut){ sample, i + 1 });
+			struct site_plan plan = {
+				fact_key(1,
+				         symbol_kin(&knowledge->vocabulary, arrival.context.last),
+				         0, next == 0),
+				text_before(sample, i), sample_rest(sample, i + 1), .promise = 1
+			};
+			sites_add(&knowledge->sites, SITE_IN_SAMPLE, &plan);
+		}
+		context_advance(&arrival.context, &knowledge->vocabulary, symbol);
+		frontier_offer(&knowledge->frontier, &knowledge->vocabulary,
+		               sample_span(sample, 0, i + 1), &arrival);
+		struct model_view view = model_view(&knowledge->model, &arrival.context, 0);
+		model_note_tail(&view, sample_rest(sample, i + 1), &knowledge->rng);
+	}
+}
+
+static void keep(struct knowledge *knowledge, struct bytes text, const char *reason)
+{
+	if (!hash_map_add(&knowledge->curator.kept, bytes_hash(text, 0)))
+		return;
+	const struct search_setup *setup = knowledge->setup;
+	struct buffer input = { 0 };
+	buffer_append(&input, setup->options.prefix);
+	buffer_append(&input, text);
+	setup->listener.keep(setup->listener.context, buffer_view(&input), reason);
+	buffer_finish(&input);
+}
+
+static void accept(struct knowledge *knowledge, const struct reading *reading, enum trait_kind kind)
+{
+	knowledge->gain += policies[kind].gain;
+	knowledge->curator.kept_for[kind]++;
+	/* The first use of a keyword or a bracket is the plainest example of its construct. */
+	bool is_exemplary = false;
+	for (size_t i = 0; i < reading->sample.count; i++) {
+		struct symbol *symbol = &knowledge->vocabulary.symbols[reading->tokens[i].symbol];
+		is_exemplary |= reading->essential[i] ||
+		                (!symbol->seen &&
+		                 bracket_step(&knowledge->vocabulary, reading->tokens[i].symbol));
+		symbol->proven |= reading->essential[i];
+	}
+	record_traits(knowledge, &reading->sample);
+	corpus_add(&knowledge->corpus, &reading->sample, is_exemplary, &knowledge->rng);
+	if (kind != TRAIT_DETAIL)
+		learn_from_prefixes(knowledge, &reading->sample, is_exemplary);
+	keep(knowledge, reading->sample.text, policies[kind].reason);
+}
+
+/* Some formats are mostly free text, and what is in it still matters a little. The more syntax a
+ * language shows, the less of that is kept. */
+static void accept_hollow(struct knowledge *knowledge, const struct reading *reading)
+{
+	struct curator *curator = &knowledge->curator;
+	size_t solid = curator->kept.count - curator->kept_hollow;
+	size_t allowance = FREE_HOLLOW_KEPT + knowledge->asker.runs / (200 + 20 * solid);
+	if (curator->kept_hollow >= size_min(allowance, MAX_HOLLOW_KEPT) ||
+	    !may_keep(knowledge, TRAIT_CONTEXT) || is_kept(curator, reading->sample.text))
+		return;
+	curator->kept_hollow++;
+	knowledge->gain += GAIN_DETAIL;
+	corpus_add(&knowledge->corpus, &reading->sample, false, &knowledge->rng);
+	keep(knowledge, reading->sample.text, "text");
+}
+
+/* The most important trait that is wanted; of kind TRAIT_KINDS if there is none. Marks the tokens
+ * of all that are wanted. */
+static struct trait best_trait(const struct knowledge *knowledge, const struct reading *reading,
+                               bool *marks)
+{
+	struct trait traits[MAX_TRAITS];
+	size_t count = traits_list(&knowledge->vocabulary, &reading->sample, traits);
+	struct trait best = { .kind = TRAIT_KINDS };
+	memset(marks, 0, MAX_TOKENS);
+	for (size_t i = 0; i < count; i++) {
+		bool is_proof =
+			traits[i].kind == TRAIT_TOKEN && reading->essential[traits[i].token];
+		if (!is_proof && !is_wanted(knowledge, traits[i]))
+			continue;
+		if (traits[i].token != WHOLE_INPUT)
+			marks[traits[i].token] = marks[traits[i].token - (traits[i].token > 0)] =
+				true;
+		if (traits[i].kind < best.kind)
+			best = traits[i];
+	}
+	return best;
+}
+
+/* Remembers the traits that the inspection took away. Returns whether an important one is new. */
+static bool note_hollow_traits(struct knowledge *knowledge, const struct reading *inspected)
+{
+	struct reading plain;
+	reading_init(&plain, &knowledge->vocabulary, inspected->sample.text,
+	             inspected->sample.signature);
+	struct trait traits[MAX_TRAITS];
+	size_t count = traits_list(&knowledge->vocabulary, &plain.sample, traits);
+	bool is_new = false;
+	for (size_t i = 0; i < count; i++) {
+		if (!is_wanted(knowledge, traits[i]))
+			continue;
+		is_new |= traits[i].kind < TRAIT_DETAIL &&
+		          !trait_set_has(&knowledge->curator.hollow, traits[i].key);
+		trait_set_add(&knowledge->curator.hollow, traits[i].key);
+	}
+	return is_new;
+}
+
+/* Reads the text, asks the target about whatever in it looks new, and returns the best that is. */
+static struct trait appraise(struct knowledge *knowledge, struct reading *reading,
+                             struct bytes text, uint32_t signature)
+{
+	bool marks[MAX_TOKENS];
+	reading_init(reading, &knowledge->vocabulary, text, signature);
+	best_trait(knowledge, reading, marks);
+	inspect_tokens(knowledge, reading, marks);
+	return best_trait(knowledge, reading, marks);
+}
+
+static void review_input(struct knowledge *knowledge, struct bytes text, uint32_t signature)
+{
+	struct reading whole;
+	struct trait best = appraise(knowledge, &whole, text, signature);
+	if (best.kind == TRAIT_KINDS) {
+		if (note_hollow_traits(knowledge, &whole))
+			accept_hollow(knowledge, &whole);
+		return;
+	}
+	struct buffer shorter = { 0 };
+	struct reading part;
+	struct trait best_of_part = { .kind = TRAIT_KINDS };
+	if (!is_kept(&knowledge->curator, text) &&
+	    inspect_shorten(knowledge, &whole, best, &shorter))
+		best_of_part = appraise(knowledge, &part, buffer_view(&shorter), signature);
+	if (best_of_part.kind <= best.kind) {
+		accept(knowledge, &part, best_of_part.kind);
+		/* What was cut away may have been new as well. */
+		if (best.kind != TRAIT_DETAIL)
+			slate_add(&knowledge->curator.pending, text, NO_BYTES, NO_BYTES, signature);
+	} else {
+		accept(knowledge, &whole, best.kind);
+	}
+	buffer_finish(&shorter);
+}
+
+/* A sample that holds a newly learned token now reads differently. */
+static void reread_corpus(struct knowledge *knowledge)
+{
+	struct bytes_list *changes = &knowledge->vocabulary.changes;
+	for (size_t i = 0; changes->count > 0 && i < knowledge->corpus.count; i++) {
+		const struct sample *sample = &knowledge->corpus.samples[i];
+		size_t change = 0;
+		while (change < changes->count &&
+		       !bytes_contain(sample->text, changes->items[change]))
+			change++;
+		if (change == changes->count)
+			continue;
+		struct reading reading;
+		reading_init(&reading, &knowledge->vocabulary, sample->text, sample->signature);
+		reading_copy_fillers(&reading, sample);
+		corpus_reread(&knowledge->corpus, i, reading.tokens, reading.sample.count,
+		              &knowledge->rng);
+		if (!is_kept(&knowledge->curator, sample->text))
+			continue;
+		record_traits(knowledge, sample);
+		/* It may be the proof of a keyword, which no other input should be kept for. */
+		if (knowledge->curator.pending.count < MAX_PENDING &&
+		    wants_proof(knowledge, sample))
+			slate_add(&knowledge->curator.pending, sample->text, NO_BYTES, NO_BYTES,
+			          sample->signature);
+	}
+	bytes_list_finish(changes);
+}
+
+void curator_review(struct knowledge *knowledge)
+{
+	struct curator *curator = &knowledge->curator;
+	reread_corpus(knowledge);
+	struct slate pending = curator->pending;
+	curator->pending = (struct slate){ 0 };
+	curator->reviewing = true;
+	for (size_t i = 0; i < pending.count; i++)
+		review_input(knowledge, slate_text(&pending, i), (uint32_t)pending.items[i].tag);
+	curator->reviewing = false;
+	slate_finish(&pending);
+}
+
+void curator_adopt(struct knowledge *knowledge, struct bytes text, uint32_t signature,
+                   bool already_kept)
+{
+	struct curator *curator = &knowledge->curator;
+	struct reading reading;
+	reading_init(&reading, &knowledge->vocabulary, text, told_signature(curator, signature));
+	corpus_add(&knowledge->corpus, &reading.sample, false, &knowledge->rng);
+	if (!already_kept)
+		return;
+	hash_map_add(&curator->kept, bytes_hash(text, 0));
+	record_traits(knowledge, &reading.sample);
+	learn_from_prefixes(knowledge, &reading.sample, false);
+}

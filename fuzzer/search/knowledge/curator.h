@@ -1,0 +1,30 @@
+/* curator.h: decide which valid inputs to build on, and which of those to keep. */
+#pragma once
+#include "search/knowledge/traits.h"
+
+struct knowledge;
+
+/* All zeros is a curator that has seen nothing. */
+struct curator {
+	struct trait_set seen;
+	struct trait_set hollow; /* traits that were met in text which the target does not parse */
+	struct slate pending;    /* inputs that may be new, tagged with their signatures */
+	struct hash_map kept;
+	struct hash_map signatures;
+	size_t kept_for[TRAIT_KINDS];
+	size_t kept_hollow;
+	bool reviewing;
+};
+
+void curator_finish(struct curator *curator);
+
+/* Sets a valid input aside if it looks new. Asks the target nothing. */
+void curator_notice(struct knowledge *knowledge, struct bytes text, uint32_t signature);
+
+/* Checks, shortens and stores the inputs set aside, and tells the listener of those to keep.
+ * Adds to the corpus, so earlier cuts are void. */
+void curator_review(struct knowledge *knowledge);
+
+/* Takes in an input without judging it. If already_kept, its traits are no longer new. */
+void curator_adopt(struct knowledge *knowledge, struct bytes text, uint32_t signature,
+                   bool already_kept);

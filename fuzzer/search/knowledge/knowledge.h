@@ -1,0 +1,61 @@
+/* knowledge.h: all that the auto strategy has learned of the language, shared by its moves. */
+#pragma once
+#include "search/knowledge/asker.h"
+#include "search/knowledge/corpus.h"
+#include "search/knowledge/curator.h"
+#include "search/knowledge/frontier.h"
+#include "search/knowledge/model.h"
+#include "search/knowledge/sites.h"
+
+/* What discoveries are worth, when the budget is shared among the moves. */
+#define GAIN_TOKEN 400
+#define GAIN_NAME 40
+#define GAIN_CONTEXT 20
+#define GAIN_DETAIL 1
+
+struct knowledge {
+	const struct search_setup *setup;
+	struct rng rng;
+	struct asker asker;
+	struct vocabulary vocabulary;
+	struct model model;
+	struct frontier frontier;
+	struct corpus corpus;
+	struct sites sites;
+	struct curator curator;
+	struct hash_map hints;  /* of a signature, to the symbols that it asks for, 16 bits each */
+	struct hash_map blames; /* of a text's hash, to the number of hangs put down to it */
+	struct hash_map reported;
+	uint64_t gain;
+};
+
+struct knowledge *knowledge_create(const struct search_setup *setup);
+void knowledge_destroy(struct knowledge *knowledge);
+
+/* Adds a keyword or an operator, and returns its symbol as vocabulary_add does. If `certain`, the
+ * listener hears of it now; otherwise once it is seen in a valid input. */
+uint16_t knowledge_learn_token(struct knowledge *knowledge, struct bytes text, bool certain);
+
+/* The listener hears of it once it is seen in a valid input. */
+void knowledge_learn_name(struct knowledge *knowledge, struct bytes name);
+
+/* Tells the listener of a token, unless it has heard of it. */
+void knowledge_report(struct knowledge *knowledge, struct bytes token);
+
+/* Offers a prefix to the frontier, if the answer says that it is viable and unfinished. */
+void knowledge_offer_prefix(struct knowledge *knowledge, struct bytes text, struct answer answer,
+                            unsigned handicap);
+
+/* Likewise for a prefix that no survey led to, and that may be lost inside a string or a comment.
+ */
+void knowledge_offer_stray_prefix(struct knowledge *knowledge, struct bytes text,
+                                  struct answer answer);
+
+/* Some targets judge a word only once it has ended. Corrects the answers to candidates that end in
+ * one, and are tagged with its symbol, by asking again with a space. */
+void knowledge_confirm_viable(struct knowledge *knowledge, struct slate *slate);
+
+/* Text that no grammar accepts, so a target that does is not parsing it. The second form is for
+ * regions that the first would close. */
+#define JUNK bytes_of_string(" )))) ] ] ,,=;")
+#define OTHER_JUNK bytes_of_string(" }}}} )) ,,=;")

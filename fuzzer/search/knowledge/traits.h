@@ -1,0 +1,45 @@
+/* traits.h: what makes a valid input differ from others. Traits stand in for code coverage. */
+#pragma once
+#include "search/knowledge/corpus.h"
+
+#define MAX_TRAITS (8 * MAX_TOKENS)
+#define WHOLE_INPUT UINT16_MAX
+
+/* In order of importance. */
+enum trait_kind {
+	TRAIT_TOKEN,    /* a symbol */
+	TRAIT_LITERAL,  /* a form of number, an escape, a kind of byte in a string */
+	TRAIT_NAME,     /* a name that the target knows */
+	TRAIT_RESPONSE, /* what the target printed */
+	TRAIT_SIZE,
+	TRAIT_NESTING, /* brackets in brackets, a keyword after a keyword */
+	TRAIT_CONTEXT, /* two tokens side by side */
+	TRAIT_DETAIL,  /* three things together */
+	TRAIT_KINDS,
+};
+
+struct trait {
+	uint64_t key;
+	uint16_t token; /* the last that takes part, or WHOLE_INPUT */
+	uint8_t kind;
+};
+
+/* Fills up to MAX_TRAITS traits, and returns how many. Some may repeat. */
+size_t traits_list(const struct vocabulary *vocabulary, const struct sample *sample,
+                   struct trait *traits);
+
+/* A set of fixed size, which may wrongly claim to hold a key. All zeros is an empty set. */
+struct trait_set {
+	uint64_t bits[1 << 17];
+};
+
+static inline bool trait_set_has(const struct trait_set *set, uint64_t key)
+{
+	uint64_t mask = (uint64_t)1 << (key & 63) | (uint64_t)1 << (key >> 6 & 63);
+	return (set->bits[key >> 47] & mask) == mask;
+}
+
+static inline void trait_set_add(struct trait_set *set, uint64_t key)
+{
+	set->bits[key >> 47] |= (uint64_t)1 << (key & 63) | (uint64_t)1 << (key >> 6 & 63);
+}

@@ -1,0 +1,156 @@
+#include "search/knowledge/vocabulary.h"
+
+#include "base/ascii.h"
+
+#define RESERVED_FOR_REGIONS (2 * MAX_REGIONS)
+
+static uint16_t new_symbol(struct vocabulary *vocabulary, enum symbol_kind kind, struct bytes text)
+{
+	vocabulary->symbols[vocabulary->count] = (struct symbol){
+		.kind = kind, .text = snippet_of(text), .kin = (uint16_t)vocabulary->count
+	};
+	return (uint16_t)vocabulary->count++;
+}
+
+void vocabulary_init(struct vocabulary *vocabulary)
+{
+	static const char *const examples[] = {
+		[SYMBOL_EDGE] = "",   [SYMBOL_FILLER] = "",        [SYMBOL_ODD_BYTE] = "",
+		[SYMBOL_NAME] = "a",  [SYMBOL_CAPITAL_NAME] = "A", [SYMBOL_NUMBER] = "1",
+		[SYMBOL_SPACE] = " ", [SYMBOL_NEWLINE] = "\n",
+	};
+	memset(vocabulary, 0, sizeof *vocabulary);
+	for (size_t symbol = 0; symbol <= SYMBOL_NEWLINE; symbol++)
+		new_symbol(vocabulary, KIND_CLASS, bytes_of_string(examples[symbol]));
+	for (uint8_t byte = 0; byte < 0x80; byte++)
+		if (is_punctuation(byte) || byte == '\t')
+			vocabulary->byte_symbols[byte] =
+				new_symbol(vocabulary, KIND_BYTE, (struct bytes){ &byte, 1 });
+	for (uint8_t byte = 0; byte < 0x80; byte++)
+		vocabulary->name_bytes[byte] = is_word_byte(byte);
+	vocabulary->has_spaces = true;
+	vocabulary->byte_symbols[' '] = SYMBOL_SPACE;
+	vocabulary->byte_symbols['\n'] = SYMBOL_NEWLINE;
+}
+
+void vocabulary_finish(struct vocabulary *vocabulary)
+{
+	bytes_list_finish(&vocabulary->names);
+	bytes_list_finish(&vocabulary->changes);
+	hash_map_finish(&vocabulary->meanings);
+}
+
+bool is_word(struct bytes text)
+{
+	for (size_t i = 0; i < text.size; i++)
+		if (!is_word_byte(text.data[i]))
+			return false;
+	return text.size > 0 && !is_digit(text.data[0]);
+}
+
+struct meaning vocabulary_find(const struct vocabulary *vocabulary, struct bytes text)
+{
+	if (text.size == 1 && vocabulary->byte_symbols[text.data[0]])
+		return (struct meaning){ .symbol = vocabulary->byte_symbols[text.data[0]] };
+	const uint64_t *packed = hash_map_find(&vocabulary->meanings, bytes_hash(text, 0));
+	if (!packed)
+		return (struct meaning){ 0 };
+	return (struct meaning){ (uint16_t)*packed, (uint16_t)(*packed >> 16) };
+}
+
+static void set_meaning(struct vocabulary *vocabulary, struct bytes text, struct meaning meaning)
+{
+	*hash_map_at(&vocabulary->meanings, bytes_hash(text, 0)) =
+		meaning.symbol | (uint64_t)meaning.name << 16;
+	bytes_list_add(&vocabulary->changes, text);
+}
+
+/* The example of a name must not be a keyword. */
+static void choose_example(struct vocabulary *vocabulary, size_t class)
+{
+	uint8_t *letter = &vocabulary->symbols[class].text.data[0];
+	while (to_lower(*letter) < 'z' &&
+	       vocabulary_find(vocabulary, symbol_text(vocabulary, class)).symbol)
+		++*letter;
+}
+
+static uint16_t add_token(struct vocabulary *vocabulary, struct bytes text)
+{
+	uint16_t symbol =
+		new_symbol(vocabulary, is_word(text) ? KIND_KEYWORD : KIND_OPERATOR, text);
+	set_meaning(vocabulary, text, (struct meaning){ .symbol = symbol });
+	if (vocabulary->symbols[symbol].kind == KIND_OPERATOR) {
+		vocabulary->symbols[symbol].next_operator =
+			vocabulary->first_operators[text.data[0]];
+		vocabulary->first_operators[text.data[0]] = symbol;
+	}
+	choose_example(vocabulary, SYMBOL_NAME);
+	choose_example(vocabulary, SYMBOL_CAPITAL_NAME);
+	return symbol;
+}
+
+uint16_t vocabulary_add(struct vocabulary *vocabulary, struct bytes text)
+{
+	if (text.size == 0 || text.size > MAX_TOKEN_BYTES)
+		return SYMBOL_EDGE;
+	uint16_t known = vocabulary_find(vocabulary, text).symbol;
+	if (known || vocabulary->count >= MAX_SYMBOLS - RESERVED_FOR_REGIONS)
+		return known;
+	return add_token(vocabulary, text);
+}
+
+bool vocabulary_add_name(struct vocabulary *vocabulary, struct bytes name)
+{
+	struct meaning known = vocabulary_find(vocabulary, name);
+	if (known.symbol || known.name || vocabulary->names.count == MAX_NAMES || name.size == 0)
+		return false;
+	bytes_list_add(&vocabulary->names, name);
+	set_meaning(vocabulary, name,
+	            (struct meaning){ .name = (uint16_t)vocabulary->names.count });
+	return true;
+}
+
+void vocabulary_add_name_byte(struct vocabulary *vocabulary, uint8_t byte)
+{
+	vocabulary->name_bytes[byte] = true;
+	bytes_list_add(&vocabulary->changes, (struct bytes){ &byte, 1 });
+}
+
+struct region *vocabulary_add_region(struct vocabulary *vocabulary, struct bytes opener,
+                                     struct bytes closer, uint8_t escape)
+{
+	uint16_t opening = vocabulary_find(vocabulary, opener).symbol;
+	if (vocabulary->region_count == MAX_REGIONS || vocabulary->symbols[opening].opens)
+		return NULL;
+	if (!opening)
+		opening = add_token(vocabulary, opener);
+	struct snippet example = snippet_of(opener);
+	snippet_append(&example, bytes_of_string("a"));
+	snippet_append(&example, closer);
+
+	struct region *region = &vocabulary->regions[vocabulary->region_count++];
+	*region = (struct region){
+		.symbol = new_symbol(vocabulary, KIND_REGION, snippet_view(&example)),
+		.opener = snippet_of(opener),
+		.closer = snippet_of(closer),
+		.escape = escape,
+	};
+	vocabulary->symbols[region->symbol].region = region;
+	vocabulary->symbols[opening].opens = region;
+	vocabulary->symbols[opening].proven = true;
+	bytes_list_add(&vocabulary->changes, opener);
+	return region;
+}
+
+void vocabulary_join(const struct vocabulary *vocabulary, struct slate *slate, struct bytes piece)
+{
+	struct buffer *text = &slate->text;
+	if (vocabulary->has_spaces && piece.size > 0 && text->size > slate->open) {
+		uint8_t left = text->data[text->size - 1];
+		uint8_t right = piece.data[0];
+		if (vocabulary->name_bytes[left] && vocabulary->name_bytes[right] &&
+		    (is_word_byte(left) || is_word_byte(right)))
+			buffer_append_byte(text, ' ');
+	}
+	buffer_append(text, piece);
+}

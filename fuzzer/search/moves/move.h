@@ -1,0 +1,24 @@
+/* move.h: one way of spending runs. Moves share a struct knowledge, and otherwise stand alone. */
+#pragma once
+#include "search/knowledge/knowledge.h"
+
+struct move {
+	const char *name;
+	unsigned share; /* of the budget, before its yield is taken into account */
+	unsigned delay; /* runs that it leaves to the others at the start, as it builds on them */
+	size_t state_size; /* its state starts as zeros */
+	/* Asks a slate or a few. `slate` is empty, and the move's to use. False if it has no work.
+	 */
+	bool (*play)(struct knowledge *knowledge, void *state, struct slate *slate);
+	void (*finish)(void *state); /* may be NULL */
+};
+
+extern const struct move survey_move;
+extern const struct move close_move;
+extern const struct move screen_move;
+extern const struct move branch_move;
+extern const struct move splice_move;
+extern const struct move literals_move;
+extern const struct move havoc_move;
+extern const struct move stress_move;
+extern const struct move fill_move;

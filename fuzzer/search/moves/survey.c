@@ -1,0 +1,378 @@
+/* survey.c: ask every symbol after a prefix from the frontier. This is the paper's step, over
+ * tokens, and made only where the context is new. */
+#include "base/ascii.h"
+#include "base/bits.h"
+#include "search/moves/landmarks.h"
+#include "search/moves/move.h"
+#include "search/moves/name_bytes.h"
+#include "search/moves/operators.h"
+#include "search/moves/regions.h"
+
+#define FAMILIAR_HANDICAP 5
+#define PROMPT_LANDMARKS 8
+#define REVISIT_DELAY 2000 /* runs; tokens come in bursts, which are best taken together */
+#define SURVEYS_TO_MISS_SPACES 6
+#define BLANK_TRIALS 24
+#define BLANK_TOLERANCE 40 /* one failure in so many */
+#define FEW_WAYS_ON 3
+
+enum {
+	TESTED_OPERATOR = 1,
+	TESTED_FREE_TEXT,
+	TESTED_CONTEXT
+};
+
+struct survey {
+	struct landmarks landmarks;
+	struct name_byte_tests name_byte_tests;
+	struct hash_map tested;
+	size_t symbols_due; /* at the landmarks */
+	uint64_t symbols_due_since;
+	size_t count;
+	bool met_space;
+	bool kin_are_stale;
+};
+
+/* One survey. The slate's first candidate is the prefix itself. */
+struct visit {
+	struct knowledge *knowledge;
+	struct vocabulary *vocabulary;
+	struct survey *survey;
+	struct slate *slate;
+	struct place *place;
+	struct bytes text;
+	struct context context;
+	struct answer answers[MAX_SYMBOLS];
+	size_t ways_on;
+	bool is_new;
+};
+
+/* Of symbols that are kin, the oldest speaks for all but those that have yet to be used. */
+static bool is_spokesman(const struct vocabulary *vocabulary, size_t symbol)
+{
+	const struct symbol *entry = &vocabulary->symbols[symbol];
+	return entry->kin == symbol || (!entry->seen && entry->kin != SYMBOL_NAME);
+}
+
+static bool is_white(const struct symbol *symbol)
+{
+	return symbol->blank || is_space(symbol->text.data[0]);
+}
+
+static void ask_symbols(struct visit *visit, size_t first, bool only_spokesmen)
+{
+	const struct vocabulary *vocabulary = visit->vocabulary;
+	struct slate *slate = visit->slate;
+	slate_clear(slate);
+	slate_add(slate, visit->text, NO_BYTES, NO_BYTES, SYMBOL_EDGE);
+	for (size_t symbol = first; symbol < vocabulary->count; symbol++) {
+		if (only_spokesmen && !is_spokesman(vocabulary, symbol))
+			continue;
+		slate_write(slate, visit->text);
+		vocabulary_join(vocabulary, slate, symbol_text(vocabulary, symbol));
+		slate_end(slate, symbol);
+	}
+	asker_ask(&visit->knowledge->asker, slate);
+	knowledge_confirm_viable(visit->knowledge, slate);
+
+	visit->ways_on = 0;
+	for (size_t i = 0; i < slate->count; i++) {
+		size_t symbol = slate->items[i].tag;
+		visit->answers[symbol] = slate_answer(slate, i);
+		visit->ways_on += i > 0 && is_viable(slate_answer(slate, i)) &&
+		                  !is_white(&vocabulary->symbols[symbol]) &&
+		                  !symbol_opens_region(vocabulary, symbol, visit->context.last);
+	}
+}
+
+static void note_answers(struct visit *visit)
+{
+	const struct slate *slate = visit->slate;
+	struct model_view view = model_view(&visit->knowledge->model, &visit->context,
+	                                    visit->answers[SYMBOL_EDGE].signature);
+	for (size_t i = 1; i < slate->count; i++)
+		model_note_answer(&view, slate->items[i].tag, is_viable(slate_answer(slate, i)));
+}
+
+static void find_operators(struct visit *visit)
+{
+	const struct vocabulary *vocabulary = visit->vocabulary;
+	enum symbol_kind kind = vocabulary->symbols[visit->context.last].kind;
+	if (visit->context.spaced || (kind != KIND_BYTE && kind != KIND_OPERATOR))
+		return;
+	size_t start = visit->text.size - symbol_text(vocabulary, visit->context.last).size;
+	struct bytes_list guesses = { 0 };
+	for (size_t i = 1; i < visit->slate->count; i++) {
+		size_t symbol = visit->slate->items[i].tag;
+		struct bytes text = slate_text(visit->slate, i);
+		if (is_viable(slate_answer(visit->slate, i)) &&
+		    vocabulary->symbols[symbol].kind == KIND_BYTE &&
+		    is_punctuation(text.data[text.size - 1]) &&
+		    hash_map_add(&visit->survey->tested,
+		                 fact_key(TESTED_OPERATOR, visit->context.last, symbol, 0)))
+			bytes_list_add(&guesses, bytes_slice(text, start, text.size));
+	}
+	operators_learn(visit->knowledge, bytes_slice(visit->text, 0, start), &guesses);
+	bytes_list_finish(&guesses);
+}
+
+static void judge_blanks(struct visit *visit)
+{
+	struct answer own = visit->answers[SYMBOL_EDGE];
+	for (size_t i = 1; i < visit->slate->count && is_viable(own); i++) {
+		struct symbol *symbol = &visit->vocabulary->symbols[visit->slate->items[i].tag];
+		if (symbol->kind != KIND_REGION && !is_white(symbol))
+			continue;
+		symbol->blank_trials++;
+		symbol->blank_failures += slate_answer(visit->slate, i).kind != own.kind;
+		bool blank = symbol->blank_trials >= BLANK_TRIALS &&
+		             symbol->blank_failures * BLANK_TOLERANCE <= symbol->blank_trials;
+		if (blank != symbol->blank)
+			bytes_list_add(&visit->vocabulary->changes,
+			               snippet_view(symbol->region ? &symbol->region->opener
+			                                           : &symbol->text));
+		symbol->blank = blank;
+	}
+}
+
+/* Whether the symbol does nothing here that a plainer one does not. */
+static bool is_redundant(const struct visit *visit, size_t symbol)
+{
+	const struct symbol *entry = &visit->vocabulary->symbols[symbol];
+	if (entry->text.data[0] == '\t')
+		return answers_alike(visit->answers[symbol], visit->answers[SYMBOL_SPACE]);
+	return symbol != SYMBOL_NAME && entry->kin == SYMBOL_NAME &&
+
+	       answers_alike(visit->answers[symbol], visit->answers[SYMBOL_NAME]);
+}
+
+/* From a new state, or from one that forces the way on, every step is worth following. */
+static void offer_followers(struct visit *visit)
+{
+	bool is_forced =
+		visit->ways_on <= FEW_WAYS_ON && frontier_goal(visit->vocabulary, &visit->context);
+	for (size_t i = 1; i < visit->slate->count; i++) {
+		size_t symbol = visit->slate->items[i].tag;
+		struct bytes text = slate_text(visit->slate, i);
+		struct answer answer = slate_answer(visit->slate, i);
+		if (!is_viable(answer) || is_redundant(visit, symbol))
+			continue;
+		bool is_idle = is_white(&visit->vocabulary->symbols[symbol]) &&
+		               answer.kind == visit->answers[SYMBOL_EDGE].kind;
+		bool is_promising =
+			!is_idle && (visit->is_new || is_forced || visit->place->rank <= 2);
+		struct arrival arrival = {
+			.context = context_after(visit->vocabulary, text),
+			.answer = answer,
+			.worst_rank =
+				!is_idle && (visit->is_new || is_forced) &&
+						symbol_kin(visit->vocabulary, symbol) == symbol
+					? RANK_CONSTRUCT
+					: 0,
+			.handicap = is_promising ? 0 : FAMILIAR_HANDICAP,
+		};
+		frontier_offer(&visit->knowledge->frontier, visit->vocabulary, text, &arrival);
+	}
+}
+
+static void add_sites(struct visit *visit)
+{
+	struct sites *sites = &visit->knowledge->sites;
+	struct slate *slate = visit->slate;
+	/* Where everything is viable but junk is not, the target judges several bytes at once. */
+	bool is_deferred = visit->ways_on * 10 >= slate->count * 7 &&
+	                   visit->answers[SYMBOL_EDGE].kind == VERDICT_INCOMPLETE;
+	bool is_stuck =
+		visit->ways_on == 0 && visit->answers[SYMBOL_EDGE].kind == VERDICT_INCOMPLETE;
+	slate_clear(slate);
+	slate_write(slate, visit->text);
+	vocabulary_join(visit->vocabulary, slate, bytes_of_string("a"));
+	struct site_plan plan = {
+		.key = bytes_hash(visit->text, 0),
+		.before = bytes_slice(buffer_view(&slate->text), 0, slate->text.size - 1),
+		.goal = frontier_goal(visit->vocabulary, &visit->context),
+		.promise = visit->text.size == 0 ? 4
+		           : is_stuck            ? 2
+		                                 : 1,
+	};
+	sites_add(sites, SITE_WORDS, &plan);
+	plan.promise /= is_stuck ? 1 : 2;
+	sites_add(sites, SITE_OPERATORS, &plan);
+	plan.key++;
+	plan.after = JUNK;
+	if (is_deferred)
+		sites_add(sites, SITE_WORDS, &plan);
+}
+
+/* A space keeps the last symbol from joining the next, which would blur what may follow it. */
+static void note_exits(struct visit *visit)
+{
+	struct slate *slate = visit->slate;
+	struct bytes space = bytes_of_string(visit->vocabulary->has_spaces ? " " : "");
+	slate_clear(slate);
+	for (const uint8_t *byte = (const uint8_t *)"a1({[;,=+*.:"; *byte; byte++)
+		slate_add(slate, visit->text, space, (struct bytes){ byte, 1 }, 0);
+	asker_ask(&visit->knowledge->asker, slate);
+	uint32_t exits = 1;
+	for (size_t i = 0; i < slate->count; i++)
+		exits = exits << 1 | is_viable(slate_answer(slate, i));
+	visit->survey->landmarks.exits[visit->context.last] = exits;
+	visit->survey->kin_are_stale = true;
+}
+
+static void learn_from_answers(struct visit *visit)
+{
+	note_answers(visit);
+	find_operators(visit);
+	judge_blanks(visit);
+	offer_followers(visit);
+}
+
+/* Asks enough symbols to tell whether the outlook is new, and if it is, all of them. */
+static void take_bearings(struct visit *visit)
+{
+	struct landmarks *landmarks = &visit->survey->landmarks;
+	struct outlook outlook = { 0 };
+	ask_symbols(visit, FIRST_WRITABLE_SYMBOL, true);
+	outlook_add(&outlook, visit->slate);
+	if (visit->ways_on > FEW_WAYS_ON && landmarks_have(landmarks, &outlook))
+		return;
+	ask_symbols(visit, FIRST_WRITABLE_SYMBOL, false);
+	outlook_add(&outlook, visit->slate);
+	visit->is_new = landmarks->count < MAX_LANDMARKS && !landmarks_have(landmarks, &outlook);
+	if (!visit->is_new)
+		return;
+	landmarks->items[landmarks->count++] = (struct landmark){ visit->place, outlook };
+	visit->survey->kin_are_stale = true;
+	visit->knowledge->gain += GAIN_NAME;
+}
+
+static void survey_syntax(struct visit *visit)
+{
+	struct survey *survey = visit->survey;
+	take_bearings(visit);
+	survey->count += visit->ways_on > 0;
+	survey->met_space |= is_viable(visit->answers[SYMBOL_SPACE]);
+	visit->vocabulary->has_spaces = survey->met_space || survey->count < SURVEYS_TO_MISS_SPACES;
+	learn_from_answers(visit);
+
+	bool is_new_last = !survey->landmarks.exits[visit->context.last] && !visit->context.spaced;
+	if (visit->is_new || is_new_last)
+		regions_check(visit->knowledge, visit->text, &visit->context);
+	/* Where a token is still unknown, different states look alike. */
+	size_t goal = frontier_goal(visit->vocabulary, &visit->context);
+	uint64_t key = fact_key(TESTED_CONTEXT, goal,
+	                        symbol_kin(visit->vocabulary, visit->context.last), 0);
+	if (visit->is_new || (visit->ways_on == 0 && hash_map_add(&survey->tested, key)))
+		add_sites(visit);
+	if (is_new_last)
+		note_exits(visit);
+}
+
+static void survey_free_text(struct visit *visit, struct bytes junk)
+{
+	struct knowledge *knowledge = visit->knowledge;
+	struct answer answer = asker_recall(&knowledge->asker, visit->text, junk);
+	uint64_t key = fact_key(TESTED_FREE_TEXT, answer.signature, visit->context.last,
+	                        visit->context.previous * 2U + is_valid(answer));
+	if (hash_map_add(&visit->survey->tested, key))
+		regions_explore(knowledge, visit->text, junk);
+	if (visit->text.size == 0)
+		sites_add(&knowledge->sites, SITE_WORDS,
+		          &(struct site_plan){ .key = 1, .promise = 4 });
+}
+
+/* Symbols may have turned out to be kin since the place was queued. */
+static bool is_repetition(struct visit *visit)
+{
+	const struct context *context = &visit->context;
+	uint64_t construct = fact_key(context->spaced, context->keyword,
+	                              context->brackets[0].symbol, visit->place->signature);
+	uint64_t key = fact_key(TESTED_CONTEXT, construct + bit_length(visit->place->size),
+	                        symbol_kin(visit->vocabulary, context->previous),
+	                        symbol_kin(visit->vocabulary, context->last));
+	return !hash_map_add(&visit->survey->tested, key) &&
+	       visit->place->rank > RANK_CONSTRUCT + 1;
+}
+
+static void survey_place(struct visit *visit)
+{
+	if (visit->context.last == SYMBOL_FILLER || is_repetition(visit))
+		return;
+	struct bytes junk = regions_accepted_junk(visit->knowledge, visit->text);
+	if (junk.size > 0)
+		survey_free_text(visit, junk);
+	else
+		survey_syntax(visit);
+}
+
+static void revisit_landmark(struct visit *visit, struct landmark *landmark, size_t first)
+{
+	visit->is_new = true;
+	ask_symbols(visit, first, false);
+	struct bytes name = bytes_of_string(
+		is_word_byte(visit->text.size ? visit->text.data[visit->text.size - 1] : 0) ? " a"
+											    : "a");
+	visit->answers[SYMBOL_NAME] = asker_recall(&visit->knowledge->asker, visit->text, name);
+	outlook_add(&landmark->outlook, visit->slate);
+	learn_from_answers(visit);
+	visit->survey->kin_are_stale = true;
+}
+
+/* One that has not been asked the newest symbols, or NULL. */
+static struct landmark *stale_landmark(const struct knowledge *knowledge, struct survey *survey)
+{
+	size_t symbols = knowledge->vocabulary.count;
+	if (survey->symbols_due < symbols &&
+	    knowledge->asker.questions > survey->symbols_due_since + REVISIT_DELAY) {
+		survey->symbols_due = symbols;
+		survey->symbols_due_since = knowledge->asker.questions;
+	}
+	for (size_t i = 0; i < survey->landmarks.count; i++)
+		if (survey->landmarks.items[i].place->surveyed <
+		    (i < PROMPT_LANDMARKS ? symbols : survey->symbols_due))
+			return &survey->landmarks.items[i];
+	return NULL;
+}
+
+static bool survey_play(struct knowledge *knowledge, void *state, struct slate *slate)
+{
+	struct survey *survey = state;
+	name_bytes_update(knowledge, &survey->name_byte_tests);
+	struct landmark *landmark = stale_landmark(knowledge, survey);
+	if (!landmark && survey->kin_are_stale) {
+		landmarks_find_kin(&survey->landmarks, &knowledge->vocabulary);
+		survey->kin_are_stale = false;
+	}
+	struct place *place =
+		landmark ? landmark->place : frontier_take(&knowledge->frontier, QUEUE_SURVEY);
+	if (!place)
+		return false;
+	struct visit visit = {
+		.knowledge = knowledge,
+		.vocabulary = &knowledge->vocabulary,
+		.survey = survey,
+		.slate = slate,
+		.place = place,
+		.text = place_text(place),
+		.context = context_after(&knowledge->vocabulary, place_text(place)),
+	};
+	size_t first = place->surveyed;
+	place->surveyed = (uint16_t)knowledge->vocabulary.count;
+	if (landmark)
+		revisit_landmark(&visit, landmark, first);
+	else
+		survey_place(&visit);
+	return true;
+}
+
+static void survey_finish(void *state)
+{
+	struct survey *survey = state;
+	hash_map_finish(&survey->tested);
+	hash_map_finish(&survey->name_byte_tests.contexts);
+}
+
+const struct move survey_move = {
+	"survey", 30, 0, sizeof(struct survey), survey_play, survey_finish
+};
