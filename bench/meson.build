@@ -1,4 +1,17 @@
-executable('agreement', 'agreement.c', c_args: strict_args, dependencies: executor)
+foreach name : ['agreement', 'replay']
+  executable(name, name + '.c', c_args: strict_args, dependencies: executor)
+endforeach
+
+# Coverage is that of a shared library, so Tiny-C gets one too.
+tinyc_library = shared_library('tinyc', subject_sources['tinyc'], c_args: strict_args)
+executable('parse_each_tinyc', 'parse_each.c',
+  c_args: strict_args, include_directories: includes, link_with: tinyc_library)
+foreach name, library : subject_libraries
+  if library.found()
+    executable('parse_each_' + name, 'parse_each.c', subject_sources[name],
+      c_args: strict_args, include_directories: includes, dependencies: library)
+  endif
+endforeach
 
 # speed.py builds this with each peer's compiler. It is here for the warnings and the linter.
 static_library('harness', 'harness.c', c_args: strict_args, include_directories: includes)

@@ -161,7 +161,7 @@ def recent_rate(output: Path, seconds: int) -> float:
     points = [(0.0, 0)] + [(float(row[0]), int(row[11])) for row in
                            (line.split(", ") for line in lines)]
     start = next(point for point in points if point[0] >= points[-1][0] - seconds)
-    return (points[-1][1] - start[1]) / max(points[-1][0] - start[0], 1)
+    return float(points[-1][1] - start[1]) / max(points[-1][0] - start[0], 1)
 
 
 def check_endurance(args: argparse.Namespace) -> str:

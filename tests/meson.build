@@ -10,6 +10,7 @@ subdir('adapters')
 subdir('subjects')
 subdir('targets')
 subdir('executor')
+subdir('bench')
 subdir('campaign')
 
 test_env = environment({

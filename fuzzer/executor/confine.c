@@ -74,6 +74,8 @@ static int create_ruleset(const struct confinement_options *options, long abi, c
 	if (fd < 0 || options->allow_writes)
 		return fd;
 	allow_beneath(fd, folder, attributes.handled_access_fs);
+	if (options->writable_folder)
+		allow_beneath(fd, options->writable_folder, attributes.handled_access_fs);
 	for (size_t i = 0; i < COUNT_OF(sinks); i++)
 		allow_beneath(fd, sinks[i], LANDLOCK_ACCESS_FS_WRITE_FILE);
 	return fd;

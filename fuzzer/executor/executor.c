@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
@@ -118,6 +119,11 @@ static bool set_up(struct executor *executor, struct error *err)
 	struct launch *launch = &executor->ladder.launch;
 	if (!options->argv || !options->argv[0])
 		return fail(err, "no target was given; put its command after --");
+	const char *writable = options->confinement.writable_folder;
+	struct stat info;
+	if (writable && (stat(writable, &info) != 0 || !S_ISDIR(info.st_mode)))
+		return fail(err, "%s is not a folder that the target could write in; make it first",
+		            writable);
 	fill_standard_descriptors();
 	if (!scratch_init(&launch->scratch, target_route(options) == INPUT_BY_PATH,
 	                  options->extension, err) ||

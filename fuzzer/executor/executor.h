@@ -18,8 +18,9 @@ enum executor_kind {
 struct confinement_options {
 	/* 0 allows 2 GiB of writable memory. Any other value limits the address space. */
 	uint64_t memory_bytes;
-	uint64_t file_bytes; /* the largest file that the target may write; 0 is 64 MiB */
-	bool allow_writes;   /* anywhere, not only in the scratch folder */
+	uint64_t file_bytes;         /* the largest file that the target may write; 0 is 64 MiB */
+	const char *writable_folder; /* beside the scratch folder; may be NULL */
+	bool allow_writes;           /* anywhere, not only in the scratch folder */
 	bool allow_network;
 	bool allow_signals; /* to processes outside the target's own tree */
 	bool allow_core_files;

@@ -72,6 +72,18 @@ Test(confinement, files_outside_can_be_read_and_no_more)
 	executor_destroy(executor);
 }
 
+Test(confinement, one_more_folder_can_be_made_writable)
+{
+	const char *folder = sandbox_path("open");
+	cr_assert_eq(mkdir(folder, 0700), 0);
+	struct executor *executor = open_interpreter(
+		EXECUTOR_AUTO, (struct confinement_options){ .writable_folder = folder });
+	expect_status(executor, command('>', sandbox_path("open/new")), 0);
+	expect_status(executor, command('>', sandbox_path("new")), 1);
+	cr_assert_str_eq((const char *)sandbox_read(sandbox_path("open/new")).data, "x");
+	executor_destroy(executor);
+}
+
 Test(confinement, the_network_is_closed)
 {
 	struct sockaddr_in address = { .sin_family = AF_INET,

@@ -1,0 +1,1 @@
+"""The parts of evaluation.py, which repeats the evaluation of the paper."""

@@ -1,0 +1,66 @@
+"""Each benchmark, for a few seconds, to show that it works. No timing is asserted."""
+
+import csv
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+from fuzzers import ROOT
+from paper import coverage
+
+BUILD = Path(os.environ["BFUZZ_BUILD_DIR"])
+TWO_DECISIONS = """#include <stdio.h>
+int main(void) {
+    int byte = getchar();
+    if (byte == 'a')
+        return 0;
+    if (byte == 'b')
+        return 0;
+    return 1;
+}
+"""
+
+
+def run_benchmark(script, *arguments):
+    return subprocess.run([sys.executable, "-B", ROOT / "bench" / script, "--build", BUILD,
+                           *arguments], stdout=subprocess.PIPE, text=True, check=True).stdout
+
+
+class Benchmarks(unittest.TestCase):
+    def setUp(self):
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+
+    def test_gcov_counts_only_the_replayed_inputs(self):
+        (self.folder / "toy.c").write_text(TWO_DECISIONS)
+        subprocess.run(["gcc", "--coverage", "toy.c", "-o", "toy.cov"], cwd=self.folder, check=True)
+        with coverage.gcov_meter(BUILD, self.folder / "toy.cov", "toy.c") as measure:
+            self.assertEqual([measure([data]).branches for data in (b"a", b"a", b"b", b"c")],
+                             [25, 25, 75, 100])
+
+    def test_evaluation_runs_live_and_replays_only_valid_inputs(self):
+        tool = self.folder / "tool"
+        tool.mkdir()
+        (tool / "tiny.jsonl").write_text("".join(
+            f'{{"seconds": {seconds}, "input": "{text}"}}\n'
+            for seconds, text in [(1, ";"), (2, ";"), (5, "while("), (90, "do a=1;while(0);")]))
+        report = run_benchmark("evaluation.py", "--seconds=1", "--trials=1", "--subjects=tinyc",
+                               "--contestants=auto,afl", "--saved", tool, "--output", self.folder)
+        self.assertIn("| tool | replayed | 2 |", report)
+        self.assertIn("| bfuzz, 1 s | live |", report)
+        self.assertIn("| AFL++ with CmpLog, 1 s | live |", report)
+        with (self.folder / "coverage.csv").open() as file:
+            curve = [row for row in csv.DictReader(file) if row["contestant"] == "tool"]
+        self.assertEqual([float(row["seconds"]) for row in curve], [1, 90])
+        self.assertTrue(0 < float(curve[0]["branches"]) < float(curve[1]["branches"]) < 100)
+        self.assertIn("tool (replayed)", (self.folder / "coverage.svg").read_text())
+
+    def test_speed_gives_a_ratio_of_its_own_rates(self):
+        report = run_benchmark("speed.py", "executors", "--seconds=1", "--trials=1")
+        figures = {name: float(value.replace(",", "")) for name, value in
+                   re.findall(r"^\| \**([^|*]+)\** \| \**([\d,.]+)", report, re.MULTILINE)}
+        self.assertAlmostEqual(figures["fork / spawn"],
+                               figures["fork, runs/s"] / figures["spawn, runs/s"], delta=0.02)
