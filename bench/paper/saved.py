@@ -27,11 +27,12 @@ def read_lines(path: Path) -> Iterator[tuple[int, str]]:
     with path.open("rb") as file:
         is_utf16 = file.read(2) in (b"\xff\xfe", b"\xfe\xff")
     encoding = "utf-16" if is_utf16 else "utf-8-sig"
-    # Bytes that are not UTF-8 come through as surrogates, for to_bytes to give back.
-    with path.open(encoding=encoding, errors="surrogateescape") as text:
+    with path.open(encoding=encoding, errors="replace") as text:
         for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_CHARACTERS), ""), 1):
             if len(line) == MAX_LINE_CHARACTERS:
                 raise BadFile(f"{path}:{number}: an input is over {MAX_INPUT_BYTES} bytes")
+            if "\N{REPLACEMENT CHARACTER}" in line:
+                raise BadFile(f"{path}:{number}: save the file as UTF-8")
             if line.strip():
                 yield number, line.strip()
 
@@ -42,7 +43,7 @@ def to_bytes(text: object) -> bytes:
         return text
     if not isinstance(text, str):
         raise ValueError("the input is not a string")
-    return text.encode("latin-1", errors="surrogateescape")
+    return text.encode("latin-1")
 
 
 def to_seconds(value: object) -> float:
@@ -76,8 +77,7 @@ def read_pfuzzer(path: Path) -> Iterator[Saved]:
             elif seconds is None:
                 raise ValueError("expected 'Time used until input was generated: SECONDS'")
             elif PFUZZER_INPUT.fullmatch(line):
-                literal = re.sub("[\udc80-\udcff]", lambda byte: chr(ord(byte[0]) & 0xff), line)
-                yield Saved(seconds, to_bytes(ast.literal_eval(literal)))
+                yield Saved(seconds, to_bytes(ast.literal_eval(line)))
                 seconds = None
         except (ValueError, SyntaxError) as error:
             raise BadFile(f"{path}:{number}: {str(error)!a:.200}") from error

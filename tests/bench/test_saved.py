@@ -14,7 +14,6 @@ SPELLINGS = {
     "crlf": lambda text: text.replace("\n", "\r\n").encode(),
     "bom": lambda text: text.encode("utf-8-sig"),
     "utf-16": lambda text: text.encode("utf-16"),
-    "latin-1": lambda text: text.encode("latin-1"),
     "no final newline": lambda text: text.rstrip("\n").encode(),
     "stray spaces": lambda text: ("\n " + text.replace("\n", " \n\n")).encode(),
 }
@@ -57,6 +56,7 @@ class SavedInputs(unittest.TestCase):
     def test_a_faulty_line_is_named(self):
         for name, contents, place in [
             ("json.jsonl", b'{"input": "a"}\n{"input": "\\u0100"}', "json.jsonl:2"),
+            ("json.jsonl", b'{"input": "\xe9"}', "json.jsonl:1: save the file as UTF-8"),
             ("json.jsonl", b"[1]", "json.jsonl:1"),
             ("json.jsonl", b'{"seconds": NaN, "input": ""}', "json.jsonl:1"),
             ("json.jsonl", b" " * 7_000_000, "json.jsonl:1: an input is over"),
