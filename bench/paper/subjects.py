@@ -9,7 +9,6 @@ from pathlib import Path
 
 import fuzzers
 from paper import coverage
-from paper.saved import MAX_INPUT_BYTES
 
 
 @dataclass
@@ -21,12 +20,11 @@ class Subject:
     open_meter: Callable[[], AbstractContextManager[coverage.Meter]]
     # Given a scratch folder: AFL++'s build and its CmpLog build, where they can be had.
     afl_builds: Callable[[Path], tuple[Path, Path] | None]
-    longest_replayed: int = MAX_INPUT_BYTES
+    # The paper's tiny exits with an error's distance from the end, so an error 256 bytes from the
+    # end exits with 0. A space at the end tells such an input from a valid one.
+    status_wraps: bool = False
 
 
-# The paper's tiny exits with an error's distance from the end, so an error 256 bytes from the end
-# exits with 0. Replaying such an input would count error handling as reached by a valid one.
-LONGEST_REPLAYED = {"tiny": 254}
 # In the order of the paper's tables.
 ALIASES = [("ini",), ("csv",), ("json", "cjson"), ("tinyc", "tiny"), ("mjs", "mujs")]
 BUNDLED_LIBRARIES = {"ini": "libinih", "csv": "libcsv", "json": "libcjson", "tinyc": "libtinyc",
@@ -69,5 +67,5 @@ def from_paper(build: Path, folder: Path) -> list[Subject]:
         subjects.append(Subject(name, aliases, program, "exit",
                                 partial(coverage.gcov_meter, build, counting, source),
                                 partial(find_afl_builds, program),
-                                LONGEST_REPLAYED.get(name, MAX_INPUT_BYTES)))
+                                status_wraps=name == "tiny"))
     return subjects

@@ -45,7 +45,8 @@ def keep_valid(build: Path, subject: Subject, inputs: list[Saved]) -> list[Saved
     with tempfile.TemporaryDirectory(prefix="bfuzz-replay-") as unused, \
             coverage.confined(build, subject.program, Path(unused)) as accepts:
         return [each for each in earliest.values()
-                if len(each.data) <= subject.longest_replayed and accepts(each.data)]
+                if len(each.data) < saved.MAX_INPUT_BYTES and accepts(each.data)
+                and (not subject.status_wraps or accepts(each.data.split(b"\0")[0] + b" "))]
 
 
 def measure_lengths(inputs: Iterable[Saved]) -> tuple[int, int, float]:
