@@ -170,6 +170,14 @@ static bool prepare_searches(struct campaign *campaign, struct error *err)
 	return true;
 }
 
+static bool check_search_options(const struct campaign_options *options, struct error *err)
+{
+	struct search *trial = search_create(&options->search, (struct validator){ 0 },
+	                                     (struct search_listener){ 0 }, err);
+	search_destroy(trial);
+	return trial != NULL;
+}
+
 struct campaign *campaign_create(const struct campaign_options *options, struct error *err)
 {
 	struct campaign *campaign = alloc_zeroed(1, sizeof *campaign);
@@ -185,7 +193,7 @@ struct campaign *campaign_create(const struct campaign_options *options, struct 
 	hub_init(&campaign->hub, options->limits, options->command_line, !options->no_screen);
 
 	/* What the user may have got wrong is checked before the folder is touched. */
-	if (start_targets(campaign, err) &&
+	if (check_search_options(options, err) && start_targets(campaign, err) &&
 	    (!options->adapter ||
 	     oracle_load_adapter(campaign_oracle(campaign), options->adapter, err)) &&
 	    open_store(campaign, err) && settle_adapter(campaign, err) &&

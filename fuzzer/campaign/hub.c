@@ -11,6 +11,8 @@ enum {
 	/* The figures are saved every second at first, and then as often as afl-fuzz plots. */
 	EARLY_SECONDS = 60,
 	LATE_CHECKPOINT_SECONDS = 5,
+	/* Just under a second, so that each second's line has a speed of its own. */
+	SPEED_WINDOW_US = 850 * 1000,
 	HOPELESS_AFTER_SECONDS = 15,
 };
 
@@ -104,10 +106,10 @@ static void update_figures(struct hub *hub)
 	store_count(&hub->store, stats);
 
 	uint64_t span_us = status->elapsed_us - hub->speed_since_us;
-	if (span_us >= US_PER_SECOND || hub->speed_since_us == 0)
+	if (span_us >= SPEED_WINDOW_US || hub->speed_since_us == 0)
 		stats->recent_execs_per_sec =
 			per_second(status->execs - hub->speed_since_execs, span_us);
-	if (span_us >= US_PER_SECOND) {
+	if (span_us >= SPEED_WINDOW_US) {
 		hub->speed_since_us = status->elapsed_us;
 		hub->speed_since_execs = status->execs;
 	}

@@ -152,9 +152,7 @@ static void describe_first_response(struct meter *meter, const struct observatio
 	if (seen->end == RUN_EXITED)
 		buffer_append_format(&text, "exit status %d", seen->code);
 	else
-		buffer_append_format(&text, "%s",
-		                     seen->end == RUN_SIGNALED ? text_of_signal(seen->code).text
-		                                               : "a time-out");
+		buffer_append_format(&text, "%s", text_of_signal(seen->code).text);
 	struct bytes output = seen->err.size ? seen->err : seen->out;
 	buffer_append_format(&text, output.size ? " and \"" : " and no output");
 	escape_for_display(&text, output, 80);
@@ -165,20 +163,19 @@ static void describe_first_response(struct meter *meter, const struct observatio
 	buffer_finish(&text);
 }
 
-static void note_variety(struct meter *meter, const struct observation *observations, size_t count)
+static void note_variety(struct meter *meter, struct bytes input, const struct observation *seen)
 {
-	for (size_t i = 0; i < count && !meter->counts.responses_vary; i++) {
-		const struct observation *seen = &observations[i];
-		if (seen->end == RUN_SKIPPED)
-			continue;
-		uint64_t response = (seen->out.size + seen->err.size + 1) << 16 |
-		                    (uint64_t)seen->end << 8 | (uint64_t)seen->code;
-		if (!meter->first_response) {
-			meter->first_response = response;
-			describe_first_response(meter, seen);
-		}
-		meter->counts.responses_vary = response != meter->first_response;
+	if (seen->end == RUN_SKIPPED || seen->end == RUN_TIMED_OUT)
+		return;
+	uint64_t response = (seen->out.size + seen->err.size + 1) << 16 | (uint64_t)seen->end << 8 |
+	                    (uint64_t)seen->code;
+	if (!meter->first_response) {
+		meter->first_response = response;
+		describe_first_response(meter, seen);
 	}
+	/* A silent target still tells something if it stops reading early. */
+	meter->counts.responses_vary =
+		response != meter->first_response || seen->read_extent < input.size;
 }
 
 static bool run_chunk(struct meter *meter, const struct bytes *inputs, size_t count,
@@ -198,7 +195,8 @@ static bool run_chunk(struct meter *meter, const struct bytes *inputs, size_t co
 			return false;
 	}
 	atomic_fetch_add_explicit(&meter->budget->execs, real_runs, memory_order_relaxed);
-	note_variety(meter, observations, count);
+	for (size_t i = 0; i < count && !meter->counts.responses_vary; i++)
+		note_variety(meter, inputs[i], &observations[i]);
 	scale_timeout(meter);
 	return true;
 }

@@ -24,3 +24,4 @@ if meson.can_run_host_binaries()
     command: [manual, 'markdown', meson.project_source_root() / 'docs' / 'options.md'],
   )
 endif
+install_data('bfuzz-shards', install_dir: get_option('bindir'), install_mode: 'rwxr-xr-x')

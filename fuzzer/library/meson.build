@@ -7,12 +7,12 @@ libbfuzz = shared_library('bfuzz', 'bfuzz.c',
   soversion: 0,
   install: true,
 )
-library = declare_dependency(link_with: libbfuzz, include_directories: '.')
+libbfuzz_dependency = declare_dependency(link_with: libbfuzz, include_directories: '.')
 install_headers('bfuzz.h')
 import('pkgconfig').generate(libbfuzz,
   name: 'bfuzz',
   description: 'Generates valid inputs from how a validator rejects wrong ones',
 )
 
-executable('example', 'example.c', dependencies: [library, dependency('threads')])
+executable('example', 'example.c', dependencies: [libbfuzz_dependency, dependency('threads')])
 install_data('example.c', install_dir: get_option('datadir') / 'doc' / 'bfuzz')
