@@ -9,27 +9,33 @@
 /* For an ending, where all endings have been dead so far, and where they have not. */
 #define TESTS_FOR_LIKE_ENDING 2
 #define TESTS_FOR_UNLIKE_ENDING 8
-#define VIABLE_MAJORITY 8
+#define MAJORITY 8
 /* Counts are halved here, so that a lone dissent is forgotten in time. */
 #define TALLY_LIMIT 128
 #define RECHECK_INTERVAL 256
 
-static const char ending_examples[ENDING_COUNT + 1] = "\1a0 \n!\"#$%&'()*+,-./:;<=>?@[\\]^`{|}~";
+static const char class_examples[BYTE_CLASSES + 1] = "\1a0 \n!\"#$%&'()*+,-./:;<=>?@[\\]^`{|}~";
 
-unsigned evidence_ending(struct bytes input)
+uint8_t evidence_class(uint8_t byte)
 {
-	uint8_t byte = input.size > 0 ? input.data[input.size - 1] : '\n';
 	if (is_word_byte(byte))
 		byte = is_digit(byte) ? '0' : 'a';
 	else if (is_space(byte) && byte != '\n')
 		byte = ' ';
-	const char *found = memchr(ending_examples, byte, ENDING_COUNT);
-	return found ? (unsigned)(found - ending_examples) : 0;
+	const char *found = byte ? strchr(class_examples, byte) : NULL;
+	return found ? (uint8_t)(found - class_examples) : 0;
 }
 
-uint8_t evidence_ending_example(unsigned ending)
+struct situation evidence_situation(struct bytes input, size_t index)
 {
-	return (uint8_t)ending_examples[ending];
+	uint8_t ending = evidence_class(input.size > 0 ? input.data[input.size - 1] : '\n');
+	return (struct situation){ ending, index < input.size ? evidence_class(input.data[index])
+		                                              : ending };
+}
+
+uint8_t evidence_class_example(unsigned ending)
+{
+	return (uint8_t)class_examples[ending];
 }
 
 enum summary evidence_summary(const struct evidence *evidence)
@@ -42,29 +48,33 @@ enum summary evidence_summary(const struct evidence *evidence)
 	return SUMMARY_MIXED;
 }
 
-static enum belief believe(const struct evidence *evidence, unsigned ending)
+static enum belief believe(const struct evidence *evidence, struct situation situation)
 {
-	struct tally tally = evidence->by_ending[ending];
+	struct tally tally = evidence->by_ending[situation.ending];
 	enum summary summary = evidence_summary(evidence);
 	if (summary == SUMMARY_VIABLE)
 		return BELIEF_VIABLE;
-	if (tally.viable == 0 && tally.dead >= (summary == SUMMARY_DEAD ? TESTS_FOR_LIKE_ENDING
-	                                                                : TESTS_FOR_UNLIKE_ENDING))
+	struct tally culprit = evidence->by_culprit[situation.culprit];
+	bool culprit_is_dead =
+		culprit.dead >= TESTS_FOR_LIKE_ENDING && culprit.dead >= culprit.viable * MAJORITY;
+	if (culprit_is_dead && tally.viable == 0 &&
+	    tally.dead >=
+	            (summary == SUMMARY_DEAD ? TESTS_FOR_LIKE_ENDING : TESTS_FOR_UNLIKE_ENDING))
 		return BELIEF_DEAD;
-	if (tally.viable >= TESTS_FOR_VIABLE && tally.viable >= tally.dead * VIABLE_MAJORITY)
+	if (tally.viable >= TESTS_FOR_VIABLE && tally.viable >= tally.dead * MAJORITY)
 		return BELIEF_VIABLE;
 	return BELIEF_NONE;
 }
 
-enum belief evidence_consult(struct evidence *evidence, unsigned ending)
+enum belief evidence_consult(struct evidence *evidence, struct situation situation)
 {
-	if (evidence->refuted_endings >> ending & 1)
+	if (evidence->refuted_endings >> situation.ending & 1)
 		return BELIEF_VIABLE;
-	unsigned uses = ++evidence->uses[ending];
+	unsigned uses = ++evidence->uses[situation.ending];
 	bool is_early_recheck = uses == 4 || uses == 16 || uses == 64;
 	if (is_early_recheck || uses % RECHECK_INTERVAL == 0)
 		return BELIEF_NONE;
-	return believe(evidence, ending);
+	return believe(evidence, situation);
 }
 
 bool evidence_wants_long_junk(const struct evidence *evidence)
@@ -86,15 +96,16 @@ static void count(struct tally *tally, bool is_viable)
 		*tally = (struct tally){ tally->viable / 2, tally->dead / 2 };
 }
 
-void evidence_record(struct evidence *evidence, unsigned ending, bool is_viable)
+void evidence_record(struct evidence *evidence, struct situation situation, bool is_viable)
 {
 	count(&evidence->all, is_viable);
-	count(&evidence->by_ending[ending], is_viable);
+	count(&evidence->by_culprit[situation.culprit], is_viable);
+	count(&evidence->by_ending[situation.ending], is_viable);
 }
 
 void evidence_refute_all(struct evidence *evidence)
 {
-	evidence->refuted_endings = (UINT64_C(1) << ENDING_COUNT) - 1;
+	evidence->refuted_endings = (UINT64_C(1) << BYTE_CLASSES) - 1;
 }
 
 void evidence_assume(struct evidence *evidence, enum summary summary)

@@ -15,9 +15,15 @@ enum where {
 	WHERE_END = WHERE_COUNT, /* always incomplete, so it has no evidence */
 };
 
-/* An input's last byte falls in one of these classes: a letter, a digit, a space, a line break,
+/* A byte falls in one of these classes: a letter, a digit, a space, a line break,
  * each punctuation mark, or anything else. */
-#define ENDING_COUNT 36
+#define BYTE_CLASSES 36
+
+/* The classes of two bytes of a rejected input. */
+struct situation {
+	uint8_t ending;  /* its last */
+	uint8_t culprit; /* the one at the error's index, which may open a comment; else the last */
+};
 
 struct tally {
 	uint8_t viable;
@@ -27,8 +33,9 @@ struct tally {
 /* For one shape and one `where`. All zeros knows nothing. */
 struct evidence {
 	struct tally all;
-	struct tally by_ending[ENDING_COUNT];
-	uint16_t uses[ENDING_COUNT];
+	struct tally by_ending[BYTE_CLASSES];
+	struct tally by_culprit[BYTE_CLASSES];
+	uint16_t uses[BYTE_CLASSES];
 	/* A bit for each ending after which an input passed for dead, and was then found to be the
 	 * start of an accepted one. */
 	uint64_t refuted_endings;
@@ -49,18 +56,21 @@ enum summary {
 	SUMMARY_DEAD_SO_FAR,
 };
 
-unsigned evidence_ending(struct bytes input);
+uint8_t evidence_class(uint8_t byte);
+
+/* index may be VERDICT_NO_INDEX. */
+struct situation evidence_situation(struct bytes input, size_t index);
 
 /* A byte of that class. */
-uint8_t evidence_ending_example(unsigned ending);
+uint8_t evidence_class_example(unsigned ending);
 
 /* What to take an input for. Counts the use, and asks for a test now and then however sure. */
-enum belief evidence_consult(struct evidence *evidence, unsigned ending);
+enum belief evidence_consult(struct evidence *evidence, struct situation situation);
 
 /* Whether a test that is about to say "dead" should try long junk first. */
 bool evidence_wants_long_junk(const struct evidence *evidence);
 
-void evidence_record(struct evidence *evidence, unsigned ending, bool is_viable);
+void evidence_record(struct evidence *evidence, struct situation situation, bool is_viable);
 
 /* From now on every input is taken for viable. */
 void evidence_refute_all(struct evidence *evidence);

@@ -51,7 +51,7 @@ static void weigh_junk(struct inquiry *inquiry, struct doubt *doubt, struct byte
 		return;
 	doubt->is_settled = true;
 	if (observation->end == RUN_EXITED)
-		evidence_record(doubt->evidence, doubt->ending, true);
+		evidence_record(doubt->evidence, doubt->situation, true);
 }
 
 static bool choose_stub_junk(struct inquiry *inquiry, const struct doubt *doubt,
@@ -79,6 +79,10 @@ static void weigh_long_junk(struct inquiry *inquiry, struct doubt *doubt, struct
 	/* Sheer size may take the target past its time limit. */
 	if (observation->end != RUN_EXITED)
 		return;
+	/* So much junk draws warnings, which some targets print before any error. */
+	struct bytes message = { doubt->complaint.message, doubt->complaint.message_size };
+	if (message.size > 0 && reader_finds(inquiry->reader, observation, message))
+		return;
 	weigh_junk(inquiry, doubt, run, observation);
 	doubt->evidence->swallows_junk |= doubt->is_settled;
 }
@@ -99,7 +103,7 @@ bool inquiry_test_junk(struct inquiry *inquiry)
 	     doubt++) {
 		if (doubt->is_settled)
 			continue;
-		evidence_record(doubt->evidence, doubt->ending, false);
+		evidence_record(doubt->evidence, doubt->situation, false);
 		find_incorrect(doubt);
 	}
 	return true;

@@ -12,7 +12,7 @@ struct doubt {
 	/* For the junk test: */
 	struct complaint complaint;
 	struct evidence *evidence;
-	unsigned ending;
+	struct situation situation;
 };
 
 /* Set adapter, reader and batch, which are borrowed, and leave the rest zero. */

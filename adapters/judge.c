@@ -93,8 +93,8 @@ static void decide_by_junk(struct judge *judge, const struct hearing *hearing)
 	 * does. */
 	if (where == WHERE_BINARY && evidence->all.viable > 0)
 		evidence_refute_all(evidence);
-	unsigned ending = evidence_ending(hearing->input);
-	enum belief belief = evidence_consult(evidence, ending);
+	struct situation situation = evidence_situation(hearing->input, hearing->index);
+	enum belief belief = evidence_consult(evidence, situation);
 	if (belief == BELIEF_VIABLE)
 		return;
 	if (belief == BELIEF_DEAD && !judge->is_auditing) {
@@ -103,7 +103,7 @@ static void decide_by_junk(struct judge *judge, const struct hearing *hearing)
 	}
 	struct doubt *doubt = add_doubt(judge, hearing);
 	doubt->evidence = evidence;
-	doubt->ending = ending;
+	doubt->situation = situation;
 	complaint_init(&doubt->complaint, &hearing->reading, hearing->run,
 	               hearing->observation->code);
 }
@@ -269,7 +269,7 @@ static bool audit(struct judge *judge, const struct bytes *inputs, size_t count,
 	for (size_t i = 0; going && i < judge->inquiry.count; i++) {
 		const struct doubt *doubt = &judge->inquiry.doubts[i];
 		if (doubt->verdict->kind == VERDICT_INCORRECT)
-			doubt->evidence->refuted_endings |= UINT64_C(1) << doubt->ending;
+			doubt->evidence->refuted_endings |= UINT64_C(1) << doubt->situation.ending;
 	}
 	return going;
 }

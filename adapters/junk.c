@@ -86,11 +86,10 @@ void junk_append_long(struct buffer *text)
 {
 	size_t end = text->size + LONG_JUNK_BYTES;
 	buffer_append_byte(text, ' ');
-	for (uint8_t first = '!'; first <= '~'; first++) {
-		for (uint8_t second = '!'; second <= '~' && is_punctuation(first); second++)
-			if (is_punctuation(second))
-				buffer_append(text,
-				              (struct bytes){ (uint8_t[]){ first, second }, 2 });
+	for (unsigned both = 0; both < 128 * 128; both++) {
+		uint8_t pair[] = { (uint8_t)(both / 128), both % 128 };
+		if (is_punctuation(pair[0]) && is_punctuation(pair[1]))
+			buffer_append(text, (struct bytes){ pair, sizeof pair });
 	}
 	buffer_append_byte(text, '\n');
 	buffer_reserve(text, end - text->size);

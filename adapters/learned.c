@@ -21,7 +21,7 @@ static void print_shape_text(const struct shape *shape, struct buffer *text)
 	struct buffer spelled = { 0 };
 	for (const char *at = shape->text; *at; at++) {
 		size_t i = 0;
-		while (i < COUNT_OF(placeholders) && placeholders[i].symbol != *at)
+		while (i < COUNT_OF(placeholders) && placeholders[i].symbol != (uint8_t)*at)
 			i++;
 		if (i < COUNT_OF(placeholders))
 			buffer_append(&spelled, bytes_of_string(placeholders[i].spelling));
@@ -35,11 +35,11 @@ static void print_shape_text(const struct shape *shape, struct buffer *text)
 
 static void print_refuted(const struct evidence *evidence, struct buffer *text)
 {
-	uint8_t endings[ENDING_COUNT];
+	uint8_t endings[BYTE_CLASSES];
 	size_t count = 0;
-	for (unsigned ending = 0; ending < ENDING_COUNT; ending++)
+	for (unsigned ending = 0; ending < BYTE_CLASSES; ending++)
 		if (evidence->refuted_endings >> ending & 1)
-			endings[count++] = evidence_ending_example(ending);
+			endings[count++] = evidence_class_example(ending);
 	if (count == 0)
 		return;
 	buffer_append_format(text, "viable-after = ");
@@ -156,9 +156,8 @@ static bool read_refuted(struct evidence *evidence, struct bytes value, struct e
 {
 	struct buffer endings = { 0 };
 	bool read = text_unquote(&endings, value, err);
-	for (size_t size = 1; size <= endings.size; size++)
-		evidence->refuted_endings |=
-			UINT64_C(1) << evidence_ending((struct bytes){ endings.data, size });
+	for (size_t i = 0; i < endings.size; i++)
+		evidence->refuted_endings |= UINT64_C(1) << evidence_class(endings.data[i]);
 	buffer_finish(&endings);
 	return read;
 }

@@ -253,6 +253,12 @@ bool reader_accepts(struct reader *reader, struct bytes input,
 	return reading.rule->outcome == OUTCOME_COMPLETE;
 }
 
+bool reader_finds(struct reader *reader, const struct observation *observation, struct bytes text)
+{
+	struct bytes output = message_output(&reader->adapter->message, observation);
+	return bytes_contain(mask(reader, SOURCE_MESSAGE, output), text);
+}
+
 static unsigned group_of(const struct rule *rule, const struct observation *observation)
 {
 	if (rule->outcome == OUTCOME_COMPLETE)

@@ -32,5 +32,8 @@ void reader_classify(struct reader *reader, struct bytes input,
 bool reader_accepts(struct reader *reader, struct bytes input,
                     const struct observation *observation);
 
+/* Whether the stream that holds the message has this masked text anywhere. */
+bool reader_finds(struct reader *reader, const struct observation *observation, struct bytes text);
+
 /* The tokens that messages of this shape name. They last as long as the adapter. */
 const struct bytes_list *reader_expected(struct reader *reader, struct shape *shape);

@@ -86,7 +86,7 @@ static bool length_fits(unsigned marker, unsigned length)
 
 static bool skip_segment(struct reader *reader, unsigned marker)
 {
-	unsigned length;
+	unsigned length = 0;
 	if (!read_word(reader, &length))
 		return false;
 	if (!length_fits(marker, length))
@@ -103,7 +103,7 @@ static bool skip_coded_data(struct reader *reader)
 	for (;;) {
 		while (reader->at < reader->size && reader->data[reader->at] != 0xff)
 			reader->at++;
-		unsigned word;
+		unsigned word = 0;
 		if (!read_word(reader, &word))
 			return false;
 		if (word != STUFFED_BYTE && (word < MARKER_RST0 || word > MARKER_RST7)) {
@@ -136,8 +136,8 @@ static bool read_segment(struct reader *reader, unsigned marker)
 
 static bool read_image(struct reader *reader)
 {
-	unsigned marker;
-	if (!read_word(reader, &marker))
+	unsigned marker = 0;
+if (!read_word(reader, &marker))
 		return false;
 	if (marker != MARKER_SOI)
 		return refuse(reader, "no start of image");

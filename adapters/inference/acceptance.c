@@ -54,6 +54,11 @@ static struct census count_status(const struct study *study, int status)
 	return count_matching(study, status, SOURCE_STDERR, "");
 }
 
+static bool has_failure_status(const struct study *study)
+{
+	return count_status(study, 0).total < study->probe_count;
+}
+
 static int commonest_status(const struct study *study, enum probe_kind kind)
 {
 	size_t counts[STATUS_COUNT] = { 0 };
@@ -137,8 +142,7 @@ static bool try_silence(struct study *study)
 	    noisy.of[PROBE_GARBAGE] == 0 || noisy.of[PROBE_SAMPLE] > 0)
 		return false;
 	struct census severe = count_matching(study, 0, SOURCE_STDERR, not_a_warning);
-	bool has_other_failures = all.total < study->probe_count;
-	if (has_other_failures && severe.of[PROBE_GARBAGE] == 0)
+	if (has_failure_status(study) && severe.of[PROBE_GARBAGE] == 0)
 		return false;
 	accept_unless(study, SOURCE_STDERR,
 	              severe.of[PROBE_GARBAGE] == noisy.of[PROBE_GARBAGE] ? not_a_warning : "\\S");
@@ -300,16 +304,51 @@ static bool try_complaints(struct study *study, enum source stream)
 	return true;
 }
 
+/* For a target that exits with 0 after garbage. Where it has a status for failure as well, its
+ * standard output is its own business. */
 static bool try_output(struct study *study)
 {
 	if (try_silence(study))
 		return true;
 	static const enum source streams[] = { SOURCE_STDERR, SOURCE_STDOUT };
-	for (size_t i = 0; i < 2; i++)
+	for (size_t i = 0; i < (has_failure_status(study) ? 1 : 2); i++)
 		if (try_approval(study, streams[i]) || try_marker(study, streams[i]) ||
 		    try_complaints(study, streams[i]))
 			return true;
 	return false;
+}
+
+/* For a target whose status shows only some of its errors, or that takes most garbage. */
+static bool try_stray_errors(struct study *study, enum source stream)
+{
+	struct buffer pattern = { 0 };
+	buffer_append_format(&pattern, "(?i)^(?!.*warn).*?(?:%s)", complaint_words);
+	struct census all = count_status(study, 0),
+		      stray = count_matching(study, 0, stream, buffer_string(&pattern));
+	bool works = stray.of[PROBE_GARBAGE] + stray.of[PROBE_OPEN] + stray.of[PROBE_BLANK] > 0 &&
+	             stray.of[PROBE_SAMPLE] == 0 &&
+	             stray.of[PROBE_WHOLE] * 2 <= all.of[PROBE_WHOLE];
+	if (works)
+		accept_unless(study, stream, buffer_string(&pattern));
+	buffer_finish(&pattern);
+	return works;
+}
+
+/* If its errors bear a label, a line with that label is a no, whatever the status. */
+static void distrust_label(struct study *study)
+{
+	int failure = commonest_status(study, PROBE_GARBAGE);
+	if (failure != 0 && count_matching(study, failure, SOURCE_STDERR, error_label).total > 0 &&
+	    count_matching(study, 0, SOURCE_STDERR, error_label).total == 0)
+		buffer_append_format(&study->parts[PART_ACCEPTANCE], "stderr-lacks = %s\n",
+		                     error_label);
+}
+
+static bool try_more_than_status(struct study *study)
+{
+	return (count_status(study, 0).of[PROBE_GARBAGE] > 0 && try_output(study)) ||
+	       try_stray_errors(study, SOURCE_STDERR) ||
+	       (!has_failure_status(study) && try_stray_errors(study, SOURCE_STDOUT));
 }
 
 void infer_acceptance(struct study *study)
@@ -317,12 +356,14 @@ void infer_acceptance(struct study *study)
 	struct buffer *part = &study->parts[PART_ACCEPTANCE];
 	part->size = 0;
 	int status = find_success_status(study);
-	bool zero_may_be_failure = status == 0 && count_status(study, 0).of[PROBE_GARBAGE] > 0;
-	if (!zero_may_be_failure || !try_output(study)) {
+	if (status != 0 || !try_more_than_status(study)) {
 		buffer_append_format(part, "\n[complete]\nstatus = %d\n", status);
 		buffer_append_format(&study->says_yes, "status %d", status);
+		if (status == 0)
+			distrust_label(study);
 	}
-	study->is_acceptance_a_guess = (study->is_acceptance_a_guess || status != 0) &&
-	                               count_status(study, status).of[PROBE_SAMPLE] == 0;
+	bool has_example = count_status(study, status).of[PROBE_SAMPLE] > 0;
+	study->is_acceptance_a_guess =
+		(study->is_acceptance_a_guess || status != 0) && !has_example;
 	study_redraft(study);
 }

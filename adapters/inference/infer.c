@@ -135,10 +135,13 @@ struct adapter *adapter_infer(struct runner runner, const struct bytes_list *sam
 	study_start(&study, samples);
 	infer_noise(&study);
 	infer_acceptance(&study);
-	infer_message(&study);
-	infer_convention(&study);
-	infer_position(&study);
-	infer_test(&study);
+	/* If every probe crashed or hung, more of them would only take time. */
+	if (study.probe_count > 0) {
+		infer_message(&study);
+		infer_convention(&study);
+		infer_position(&study);
+		infer_test(&study);
+	}
 	if (study.adapter->test == TEST_JUNK)
 		learn_from_probes(&study);
 	write_report(&study, report);

@@ -112,6 +112,11 @@ static struct known find_dead(struct trial *trial)
 
 static void choose_junk(struct trial *trial, const struct known *dead)
 {
+	/* Without a position, wrong junk may draw the very message that the end did. An operand is
+	 * often right. */
+	struct bytes operand = bytes_of_string(" 1");
+	if (!trial->study->position_name && find_changed(trial->study, dead, operand) == 0)
+		bytes_list_add(&trial->junk, operand);
 	for (size_t row = 0; row < COUNT_OF(junk_choices); row++) {
 		for (size_t i = 0; i < COUNT_OF(junk_choices[row]) && junk_choices[row][i]; i++) {
 			struct bytes junk = bytes_of_string(junk_choices[row][i]);

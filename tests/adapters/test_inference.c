@@ -205,6 +205,22 @@ STYLE(zero_with_ok_on_stderr)
 	return 0;
 }
 
+/* As a target that takes the input's end for a good place to stop, and only says that it was not.
+ */
+STYLE(zero_at_the_end)
+{
+	by_offset(toy, result);
+	return result->kind == VERDICT_INCORRECT;
+}
+
+/* No probe draws the error that leaves the status at 0. */
+STYLE(zero_after_one_kind_of_error)
+{
+	if (failed(result))
+		err("error: %s at %zu\n", result->reason, result->offset);
+	return failed(result) && strcmp(result->reason, "comment never ends") != 0;
+}
+
 STYLE(one_for_success)
 {
 	by_offset(toy, result);
@@ -369,6 +385,8 @@ TEST_STYLE(zero_with_stderr, FEEDBACK_POSITION, FEEDBACK_POSITION)
 TEST_STYLE(zero_with_stderr_and_warnings, FEEDBACK_POSITION, FEEDBACK_POSITION)
 TEST_STYLE(zero_with_stdout_and_results, FEEDBACK_POSITION, FEEDBACK_POSITION)
 TEST_STYLE(zero_with_ok_on_stderr, FEEDBACK_POSITION, FEEDBACK_POSITION)
+TEST_STYLE(zero_at_the_end, FEEDBACK_POSITION, FEEDBACK_POSITION)
+TEST_STYLE(zero_after_one_kind_of_error, FEEDBACK_POSITION, FEEDBACK_POSITION)
 TEST_STYLE(zero_with_yes_or_no, FEEDBACK_ACCEPTANCE, FEEDBACK_NONE)
 
 Test(inference, a_fixed_line_for_success)

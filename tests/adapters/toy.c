@@ -14,7 +14,8 @@ struct cursor {
 
 static bool take(struct cursor *cursor, char byte)
 {
-	bool found = cursor->at < cursor->input.size && cursor->input.data[cursor->at] == byte;
+	bool found =
+		cursor->at < cursor->input.size && cursor->input.data[cursor->at] == (uint8_t)byte;
 	cursor->at += found;
 	return found;
 }
