@@ -19,6 +19,10 @@ static bool ends_word(struct bytes line, size_t end)
 
 size_t echo_number_size(struct bytes line, size_t at)
 {
+	bool is_control_code = line.size - at == 2 && line.data[at] == '^' &&
+	                       line.data[at + 1] >= '?' && line.data[at + 1] <= '_';
+	if (is_control_code)
+		return 2;
 	if (at == line.size || !isxdigit(line.data[at]))
 		return 0;
 	if (starts_word(line, at)) {
@@ -61,9 +65,17 @@ static bool closes(struct bytes line, size_t at, uint8_t quote)
 	return is_quote && ends_word(line, at + 1);
 }
 
+/* Targets echo a string token with its escapes undone, and with whatever quotes it holds. */
+static bool starts_string(struct bytes text)
+{
+	return text.size > 1 && (text.data[0] == '"' || text.data[0] == '\'');
+}
+
 /* Whether the text could be a keyword, an operator, or a description such as "end of line". */
 static bool looks_like_name(struct bytes text)
 {
+	if (starts_string(text))
+		return false;
 	size_t letters = 0, joiners = 0, marks = 0;
 	for (size_t i = 0; i < text.size; i++) {
 		letters += isalpha(text.data[i]) != 0;
@@ -84,7 +96,7 @@ bool echo_is_plausible(struct bytes line, size_t start, size_t end, struct bytes
 	if (!quote || end == line.size || !closes(line, end, quote) || looks_like_name(text))
 		return false;
 	/* Not the stretch from one quotation to the end of another. */
-	for (size_t at = start + 1; at + 1 < end; at++)
+	for (size_t at = start + 1; at + 1 < end && !starts_string(text); at++)
 		if (closes(line, at, quote) && strchr(" ,", line.data[at + 1]))
 			return false;
 	return true;
@@ -93,7 +105,10 @@ bool echo_is_plausible(struct bytes line, size_t start, size_t end, struct bytes
 static size_t quoted_echo_size(struct bytes line, size_t at, uint8_t quote, struct bytes input)
 {
 	for (size_t end = line.size - 1; end > at; end--)
-		if (closes(line, end, quote) && bytes_contain(input, bytes_slice(line, at, end)))
+		if (closes(line, end, quote) &&
+		    (bytes_contain(input, bytes_slice(line, at, end)) ||
+		     (end + 1 == line.size && starts_string(bytes_slice(line, at, end)) &&
+		      line.data[at + 1] != quote)))
 			return end - at;
 	for (size_t end = at + 1; end < line.size; end++)
 		if (closes(line, end, quote))

@@ -2,7 +2,8 @@
 #pragma once
 #include "base/bytes.h"
 
-/* How many bytes the number at line[at] has, in decimal or hexadecimal; 0 if none starts there. */
+/* How many bytes the number at line[at] has, in decimal, in hexadecimal or as a final ^A; 0 if none
+ * starts there. */
 size_t echo_number_size(struct bytes line, size_t at);
 
 /* How many bytes from line[at] on look like an echo of the input; 0 if none do. A word of the

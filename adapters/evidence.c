@@ -13,6 +13,8 @@
 /* Counts are halved here, so that a lone dissent is forgotten in time. */
 #define TALLY_LIMIT 128
 #define RECHECK_INTERVAL 256
+#define TESTS_WITH_ALL_JUNK 4
+#define LONG_JUNK_CREDIT 16
 
 static const char class_examples[BYTE_CLASSES + 1] = "\1a0 \n!\"#$%&'()*+,-./:;<=>?@[\\]^`{|}~";
 
@@ -72,18 +74,29 @@ enum belief evidence_consult(struct evidence *evidence, struct situation situati
 		return BELIEF_VIABLE;
 	unsigned uses = ++evidence->uses[situation.ending];
 	bool is_early_recheck = uses == 4 || uses == 16 || uses == 64;
-	if (is_early_recheck || uses % RECHECK_INTERVAL == 0)
+	if (uses % RECHECK_INTERVAL == 0)
 		return BELIEF_NONE;
-	return believe(evidence, situation);
+	enum belief belief = is_early_recheck ? BELIEF_NONE : believe(evidence, situation);
+	if (belief == BELIEF_NONE && !evidence->needs_all_junk &&
+	    evidence->all.dead >= TESTS_WITH_ALL_JUNK)
+		return BELIEF_LIKELY_DEAD;
+	return belief;
 }
 
-bool evidence_wants_long_junk(const struct evidence *evidence)
+void evidence_credit_long_junk(struct evidence *evidence)
 {
+	evidence->long_junk_credit = LONG_JUNK_CREDIT;
+}
+
+bool evidence_spend_long_junk(struct evidence *evidence)
+{
+	if (evidence->long_junk_credit > 0) {
+		evidence->long_junk_credit--;
+		return true;
+	}
 	/* A message that has also meant "viable" is the likelier to come from inside something. */
 	unsigned dead = evidence->all.dead;
-	if (evidence->swallows_junk || dead < 2)
-		return true;
-	return evidence->all.viable > 0 && (dead < TESTS_FOR_DEAD || dead % 32 == 0);
+	return dead < 2 || (evidence->all.viable > 0 && (dead < TESTS_FOR_DEAD || dead % 64 == 0));
 }
 
 static void count(struct tally *tally, bool is_viable)

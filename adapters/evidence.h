@@ -39,11 +39,14 @@ struct evidence {
 	/* A bit for each ending after which an input passed for dead, and was then found to be the
 	 * start of an accepted one. */
 	uint64_t refuted_endings;
-	bool swallows_junk; /* only long junk has changed this error at times */
+	/* How many more tests get long junk, since it alone has lately changed this error. */
+	uint8_t long_junk_credit;
+	bool needs_all_junk; /* a kind other than the last has changed this error */
 };
 
 enum belief {
-	BELIEF_NONE, /* test this input */
+	BELIEF_NONE,        /* test this input */
+	BELIEF_LIKELY_DEAD, /* test it, but one kind of junk will do */
 	BELIEF_VIABLE,
 	BELIEF_DEAD,
 };
@@ -67,8 +70,11 @@ uint8_t evidence_class_example(unsigned ending);
 /* What to take an input for. Counts the use, and asks for a test now and then however sure. */
 enum belief evidence_consult(struct evidence *evidence, struct situation situation);
 
-/* Whether a test that is about to say "dead" should try long junk first. */
-bool evidence_wants_long_junk(const struct evidence *evidence);
+/* Whether a test that is about to say "dead" should try long junk first. Counts the use. */
+bool evidence_spend_long_junk(struct evidence *evidence);
+
+/* Long junk has changed an error that other junk did not. */
+void evidence_credit_long_junk(struct evidence *evidence);
 
 void evidence_record(struct evidence *evidence, struct situation situation, bool is_viable);
 

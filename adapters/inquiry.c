@@ -7,7 +7,7 @@ struct round {
 	bool (*choose)(struct inquiry *inquiry, const struct doubt *doubt, struct bytes *addition);
 	void (*weigh)(struct inquiry *inquiry, struct doubt *doubt, struct bytes run,
 	              const struct observation *observation);
-	struct bytes addition; /* serves where choose is NULL */
+	struct bytes addition; /* unless choose sets another */
 };
 
 static bool hold_round(struct inquiry *inquiry, const struct round *round)
@@ -54,6 +54,21 @@ static void weigh_junk(struct inquiry *inquiry, struct doubt *doubt, struct byte
 		evidence_record(doubt->evidence, doubt->situation, true);
 }
 
+static bool choose_unless_likely_dead(struct inquiry *inquiry, const struct doubt *doubt,
+                                      struct bytes *addition)
+{
+	(void)inquiry;
+	(void)addition;
+	return !doubt->is_likely_dead;
+}
+
+static void weigh_further_junk(struct inquiry *inquiry, struct doubt *doubt, struct bytes run,
+                               const struct observation *observation)
+{
+	weigh_junk(inquiry, doubt, run, observation);
+	doubt->evidence->needs_all_junk |= doubt->is_settled;
+}
+
 static bool choose_stub_junk(struct inquiry *inquiry, const struct doubt *doubt,
                              struct bytes *addition)
 {
@@ -65,11 +80,14 @@ static bool choose_stub_junk(struct inquiry *inquiry, const struct doubt *doubt,
 static bool choose_long_junk(struct inquiry *inquiry, const struct doubt *doubt,
                              struct bytes *addition)
 {
-	if (!inquiry->adapter->long_junk || !evidence_wants_long_junk(doubt->evidence))
+	if (!inquiry->adapter->long_junk || !evidence_spend_long_junk(doubt->evidence))
 		return false;
 	if (inquiry->filler.size == 0)
 		junk_append_long(&inquiry->filler);
 	*addition = buffer_view(&inquiry->filler);
+	/* A position would show that the end was reached, so the spaces are not needed. */
+	if (doubt->has_position)
+		addition->size = JUNK_PAIRS_BYTES;
 	return true;
 }
 
@@ -84,16 +102,22 @@ static void weigh_long_junk(struct inquiry *inquiry, struct doubt *doubt, struct
 	if (message.size > 0 && reader_finds(inquiry->reader, observation, message))
 		return;
 	weigh_junk(inquiry, doubt, run, observation);
-	doubt->evidence->swallows_junk |= doubt->is_settled;
+	if (doubt->is_settled)
+		evidence_credit_long_junk(doubt->evidence);
 }
 
 bool inquiry_test_junk(struct inquiry *inquiry)
 {
 	const struct bytes_list *junk = &inquiry->adapter->junk;
-	for (size_t i = 0; i < junk->count; i++)
-		if (!hold_round(inquiry,
-		                &(struct round){ .weigh = weigh_junk, .addition = junk->items[i] }))
+	/* The last kind goes first, and alone where no other has ever mattered. */
+	struct round round = { .weigh = weigh_junk };
+	for (size_t i = junk->count; i-- > 0;) {
+		round.addition = junk->items[i];
+		if (!hold_round(inquiry, &round))
 			return false;
+		round.choose = choose_unless_likely_dead;
+		round.weigh = weigh_further_junk;
+	}
 	static const struct round stub_junk = { .choose = choose_stub_junk, .weigh = weigh_junk };
 	static const struct round long_junk = { .choose = choose_long_junk,
 		                                .weigh = weigh_long_junk };

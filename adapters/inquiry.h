@@ -13,6 +13,8 @@ struct doubt {
 	struct complaint complaint;
 	struct evidence *evidence;
 	struct situation situation;
+	bool is_likely_dead;
+	bool has_position;
 };
 
 /* Set adapter, reader and batch, which are borrowed, and leave the rest zero. */

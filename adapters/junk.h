@@ -3,6 +3,9 @@
 #pragma once
 #include "adapters/reader.h"
 
+/* The part of the long junk that comes before its spaces, and a few of those. */
+#define JUNK_PAIRS_BYTES 2000
+
 /* A rejection, kept for comparing with later ones. */
 struct complaint {
 	const struct rule *rule;

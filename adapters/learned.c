@@ -64,7 +64,7 @@ static void print_shape(const struct shape *shape, struct buffer *text)
 			buffer_append_format(text, "%u %s ", shape->group, where_names[where]);
 		print_shape_text(shape, text);
 		print_refuted(evidence, text);
-		if (evidence->swallows_junk)
+		if (evidence->long_junk_credit > 0)
 			buffer_append_format(text, "needs = long-junk\n");
 	}
 }
@@ -173,7 +173,7 @@ bool learned_read(struct shapes *shapes, struct bytes key, struct bytes value,
 	if (*last && text_is(key, "viable-after"))
 		return read_refuted(*last, value, err);
 	if (*last && text_is(key, "needs") && text_is(value, "long-junk")) {
-		(*last)->swallows_junk = true;
+		evidence_credit_long_junk(*last);
 		return true;
 	}
 	return fail(err, "[learned] takes warning, or a verdict (incomplete, incorrect, varies, "

@@ -32,8 +32,12 @@ static enum where where_is_line(const struct reading *reading, struct bytes run)
 static bool opens_quote(struct bytes input, size_t at)
 {
 	uint8_t quote = input.data[at];
-	return (quote == '"' || quote == '\'') &&
-	       count_byte(bytes_slice(input, at, input.size), quote) % 2 == 1;
+	if (quote != '"' && quote != '\'')
+		return false;
+	bool is_open = false;
+	for (; at < input.size; at += input.data[at] == '\\' ? 2 : 1)
+		is_open ^= input.data[at] == quote;
+	return is_open;
 }
 
 enum where where_is_error(const struct reading *reading, struct bytes input, size_t index,

@@ -334,12 +334,10 @@ static bool try_stray_errors(struct study *study, enum source stream)
 	return works;
 }
 
-/* If its errors bear a label, a line with that label is a no, whatever the status. */
+/* A line labelled as an error is a no, unless the probes show it to be routine with status 0. */
 static void distrust_label(struct study *study)
 {
-	int failure = commonest_status(study, PROBE_GARBAGE);
-	if (failure != 0 && count_matching(study, failure, SOURCE_STDERR, error_label).total > 0 &&
-	    count_matching(study, 0, SOURCE_STDERR, error_label).total == 0)
+	if (count_matching(study, 0, SOURCE_STDERR, error_label).total == 0)
 		buffer_append_format(&study->parts[PART_ACCEPTANCE], "stderr-lacks = %s\n",
 		                     error_label);
 }
