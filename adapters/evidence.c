@@ -74,9 +74,9 @@ enum belief evidence_consult(struct evidence *evidence, struct situation situati
 		return BELIEF_VIABLE;
 	unsigned uses = ++evidence->uses[situation.ending];
 	bool is_early_recheck = uses == 4 || uses == 16 || uses == 64;
-	if (uses % RECHECK_INTERVAL == 0)
+	if (is_early_recheck || uses % RECHECK_INTERVAL == 0)
 		return BELIEF_NONE;
-	enum belief belief = is_early_recheck ? BELIEF_NONE : believe(evidence, situation);
+	enum belief belief = believe(evidence, situation);
 	if (belief == BELIEF_NONE && !evidence->needs_all_junk &&
 	    evidence->all.dead >= TESTS_WITH_ALL_JUNK)
 		return BELIEF_LIKELY_DEAD;

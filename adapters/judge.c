@@ -104,8 +104,10 @@ static void decide_by_junk(struct judge *judge, const struct hearing *hearing)
 	struct doubt *doubt = add_doubt(judge, hearing);
 	doubt->evidence = evidence;
 	doubt->situation = situation;
-	doubt->is_likely_dead = belief == BELIEF_LIKELY_DEAD && !judge->is_auditing;
 	doubt->has_position = where != WHERE_UNKNOWN && where != WHERE_BINARY;
+	/* Without an index, a line break may be the only junk that shows anything. */
+	doubt->is_likely_dead = belief == BELIEF_LIKELY_DEAD && !judge->is_auditing &&
+	                        hearing->index != VERDICT_NO_INDEX;
 	complaint_init(&doubt->complaint, &hearing->reading, hearing->run,
 	               hearing->observation->code);
 }

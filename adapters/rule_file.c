@@ -418,7 +418,8 @@ static bool check_whole(struct parser *parser)
 
 static bool read_lines(struct parser *parser, struct bytes text)
 {
-	for (struct bytes line; text_split(&text, '\n', &line);) {
+	uint8_t line_end = bytes_contain(text, bytes_of_string("\n")) ? '\n' : '\r';
+	for (struct bytes line; text_split(&text, line_end, &line);) {
 		parser->line_number++;
 		line = text_trim(line);
 		if (!read_line(parser, line))

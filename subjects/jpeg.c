@@ -1,6 +1,6 @@
 /* jpeg.c: a reader of JPEG's marker structure (ITU-T T.81, annex B). It decodes no picture.
  *
- *     SOI, segments, a frame header, then scans and further segments, EOI
+ *     SOI, notes and tables, a frame header, Huffman tables, one scan, EOI
  *
  * Markers and lengths are judged two bytes at a time, and a segment's body is skipped whole. */
 #include <stdbool.h>
@@ -11,22 +11,22 @@ enum marker {
 	MARKER_SOF0 = 0xffc0,
 	MARKER_SOF2 = 0xffc2,
 	MARKER_DHT = 0xffc4,
-	MARKER_RST0 = 0xffd0,
-	MARKER_RST7 = 0xffd7,
 	MARKER_SOI = 0xffd8,
 	MARKER_EOI = 0xffd9,
 	MARKER_SOS = 0xffda,
 	MARKER_DQT = 0xffdb,
-	MARKER_DRI = 0xffdd,
 	MARKER_APP0 = 0xffe0,
-	MARKER_APP15 = 0xffef,
+	MARKER_APP1 = 0xffe1,
 	MARKER_COM = 0xfffe,
 	STUFFED_BYTE = 0xff00,
 };
 
 #define MAX_COMPONENTS 4
+#define QUANTIZATION_TABLE_BYTES 65
+#define MIN_HUFFMAN_TABLE_BYTES 17
+#define MAX_HUFFMAN_TABLE_BYTES 179
 /* The standard allows 65,535. With this limit a whole picture fits in a short input. */
-#define MAX_SEGMENT_BYTES 255
+#define MAX_NOTE_BYTES 32
 
 struct reader {
 	const uint8_t *data;
@@ -34,8 +34,6 @@ struct reader {
 	size_t at;
 	FILE *messages;
 	int status;
-	bool has_frame;
-	bool has_scan;
 };
 
 static bool run_out(struct reader *reader)
@@ -79,9 +77,12 @@ static bool length_fits(unsigned marker, unsigned length)
 		return holds_components(length, 8, 3);
 	if (marker == MARKER_SOS)
 		return holds_components(length, 6, 2);
-	if (marker == MARKER_DRI)
-		return length == 4;
-	return length >= 2 && length <= MAX_SEGMENT_BYTES;
+	if (marker == MARKER_DQT)
+		return length == 2 + QUANTIZATION_TABLE_BYTES;
+	if (marker == MARKER_DHT)
+		return length >= 2 + MIN_HUFFMAN_TABLE_BYTES &&
+		       length <= 2 + MAX_HUFFMAN_TABLE_BYTES;
+	return length >= 2 && length <= MAX_NOTE_BYTES;
 }
 
 static bool skip_segment(struct reader *reader, unsigned marker)
@@ -97,57 +98,60 @@ static bool skip_segment(struct reader *reader, unsigned marker)
 	return true;
 }
 
-/* Stops before the first marker that is not part of the coded data. */
-static bool skip_coded_data(struct reader *reader)
+/* In coded data, a byte of 0xff is followed by a zero, or starts the final marker. */
+static bool read_to_end_of_image(struct reader *reader)
 {
-	for (;;) {
+	unsigned word = STUFFED_BYTE;
+	while (word == STUFFED_BYTE) {
 		while (reader->at < reader->size && reader->data[reader->at] != 0xff)
 			reader->at++;
-		unsigned word = 0;
 		if (!read_word(reader, &word))
 			return false;
-		if (word != STUFFED_BYTE && (word < MARKER_RST0 || word > MARKER_RST7)) {
-			reader->at -= 2;
-			return true;
-		}
 	}
+	return word == MARKER_EOI || refuse(reader, "unexpected marker");
 }
 
 static bool is_table_or_note(unsigned marker)
 {
-	return marker == MARKER_DHT || marker == MARKER_DQT || marker == MARKER_DRI ||
-	       marker == MARKER_COM || (marker >= MARKER_APP0 && marker <= MARKER_APP15);
+	return marker == MARKER_DQT || marker == MARKER_COM || marker == MARKER_APP0 ||
+	       marker == MARKER_APP1;
 }
 
-static bool read_segment(struct reader *reader, unsigned marker)
+static bool is_huffman_table(unsigned marker)
 {
-	if (is_frame(marker) && !reader->has_frame) {
-		reader->has_frame = true;
-		return skip_segment(reader, marker);
-	}
-	if (marker == MARKER_SOS && reader->has_frame) {
-		reader->has_scan = true;
-		return skip_segment(reader, marker) && skip_coded_data(reader);
-	}
-	if (is_table_or_note(marker))
-		return skip_segment(reader, marker);
-	return refuse(reader, "unexpected marker");
+	return marker == MARKER_DHT;
+}
+
+static bool is_scan(unsigned marker)
+{
+	return marker == MARKER_SOS;
+}
+
+/* Reads any number of optional segments, and then the one that is needed. */
+static bool read_segments(struct reader *reader, bool (*is_optional)(unsigned marker),
+                          bool (*is_needed)(unsigned marker))
+{
+	unsigned marker = 0;
+	do {
+		if (!read_word(reader, &marker))
+			return false;
+		if (!is_optional(marker) && !is_needed(marker))
+			return refuse(reader, "unexpected marker");
+		if (!skip_segment(reader, marker))
+			return false;
+	} while (!is_needed(marker));
+	return true;
 }
 
 static bool read_image(struct reader *reader)
 {
 	unsigned marker = 0;
-if (!read_word(reader, &marker))
+	if (!read_word(reader, &marker))
 		return false;
 	if (marker != MARKER_SOI)
 		return refuse(reader, "no start of image");
-	while (read_word(reader, &marker)) {
-		if (marker == MARKER_EOI && reader->has_scan)
-			return true;
-		if (!read_segment(reader, marker))
-			return false;
-	}
-	return false;
+	return read_segments(reader, is_table_or_note, is_frame) &&
+	       read_segments(reader, is_huffman_table, is_scan) && read_to_end_of_image(reader);
 }
 
 int subject_parse(const uint8_t *data, size_t size, FILE *messages)

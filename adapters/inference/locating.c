@@ -21,6 +21,7 @@ static const char *const other_leads[] = {
 	"a = ",
 	"<a>\n ",
 	"1+",
+	"((1 + ",
 	"\"a\"",
 	"1,\"ab\"",
 	"\"abcde\"",

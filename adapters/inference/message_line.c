@@ -11,6 +11,7 @@ struct variety {
 	size_t lines;    /* distinct, and with words of the target's own */
 	size_t shapes;   /* likewise */
 	size_t speaking; /* responses that have such a line */
+	bool has_words;
 	uint64_t digest; /* of all the lines */
 };
 
@@ -28,13 +29,10 @@ static bool has_words(const struct shape *shape)
 }
 
 /* A bare position is a message too. */
-static bool has_own_number(struct bytes message, struct bytes input)
+static bool is_only_numbers(const struct shape *shape)
 {
-	for (size_t at = 0; at < message.size; at++)
-		if (is_digit(message.data[at]) &&
-		    !bytes_contain(input, bytes_slice(message, at, at + 1)))
-			return true;
-	return false;
+	static const char allowed[] = { SHAPE_NUMBER, ' ', ':', ',', '.', '\0' };
+	return shape->text[0] == SHAPE_NUMBER && shape->text[strspn(shape->text, allowed)] == '\0';
 }
 
 static struct variety measure(struct study *study, const struct rejections *rejections)
@@ -46,9 +44,9 @@ static struct variety measure(struct study *study, const struct rejections *reje
 		struct reading reading;
 		reader_classify(study->reader, note->input, &note->response, &reading);
 		variety.digest = bytes_hash(reading.message, variety.digest);
-		if (!has_words(reading.match.shape) &&
-		    !has_own_number(reading.message, note->input))
+		if (!has_words(reading.match.shape) && !is_only_numbers(reading.match.shape))
 			continue;
+		variety.has_words |= has_words(reading.match.shape);
 		variety.speaking++;
 		variety.lines += hash_map_add(&lines, bytes_hash(reading.message, 0));
 		variety.shapes += hash_map_add(
@@ -198,7 +196,9 @@ void infer_message(struct study *study)
 			}
 		}
 	}
-	study->has_messages = best.speaking > 0 || best_stream == SOURCE_STDERR;
+	study->has_words = best.has_words;
+	study->has_messages = best.has_words || best.speaking * 2 >= rejections.count ||
+	                      best_stream == SOURCE_STDERR;
 	if (!study->has_messages) {
 		study->parts[PART_MESSAGE].size = 0;
 		buffer_append_format(

@@ -44,6 +44,7 @@ struct study {
 	struct reader *reader;
 
 	bool has_messages;
+	bool has_words;          /* in them, and not only numbers */
 	bool follows_convention; /* status 255 is incomplete, and any other failure incorrect */
 
 	/* For the report. */

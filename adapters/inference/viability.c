@@ -296,7 +296,11 @@ void infer_convention(struct study *study)
 	for (size_t i = 0; i < trial.viable.count; i++)
 		if (trial.viable.notes[i]->response.code != PAPER_INCOMPLETE_STATUS)
 			return;
-	if (unfinished == 0 || garbage * 4 >= trial.garbage.count)
+	/* A target that can mend any error has no other status; nor has one that calls exit(-1) for
+	 * all errors, but that one explains them. */
+	bool is_sole_status =
+		garbage == trial.garbage.count && study->has_messages && !study->has_words;
+	if (unfinished == 0 || (garbage * 4 >= trial.garbage.count && !is_sole_status))
 		return;
 	study->follows_convention = true;
 	study->test_name = "by status 255";

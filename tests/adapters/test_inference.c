@@ -436,6 +436,25 @@ Test(inference, a_sample_shows_an_unusual_success_status)
 	toy_finish(&toy);
 }
 
+Test(inference, accepted_inputs_correct_the_junk_test)
+{
+	struct toy toy = { .report = with_one_message };
+	struct error error;
+	struct adapter *adapter =
+		adapter_parse(bytes_of_string("format = 1\ntest = junk\njunk = \" "
+	                                      ")\"\n[complete]\nstatus = 0\n[rejected]\n"),
+	                      "rules", &error);
+	struct judge *judge = judge_create(adapter, toy_runner(&toy));
+	cr_expect_eq(judge_bytes(judge, bytes_of_string("[2,")).kind, VERDICT_INCORRECT);
+	for (size_t i = 0; i < 10; i++)
+		cr_assert_eq(judge_bytes(judge, bytes_of_string("[1,1]")).kind, VERDICT_COMPLETE);
+	cr_expect_eq(judge_bytes(judge, bytes_of_string("[2,")).kind, VERDICT_INCOMPLETE);
+	cr_expect_eq(judge_bytes(judge, bytes_of_string("[2)")).kind, VERDICT_INCORRECT);
+	judge_destroy(judge);
+	adapter_destroy(adapter);
+	toy_finish(&toy);
+}
+
 Test(inference, gives_nothing_if_the_runner_stops_at_any_point)
 {
 	for (size_t limit = 1; limit < 150; limit += 12) {

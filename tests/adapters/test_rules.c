@@ -303,6 +303,10 @@ Test(rule_files, read_as_people_save_them)
 	cr_expect_eq(respond(&scene, "abc", 6, "", "").kind, VERDICT_COMPLETE);
 	cr_expect_eq(respond(&scene, "abc", 4, "", "at 2\n").index, 2);
 	scene_finish(&scene);
+
+	scene_init(&scene, "# note\rformat = 1\r[complete]\rstatus = 3\r");
+	cr_expect_eq(respond(&scene, "abc", 3, "", "").kind, VERDICT_COMPLETE);
+	scene_finish(&scene);
 }
 
 Test(rule_files, a_fault_is_named_with_its_line)
