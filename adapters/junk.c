@@ -14,6 +14,7 @@ void complaint_init(struct complaint *complaint, const struct reading *reading, 
 	const struct shape_match *match = &reading->match;
 	complaint->rule = reading->rule;
 	complaint->status = status;
+	complaint->input_size = input.size;
 	complaint->number = reading->place.number;
 	complaint->line = reading->place.line;
 	complaint->index = position_index(&reading->rule->position, &reading->place, input);
@@ -54,6 +55,11 @@ bool complaint_stands(const struct complaint *complaint, struct reader *reader, 
 	const struct position_format *position = &reading.rule->position;
 	if (position->from_end)
 		return position_index(position, &reading.place, junked) == complaint->index;
+	if (position->kind == POSITION_CARET) {
+		size_t index = position_index(position, &reading.place, junked);
+		if (index != VERDICT_NO_INDEX && index >= complaint->input_size)
+			return false;
+	}
 	return observation->code == complaint->status && reading.place.line == complaint->line &&
 	       reading.place.number == complaint->number &&
 	       is_same_message(complaint, reading.message, junked);

@@ -12,6 +12,7 @@ struct complaint {
 	int status;
 	uint32_t number, line;
 	size_t index;
+	size_t input_size;
 	uint8_t message_size;
 	uint8_t echo_end; /* of the message's last echo; 0 if it has none */
 	uint8_t message[SHAPE_MAX_LINE_BYTES];

@@ -263,7 +263,8 @@ static unsigned group_of(const struct rule *rule, const struct observation *obse
 {
 	if (rule->outcome == OUTCOME_COMPLETE)
 		return SHAPE_GROUP_ACCEPTED;
-	if (rule->position.kind == POSITION_STATUS)
+	/* A target that counts from the end does so to fit the number in its status. */
+	if (rule->position.kind == POSITION_STATUS || rule->position.from_end)
 		return SHAPE_GROUP_ANY_STATUS;
 	return (unsigned)observation->code & (STATUS_COUNT - 1);
 }

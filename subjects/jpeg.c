@@ -42,11 +42,9 @@ static bool run_out(struct reader *reader)
 	return false;
 }
 
-/* Refuses the two bytes that were just read. */
 static bool refuse(struct reader *reader, const char *what)
 {
-	reader->status = subject_reject(reader->messages, SUBJECT_INCORRECT, "%s at offset %zu\n",
-	                                what, reader->at - 2);
+	reader->status = subject_reject(reader->messages, SUBJECT_INCORRECT, "%s\n", what);
 	return false;
 }
 
@@ -160,7 +158,6 @@ int subject_parse(const uint8_t *data, size_t size, FILE *messages)
 	if (!read_image(&reader))
 		return reader.status;
 	if (reader.at < size)
-		return subject_reject(messages, SUBJECT_INCORRECT,
-		                      "data after the image at offset %zu\n", reader.at);
+		return subject_reject(messages, SUBJECT_INCORRECT, "data after the image\n");
 	return SUBJECT_COMPLETE;
 }

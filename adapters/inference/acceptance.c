@@ -334,12 +334,14 @@ static bool try_stray_errors(struct study *study, enum source stream)
 	return works;
 }
 
-/* A line labelled as an error is a no, unless the probes show it to be routine with status 0. */
-static void distrust_label(struct study *study)
+/* A line that speaks of an error is a no, unless the probes show that to be routine with status 0.
+ * A status can be 0 by mistake, or because it is a count that reached 256. */
+static void distrust_errors(struct study *study)
 {
-	if (count_matching(study, 0, SOURCE_STDERR, error_label).total == 0)
+	static const char error_line[] = "(?i)^(?!.*warn).*(?<!no |\\b0 )error(?![\\w.-])";
+	if (count_matching(study, 0, SOURCE_STDERR, error_line).total == 0)
 		buffer_append_format(&study->parts[PART_ACCEPTANCE], "stderr-lacks = %s\n",
-		                     error_label);
+		                     error_line);
 }
 
 static bool try_more_than_status(struct study *study)
@@ -358,7 +360,7 @@ void infer_acceptance(struct study *study)
 		buffer_append_format(part, "\n[complete]\nstatus = %d\n", status);
 		buffer_append_format(&study->says_yes, "status %d", status);
 		if (status == 0)
-			distrust_label(study);
+			distrust_errors(study);
 	}
 	bool has_example = count_status(study, status).of[PROBE_SAMPLE] > 0;
 	study->is_acceptance_a_guess =

@@ -7,6 +7,9 @@
 #define MAX_HEADING_LINES 4
 #define MAX_HEADING_BYTES 200
 
+/* How compilers tell an error from the warnings and notes around it. */
+static const char error_label[] = "(?i)error(?:\\[\\w+\\])?:";
+
 struct variety {
 	size_t lines;    /* distinct, and with words of the target's own */
 	size_t shapes;   /* likewise */

@@ -16,8 +16,6 @@ const char complaint_words[] =
 	"|^no(?:pe)?\\b(?! error)"
 	"|\\b(?:at|line|col|column|offset|pos|position|byte) \\d|:\\d+:\\d+:";
 
-const char error_label[] = "(?i)error(?:\\[\\w+\\])?:";
-
 /* None of these does anything if it is run as a program. The garbage leaves no string or comment
  * open, and has its errors well before its end; some of it is made of tokens that most lexers take.
  */

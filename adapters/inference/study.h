@@ -93,9 +93,6 @@ bool append_common_start(struct buffer *pattern, const struct study *study,
 /* Matches everyday words of complaint, and of giving a position. */
 extern const char complaint_words[];
 
-/* Matches how compilers tell an error from the warnings and notes around it. */
-extern const char error_label[];
-
 bool is_complaint(struct bytes text);
 
 /* The steps, in order. Each leaves the draft up to date. */

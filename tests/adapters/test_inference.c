@@ -217,7 +217,7 @@ STYLE(zero_at_the_end)
 STYLE(zero_after_one_kind_of_error)
 {
 	if (failed(result))
-		err("error: %s at %zu\n", result->reason, result->offset);
+		err("syntax error at %zu\n", result->offset);
 	return failed(result) && strcmp(result->reason, "comment never ends") != 0;
 }
 
