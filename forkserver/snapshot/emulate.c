@@ -65,6 +65,14 @@ static long ask_kernel(const struct call *call)
 			worker_defer_run();
 		open_for_kernel(args[3], sizeof(struct rlimit));
 		break;
+	case SYS_getgroups:
+		open_for_kernel(args[1], (unsigned)args[0] * sizeof(gid_t));
+		break;
+	case SYS_getresuid:
+	case SYS_getresgid:
+		for (int id = 0; id < 3; id++)
+			open_for_kernel(args[id], sizeof(uid_t));
+		break;
 	case SYS_sysinfo:
 		open_for_kernel(args[0], sizeof(struct sysinfo));
 		break;
@@ -168,6 +176,9 @@ static long (*const handlers[CALL_NUMBERS])(const struct call *) = {
 	[SYS_faccessat] = path_faccessat,
 	[SYS_faccessat2] = path_faccessat,
 	[SYS_readlink] = path_readlink,
+	[SYS_readlinkat] = path_readlinkat,
+	[SYS_statfs] = path_statfs,
+	[SYS_umask] = path_umask,
 
 	[SYS_brk] = mappings_brk,
 	[SYS_mmap] = mappings_mmap,
@@ -179,6 +190,7 @@ static long (*const handlers[CALL_NUMBERS])(const struct call *) = {
 	[SYS_rt_sigaction] = signals_sigaction,
 	[SYS_rt_sigprocmask] = signals_sigprocmask,
 	[SYS_sigaltstack] = signals_sigaltstack,
+	[SYS_alarm] = signals_alarm,
 
 	[SYS_getcwd] = ask_kernel,
 	[SYS_getrandom] = make_random,
@@ -194,6 +206,12 @@ static long (*const handlers[CALL_NUMBERS])(const struct call *) = {
 	[SYS_prlimit64] = ask_kernel,
 	[SYS_sysinfo] = ask_kernel,
 	[SYS_uname] = ask_kernel,
+	[SYS_getgroups] = ask_kernel,
+	[SYS_getresuid] = ask_kernel,
+	[SYS_getresgid] = ask_kernel,
+	[SYS_getpgid] = ask_kernel,
+	[SYS_getsid] = ask_kernel,
+	[SYS_getpriority] = ask_kernel,
 
 	[SYS_getpid] = ask_kernel_once,
 	[SYS_getppid] = ask_kernel_once,

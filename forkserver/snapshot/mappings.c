@@ -269,12 +269,18 @@ long mappings_munmap(const struct call *call)
 		forget(holder, range);
 		return call_kernel(call);
 	}
-	const struct region *region = inspect_region_at(range.start);
-	if (!region || range.end > region->end)
-		worker_defer_run();
-	need_room(&hidden, 0);
-	hidden.items[hidden.count++] = range;
-	sys(SYS_mprotect, range.start, range.end - range.start, PROT_NONE);
+	/* Unloading a library unmaps several regions at once. */
+	while (range.start < range.end) {
+		const struct region *region = inspect_region_at(range.start);
+		if (!region)
+			worker_defer_run();
+		struct range part = { range.start,
+			              range.end < region->end ? range.end : region->end };
+		need_room(&hidden, 0);
+		hidden.items[hidden.count++] = part;
+		sys(SYS_mprotect, part.start, part.end - part.start, PROT_NONE);
+		range.start = part.end;
+	}
 	return 0;
 }
 

@@ -1,11 +1,19 @@
 #include "forkserver/snapshot/path_calls.h"
 
 #include <fcntl.h>
+#include <sys/statfs.h>
 
 #include "forkserver/shim.h"
 #include "forkserver/snapshot/descriptors.h"
 #include "forkserver/snapshot/file_calls.h"
 #include "forkserver/snapshot/worker.h"
+
+#define DESCRIPTOR_LINKS "/proc/self/fd/"
+
+static struct {
+	bool changed;
+	long value;
+} creation_mask;
 
 /* A path as the kernel is to look it up. */
 struct lookup {
@@ -152,6 +160,8 @@ long path_statx(const struct call *call)
 
 long path_access(const struct call *call)
 {
+	if (call->args[0] && equals((const char *)call->args[0], "/proc/self/fd"))
+		return call_kernel(call);
 	return sys(SYS_access, resolve(AT_FDCWD, call->args[0]).path, call->args[1]);
 }
 
@@ -161,13 +171,79 @@ long path_faccessat(const struct call *call)
 	return sys(call->number, lookup.directory_fd, lookup.path, call->args[2], call->args[3]);
 }
 
-long path_readlink(const struct call *call)
+/* Programs ask /proc for the true name of a file that they have opened. */
+static long read_descriptor_link(const char *digits, char *target)
+{
+	long fd = 0;
+	for (; *digits >= '0' && *digits <= '9' && fd < MAX_TARGET_FDS; digits++)
+		fd = fd * 10 + *digits - '0';
+	const struct description *file = *digits ? NULL : descriptors_find(fd);
+	if (file && file->kind == FILE_INPUT) {
+		size_t size = strlen(shim_shared->setup.input_path);
+		memcpy(target, shim_shared->setup.input_path, size);
+		return (long)size;
+	}
+	if (!file || file->real_fd > 999)
+		worker_defer_run();
+	char path[] = DESCRIPTOR_LINKS "000";
+	char *end = path + sizeof DESCRIPTOR_LINKS - 1;
+	for (int place = 100; place > 0; place /= 10)
+		if (file->real_fd >= place || place == 1)
+			*end++ = (char)('0' + file->real_fd / place % 10);
+	*end = '\0';
+	return sys(SYS_readlink, path, target, SHIM_MAX_PATH_BYTES);
+}
+
+static long read_link_at(long directory_fd, long path, long destination, int room)
 {
 	static char target[SHIM_MAX_PATH_BYTES];
-	int room =
-		(int)call->args[2] < (int)sizeof target ? (int)call->args[2] : (int)sizeof target;
-	long size = sys(SYS_readlink, resolve(AT_FDCWD, call->args[0]).path, target, room);
+	long size;
+	if (room <= 0)
+		return -EINVAL;
+	if (path && starts_with((const char *)path, DESCRIPTOR_LINKS)) {
+		size = read_descriptor_link((const char *)path + strlen(DESCRIPTOR_LINKS), target);
+	} else {
+		struct lookup lookup = resolve(directory_fd, path);
+		size = sys(SYS_readlinkat, lookup.directory_fd, lookup.path, target, sizeof target);
+	}
+	size = size < room ? size : room;
 	if (size > 0)
-		memcpy((void *)call->args[1], target, (size_t)size);
+		memcpy((void *)destination, target, (size_t)size);
 	return size;
+}
+
+long path_readlink(const struct call *call)
+{
+	return read_link_at(AT_FDCWD, call->args[0], call->args[1], (int)call->args[2]);
+}
+
+long path_readlinkat(const struct call *call)
+{
+	return read_link_at(call->args[0], call->args[1], call->args[2], (int)call->args[3]);
+}
+
+long path_statfs(const struct call *call)
+{
+	struct statfs status;
+	long result = sys(SYS_statfs, resolve(AT_FDCWD, call->args[0]).path, &status);
+	if (result == 0)
+		*(struct statfs *)call->args[1] = status;
+	return result;
+}
+
+long path_umask(const struct call *call)
+{
+	if (!creation_mask.changed) {
+		creation_mask.value = sys(SYS_umask, 0);
+		sys(SYS_umask, creation_mask.value);
+	}
+	long old = creation_mask.value;
+	creation_mask.value = call->args[0] & ACCESSPERMS;
+	creation_mask.changed = true;
+	return old;
+}
+
+void path_restore_umask(void)
+{
+	creation_mask.changed = false;
 }

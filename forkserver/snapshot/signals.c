@@ -16,6 +16,7 @@ struct signal_state {
 static struct signal_state original;
 static struct signal_state current; /* of the actions, only those in changed_actions */
 static uint64_t changed_actions;
+static unsigned alarm_seconds;
 
 static uint64_t unblockable(void)
 {
@@ -37,6 +38,21 @@ void signals_restore(void)
 	current.mask = original.mask;
 	current.stack = original.stack;
 	changed_actions = 0;
+	alarm_seconds = 0;
+}
+
+bool signals_timer_is_set(void)
+{
+	return alarm_seconds || server_saw_timers();
+}
+
+long signals_alarm(const struct call *call)
+{
+	if (server_saw_timers())
+		worker_defer_run();
+	long left = alarm_seconds;
+	alarm_seconds = (unsigned)call->args[0];
+	return left;
 }
 
 long signals_sigaction(const struct call *call)

@@ -6,7 +6,11 @@
 void signals_init(const ucontext_t *snapshot);
 void signals_restore(void);
 
+/* Whether a timer of the target's would go off if it ran for long. */
+bool signals_timer_is_set(void);
+
 /* The system calls. Each may defer the run. */
 long signals_sigaction(const struct call *call);
 long signals_sigprocmask(const struct call *call);
 long signals_sigaltstack(const struct call *call);
+long signals_alarm(const struct call *call);

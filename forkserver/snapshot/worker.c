@@ -5,13 +5,13 @@
 #include <time.h>
 
 #include "forkserver/arguments.h"
-#include "forkserver/server.h"
 #include "forkserver/shim.h"
 #include "forkserver/snapshot/descriptors.h"
 #include "forkserver/snapshot/emulate.h"
 #include "forkserver/snapshot/mappings.h"
 #include "forkserver/snapshot/pages.h"
 #include "forkserver/snapshot/patch.h"
+#include "forkserver/snapshot/path_calls.h"
 #include "forkserver/snapshot/signals.h"
 #include "forkserver/snapshot/trace.h"
 
@@ -109,6 +109,7 @@ static _Noreturn void restore_and_go_on(void)
 	mappings_restore();
 	pages_restore();
 	signals_restore();
+	path_restore_umask();
 	patch_noted_sites(&snapshot.registers[REG_RIP]);
 	if (++batch.first == batch.end)
 		shim_reply(SHIM_BATCH_DONE, 0);
@@ -136,7 +137,7 @@ void worker_defer_run(void)
 static _Noreturn void time_out_run(void)
 {
 	/* The target's own timer might have ended it in another way. */
-	if (server_saw_timers())
+	if (signals_timer_is_set())
 		end_run(SHIM_RUN_DEFERRED, -SIGALRM);
 	end_run(SHIM_RUN_TIMED_OUT, 0);
 }

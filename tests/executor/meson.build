@@ -1,6 +1,6 @@
 executor_test_sources = files(
   'rig.c', 'test_auditing.c', 'test_confinement.c', 'test_exactness.c', 'test_fallback.c',
-  'test_survival.c',
+  'test_old_kernels.c', 'test_survival.c',
 )
 system_tests += {
   'executor': executable('test_executor', executor_test_sources, dependencies: [test_support, executor]),

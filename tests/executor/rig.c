@@ -202,6 +202,23 @@ void expect_exact(struct expectation expected)
 	}
 }
 
+void keep_notice(void *buffer, const char *line)
+{
+	buffer_append_format(buffer, "%s\n", line);
+}
+
+pid_t start_bystander(void)
+{
+	pid_t bystander = fork();
+	cr_assert_geq(bystander, 0);
+	if (bystander == 0) {
+		signal(SIGTERM, SIG_DFL);
+		sleep(30);
+		_exit(0);
+	}
+	return bystander;
+}
+
 void adopt_orphans(void)
 {
 	cr_assert_eq(prctl(PR_SET_CHILD_SUBREAPER, 1), 0);

@@ -42,6 +42,12 @@ struct observation run_text(struct executor *executor, const char *text);
 /* Asserts that the run exits with this status. */
 void expect_status(struct executor *executor, const char *text, int status);
 
+/* For executor_options' notice: adds the line to a struct buffer. */
+void keep_notice(void *buffer, const char *line);
+
+/* A child that only sleeps, for a target to try to signal. */
+pid_t start_bystander(void);
+
 /* How many living processes descend from this one. Orphans count once this process has called
  * adopt_orphans. */
 size_t count_descendants(void);

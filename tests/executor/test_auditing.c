@@ -3,11 +3,6 @@
 
 #include "tests/executor/rig.h"
 
-static void keep_notice(void *context, const char *line)
-{
-	buffer_append_format(context, "%s\n", line);
-}
-
 Test(auditing, a_mismatch_steps_down_and_the_batch_is_run_again)
 {
 	struct buffer notices = { 0 };

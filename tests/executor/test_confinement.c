@@ -110,13 +110,7 @@ Test(confinement, the_network_is_closed)
 
 Test(confinement, other_processes_cannot_be_signalled)
 {
-	pid_t bystander = fork();
-	cr_assert_geq(bystander, 0);
-	if (bystander == 0) {
-		signal(SIGTERM, SIG_DFL);
-		sleep(30);
-		_exit(0);
-	}
+	pid_t bystander = start_bystander();
 	FOR_EACH_KIND (kind) {
 		struct executor *executor =
 			open_interpreter(kind, (struct confinement_options){ 0 });

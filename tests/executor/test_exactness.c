@@ -80,7 +80,7 @@ Test(exactness, other_files_and_early_constructors)
 {
 	expect_exact((struct expectation){
 		.options.argv = COMMAND(hazard("other_files")),
-		.inputs = LIST("l", "o", "d"),
+		.inputs = LIST("l", "o", "d", "u", "n"),
 	});
 }
 

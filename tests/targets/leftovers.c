@@ -32,9 +32,11 @@ static void change_kernel_state(char first, mode_t mask, rlim_t files)
 	getrlimit(RLIMIT_NOFILE, &limit);
 	toy_require(limit.rlim_cur == files && access("proc/self", F_OK) != 0,
 	            "limits or directory");
+	toy_require(umask(0123) == mask && umask(0777) == 0123, "the umask");
+	toy_require(alarm(100) == 0 && alarm(200) == 100, "the alarm");
 	if (first != 'k')
 		return;
-	toy_require(umask(0123) == mask && chdir("/") == 0, "the umask");
+	toy_require(chdir("/") == 0, "chdir");
 	limit.rlim_cur = 50;
 	setrlimit(RLIMIT_NOFILE, &limit);
 }

@@ -1,6 +1,7 @@
 /* Uses files that are not the input, before and after reading it, and prints a banner first. */
 #include <dirent.h>
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <locale.h>
 #include <pwd.h>
 
@@ -21,6 +22,7 @@ int main(void)
 {
 	fputs("banner\n", stderr);
 	look_around();
+	void *plugin = dlopen("libresolv.so.2", RTLD_NOW);
 	char first = toy_read(STDIN_FILENO);
 
 	char magic[3];
@@ -33,6 +35,15 @@ int main(void)
 		look_around();
 	if (first == 'o')
 		toy_require(dlsym(dlopen("libm.so.6", RTLD_NOW), "cos"), "dlopen");
+	if (first == 'u')
+		toy_require(plugin && dlclose(plugin) == 0, "dlclose");
+	if (first == 'n') {
+		char link[32], name[32];
+		snprintf(link, sizeof link, "/proc/self/fd/%d",
+		         dup2(open("/dev/null", O_RDONLY), 42));
+		toy_require(readlink(link, name, sizeof name) == 9 && !memcmp(name, "/dev/null", 9),
+		            "a name");
+	}
 	if (first == 'd')
 		toy_require(readdir(opendir("/")), "a listing");
 	return toy_judge();

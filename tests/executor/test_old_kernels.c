@@ -1,0 +1,53 @@
+/* Kernels that lack a feature, imitated by a filter that refuses it to this test's processes. */
+#include <seccomp.h>
+#include <stdio.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "tests/executor/rig.h"
+
+static void refuse(int call, int error, unsigned comparisons, struct scmp_arg_cmp comparison)
+{
+	scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
+	cr_assert_eq(seccomp_rule_add_array(filter, SCMP_ACT_ERRNO(error), call, comparisons,
+	                                    &comparison),
+	             0);
+	cr_assert_eq(seccomp_load(filter), 0);
+	seccomp_release(filter);
+}
+
+Test(old_kernels, without_syscall_dispatch_the_target_is_forked_before_main)
+{
+	refuse(SCMP_SYS(prctl), EINVAL, 1, SCMP_A0(SCMP_CMP_EQ, PR_SET_SYSCALL_USER_DISPATCH));
+	expect_exact((struct expectation){
+		.options.argv = COMMAND(hazard("reader"), "getc"),
+		.chosen = EXECUTOR_FORK,
+		.reason = "forked before main",
+	});
+}
+
+Test(old_kernels, without_landlock_the_user_is_told_and_kill_is_refused)
+{
+	adopt_orphans();
+	pid_t bystander = start_bystander();
+	refuse(SCMP_SYS(landlock_create_ruleset), ENOSYS, 0, SCMP_A0(SCMP_CMP_EQ, 0));
+	struct buffer notices = { 0 };
+	struct executor *executor = open_executor((struct executor_options){
+		.argv = COMMAND(hazard("side_effects")),
+		.notice = keep_notice,
+		.notice_context = &notices,
+	});
+	cr_assert(strstr(buffer_string(&notices), "no Landlock"));
+	cr_assert(strstr(buffer_string(&notices), "refused kill"));
+
+	char command[32];
+	snprintf(command, sizeof command, "!%d", bystander);
+	expect_status(executor, command, 1);
+	/* The keeper, under the same filter, can still end its own. */
+	executor_destroy(executor);
+	cr_assert_eq(count_descendants(), 1);
+	kill(bystander, SIGKILL);
+	waitpid(bystander, NULL, 0);
+	buffer_finish(&notices);
+}
