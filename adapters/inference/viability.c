@@ -298,8 +298,8 @@ void infer_convention(struct study *study)
 			return;
 	/* A target that can mend any error has no other status; nor has one that calls exit(-1) for
 	 * all errors, but that one explains them. */
-	bool is_sole_status =
-		garbage == trial.garbage.count && study->has_messages && !study->has_words;
+	bool is_sole_status = garbage == trial.garbage.count && study->has_messages &&
+	                      !study->has_words && study->adapter->message.stream == SOURCE_STDOUT;
 	if (unfinished == 0 || (garbage * 4 >= trial.garbage.count && !is_sole_status))
 		return;
 	study->follows_convention = true;

@@ -10,8 +10,9 @@ static uint32_t calculate(enum operation operation, uint32_t left, uint32_t righ
 void program_run(const struct program *program, uint32_t variables[VARIABLE_COUNT],
                  unsigned max_steps)
 {
-	/* At each level of nesting, the left sides of one '<' and one sum may be waiting. */
-	static uint32_t stack[2 * MAX_NESTING + 2];
+	/* At the top and at each level of nesting, the left sides of one '<' and one sum may be
+	 * waiting. */
+	static uint32_t stack[2 * (MAX_NESTING + 2)];
 	uint32_t *top = stack;
 	for (uint32_t next = 0; next < program->size && max_steps > 0; max_steps--) {
 		struct instruction instruction = program->code[next++];
