@@ -76,6 +76,15 @@ static bool open_store(struct campaign *campaign, struct error *err)
 	return true;
 }
 
+bool campaign_save_file(struct campaign *campaign, const char *name, struct bytes contents,
+                        struct error *err)
+{
+	hub_lock(&campaign->hub);
+	bool ok = folder_put(campaign->hub.status.folder, name, contents, err);
+	hub_unlock(&campaign->hub);
+	return ok;
+}
+
 static struct path adapter_path(const struct campaign *campaign)
 {
 	return path_join(campaign->hub.status.folder, INSTANCE_ADAPTER_NAME);
@@ -85,8 +94,7 @@ static bool save_adapter(struct campaign *campaign, struct error *err)
 {
 	struct buffer text = { 0 };
 	adapter_print(campaign_oracle(campaign)->adapter, &text);
-	bool ok = folder_put(campaign->hub.status.folder, INSTANCE_ADAPTER_NAME, buffer_view(&text),
-	                     err);
+	bool ok = campaign_save_file(campaign, INSTANCE_ADAPTER_NAME, buffer_view(&text), err);
 	buffer_finish(&text);
 	return ok;
 }
@@ -160,11 +168,11 @@ static bool prepare_searches(struct campaign *campaign, struct error *err)
 		search->words = campaign->words;
 		if (!worker_prepare(&campaign->workers[i], search, err))
 			return false;
+		for (size_t sample = i; sample < options->samples.count; sample += options->jobs)
+			worker_offer(&campaign->workers[i], options->samples.items[sample], false);
 	}
-	for (size_t i = 0; i < options->samples.count; i++)
-		worker_offer(&campaign->workers[i % options->jobs], options->samples.items[i],
-		             false);
-	campaign->workers[0].peers = (struct peers){ options->output, options->name, { 0 } };
+	campaign->workers[0].peers =
+		(struct peers){ .output = options->output, .own_name = options->name };
 	hub_notice(&campaign->hub, "strategy: %s, seed %" PRIu64, options->strategy_name,
 	           options->search.seed);
 	return true;
@@ -303,7 +311,8 @@ bool campaign_end(struct campaign *campaign, struct error *err)
 		hub_fail(hub, err);
 	hub_end(hub);
 	if (hub->failed)
-		*err = hub->error;
+		error_set(err, 0, "%s. What was saved in %s is intact, and can be resumed",
+		          hub->error.message, hub->status.folder);
 	return !hub->failed;
 }
 

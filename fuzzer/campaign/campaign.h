@@ -49,6 +49,10 @@ struct oracle *campaign_oracle(struct campaign *campaign);
 bool campaign_copy_results(struct campaign *campaign, struct bytes_list *inputs,
                            struct bytes_list *tokens, struct error *err);
 
+/* Creates or replaces a file in the instance's folder, whole or not at all. */
+bool campaign_save_file(struct campaign *campaign, const char *name, struct bytes contents,
+                        struct error *err);
+
 /* Says one line to the user, without disturbing the display. */
 void campaign_notice(struct campaign *campaign, const char *line);
 

@@ -53,21 +53,11 @@ void finding_print_command(const struct finding *finding, const char *instance, 
 	free(absolute);
 }
 
-static char *printable_copy(struct bytes text)
-{
-	char *copy = alloc_zeroed(text.size + 1, 1);
-	for (size_t i = 0; i < text.size; i++)
-		copy[i] = text_is_printable(text.data[i]) || text.data[i] == '\n'
-		                  ? (char)text.data[i]
-		                  : '?';
-	return copy;
-}
-
 static char *note_value(struct bytes note, const char *key)
 {
 	struct bytes value = { 0 };
 	stats_find_value(note, key, &value);
-	return printable_copy(value);
+	return text_printable_copy(value);
 }
 
 static void parse_note(struct finding *finding, struct bytes note)
@@ -81,7 +71,7 @@ static void parse_note(struct finding *finding, struct bytes note)
 	const uint8_t *mark =
 		note.size ? memmem(note.data, note.size, output_mark, mark_size) : NULL;
 	size_t start = mark ? (size_t)(mark - note.data) + mark_size : note.size;
-	finding->output = printable_copy(bytes_slice(note, start, note.size));
+	finding->output = text_printable_copy(bytes_slice(note, start, note.size));
 }
 
 static struct finding *add_item(struct findings *findings, enum finding_kind kind, size_t id)
@@ -103,7 +93,7 @@ static bool load_one(struct findings *findings, enum finding_kind kind, const ch
 	if (!comma || !queue_name_id(name, &id))
 		return true;
 	struct finding *finding = add_item(findings, kind, id);
-	finding->fields = printable_copy(bytes_of_string(comma + 1));
+	finding->fields = text_printable_copy(bytes_of_string(comma + 1));
 
 	struct path folder = path_join(findings->instance, kind_folders[kind]);
 	struct path note_file = path_join(findings->instance, note_path(finding).text);

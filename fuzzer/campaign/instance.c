@@ -72,11 +72,9 @@ static bool parse_setup(struct identity *identity, struct bytes text, const char
 	    !find_number(text, "instance_id", 16, &identity->instance_id) ||
 	    !find_number(text, "program_hash", 16, &identity->program_hash))
 		return fail(err, "%s/" INSTANCE_SETUP_NAME " is damaged. Use another -o", folder);
-	size_t size = size_min(command.size, sizeof identity->command - 1);
-	for (size_t i = 0; i < size; i++)
-		identity->command[i] =
-			text_is_printable(command.data[i]) ? (char)command.data[i] : '?';
-	identity->command[size] = '\0';
+	char *printable = text_printable_copy(command);
+	strlcpy(identity->command, printable, sizeof identity->command);
+	free(printable);
 	return true;
 }
 

@@ -47,8 +47,11 @@ static void explain_no_valid_input(const struct status *status, struct buffer *t
 		buffer_append_format(text, "%s", status->feedback_advice);
 	else
 		buffer_append_format(
-			text, "the target has rejected every input. Check the adapter with "
-			      "`bfuzz check` on a valid file, or help with -i, -x or --prefix");
+			text,
+			"the target has rejected every input, the first with %s. Check the adapter "
+		        "with "
+			"`bfuzz check` on a valid file, or help with -i, -x or --prefix",
+			status->first_response);
 }
 
 bool status_diagnose(const struct status *status, struct buffer *text)

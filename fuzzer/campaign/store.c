@@ -46,7 +46,9 @@ void store_finish(struct store *store)
 
 void store_count(const struct store *store, struct stats *stats)
 {
-	stats->valid_inputs = size_max(stats->valid_inputs, valid_log_count(&store->valid));
+	/* An estimate can fall a little, which a count must not. */
+	uint64_t least = store->valid.overflowed ? stats->valid_inputs : 0;
+	stats->valid_inputs = size_max(least, valid_log_count(&store->valid));
 	stats->corpus_count = store->queue.names.count;
 	stats->tokens = store->dictionary.tokens.count;
 	stats->saved_crashes = store->findings.of_kind[FINDING_CRASH];

@@ -4,6 +4,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "base/alloc.h"
+
 struct short_text text_of_count(uint64_t count)
 {
 	char digits[24];
@@ -132,4 +134,14 @@ void text_append_wrapped(struct buffer *text, const char *prose, size_t indent, 
 		prose += size + strspn(prose + size, " ");
 	}
 	buffer_append_byte(text, '\n');
+}
+
+char *text_printable_copy(struct bytes source)
+{
+	uint8_t *copy = alloc_zeroed(source.size + 1, 1);
+	for (size_t i = 0; i < source.size; i++) {
+		uint8_t byte = source.data[i];
+		copy[i] = text_is_printable(byte) || byte == '\n' ? byte : '?';
+	}
+	return (char *)copy;
 }

@@ -41,3 +41,7 @@ void text_append_message(struct buffer *text, const char *message);
 /* Appends prose and a newline, broken at spaces to fit the width. The text is at column `indent`
  * already, and later lines start there too. */
 void text_append_wrapped(struct buffer *text, const char *prose, size_t indent, size_t width);
+
+/* A string with a question mark for each byte that is neither printable nor a newline. Release with
+ * free. */
+char *text_printable_copy(struct bytes source);

@@ -30,7 +30,7 @@ static uint8_t *put_escape(uint8_t *out, uint8_t byte)
 	static const char hex[] = "0123456789abcdef";
 	*out++ = '\\';
 	for (size_t i = 0; i < sizeof named_bytes - 1; i++) {
-		if (byte == named_bytes[i]) {
+		if (byte == (uint8_t)named_bytes[i]) {
 			*out++ = (uint8_t)named_letters[i];
 			return out;
 		}

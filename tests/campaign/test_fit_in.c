@@ -58,7 +58,7 @@ Test(fit_in, a_peers_inputs_are_extended_whatever_else_lies_in_its_queue)
 	     "printf '{ emit [314159' >id:000006,half; cd ../../..\n"
 	     "bfuzz run -o out -s 1 -E 60000 -- planted --sound\n"
 	     "test $(grep -c 271828 out/default/valid.jsonl) -gt 1");
-	cr_expect_geq(stat_of("out/default", "corpus_imported"), 2);
+	cr_expect_eq(stat_of("out/default", "corpus_imported"), 2);
 }
 
 Test(fit_in, the_recipe_shards_with_gnu_parallel_and_merging_twice_changes_nothing)

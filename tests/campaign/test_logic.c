@@ -127,7 +127,7 @@ static enum bfuzz_verdict validate_code(void *context, const uint8_t *input, siz
 	if (--*calls_left < 0)
 		return BFUZZ_STOP;
 	for (*index = 0; *index < size; ++*index)
-		if (*index < 2 ? input[*index] != "ab"[*index]
+		if (*index < 2 ? input[*index] != (uint8_t) "ab"[*index]
 		               : *index > 2 || input[2] < '0' || input[2] > '9')
 			return BFUZZ_INCORRECT;
 	return size == 3 ? BFUZZ_COMPLETE : BFUZZ_INCOMPLETE;

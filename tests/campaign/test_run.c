@@ -45,6 +45,14 @@ Test(run, the_papers_strategy_spells_hello)
 	cr_expect(list_has(&valid, "HELLO"));
 }
 
+Test(run, the_papers_strategy_completes_a_jpeg_from_all_bytes)
+{
+	must("bfuzz run -o out -s 1 -E 600000 --strategy paper --alphabet bytes "
+	     "--adapter jpeg -- jpeg");
+	struct bytes_list valid = valid_inputs_of("out/default");
+	expect_accepted(&valid, 20, "jpeg");
+}
+
 Test(run, the_papers_strategy_finds_valid_inputs_on_each_subject)
 {
 	const char *const subjects[] = { "tinyc", "ini", "csv", "json", "mujs" };
