@@ -90,6 +90,12 @@ static uintptr_t take_number(const char **text, unsigned base)
 	}
 }
 
+/* A worker defers a run that uses what copies would share, so it may start with more. */
+static bool is_worker_only(void)
+{
+	return shim_shared->setup.role == SHIM_ROLE_PERSISTENT;
+}
+
 static bool add_file(long fd)
 {
 	if (fd >= MAX_TARGET_FDS)
@@ -99,7 +105,7 @@ static bool add_file(long fd)
 	file->flags = (int)sys(SYS_fcntl, fd, F_GETFL);
 	file->kind = inspect_file(fd, file->flags);
 	file->offset = sys(SYS_lseek, fd, 0, SEEK_CUR);
-	return file->kind != FILE_OTHER;
+	return file->kind != FILE_OTHER || is_worker_only();
 }
 
 static enum shim_refusal inspect_files(void)
@@ -216,7 +222,8 @@ enum shim_refusal inspect_process(void)
 	siginfo_t child;
 	if (sys(SYS_waitid, P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT | __WALL) != -ECHILD)
 		return SHIM_REFUSAL_CHILDREN;
-	if (has_posix_timers())
+	inventory.has_posix_timers = has_posix_timers();
+	if (inventory.has_posix_timers && !is_worker_only())
 		return SHIM_REFUSAL_TIMER;
 	enum shim_refusal refusal = inspect_files();
 	return refusal ? refusal : inspect_regions();

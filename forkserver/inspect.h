@@ -42,6 +42,7 @@ struct inventory {
 	size_t file_count;
 	struct region regions[MAX_REGIONS]; /* by rising address */
 	size_t region_count;
+	bool has_posix_timers;
 };
 
 extern struct inventory inventory;

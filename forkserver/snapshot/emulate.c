@@ -191,6 +191,7 @@ static long (*const handlers[CALL_NUMBERS])(const struct call *) = {
 	[SYS_rt_sigprocmask] = signals_sigprocmask,
 	[SYS_sigaltstack] = signals_sigaltstack,
 	[SYS_alarm] = signals_alarm,
+	[SYS_timer_delete] = signals_timer_delete,
 
 	[SYS_getcwd] = ask_kernel,
 	[SYS_getrandom] = make_random,

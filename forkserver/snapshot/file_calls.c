@@ -24,6 +24,15 @@ static bool is_stream(const struct description *file)
 	return file->kind == FILE_OUT || file->kind == FILE_ERR;
 }
 
+/* For calls that depend on what is behind the descriptor. NULL if it is not open. */
+static struct description *find_usable(long fd)
+{
+	struct description *file = descriptors_find(fd);
+	if (file && file->kind == FILE_OTHER)
+		worker_defer_run();
+	return file;
+}
+
 static long read_input(uint8_t *to, size_t size, size_t offset)
 {
 	if (size == 0)
@@ -86,13 +95,13 @@ typedef long transfer(struct description *file, void *data, size_t size);
 
 static long transfer_one(const struct call *call, transfer *move)
 {
-	struct description *file = descriptors_find(call->args[0]);
+	struct description *file = find_usable(call->args[0]);
 	return file ? move(file, (void *)call->args[1], (size_t)call->args[2]) : -EBADF;
 }
 
 static long transfer_vector(const struct call *call, transfer *move)
 {
-	struct description *file = descriptors_find(call->args[0]);
+	struct description *file = find_usable(call->args[0]);
 	const struct iovec *parts = (const struct iovec *)call->args[1];
 	size_t count = (size_t)call->args[2];
 	if (!file || count > IOV_MAX)
@@ -131,7 +140,7 @@ long file_writev(const struct call *call)
 
 long file_pread(const struct call *call)
 {
-	const struct description *file = descriptors_find(call->args[0]);
+	const struct description *file = find_usable(call->args[0]);
 	if (!file)
 		return -EBADF;
 	return read_at(file, (void *)call->args[1], (size_t)call->args[2], call->args[3]);
@@ -157,7 +166,7 @@ long file_fstat(const struct call *call)
 
 long file_lseek(const struct call *call)
 {
-	struct description *file = descriptors_find(call->args[0]);
+	struct description *file = find_usable(call->args[0]);
 	if (!file)
 		return -EBADF;
 	if (is_stream(file))
@@ -191,7 +200,7 @@ long file_getdents(const struct call *call)
 
 long file_fadvise(const struct call *call)
 {
-	const struct description *file = descriptors_find(call->args[0]);
+	const struct description *file = find_usable(call->args[0]);
 	if (!file)
 		return -EBADF;
 	return is_stream(file) ? -ESPIPE : 0;
@@ -202,7 +211,7 @@ long file_poll(const struct call *call)
 	struct pollfd *polled = (struct pollfd *)call->args[0];
 	long ready = 0;
 	for (unsigned i = 0; i < (unsigned)call->args[1]; i++) {
-		const struct description *file = descriptors_find(polled[i].fd);
+		const struct description *file = find_usable(polled[i].fd);
 		int possible = POLLOUT | POLLWRNORM;
 		if (file && !is_stream(file))
 			possible |= POLLIN | POLLRDNORM;
@@ -217,7 +226,7 @@ long file_poll(const struct call *call)
 
 long file_ioctl(const struct call *call)
 {
-	const struct description *file = descriptors_find(call->args[0]);
+	const struct description *file = find_usable(call->args[0]);
 	if (!file)
 		return -EBADF;
 	unsigned request = (unsigned)call->args[1];

@@ -1,5 +1,6 @@
 #include "forkserver/snapshot/signals.h"
 
+#include "forkserver/inspect.h"
 #include "forkserver/server.h"
 #include "forkserver/snapshot/worker.h"
 
@@ -17,6 +18,7 @@ static struct signal_state original;
 static struct signal_state current; /* of the actions, only those in changed_actions */
 static uint64_t changed_actions;
 static unsigned alarm_seconds;
+static bool deleted_timer;
 
 static uint64_t unblockable(void)
 {
@@ -39,11 +41,22 @@ void signals_restore(void)
 	current.stack = original.stack;
 	changed_actions = 0;
 	alarm_seconds = 0;
+	deleted_timer = false;
 }
 
 bool signals_timer_is_set(void)
 {
-	return alarm_seconds || server_saw_timers();
+	return alarm_seconds || server_saw_timers() || inventory.has_posix_timers;
+}
+
+/* Any other use of a timer is deferred, so nothing can see that it is still there. */
+long signals_timer_delete(const struct call *call)
+{
+	(void)call;
+	if (!inventory.has_posix_timers || deleted_timer)
+		worker_defer_run();
+	deleted_timer = true;
+	return 0;
 }
 
 long signals_alarm(const struct call *call)

@@ -14,3 +14,4 @@ long signals_sigaction(const struct call *call);
 long signals_sigprocmask(const struct call *call);
 long signals_sigaltstack(const struct call *call);
 long signals_alarm(const struct call *call);
+long signals_timer_delete(const struct call *call);

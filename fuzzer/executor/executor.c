@@ -15,7 +15,6 @@ enum {
 	DEFAULT_TIMEOUT_MS = 1000,
 	/* Samples take about one part in this many of the time. */
 	SAMPLE_TIME_SHARE = 64,
-	MAX_FAILED_STARTS = 3,
 	SHOWN_INPUT_BYTES = 60,
 	/* Unwinding a stack takes time that is not the target's. */
 	TRACING_GRACE_MS = 2000,
@@ -268,7 +267,7 @@ bool executor_run(struct executor *executor, const struct bytes *inputs, size_t 
 			return true;
 		const struct server *server =
 			kind == EXECUTOR_FORK ? &ladder->fork : &ladder->persistent;
-		if (server->failed_starts >= MAX_FAILED_STARTS) {
+		if (server->failed_starts >= LADDER_MAX_FAILED_STARTS) {
 			if (!step_down(executor, server->obstacle, err))
 				return false;
 		} else if (mode == RUN_PLAIN &&

@@ -59,7 +59,12 @@ static bool fork_or_spawn(struct ladder *ladder, struct run_request request,
 	struct run_request forked = request;
 	if (ladder->fork.point == SHIM_POINT_BEFORE_MAIN)
 		forked.timeout_ms += ladder->start_up_ms;
-	enum server_result result = fork_run(&ladder->fork, forked, observation, err);
+	enum server_result result = ladder->fork.failed_starts < LADDER_MAX_FAILED_STARTS
+	                                    ? fork_run(&ladder->fork, forked, observation, err)
+	                                    : SERVER_DOWN;
+	/* A persistent worker can start where real copies cannot, since it uses nothing shared. */
+	if (result == SERVER_DOWN && ladder->fork.obstacle)
+		ladder->fork.point = SHIM_POINT_BEFORE_MAIN;
 	if (result == SERVER_DOWN)
 		return ladder_spawn(ladder, request, observation, store, err);
 	if (result == SERVER_OK)

@@ -3,6 +3,9 @@
 #include "executor/fork.h"
 #include "executor/persistent.h"
 
+/* After so many in a row, a server is given up. */
+#define LADDER_MAX_FAILED_STARTS 3
+
 struct ladder {
 	struct launch launch;
 	struct process_tree plain;

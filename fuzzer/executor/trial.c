@@ -24,6 +24,7 @@ enum {
 
 /* What came of trying one executor at one point. */
 struct attempt {
+	bool started;
 	bool works;
 	uint64_t run_us;
 	char reason[192];
@@ -227,71 +228,67 @@ static bool try_executor(const struct bench *bench, enum executor_kind kind, enu
 		snprintf(attempt->reason, sizeof attempt->reason, "%s", server->obstacle);
 	if (result != SERVER_OK)
 		return result == SERVER_DOWN;
+	attempt->started = true;
 	target_note_mapped_files(&ladder->launch.target, tree_target_pid(&server->tree));
 	return compare_runs(bench, kind, attempt, err);
 }
 
 /* Some runtimes ask for the size of their standard input long before they read it. Stopped at the
  * read, they have seen a size of 0, and only varied responses can show that it did not matter. */
-static bool try_later_point(const struct bench *bench, enum executor_kind kind,
-                            const struct attempt *at_touch, struct error *err)
+static bool try_at_input(const struct bench *bench, enum executor_kind kind,
+                         struct attempt *attempt, struct error *err)
 {
-	if (at_touch->run_us < SLOW_RUN_US ||
+	if (!try_executor(bench, kind, SHIM_POINT_FIRST_TOUCH, attempt, err))
+		return false;
+	if (!attempt->started || (attempt->works && attempt->run_us < SLOW_RUN_US) ||
 	    count_distinct_responses(bench->trial) < MIN_DISTINCT_RESPONSES)
 		return true;
 	struct attempt at_read;
 	if (!try_executor(bench, kind, SHIM_POINT_FIRST_READ, &at_read, err))
 		return false;
-	if (!at_read.works || at_read.run_us * WORTHWHILE_SPEED_UP > at_touch->run_us)
+	if (at_read.works &&
+	    (!attempt->works || at_read.run_us * WORTHWHILE_SPEED_UP <= attempt->run_us))
+		*attempt = at_read;
+	else
 		set_point(bench->ladder, SHIM_POINT_FIRST_TOUCH);
 	return true;
 }
 
-static void choose(struct choice *choice, enum executor_kind kind, const char *reason)
+static bool try_kind(const struct bench *bench, enum executor_kind kind, struct attempt *attempt,
+                     struct error *err)
 {
-	choice->kind = kind;
-	snprintf(choice->reason, sizeof choice->reason, "%s", reason);
+	if (bench->ladder->launch.target.route == INPUT_AS_TEXT)
+		return try_executor(bench, kind, SHIM_POINT_BEFORE_MAIN, attempt, err);
+	if (!try_at_input(bench, kind, attempt, err))
+		return false;
+	if (attempt->works || kind != EXECUTOR_FORK)
+		return true;
+
+	struct attempt at_input = *attempt;
+	if (!try_executor(bench, kind, SHIM_POINT_BEFORE_MAIN, attempt, err))
+		return false;
+	if (attempt->works)
+		snprintf(attempt->reason, sizeof attempt->reason,
+		         "%.150s, so it is forked before main", at_input.reason);
+	return true;
 }
 
 bool trial_choose(const struct trial *trial, struct ladder *ladder, struct auditor *auditor,
                   enum executor_kind wanted, struct choice *choice, struct error *err)
 {
 	const struct bench bench = { trial, ladder, auditor };
-	bool as_text = ladder->launch.target.route == INPUT_AS_TEXT;
-	enum shim_point point = as_text ? SHIM_POINT_BEFORE_MAIN : SHIM_POINT_FIRST_TOUCH;
-	struct attempt attempt;
-	choose(choice, EXECUTOR_SPAWN, "");
-
-	enum executor_kind kind = wanted == EXECUTOR_FORK ? EXECUTOR_FORK : EXECUTOR_PERSISTENT;
-	for (; kind != EXECUTOR_SPAWN; kind++) {
-		if (!try_executor(&bench, kind, point, &attempt, err))
+	snprintf(choice->reason, sizeof choice->reason,
+	         "it agreed with a fresh process on %zu trial inputs", trial->count);
+	choice->kind = wanted == EXECUTOR_FORK ? EXECUTOR_FORK : EXECUTOR_PERSISTENT;
+	while (choice->kind != EXECUTOR_SPAWN) {
+		struct attempt attempt;
+		if (!try_kind(&bench, choice->kind, &attempt, err))
 			return false;
+		if (attempt.reason[0])
+			snprintf(choice->reason, sizeof choice->reason, "%s", attempt.reason);
 		if (attempt.works)
 			break;
-		choose(choice, EXECUTOR_SPAWN, attempt.reason);
-		if (wanted == EXECUTOR_PERSISTENT)
-			return true;
-		server_stop(&ladder->persistent);
+		choice->kind = wanted == EXECUTOR_AUTO ? choice->kind + 1 : EXECUTOR_SPAWN;
 	}
-	if (kind == EXECUTOR_SPAWN) {
-		if (as_text)
-			return true;
-		if (!try_executor(&bench, EXECUTOR_FORK, SHIM_POINT_BEFORE_MAIN, &attempt, err))
-			return false;
-		if (!attempt.works) {
-			choose(choice, EXECUTOR_SPAWN, attempt.reason);
-			return true;
-		}
-		size_t length = strlen(choice->reason);
-		snprintf(choice->reason + length, sizeof choice->reason - length,
-		         ", so it is forked before main");
-		choice->kind = EXECUTOR_FORK;
-		return true;
-	}
-
-	choice->kind = kind;
-	if (!choice->reason[0])
-		snprintf(choice->reason, sizeof choice->reason,
-		         "it agreed with a fresh process on %zu trial inputs", trial->count);
-	return as_text || try_later_point(&bench, kind, &attempt, err);
+	return true;
 }

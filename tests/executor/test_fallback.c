@@ -45,6 +45,15 @@ Test(fallback, state_that_copies_would_share)
 {
 	expect_fallback(COMMAND(hazard("shared_state"), "mapping"), EXECUTOR_FORK, "shared memory");
 	expect_fallback(COMMAND(hazard("shared_state"), "pipe"), EXECUTOR_FORK, "descriptor");
+	expect_exact((struct expectation){
+		.options.argv = COMMAND(hazard("shared_state"), "idle-pipe"),
+		.deferred_inputs = LIST("p", "p("),
+	});
+	expect_exact((struct expectation){
+		.options = { .argv = COMMAND(hazard("shared_state"), "posix-timer"),
+	                     .timeout_ms = 400 },
+		.deferred_inputs = LIST("l"),
+	});
 	expect_fallback(COMMAND(hazard("shared_state"), "file"), EXECUTOR_FORK, "makes files");
 }
 
