@@ -1,5 +1,6 @@
 #include "campaign/hub.h"
 
+#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -82,6 +83,12 @@ uint64_t hub_age_us(const struct hub *hub, uint64_t now_us)
 uint64_t hub_execs(const struct hub *hub)
 {
 	return hub->store.earlier.execs_done + hub->budget.execs;
+}
+
+void hub_append_name_fields(const struct hub *hub, struct buffer *fields)
+{
+	buffer_append_format(fields, "time:%" PRIu64 ",execs:%" PRIu64,
+	                     hub_age_us(hub, clock_now_us()) / 1000, hub_execs(hub));
 }
 
 static double per_second(uint64_t count, uint64_t span_us)

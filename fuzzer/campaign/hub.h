@@ -42,6 +42,9 @@ void hub_fail(struct hub *hub, const struct error *cause);
 uint64_t hub_age_us(const struct hub *hub, uint64_t now_us);
 uint64_t hub_execs(const struct hub *hub);
 
+/* Appends both as fields of a file's name, in the manner of AFL++. Needs no lock. */
+void hub_append_name_fields(const struct hub *hub, struct buffer *fields);
+
 /* Brings the figures up to date, and shows and saves them when that is due. */
 void hub_refresh(struct hub *hub, uint64_t now_us);
 

@@ -1,8 +1,5 @@
 #include "campaign/ledger.h"
 
-#include <inttypes.h>
-#include <stdio.h>
-
 #include "base/clock.h"
 #include "campaign/text.h"
 #include "campaign/valid_line.h"
@@ -13,7 +10,7 @@ enum {
 	 */
 	HOLD_PER_FRESH_RUN = 100,
 	MAX_HOLD_US = 2 * 1000 * 1000,
-	MAX_HELD_BYTES = 4 << 20,
+	MAX_HELD_BYTES = 2 << 20,
 	MAX_RECHECK_US = 2 * 1000 * 1000,
 };
 
@@ -75,11 +72,12 @@ void ledger_record(struct ledger *ledger, const struct bytes *inputs,
 
 void ledger_keep(struct ledger *ledger, struct bytes input, const char *reason)
 {
-	char fields[128];
-	snprintf(fields, sizeof fields, "time:%" PRIu64 ",execs:%" PRIu64 ",op:%.32s",
-	         hub_age_us(ledger->hub, clock_now_us()) / 1000, hub_execs(ledger->hub), reason);
+	struct buffer *fields = &ledger->scratch;
+	fields->size = 0;
+	hub_append_name_fields(ledger->hub, fields);
+	buffer_append_format(fields, ",op:%.32s", reason);
 	bytes_list_add(&ledger->kept, oracle_wrap(ledger->oracle, input, &ledger->witness));
-	bytes_list_add(&ledger->kept_fields, bytes_of_string(fields));
+	bytes_list_add(&ledger->kept_fields, buffer_view(fields));
 }
 
 bool ledger_is_due(const struct ledger *ledger, uint64_t now_us)

@@ -1,5 +1,7 @@
 #include "campaign/oracle.h"
 
+#include "base/clock.h"
+
 bool oracle_init(struct oracle *oracle, const struct oracle_options *options, struct budget *budget,
                  struct meter_listener listener, struct error *err)
 {
@@ -9,6 +11,13 @@ bool oracle_init(struct oracle *oracle, const struct oracle_options *options, st
 	if (!executor->timeout_ms)
 		executor->timeout_ms = ORACLE_DEFAULT_TIMEOUT_MS;
 	oracle->executor = executor_create(executor, err);
+	if (!oracle->executor && !budget_has_time(budget, clock_now_us()) &&
+	    budget->reason == STOP_TIME)
+		return fail(err,
+		            "the time limit passed during the first trial runs of %s. Check that "
+		            "it ends "
+		            "by itself on an empty input, and then raise -V or lower -t",
+		            executor->argv[0]);
 	if (!oracle->executor)
 		return false;
 	if (executor_status(oracle->executor)->ignores_input)

@@ -49,7 +49,7 @@ static void explain_no_valid_input(const struct status *status, struct buffer *t
 		buffer_append_format(
 			text,
 			"the target has rejected every input, the first with %s. Check the adapter "
-		        "with "
+			"with "
 			"`bfuzz check` on a valid file, or help with -i, -x or --prefix",
 			status->first_response);
 }

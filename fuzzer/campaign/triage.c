@@ -1,9 +1,7 @@
 #include "campaign/triage.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
-#include "base/alloc.h"
 #include "base/clock.h"
 #include "campaign/reproduce.h"
 
@@ -71,12 +69,12 @@ static bool is_wanted(struct triage *triage, enum finding_kind kind, const struc
 static void save(struct triage *triage, struct finding *finding, int signal_number)
 {
 	struct hub *hub = triage->hub;
-	char *when = alloc_format("time:%" PRIu64 ",execs:%" PRIu64,
-	                          hub_age_us(hub, clock_now_us()) / 1000, hub_execs(hub));
 	bool crash = finding->kind == FINDING_CRASH;
-	finding->fields = crash ? alloc_format("sig:%02d,%s", signal_number, when) : when;
+	struct buffer fields = { 0 };
 	if (crash)
-		free(when);
+		buffer_append_format(&fields, "sig:%02d,", signal_number);
+	hub_append_name_fields(hub, &fields);
+	finding->fields = (char *)buffer_string(&fields);
 	finding->command = reproduce_command(&triage->oracle->options.executor);
 
 	hub_lock(hub);

@@ -6,7 +6,7 @@
 
 #define VALID_LOG_NAME "valid.jsonl"
 #define VALID_LOG_DEFAULT_DISK_BYTES (UINT64_C(1) << 30)
-#define VALID_LOG_DEFAULT_MEMORY_BYTES (UINT64_C(32) << 20)
+#define VALID_LOG_DEFAULT_MEMORY_BYTES (UINT64_C(16) << 20)
 
 /* Zero is the default. */
 struct valid_log_caps {

@@ -20,7 +20,7 @@ static const struct option_row options[] = {
 	{ OPTIONS_FOLDER, 0, "memory-cap", "SIZE", value_size, IN_CAMPAIGN(caps.memory_bytes),
 	  "The memory for telling new inputs from old; valid.jsonl takes one input for each 5 "
 	  "bytes. "
-	  "Default: 32M." },
+	  "Default: 16M." },
 
 	{ OPTIONS_TIME, 'V', "time", "SECONDS", value_seconds, IN_CAMPAIGN(limits.seconds),
 	  "Stop after this long." },
