@@ -16,7 +16,8 @@ struct inference_report {
 	char advice[768];  /* where feedback is poor, what was seen and what to try; else empty */
 };
 
-/* samples are the user's own inputs, and may be empty. Gives the best adapter that it can, however
- * poor the feedback; NULL only if the runner stopped. The same responses give the same adapter. */
+/* samples are the user's own inputs, and words are guesses at tokens, likeliest first; either may
+ * be empty. Gives the best adapter that it can, however poor the feedback; NULL only if the runner
+ * stopped. The same responses give the same adapter. */
 struct adapter *adapter_infer(struct runner runner, const struct bytes_list *samples,
-                              struct inference_report *report);
+                              const struct bytes_list *words, struct inference_report *report);

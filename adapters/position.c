@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "adapters/text.h"
+#include "base/ascii.h"
 
 /* The most that a target puts before an echoed line, such as "  12 | " or "LINE 1: ...". */
 #define MAX_GUTTER_BYTES 16
@@ -154,8 +155,8 @@ static size_t index_of_caret(const struct position_format *format, struct bytes 
 	return VERDICT_NO_INDEX;
 }
 
-size_t position_index(const struct position_format *format, const struct place *place,
-                      struct bytes input)
+static size_t index_named(const struct position_format *format, const struct place *place,
+                          struct bytes input)
 {
 	switch (format->kind) {
 	case POSITION_OFFSET:
@@ -172,4 +173,36 @@ size_t position_index(const struct position_format *format, const struct place *
 		break;
 	}
 	return VERDICT_NO_INDEX;
+}
+
+static bool joins_operator(uint8_t byte)
+{
+	return is_punctuation(byte) && !strchr("()[]{},;\"'`", byte);
+}
+
+/* The target's tokens are not known. In doubt this goes too far, which only delays a verdict. */
+static size_t next_token(struct bytes input, size_t at)
+{
+	uint8_t first = input.data[at++];
+	if (first == '"' || first == '\'' || first == '`') {
+		while (at < input.size && input.data[at] != first)
+			at += input.data[at] == '\\' ? 2 : 1;
+		at = size_min(at + 1, input.size);
+	} else if (is_word_byte(first)) {
+		while (at < input.size && (is_word_byte(input.data[at]) || input.data[at] == '.'))
+			at++;
+	} else if (joins_operator(first)) {
+		while (at < input.size && joins_operator(input.data[at]))
+			at++;
+	}
+	while (at < input.size && is_space(input.data[at]))
+		at++;
+	return at;
+}
+
+size_t position_index(const struct position_format *format, const struct place *place,
+                      struct bytes input)
+{
+	size_t index = index_named(format, place, input);
+	return format->lags && index < input.size ? next_token(input, index) : index;
 }

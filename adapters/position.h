@@ -22,6 +22,7 @@ struct position_format {
 	uint32_t line_base; /* the number of the first line */
 	bool from_end;
 	bool in_characters; /* of UTF-8 */
+	bool lags;          /* it names the token before the error */
 };
 
 /* What one response said. */

@@ -277,6 +277,11 @@ static bool set_unit(struct parser *parser, struct bytes value)
 	                   &parser->rule->position.in_characters);
 }
 
+static bool set_points_at(struct parser *parser, struct bytes value)
+{
+	return choose_flag(parser, value, "error", "previous-token", &parser->rule->position.lags);
+}
+
 static const struct key {
 	const char *name;
 	bool (*read)(struct parser *parser, struct bytes value);
@@ -308,6 +313,7 @@ static const struct key {
 	{ "line-base", set_line_base, SECTION_RULE, false },
 	{ "from", set_from, SECTION_RULE, false },
 	{ "unit", set_unit, SECTION_RULE, false },
+	{ "points-at", set_points_at, SECTION_RULE, false },
 };
 
 static bool refuse_key(struct parser *parser, struct bytes name)

@@ -7,7 +7,9 @@
 
 #define MAX_VERDICT_LINE_BYTES 80
 
-static const char praise_words[] = "(?i:\\b(?:ok|valid|accepted|success\\w*|(?:no|0) errors?)\\b)";
+static const char praise_words[] =
+	"(?i:\\b(?:ok|valid|accepted|success\\w*|true|(?:no|0) errors?)\\b"
+	"(?!\"?[:=] ?(?:false|no)\\b))";
 static const char not_a_warning[] = "(?i)^(?!.*warn|\\s)\\S";
 
 /* How many probes of each kind something holds for. */
@@ -351,6 +353,25 @@ static bool try_more_than_status(struct study *study)
 	       (!has_failure_status(study) && try_stray_errors(study, SOURCE_STDOUT));
 }
 
+/* Where no probe was valid, the status of success has not been seen. It is 1 if the target then
+ * prints what it would not for an error: anything, if errors have status 0, and otherwise praise.
+ */
+static void allow_unseen_success(struct study *study)
+{
+	for (size_t i = 0; i < study->probe_count; i++)
+		if (study->probes[i].note->response.code == 1 ||
+		    study_accepts(study, study->probes[i].note))
+			return;
+	struct buffer *part = &study->parts[PART_ACCEPTANCE];
+	buffer_append_format(part,
+	                     "\n# No probe was valid or got status 1, so that may be success too.\n"
+	                     "[complete]\nstatus = 1\nsilent = stderr\nstdout-lacks = %s\n",
+	                     complaint_words);
+	if (has_failure_status(study))
+		buffer_append_format(part, "stdout = %s\n", praise_words);
+	study_redraft(study);
+}
+
 void infer_acceptance(struct study *study)
 {
 	struct buffer *part = &study->parts[PART_ACCEPTANCE];
@@ -366,4 +387,5 @@ void infer_acceptance(struct study *study)
 	study->is_acceptance_a_guess =
 		(study->is_acceptance_a_guess || status != 0) && !has_example;
 	study_redraft(study);
+	allow_unseen_success(study);
 }

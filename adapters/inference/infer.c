@@ -128,20 +128,43 @@ static struct adapter *copy_through_text(const struct adapter *adapter)
 	return copy;
 }
 
+static void conduct(struct study *study, const struct bytes_list *samples,
+                    const struct bytes_list *starters)
+{
+	study_start(study, samples, starters);
+	infer_noise(study);
+	infer_acceptance(study);
+	/* If every probe crashed or hung, more of them would only take time. */
+	if (study->probe_count == 0)
+		return;
+	infer_message(study);
+	infer_convention(study);
+	infer_position(study);
+	infer_test(study);
+}
+
+static bool has_learned_nothing(struct study *study)
+{
+	for (size_t i = 0; i < study->probe_count; i++)
+		if (study_accepts(study, study->probes[i].note))
+			return false;
+	return study->probe_count > 0 && !study->test_name;
+}
+
 struct adapter *adapter_infer(struct runner runner, const struct bytes_list *samples,
-                              struct inference_report *report)
+                              const struct bytes_list *words, struct inference_report *report)
 {
 	struct study study = { .notebook.runner = runner };
-	study_start(&study, samples);
-	infer_noise(&study);
-	infer_acceptance(&study);
-	/* If every probe crashed or hung, more of them would only take time. */
-	if (study.probe_count > 0) {
-		infer_message(&study);
-		infer_convention(&study);
-		infer_position(&study);
-		infer_test(&study);
+	struct bytes_list starters = { 0 };
+	conduct(&study, samples, &starters);
+	if (has_learned_nothing(&study))
+		find_starters(&study, words, &starters);
+	if (starters.count > 0 && !study.notebook.stopped) {
+		study_finish(&study);
+		study = (struct study){ .notebook.runner = runner };
+		conduct(&study, samples, &starters);
 	}
+	bytes_list_finish(&starters);
 	if (study.adapter->test == TEST_JUNK)
 		learn_from_probes(&study);
 	write_report(&study, report);

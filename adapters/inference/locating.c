@@ -5,7 +5,7 @@
 #include "base/alloc.h"
 #include "base/ascii.h"
 
-#define MAX_PLANTS 64
+#define MAX_PLANTS 80
 #define MAX_NUMBERS 8
 #define MAX_GAP_BYTES 24
 #define MAX_PATTERNS 24
@@ -30,6 +30,9 @@ static const char *const other_leads[] = {
 	"a=\"\xc3\xa9\xc3\xa9\"+",
 	"(\"\xc3\xa9\xc3\xa9\" ",
 };
+/* A token with spaces on both sides shows a position that names the token before the error. */
+static const char *const indented_leads[] = { "  [ ",       "      [  ", "   ( ",
+	                                      "       (  ", "    a ",    "     1  " };
 /* What follows the wrong byte varies, to tell a position from a size. */
 static const char *const wrong_tails[] = { "]  ", "\1    \n", ") ", "@      " };
 
@@ -61,6 +64,7 @@ struct survey {
 	size_t best_score;
 	enum position_kind best_kind;
 	uint32_t best_base;
+	bool tries_lag;
 	bool trusts_labels; /* one place is then evidence enough */
 };
 
@@ -83,6 +87,12 @@ static void run_plants(struct study *study, struct plants *plants)
 		      : i % 2                  ? "}       "
 		                               : "}  ");
 	}
+	for (size_t i = 0; i < COUNT_OF(indented_leads); i++)
+		plant(study, plants, indented_leads[i], wrong_tails[1 + i % 2 * 2]);
+	for (size_t i = 0; i < study->openings.count; i++)
+		for (size_t j = 1; j < COUNT_OF(wrong_tails) - 1; j++)
+			plant(study, plants, (const char *)study->openings.items[i].data,
+			      wrong_tails[j]);
 	notebook_run(&study->notebook);
 	size_t kept = 0;
 	for (size_t i = 0; i < plants->count; i++) {
@@ -236,7 +246,10 @@ static size_t score(struct survey *survey, const struct position_format *format)
 		size_t index = position_index(format, &reading.place, input);
 		if (index == plants->places[i]) {
 			hits++;
-			places_hit |= UINT64_C(1) << index;
+			/* Stepping on from a position that never moves would find plants too. */
+			struct position_format named = *format;
+			named.lags = false;
+			places_hit |= UINT64_C(1) << position_index(&named, &reading.place, input);
 			tails_hit |= index > 0 ? UINT64_C(1) << (input.size - index) : 0;
 		}
 		overshoots += index != VERDICT_NO_INDEX && index > plants->places[i] + 1;
@@ -263,6 +276,8 @@ static void append_counting(struct buffer *rules, const struct position_format *
 		buffer_append_format(rules, "from = end\n");
 	if (format->in_characters)
 		buffer_append_format(rules, "unit = characters\n");
+	if (format->lags)
+		buffer_append_format(rules, "points-at = previous-token\n");
 }
 
 /* A way of counting is a unit (2), a base (3) and, for a column, a line base or else a direction
@@ -296,6 +311,7 @@ static void try_rule(struct survey *survey, const char *name, enum position_kind
 
 	for (unsigned way = 0; way < ways; way++) {
 		struct position_format format = way_of_counting(kind, way);
+		format.lags = survey->tries_lag;
 		size_t hits = score(survey, &format);
 		/* Some errors are noticed a byte late. An index that is late loses less than an
 		 * early one. */
@@ -404,6 +420,14 @@ void infer_position(struct study *study)
 	try_rule(&survey, "a caret", POSITION_CARET, "position = caret\n");
 	if (survey.best_score == 0)
 		try_echo_or_line(&survey);
+	/* Last, since any error at a lead's first token looks like one at the token before a plant.
+	 */
+	survey.tries_lag = survey.best_score == 0;
+	if (survey.tries_lag) {
+		try_numbers(&survey);
+		try_rule(&survey, "a caret", POSITION_CARET, "position = caret\n");
+	}
+	survey.tries_lag = false;
 	/* Where nothing may come before a fixed start, every error is at the first byte. */
 	survey.trusts_labels = survey.best_rules.size == 0;
 	if (survey.trusts_labels)

@@ -10,9 +10,12 @@
 #define MAX_START_BYTES 40
 
 const char complaint_words[] =
-	"(?i)(?<!no |\\b0 )\\b(?:\\w*error|err|fail\\w*|fatal|invalid|illegal|malformed|bad|wrong|"
+	"(?i)(?<!no |\\b0 )\\b(?:\\w*error|(?<=\\d "
+        ")errors|err|fail\\w*|fatal|invalid|illegal|malformed|bad|wrong|"
 	"reject\\w*|unexpected|expect\\w*|missing|unknown|unrecogni[sz]ed|unterminated|unclosed|"
-	"unmatched|incomplete|cannot|not (?:ok|valid))\\b(?![:=] ?0\\b)"
+	"unmatched|incomplete|cannot|not (?:ok|valid))\\b"
+	"(?!\"?[:=] ?(?:0\\b|null|none|false|\"\"|\\[\\]))"
+	"|\\b(?:ok|valid|success|accepted)\"?[:=] ?(?:false|no)\\b"
 	"|^no(?:pe)?\\b(?! error)"
 	"|\\b(?:at|line|col|column|offset|pos|position|byte) \\d|:\\d+:\\d+:";
 
@@ -39,6 +42,8 @@ static const char *const whole_probes[] = {
 	"a=1\n", "a=1;", "1;", ";",   "<a/>", "a: 1\n", "a,b\n", "1+1\n", "a.",  "[a]\n", NULL,
 };
 
+static const char *const indents[] = { "", "   ", "\n      " };
+
 static void add_probe(struct study *study, enum probe_kind kind, struct bytes input)
 {
 	const struct note *note =
@@ -46,17 +51,35 @@ static void add_probe(struct study *study, enum probe_kind kind, struct bytes in
 	study->probes[study->probe_count++] = (struct probe){ kind, note };
 }
 
-void study_start(struct study *study, const struct bytes_list *samples)
+static void add_openings(struct study *study, const struct bytes_list *starters)
+{
+	struct buffer opening = { 0 };
+	for (size_t i = 0; i < starters->count; i++) {
+		for (size_t j = 0; j < COUNT_OF(indents); j++) {
+			opening.size = 0;
+			buffer_append_format(&opening, "%s%s ", indents[j],
+			                     (const char *)starters->items[i].data);
+			bytes_list_add(&study->openings, buffer_view(&opening));
+			add_probe(study, PROBE_OPEN, buffer_view(&opening));
+		}
+	}
+	buffer_finish(&opening);
+}
+
+void study_start(struct study *study, const struct bytes_list *samples,
+                 const struct bytes_list *starters)
 {
 	static const char *const *const lists[] = { garbage_probes, open_probes, blank_probes,
 		                                    whole_probes };
 	_Static_assert(COUNT_OF(garbage_probes) + COUNT_OF(open_probes) + COUNT_OF(blank_probes) +
-	                               COUNT_OF(whole_probes) + MAX_SAMPLES <=
+	                               COUNT_OF(whole_probes) + MAX_STARTERS * COUNT_OF(indents) +
+	                               MAX_SAMPLES <=
 	                       MAX_PROBES,
 	               "the probes must fit");
 	for (size_t kind = 0; kind < COUNT_OF(lists); kind++)
 		for (const char *const *text = lists[kind]; *text; text++)
 			add_probe(study, (enum probe_kind)kind, bytes_of_string(*text));
+	add_openings(study, starters);
 	size_t limit = study->probe_count + MAX_SAMPLES;
 	for (size_t i = 0; samples && i < samples->count && study->probe_count < limit; i++)
 		if (samples->items[i].size <= MAX_SAMPLE_BYTES)
@@ -121,6 +144,7 @@ void study_finish(struct study *study)
 	for (size_t part = 0; part < PART_COUNT; part++)
 		buffer_finish(&study->parts[part]);
 	buffer_finish(&study->says_yes);
+	bytes_list_finish(&study->openings);
 	notebook_finish(&study->notebook);
 }
 

@@ -6,6 +6,7 @@
 #include "adapters/reader.h"
 
 #define MAX_PROBES 72
+#define MAX_STARTERS 3
 #define PAPER_INCOMPLETE_STATUS 255
 
 enum probe_kind {
@@ -37,6 +38,7 @@ struct study {
 	struct notebook notebook;
 	struct probe probes[MAX_PROBES]; /* those that exited */
 	size_t probe_count;
+	struct bytes_list openings; /* starters, with spaces around them */
 
 	struct buffer parts[PART_COUNT];
 	/* Made from the parts by study_redraft. */
@@ -54,8 +56,14 @@ struct study {
 	bool is_acceptance_a_guess;
 };
 
-/* Runs the probes. */
-void study_start(struct study *study, const struct bytes_list *samples);
+/* Runs the probes, among them some that begin with each of the starters. */
+void study_start(struct study *study, const struct bytes_list *samples,
+                 const struct bytes_list *starters);
+
+/* Adds up to MAX_STARTERS of the words, which the target treats unlike others at an input's start.
+ */
+void find_starters(struct study *study, const struct bytes_list *words,
+                   struct bytes_list *starters);
 
 /* Call it after changing a part. False, with the draft as it was, if the parts do not parse. */
 bool study_redraft(struct study *study);

@@ -59,6 +59,8 @@ static void gather(struct trial *trial)
 	struct study *study = trial->study;
 	const struct bytes nothing = { 0 };
 	add_known(&trial->viable, ask(study, nothing, nothing));
+	for (size_t i = 0; i < study->openings.count; i++)
+		add_known(&trial->viable, ask(study, study->openings.items[i], nothing));
 	for (size_t i = study->probe_count; i-- > 0;) {
 		const struct probe *probe = &study->probes[i];
 		struct bytes input = probe->note->input;

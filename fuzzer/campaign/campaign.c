@@ -10,7 +10,6 @@
 #include "campaign/summary.h"
 #include "campaign/text.h"
 #include "campaign/worker.h"
-#include "words/words.h"
 
 struct campaign {
 	struct campaign_options options;
@@ -20,7 +19,6 @@ struct campaign {
 	size_t thread_count;
 	bool stepping;
 	struct dictionary tokens; /* the user's and the adapter's */
-	struct bytes_list words;
 	struct search_options *searches;
 };
 
@@ -154,18 +152,17 @@ static void add_tokens(struct dictionary *dictionary, const struct bytes_list *t
 static bool prepare_searches(struct campaign *campaign, struct error *err)
 {
 	const struct campaign_options *options = &campaign->options;
-	const struct oracle *oracle = campaign_oracle(campaign);
+	struct oracle *oracle = &campaign->workers[0].oracle;
 	add_tokens(&campaign->tokens, &options->search.tokens);
 	add_tokens(&campaign->tokens, adapter_tokens(oracle->adapter));
-	if (options->search.strategy == STRATEGY_AUTO)
-		words_collect(executor_target_files(oracle->executor), &campaign->words);
 
 	for (size_t i = 0; i < options->jobs; i++) {
 		struct search_options *search = &campaign->searches[i];
 		*search = options->search;
 		search->seed = seed_for(campaign, i);
 		search->tokens = campaign->tokens.tokens;
-		search->words = campaign->words;
+		if (search->strategy == STRATEGY_AUTO)
+			search->words = *oracle_words(oracle);
 		if (!worker_prepare(&campaign->workers[i], search, err))
 			return false;
 		for (size_t sample = i; sample < options->samples.count; sample += options->jobs)
@@ -227,7 +224,6 @@ void campaign_destroy(struct campaign *campaign)
 		worker_finish(&campaign->workers[i]);
 	hub_finish(&campaign->hub);
 	dictionary_finish(&campaign->tokens);
-	bytes_list_finish(&campaign->words);
 	free(campaign->searches);
 	free(campaign->threads);
 	free(campaign->workers);

@@ -1,6 +1,7 @@
 #include "campaign/oracle.h"
 
 #include "base/clock.h"
+#include "words/words.h"
 
 bool oracle_init(struct oracle *oracle, const struct oracle_options *options, struct budget *budget,
                  struct meter_listener listener, struct error *err)
@@ -34,6 +35,7 @@ bool oracle_init(struct oracle *oracle, const struct oracle_options *options, st
 
 void oracle_finish(struct oracle *oracle)
 {
+	bytes_list_finish(&oracle->words);
 	judge_destroy(oracle->judge);
 	adapter_destroy(oracle->adapter);
 	meter_destroy(oracle->meter);
@@ -55,13 +57,21 @@ bool oracle_load_adapter(struct oracle *oracle, const char *name_or_path, struct
 	return adapter != NULL;
 }
 
+const struct bytes_list *oracle_words(struct oracle *oracle)
+{
+	if (oracle->words.count == 0)
+		words_collect(executor_target_files(oracle->executor), &oracle->words);
+	return &oracle->words;
+}
+
 bool oracle_infer_adapter(struct oracle *oracle, const struct bytes_list *samples,
                           struct inference_report *report, struct error *err)
 {
 	struct budget *budget = oracle->budget;
 	uint64_t max_execs = budget->limits.execs;
 	budget->limits.execs = 0;
-	struct adapter *adapter = adapter_infer(meter_runner(oracle->meter), samples, report);
+	struct adapter *adapter =
+		adapter_infer(meter_runner(oracle->meter), samples, oracle_words(oracle), report);
 	budget->limits.execs = max_execs;
 
 	if (adapter && budget->reason == STOP_NOT_YET) {

@@ -20,6 +20,7 @@ struct oracle {
 	struct meter *meter;
 	struct adapter *adapter; /* NULL, like judge, until one is loaded or inferred */
 	struct judge *judge;
+	struct bytes_list words; /* see oracle_words */
 };
 
 /* Starts the program; see executor_create for when. Refuses one that never reads its input.
@@ -35,6 +36,9 @@ void oracle_set_adapter(struct oracle *oracle, struct adapter *adapter);
 
 /* As adapter_load. */
 bool oracle_load_adapter(struct oracle *oracle, const char *name_or_path, struct error *err);
+
+/* Guesses at tokens from the target's files, collected on first use. */
+const struct bytes_list *oracle_words(struct oracle *oracle);
 
 /* As adapter_infer. Its runs count, but the limit on runs does not cut it short. */
 bool oracle_infer_adapter(struct oracle *oracle, const struct bytes_list *samples,

@@ -22,9 +22,9 @@ void real_target_init(struct real_target *target, const char *const *argv, const
 	target->executor = executor_create(&target->options, &err);
 	cr_assert_not_null(target->executor, "%s", err.message);
 	struct runner runner = { run, target, executor_input_path(target->executor) };
-	target->adapter =
-		adapter_name ? adapter_load(adapter_name, &err)
-			     : adapter_infer(runner, &(struct bytes_list){ 0 }, &target->report);
+	target->adapter = adapter_name ? adapter_load(adapter_name, &err)
+	                               : adapter_infer(runner, &(struct bytes_list){ 0 },
+	                                               &(struct bytes_list){ 0 }, &target->report);
 	cr_assert_not_null(target->adapter, "%s", err.message);
 	target->judge = judge_create(target->adapter, runner);
 }

@@ -232,6 +232,37 @@ STYLE(one_for_success_two_for_errors)
 	return by_offset(toy, result) + 1;
 }
 
+STYLE(one_for_success_in_words)
+{
+	if (failed(result))
+		out("NO %zu\n", result->offset);
+	else
+		out("fine\n");
+	return !failed(result);
+}
+
+STYLE(zero_with_a_count_of_errors)
+{
+	err("read %zu bytes, %d errors\n", result->offset, failed(result));
+	return 0;
+}
+
+STYLE(zero_with_a_record)
+{
+	if (failed(result))
+		out("{\"ok\":false,\"error\":{\"at\":%zu}}\n", result->offset);
+	else
+		out("{\"ok\":true,\"error\":null}\n");
+	return 0;
+}
+
+STYLE(by_previous_token)
+{
+	if (failed(result))
+		err("Trace:\n  in value\nBad: after %zu\n", result->previous);
+	return failed(result);
+}
+
 STYLE(silently)
 {
 	(void)toy;
@@ -318,14 +349,22 @@ static void check_score(struct score score, enum feedback_quality quality, const
 	cr_expect_leq(score.signatures, 30, "%zu signatures\n%s", score.signatures, rules);
 }
 
+static struct adapter *infer(struct toy *toy, const struct bytes_list *samples,
+                             struct inference_report *report)
+{
+	struct bytes guesses[] = { bytes_of_string("value"), bytes_of_string("zog"),
+		                   bytes_of_string("no") };
+	struct bytes_list words = { .items = guesses, .count = 3 };
+	return adapter_infer(toy_runner(toy), samples, &words, report);
+}
+
 /* Infers, lets the judge learn, and then scores both the adapter and a reloaded copy of it, which
  * runs with another input path. Returns the runs for each 100 verdicts. */
 static size_t check_style(struct toy toy, enum feedback_quality quality)
 {
 	toy.path = "/scratch/run 17/input";
 	struct inference_report report;
-	struct adapter *adapter =
-		adapter_infer(toy_runner(&toy), &(struct bytes_list){ 0 }, &report);
+	struct adapter *adapter = infer(&toy, &(struct bytes_list){ 0 }, &report);
 	cr_assert_not_null(adapter);
 	cr_expect_leq(toy.runs, 300, "%zu runs to infer", toy.runs);
 	cr_expect_eq(score_adapter(&toy, adapter, 0, WARM_UP_INPUTS).wrong_acceptances, 0);
@@ -387,7 +426,46 @@ TEST_STYLE(zero_with_stdout_and_results, FEEDBACK_POSITION, FEEDBACK_POSITION)
 TEST_STYLE(zero_with_ok_on_stderr, FEEDBACK_POSITION, FEEDBACK_POSITION)
 TEST_STYLE(zero_at_the_end, FEEDBACK_POSITION, FEEDBACK_POSITION)
 TEST_STYLE(zero_after_one_kind_of_error, FEEDBACK_POSITION, FEEDBACK_POSITION)
+TEST_STYLE(zero_with_a_count_of_errors, FEEDBACK_POSITION, FEEDBACK_POSITION)
+TEST_STYLE(zero_with_a_record, FEEDBACK_POSITION, FEEDBACK_POSITION)
+TEST_STYLE(one_for_success_in_words, FEEDBACK_POSITION, FEEDBACK_POSITION)
 TEST_STYLE(zero_with_yes_or_no, FEEDBACK_ACCEPTANCE, FEEDBACK_NONE)
+
+/* Such a position hides errors at the first token and inside comments, so only clear cases count.
+ */
+Test(inference, a_position_at_the_last_good_token)
+{
+	static const struct {
+		const char *text;
+		enum verdict_kind kind;
+		size_t index;
+	} cases[] = {
+		{ " [12, \"a b\"", VERDICT_INCOMPLETE, VERDICT_NO_INDEX },
+		{ " [12, [ ", VERDICT_INCOMPLETE, VERDICT_NO_INDEX },
+		{ " [12, \"a b\" 3", VERDICT_INCORRECT, 12 },
+		{ " [[12]  [", VERDICT_INCORRECT, 8 },
+		{ " [12]", VERDICT_COMPLETE, VERDICT_NO_INDEX },
+	};
+	for (size_t lead = 0; lead <= 3; lead += 3) {
+		struct toy toy = { .report = by_previous_token, .keyword = lead ? "zog" : "" };
+		struct inference_report report;
+		struct adapter *adapter = infer(&toy, &(struct bytes_list){ 0 }, &report);
+		cr_expect_eq(report.quality, FEEDBACK_POSITION, "%s", report.summary);
+		struct judge *judge = judge_create(adapter, toy_runner(&toy));
+		for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+			struct buffer input = { 0 };
+			buffer_append_format(&input, "%s%s", toy.keyword, cases[i].text);
+			struct verdict verdict = judge_bytes(judge, buffer_view(&input));
+			cr_expect_eq(verdict.kind, cases[i].kind, "%s", buffer_string(&input));
+			if (cases[i].kind == VERDICT_INCORRECT)
+				cr_expect_eq(verdict.index, lead + cases[i].index);
+			buffer_finish(&input);
+		}
+		judge_destroy(judge);
+		adapter_destroy(adapter);
+		toy_finish(&toy);
+	}
+}
 
 Test(inference, a_fixed_line_for_success)
 {
@@ -428,7 +506,7 @@ Test(inference, a_sample_shows_an_unusual_success_status)
 	struct bytes_list samples = { 0 };
 	bytes_list_add(&samples, bytes_of_string("zog [1]"));
 	struct inference_report report;
-	struct adapter *adapter = adapter_infer(toy_runner(&toy), &samples, &report);
+	struct adapter *adapter = infer(&toy, &samples, &report);
 	check_score(score_adapter(&toy, adapter, 0, 200), FEEDBACK_ACCEPTANCE, report.summary);
 	cr_expect_str_empty(report.advice);
 	adapter_destroy(adapter);
@@ -460,7 +538,7 @@ Test(inference, gives_nothing_if_the_runner_stops_at_any_point)
 	for (size_t limit = 1; limit < 150; limit += 12) {
 		struct toy toy = { .report = by_offset, .path = "in", .run_limit = limit };
 		struct inference_report report;
-		cr_expect_null(adapter_infer(toy_runner(&toy), &(struct bytes_list){ 0 }, &report));
+		cr_expect_null(infer(&toy, &(struct bytes_list){ 0 }, &report));
 		toy_finish(&toy);
 	}
 }

@@ -10,12 +10,15 @@ struct cursor {
 	struct bytes input;
 	size_t at;
 	const char *reason;
+	size_t previous;
 };
 
 static bool take(struct cursor *cursor, char byte)
 {
 	bool found =
 		cursor->at < cursor->input.size && cursor->input.data[cursor->at] == (uint8_t)byte;
+	if (found && !is_space((uint8_t)byte) && !is_letter((uint8_t)byte))
+		cursor->previous = cursor->at;
 	cursor->at += found;
 	return found;
 }
@@ -55,8 +58,10 @@ static bool parse_value(struct cursor *cursor)
 	size_t start = cursor->at;
 	while (cursor->at < cursor->input.size && is_digit(cursor->input.data[cursor->at]))
 		cursor->at++;
-	if (cursor->at > start)
+	if (cursor->at > start) {
+		cursor->previous = start;
 		return skip_space(cursor);
+	}
 	if (take(cursor, '"'))
 		return skip_past(cursor, "\"", "string never ends") && skip_space(cursor);
 	if (!take(cursor, '['))
@@ -76,9 +81,12 @@ static bool parse_keyword(struct cursor *cursor, const char *keyword)
 {
 	if (!skip_space(cursor))
 		return false;
+	size_t start = cursor->at;
 	for (; *keyword; keyword++)
 		if (!take(cursor, *keyword))
 			return refuse(cursor, "wrong start");
+	if (cursor->at > start)
+		cursor->previous = start;
 	return true;
 }
 
@@ -88,7 +96,8 @@ struct toy_result toy_parse(const struct toy *toy, struct bytes input)
 	if (parse_keyword(&cursor, toy->keyword ? toy->keyword : "") && parse_value(&cursor) &&
 	    cursor.at < input.size)
 		cursor.reason = "text after the value";
-	struct toy_result result = { VERDICT_COMPLETE, cursor.reason, input, cursor.at, 1, 1 };
+	struct toy_result result = { VERDICT_COMPLETE, cursor.reason, input, cursor.at, 1, 1,
+		                     cursor.previous };
 	if (cursor.reason)
 		result.kind = cursor.at == input.size ? VERDICT_INCOMPLETE : VERDICT_INCORRECT;
 	for (size_t i = 0; i < cursor.at; i++) {

@@ -14,6 +14,7 @@ struct toy_result {
 	struct bytes input;
 	size_t offset;       /* of the first wrong byte, or the size */
 	size_t line, column; /* of the same, from 1 */
+	size_t previous;     /* the offset of the last good token */
 };
 
 struct toy {
