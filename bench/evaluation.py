@@ -5,6 +5,7 @@ Writes report.md, results.csv, coverage.csv and coverage.svg, and prints the rep
 """
 
 import argparse
+import os
 import shutil
 import sys
 from pathlib import Path
@@ -90,6 +91,9 @@ def parse_arguments() -> argparse.Namespace:
         parser.error(f"there is no contestant called {unknown[0]}")
     if not args.contestants and not args.saved:
         parser.error("there is nothing to run or replay")
+    if args.paper_subjects and "afl" in args.contestants and os.geteuid() == 0:
+        parser.error("AFL++ would run mjs scripts unconfined; be another user than root, or leave "
+                     "afl out of --contestants")
     for tool in (args.build / "bfuzz", args.build / "bench" / "replay", "gnuplot"):
         if not shutil.which(tool):
             parser.error(f"{tool} is missing; ./dev bench installs and builds what is needed")

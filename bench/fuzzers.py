@@ -76,8 +76,8 @@ def run_afl(output: Path, seconds: int, options: list[str], target: list[str]) -
     seeds = output.with_name(output.name + "-seeds")
     seeds.mkdir()
     (seeds / "space").write_bytes(b" ")
-    run([*on_cores(1), "afl-fuzz", "-i", str(seeds), "-o", str(output), "-V", str(seconds),
-         *options, "--", *target], settings=AFL_SETTINGS)
+    run(["env", "-C", str(output.parent), *on_cores(1), "afl-fuzz", "-i", str(seeds),
+         "-o", str(output), "-V", str(seconds), *options, "--", *target], settings=AFL_SETTINGS)
     return read_stats(output)
 
 
