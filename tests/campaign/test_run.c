@@ -1,5 +1,6 @@
 /* Whole campaigns, on Debian's programs and on the subjects. */
 #include "base/alloc.h"
+#include "campaign/cores.h"
 #include "tests/campaign/shell.h"
 
 static void expect_a_thousand_inputs(const char *arguments, const char *plain_command)
@@ -148,4 +149,29 @@ Test(run, a_terminal_gets_a_screen_and_a_pipe_gets_plain_lines)
 	expect_phrase(uncoloured, "  stability ");
 	cr_expect_null(strstr(uncoloured, "\033[m"));
 	cr_expect_null(strchr(must("TERM=xterm sh go 2>&1"), '\033'));
+}
+
+Test(run, an_input_that_passes_only_the_working_time_limit_is_still_valid)
+{
+	must("bfuzz run -o out -s 1 -E 6 -t 5000+ --adapter exit --strategy paper --max-len 1 "
+	     "--alphabet chars:ab -- sh -c 'read x; test \"$x\" = a && sleep 0.15'");
+	struct bytes_list valid = valid_inputs_of("out/default");
+	cr_expect(valid.count == 1 && list_has(&valid, "a"));
+	cr_expect_lt(stat_of("out/default", "exec_timeout"), 5000);
+	cr_expect_eq(stat_of("out/default", "saved_hangs"), 0);
+}
+
+Test(run, no_core_is_claimed_twice_or_outside_the_inherited_affinity)
+{
+	struct core_claim first, second, within;
+	core_claim_init(&first);
+	if (!first.held)
+		cr_skip_test("needs a free core");
+	core_claim_init(&second);
+	cr_expect_eq(CPU_COUNT(&first.cores), 1);
+	cr_expect_not(CPU_EQUAL(&first.cores, &second.cores));
+
+	core_claim_enter(&first);
+	core_claim_init(&within);
+	cr_expect(!within.held && CPU_EQUAL(&within.cores, &first.cores));
 }
