@@ -10,8 +10,11 @@
 #define LARGEST_DONOR 4096
 #define YIELD_MEMORY 20000.0 /* runs of a move, over which its yield is averaged */
 #define TOTAL_SHARE 100.0    /* about what the moves' shares add up to */
-#define LEAST_FACTOR 0.4     /* by which a move's yield may scale its share */
-#define GREATEST_FACTOR 2.5
+#define LEAST_FACTOR 0.5     /* by which a move's yield may scale its share */
+#define GREATEST_FACTOR 2.0
+#define DROUGHT 50000.0 /* runs without a find, which about halve a share */
+#define LEAST_DRY_FACTOR 0.2
+#define RUNS_TO_BE_LOST 5000
 #define COST_OF_RECALL 0.25 /* these are in runs */
 #define COST_OF_HANG 2000.0
 #define COST_OF_CRASH 50.0
@@ -19,8 +22,8 @@
 #define FRUITLESS_STEPS 20000 /* without one new question, after which none is taken to be left */
 
 static const struct move *const moves[] = {
-	&survey_move,   &screen_move, &close_move,  &branch_move, &splice_move,
-	&literals_move, &havoc_move,  &stress_move, &fill_move,
+	&survey_move, &screen_move,   &close_move, &branch_move, &splice_move,
+	&nest_move,   &literals_move, &havoc_move, &stress_move, &fill_move,
 };
 
 #define MOVE_COUNT COUNT_OF(moves)
@@ -31,6 +34,7 @@ struct player {
 	double due;  /* the player that is due soonest goes next */
 	double gain; /* these two fade */
 	double cost;
+	double dry_cost; /* since it last found more than details */
 };
 
 struct auto_search {
@@ -178,7 +182,13 @@ static double share_of(const struct auto_search *search, size_t index)
 	factor = factor < LEAST_FACTOR      ? LEAST_FACTOR
 	         : factor > GREATEST_FACTOR ? GREATEST_FACTOR
 	                                    : factor;
-	return moves[index]->share * factor;
+	factor *=
+		LEAST_DRY_FACTOR + (1 - LEAST_DRY_FACTOR) * DROUGHT / (DROUGHT + player->dry_cost);
+	const struct knowledge *knowledge = search->knowledge;
+	bool is_lost = knowledge->corpus.count == 0 && knowledge->asker.runs > RUNS_TO_BE_LOST;
+	return factor * (is_lost && moves[index]->share_until_valid
+	                         ? moves[index]->share_until_valid
+	                         : moves[index]->share);
 }
 
 static double spent(const struct asker *asker)
@@ -201,6 +211,8 @@ static void play(struct auto_search *search, size_t index)
 	double fading = YIELD_MEMORY / (YIELD_MEMORY + cost);
 	player->gain = player->gain * fading + (double)(knowledge->gain - gain_before);
 	player->cost = player->cost * fading + cost;
+	player->dry_cost =
+		knowledge->gain - gain_before >= GAIN_CONTEXT ? 0 : player->dry_cost + cost;
 	player->due += cost / share_of(search, index);
 #ifdef SEARCH_DEBUG
 	extern void search_debug_play(const char *, size_t, double, uint64_t);

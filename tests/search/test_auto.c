@@ -45,7 +45,7 @@ static struct trial trial_of(const struct language *language, uint64_t seed, siz
 			write_word(&rng, decoy);
 			bytes_list_add(&trial.options.words, bytes_of_string(decoy));
 		}
-		if (is_lower((uint8_t)language->items[i][0]))
+		if (language_is_token(language->items[i]) && strlen(language->items[i]) > 2)
 			bytes_list_add(&trial.options.words, bytes_of_string(language->items[i]));
 	}
 	return trial;
@@ -75,6 +75,26 @@ static struct language recipe_language(enum feedback feedback)
 	return language;
 }
 
+Test(auto, reaches_every_construct_and_reports_only_real_tokens)
+{
+	for (enum feedback feedback = TELLS_POSITION; feedback <= TELLS_VIABILITY; feedback++) {
+		struct language language = recipe_language(feedback);
+		struct trial trial = trial_of(&language, 1, 300000);
+		trial_run(&trial);
+		assert_every_token_used(&trial, recipes);
+		cr_expect(trial_kept_with(&trial, "^u"), "an escape of several bytes");
+		cr_expect(trial_found_token(&trial, "otherwise") &&
+		          trial_found_token(&trial, ":="));
+		for (size_t i = 0; i < trial.tokens.count; i++) {
+			const char *token = (const char *)trial.tokens.items[i].data;
+			cr_expect(strstr(recipes, token) || strcmp(token, "(*") == 0, "reported %s",
+			          token);
+		}
+		cr_expect_lt(trial.repeated_runs, trial.runs / 20);
+		trial_finish(&trial);
+	}
+}
+
 Test(auto, the_first_ten_thousand_runs_pay)
 {
 	struct language language = { .feedback = TELLS_VIABILITY, .quote = '"', .escape = '\\' };
@@ -82,6 +102,73 @@ Test(auto, the_first_ten_thousand_runs_pay)
 	struct trial trial = trial_of(&language, 1, 10000);
 	trial_run(&trial);
 	assert_every_token_used(&trial, records);
+	trial_finish(&trial);
+}
+
+Test(auto, gets_on_with_only_yes_and_no)
+{
+	static const char grammar[] = "S = T T*\n"
+				      "T = halt ; | show E ; | NAME = E ; | { T* }\n"
+				      "E = A R*\n"
+				      "R = + A | times A\n"
+				      "A = NUMBER | NAME | ( E )\n";
+	struct language language = { .feedback = TELLS_NOTHING };
+	language_compile(&language, grammar);
+	struct trial trial = trial_of(&language, 1, 400000);
+	trial_run(&trial);
+	assert_every_token_used(&trial, grammar);
+	trial_finish(&trial);
+}
+
+/* Statements of random shapes, each led by a keyword of its own so that all can be reached. */
+static void write_grammar(struct rng *rng, struct buffer *grammar)
+{
+	static const char *const parts[] = {
+		"E", "NAME", "NUMBER", "( E )", "{ T* }", "E , E", "T"
+	};
+	static const char *const marks[] = { ";", ":", "=", "!", "@", "::", "->", "<-", "%%", "?" };
+	char word[16];
+	buffer_append_format(grammar, "S = T T*\nE = NUMBER | NAME | ( E ) | - E\nT = NAME = E ;");
+	for (size_t statement = 0; statement < 5; statement++) {
+		write_word(rng, word);
+		buffer_append_format(grammar, " | %s", word);
+		for (size_t left = 1 + rng_below(rng, 3); left > 0; left--) {
+			write_word(rng, word);
+			buffer_append_format(grammar, " %s", parts[rng_below(rng, 7)]);
+			buffer_append_format(grammar, " %s",
+			                     rng_one_in(rng, 2) ? word : marks[rng_below(rng, 10)]);
+		}
+	}
+	buffer_append_format(grammar, "\n");
+}
+
+Test(auto, reaches_every_token_of_random_languages)
+{
+	for (uint64_t seed = 0; seed < 8; seed++) {
+		struct rng rng = { seed };
+		struct buffer grammar = { 0 };
+		write_grammar(&rng, &grammar);
+		struct language language = { .feedback =
+			                             seed % 2 ? TELLS_POSITION : TELLS_VIABILITY };
+		language_compile(&language, buffer_string(&grammar));
+		struct trial trial = trial_of(&language, seed, 200000);
+		trial_run(&trial);
+		assert_every_token_used(&trial, buffer_string(&grammar));
+		trial_finish(&trial);
+		buffer_finish(&grammar);
+	}
+}
+
+Test(auto, finds_a_crash_three_constructs_deep)
+{
+	struct language language = recipe_language(TELLS_VIABILITY);
+	language.crash_path[0] = "simmer";
+	language.crash_path[1] = "taste";
+	language.crash_path[2] = "perhaps";
+	struct trial trial = trial_of(&language, 2, 1000000);
+	trial.stop_at_crash = true;
+	trial_run(&trial);
+	cr_assert_gt(trial.crashes, 0);
 	trial_finish(&trial);
 }
 
@@ -130,6 +217,23 @@ Test(auto, the_seed_decides_every_input)
 	cr_assert_neq(histories[0], histories[2]);
 }
 
+Test(auto, a_resumed_search_keeps_little_again)
+{
+	struct language language = { .feedback = TELLS_POSITION, .quote = '"', .escape = '\\' };
+	language_compile(&language, records);
+	struct trial first = trial_of(&language, 1, 300000);
+	trial_run(&first);
+	struct trial second = trial_of(&language, 2, 50000);
+	for (size_t i = 0; i < first.kept.count; i++)
+		bytes_list_add(&second.offered, first.kept.items[i]);
+	second.offered_already_kept = true;
+	trial_run(&second);
+	cr_assert_lt(second.kept.count, first.kept.count / 5, "%zu after %zu", second.kept.count,
+	             first.kept.count);
+	trial_finish(&first);
+	trial_finish(&second);
+}
+
 Test(auto, learns_keywords_from_the_users_inputs)
 {
 	struct language language = recipe_language(TELLS_VIABILITY);
@@ -139,6 +243,34 @@ Test(auto, learns_keywords_from_the_users_inputs)
 	trial_run(&trial);
 	cr_assert(trial_found_token(&trial, "perhaps") && trial_found_token(&trial, "lid"));
 	cr_assert(trial_kept_with(&trial, "serve("));
+	trial_finish(&trial);
+}
+
+/* Magic, then records of a two-byte type, a length and that many bytes, then an end mark. */
+static struct verdict judge_binary(const void *language, struct bytes input)
+{
+	(void)language;
+	static const uint8_t marks[][2] = { { 0x8e, 0x21 }, { 0x8e, 0xb4 }, { 0x8e, 0x07 } };
+	size_t at = 0;
+	for (size_t i = 0; i < 3; i++) {
+		if (input.size < at + 2)
+			return verdict_of(VERDICT_INCOMPLETE);
+		if (memcmp(input.data + at, marks[i], 2) != 0)
+			return verdict_of(VERDICT_INCORRECT);
+		if (i == 1 && input.size == at + 2)
+			return verdict_of(VERDICT_INCOMPLETE);
+		if (i == 1 && input.data[at + 2] < 200)
+			return verdict_of(VERDICT_INCORRECT);
+		at += i == 1 ? 3U + input.data[at + 2] : 2;
+	}
+	return verdict_of(input.size == at ? VERDICT_COMPLETE : VERDICT_INCORRECT);
+}
+
+Test(auto, fills_a_binary_format)
+{
+	struct trial trial = { .judge = judge_binary, .max_runs = 400000, .stop_at_valid = true };
+	trial_run(&trial);
+	cr_assert_gt(trial.kept.count, 0);
 	trial_finish(&trial);
 }
 

@@ -152,8 +152,10 @@ static void run_round(struct asker *asker, struct slate *slate, const struct rou
 		asker->runs++;
 		asker->hangs += answer.kind == VERDICT_HANG;
 		asker->crashes += answer.kind == VERDICT_CRASH;
-		asker->observer.observe(asker->observer.context,
-		                        slate_text(slate, round->places[i]), answer, &verdicts[i]);
+		if (!asker->quiet)
+			asker->observer.observe(asker->observer.context,
+			                        slate_text(slate, round->places[i]), answer,
+			                        &verdicts[i]);
 	}
 }
 
@@ -199,6 +201,13 @@ void asker_ask(struct asker *asker, struct slate *slate)
 	asker->questions += slate->count;
 	for (size_t start = 0; start < slate->count; start += SEARCH_BATCH)
 		ask_range(asker, slate, start, size_min(start + SEARCH_BATCH, slate->count));
+}
+
+void asker_ask_quietly(struct asker *asker, struct slate *slate)
+{
+	asker->quiet = true;
+	asker_ask(asker, slate);
+	asker->quiet = false;
 }
 
 struct answer asker_ask_one(struct asker *asker, struct bytes before, struct bytes middle,

@@ -35,6 +35,7 @@ struct asker {
 	uint64_t runs;
 	uint64_t hangs;
 	uint64_t crashes;
+	bool quiet;
 	bool stopped;
 };
 
@@ -44,6 +45,9 @@ void asker_finish(struct asker *asker);
 
 /* Fills every candidate's answer. */
 void asker_ask(struct asker *asker, struct slate *slate);
+
+/* Likewise, for experiments that the observer has nothing to learn from. */
+void asker_ask_quietly(struct asker *asker, struct slate *slate);
 
 struct answer asker_ask_one(struct asker *asker, struct bytes before, struct bytes middle,
                             struct bytes after);

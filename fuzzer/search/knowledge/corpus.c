@@ -94,3 +94,12 @@ const struct sample *corpus_pick(const struct corpus *corpus, const struct vocab
 	const struct sample *second = pick_any(corpus, vocabulary, rng);
 	return first->text.size < second->text.size ? first : second;
 }
+
+bool sample_is_balanced(const struct vocabulary *vocabulary, const struct sample *sample,
+                        size_t start, size_t end)
+{
+	int balance = 0;
+	for (size_t i = start; i < end; i++)
+		balance += bracket_step(vocabulary, sample->tokens[i].symbol);
+	return balance == 0;
+}

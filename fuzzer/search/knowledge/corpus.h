@@ -69,6 +69,9 @@ static inline size_t symbol_after(struct cut cut)
 	return cut.at < cut.sample->count ? cut.sample->tokens[cut.at].symbol : SYMBOL_EDGE;
 }
 
+bool sample_is_balanced(const struct vocabulary *vocabulary, const struct sample *sample,
+                        size_t start, size_t end);
+
 /* The text of the tokens from `start` up to `end`, with the spaces before each. */
 static inline struct bytes sample_span(const struct sample *sample, size_t start, size_t end)
 {

@@ -1,5 +1,6 @@
 #include "search/knowledge/curator.h"
 
+#include "search/knowledge/endings.h"
 #include "search/knowledge/inspect.h"
 #include "search/knowledge/knowledge.h"
 
@@ -7,9 +8,12 @@
 #define MAX_TOLD_SIGNATURES 200 /* a target that echoes its input has no end of them */
 #define HOLLOW_RETRY_ONE_IN 32
 #define RUNS_PER_DETAIL_KEPT 600
-#define FREE_HOLLOW_KEPT 40
-#define MAX_HOLLOW_KEPT 1000
+#define FREE_HOLLOW_KEPT 10
+#define MAX_HOLLOW_KEPT 500
+#define LONGEST_HOLLOW_KEPT 40
 #define PROOF_PATIENCE 8
+#define RUNS_PER_RECORDING 10 /* for each sample */
+#define FIRST_EXEMPLARS 8
 
 /* The queue holds 10,000 and cannot forget. Each kind of trait stops counting at its own level, so
  * that there is always room for something more important. */
@@ -23,7 +27,7 @@ static const struct {
 	[TRAIT_LITERAL] = { "literal", 9000, 1000, GAIN_CONTEXT },
 	[TRAIT_NAME] = { "name", 9000, 2000, GAIN_NAME },
 	[TRAIT_RESPONSE] = { "response", 9000, SIZE_MAX, GAIN_CONTEXT },
-	[TRAIT_SIZE] = { "size", 9000, SIZE_MAX, GAIN_CONTEXT },
+	[TRAIT_SIZE] = { "size", 9000, 36, GAIN_DETAIL },
 	[TRAIT_NESTING] = { "nesting", 8500, 1000, GAIN_CONTEXT },
 	[TRAIT_CONTEXT] = { "context", 8000, SIZE_MAX, GAIN_CONTEXT },
 	[TRAIT_DETAIL] = { "detail", 6500, 4500, GAIN_DETAIL },
@@ -105,7 +109,7 @@ static bool looks_new(struct knowledge *knowledge, const struct sample *sample)
 void curator_notice(struct knowledge *knowledge, struct bytes text, uint32_t signature)
 {
 	struct curator *curator = &knowledge->curator;
-	if (curator->reviewing || curator->pending.count == MAX_PENDING)
+	if (curator->pending.count == MAX_PENDING)
 		return;
 	struct reading reading;
 	reading_init(&reading, &knowledge->vocabulary, text, told_signature(curator, signature));
@@ -155,7 +159,7 @@ static void learn_from_prefixes(struct knowledge *knowledge, const struct sample
 		frontier_offer(&knowledge->frontier, &knowledge->vocabulary,
 		               sample_span(sample, 0, i + 1), &arrival);
 		struct model_view view = model_view(&knowledge->model, &arrival.context, 0);
-		model_note_tail(&view, sample_rest(sample, i + 1), &knowledge->rng);
+		endings_learn(knowledge, &view, sample, i + 1);
 	}
 }
 
@@ -179,10 +183,12 @@ static void accept(struct knowledge *knowledge, const struct reading *reading, e
 	bool is_exemplary = false;
 	for (size_t i = 0; i < reading->sample.count; i++) {
 		struct symbol *symbol = &knowledge->vocabulary.symbols[reading->tokens[i].symbol];
-		is_exemplary |= reading->essential[i] ||
+		is_exemplary |= (reading->proofs[i] && !symbol->proven) ||
 		                (!symbol->seen &&
-		                 bracket_step(&knowledge->vocabulary, reading->tokens[i].symbol));
-		symbol->proven |= reading->essential[i];
+		                 (knowledge->corpus.exemplar_count < FIRST_EXEMPLARS ||
+		                  bracket_step(&knowledge->vocabulary, reading->tokens[i].symbol)));
+		symbol->proven |= reading->proofs[i] != NO_PROOF;
+		symbol->is_essential |= reading->proofs[i] == ESSENTIAL && !symbol->is_operand;
 	}
 	record_traits(knowledge, &reading->sample);
 	corpus_add(&knowledge->corpus, &reading->sample, is_exemplary, &knowledge->rng);
@@ -197,7 +203,7 @@ static void accept_hollow(struct knowledge *knowledge, const struct reading *rea
 {
 	struct curator *curator = &knowledge->curator;
 	size_t solid = curator->kept.count - curator->kept_hollow;
-	size_t allowance = FREE_HOLLOW_KEPT + knowledge->asker.runs / (200 + 20 * solid);
+	size_t allowance = FREE_HOLLOW_KEPT + knowledge->asker.runs / (500 + 50 * solid);
 	if (curator->kept_hollow >= size_min(allowance, MAX_HOLLOW_KEPT) ||
 	    !may_keep(knowledge, TRAIT_CONTEXT) || is_kept(curator, reading->sample.text))
 		return;
@@ -218,7 +224,9 @@ static struct trait best_trait(const struct knowledge *knowledge, const struct r
 	memset(marks, 0, MAX_TOKENS);
 	for (size_t i = 0; i < count; i++) {
 		bool is_proof =
-			traits[i].kind == TRAIT_TOKEN && reading->essential[traits[i].token];
+			traits[i].kind == TRAIT_TOKEN && reading->proofs[traits[i].token] &&
+			!knowledge->vocabulary.symbols[reading->tokens[traits[i].token].symbol]
+				 .proven;
 		if (!is_proof && !is_wanted(knowledge, traits[i]))
 			continue;
 		if (traits[i].token != WHOLE_INPUT)
@@ -265,7 +273,7 @@ static void review_input(struct knowledge *knowledge, struct bytes text, uint32_
 	struct reading whole;
 	struct trait best = appraise(knowledge, &whole, text, signature);
 	if (best.kind == TRAIT_KINDS) {
-		if (note_hollow_traits(knowledge, &whole))
+		if (note_hollow_traits(knowledge, &whole) && text.size <= LONGEST_HOLLOW_KEPT)
 			accept_hollow(knowledge, &whole);
 		return;
 	}
@@ -315,16 +323,32 @@ static void reread_corpus(struct knowledge *knowledge)
 	bytes_list_finish(changes);
 }
 
+/* Traits are in terms of kin. This is costly, so it waits for runs enough to hide it. */
+static void record_traits_again(struct knowledge *knowledge)
+{
+	struct curator *curator = &knowledge->curator;
+	if (curator->kin_version == knowledge->vocabulary.kin_version ||
+	    knowledge->asker.runs <
+	            curator->recorded_at + RUNS_PER_RECORDING * knowledge->corpus.count)
+		return;
+	curator->kin_version = knowledge->vocabulary.kin_version;
+	curator->recorded_at = knowledge->asker.runs;
+	for (size_t i = 0; i < knowledge->corpus.count; i++)
+		if (is_kept(curator, knowledge->corpus.samples[i].text))
+			record_traits(knowledge, &knowledge->corpus.samples[i]);
+}
+
 void curator_review(struct knowledge *knowledge)
 {
 	struct curator *curator = &knowledge->curator;
 	reread_corpus(knowledge);
+	record_traits_again(knowledge);
 	struct slate pending = curator->pending;
 	curator->pending = (struct slate){ 0 };
-	curator->reviewing = true;
+
 	for (size_t i = 0; i < pending.count; i++)
 		review_input(knowledge, slate_text(&pending, i), (uint32_t)pending.items[i].tag);
-	curator->reviewing = false;
+
 	slate_finish(&pending);
 }
 

@@ -3,18 +3,18 @@
 #include "base/ascii.h"
 #include "search/knowledge/knowledge.h"
 
-#define MAX_INSPECTED 24
+#define MAX_TRIALS 40
 #define SHORT_ENOUGH 4 /* tokens */
 #define SHORTENING_ROUNDS 6
-#define CUTS_PER_ROUND 12
-#define DRAWS_PER_ROUND 60
+#define CUTS_PER_ROUND 8
+#define DRAWS_PER_ROUND 24
 
 void reading_init(struct reading *reading, const struct vocabulary *vocabulary, struct bytes text,
                   uint32_t signature)
 {
 	size_t count = lex(vocabulary, text, reading->tokens);
 	reading->sample = (struct sample){ text, reading->tokens, count, signature };
-	memset(reading->essential, 0, count);
+	memset(reading->proofs, NO_PROOF, count);
 }
 
 void reading_copy_fillers(struct reading *reading, const struct sample *earlier)
@@ -31,7 +31,10 @@ void reading_copy_fillers(struct reading *reading, const struct sample *earlier)
 struct snippet misspell(const struct vocabulary *vocabulary, struct bytes word, size_t n)
 {
 	struct snippet wrong = snippet_of(word);
-	uint8_t *last = &wrong.data[wrong.size - 1];
+	size_t at = wrong.size - 1U;
+	while (at > 0 && !is_letter(wrong.data[at]))
+		at--;
+	uint8_t *last = &wrong.data[at];
 	uint8_t right = *last;
 	for (const char *letter = "qzjkwvyghbmu"; *letter; letter++) {
 		*last = is_upper(right) ? to_upper((uint8_t)*letter) : (uint8_t)*letter;
@@ -42,41 +45,99 @@ struct snippet misspell(const struct vocabulary *vocabulary, struct bytes word, 
 	return wrong;
 }
 
+/* What a token is replaced by, in the order of asking. */
+enum trial {
+	BY_MISSPELLING,
+	BY_RIVAL,
+	BY_UNKNOWN_NAME,
+	BY_JUNK,
+	TRIAL_KINDS
+};
+
 static void add_replacement(struct slate *slate, const struct sample *sample, size_t token,
-                            struct bytes text, bool is_junk)
+                            struct bytes text, enum trial trial)
 {
 	slate_add(slate, text_before(sample, token), text, sample_rest(sample, token + 1),
-	          2 * token + is_junk);
+	          TRIAL_KINDS * token + trial);
+}
+
+/* A keyword that cannot stand for a name, to see whether the target tells keywords from names at
+ * all in some place, as it does not in `a.if`. SYMBOL_EDGE if there is none. */
+static size_t find_rival(const struct vocabulary *vocabulary, size_t symbol)
+{
+	size_t rival = SYMBOL_EDGE;
+	for (size_t other = 0; other < vocabulary->count; other++) {
+		const struct symbol *entry = &vocabulary->symbols[other];
+		if (other == symbol || !entry->is_reserved)
+			continue;
+		if (entry->is_essential)
+			return other;
+		if (!rival && entry->is_orphan && entry->kin != vocabulary->symbols[symbol].kin)
+			rival = other;
+	}
+	return rival;
+}
+
+static void add_keyword_trials(struct knowledge *knowledge, struct slate *slate,
+                               const struct sample *sample, size_t token)
+{
+	struct vocabulary *vocabulary = &knowledge->vocabulary;
+	size_t symbol = sample->tokens[token].symbol;
+	struct snippet wrong = misspell(vocabulary, symbol_text(vocabulary, symbol), 0);
+	add_replacement(slate, sample, token, snippet_view(&wrong), BY_MISSPELLING);
+	size_t rival = find_rival(vocabulary, symbol);
+	if (rival)
+		add_replacement(slate, sample, token, symbol_text(vocabulary, rival), BY_RIVAL);
+	vocabulary->symbols[symbol].proof_attempts++;
+}
+
+static void read_trial(const struct vocabulary *vocabulary, struct reading *reading, size_t i,
+                       enum trial trial, struct answer answer)
+{
+	bool stayed_valid = is_valid(answer);
+	struct token *token = &reading->tokens[i];
+	if (trial == BY_JUNK && stayed_valid) {
+		token->symbol = SYMBOL_FILLER;
+		reading->proofs[i] = NO_PROOF;
+	} else if (trial == BY_UNKNOWN_NAME && stayed_valid &&
+	           answer.signature == reading->sample.signature) {
+		token->name = 0;
+	} else if (trial == BY_MISSPELLING && !stayed_valid) {
+		reading->proofs[i] = ESSENTIAL;
+	} else if (trial == BY_RIVAL && reading->proofs[i] != ESSENTIAL) {
+		if (stayed_valid)
+			token->symbol = SYMBOL_NAME;
+		else if (vocabulary->symbols[token->symbol].is_reserved)
+			reading->proofs[i] = IN_PLACE_OF_A_NAME;
+	}
 }
 
 void inspect_tokens(struct knowledge *knowledge, struct reading *reading, const bool *marks)
 {
 	const struct sample *sample = &reading->sample;
 	struct slate slate = { 0 };
-	for (size_t i = 0; i < sample->count && slate.count < MAX_INSPECTED; i++) {
-		struct symbol *symbol = &knowledge->vocabulary.symbols[sample->tokens[i].symbol];
-		if (symbol->kind == KIND_KEYWORD && !symbol->proven) {
+	size_t end = 0;
+	for (; end < sample->count && slate.count < MAX_TRIALS; end++) {
+		const struct symbol *symbol =
+			&knowledge->vocabulary.symbols[sample->tokens[end].symbol];
+		if (symbol->kind == KIND_KEYWORD && (marks[end] || !symbol->proven))
+			add_keyword_trials(knowledge, &slate, sample, end);
+		if (marks[end] && sample->tokens[end].name) {
 			struct snippet wrong =
-				misspell(&knowledge->vocabulary, snippet_view(&symbol->text), 0);
-			add_replacement(&slate, sample, i, snippet_view(&wrong), false);
-			symbol->proof_attempts++;
+				misspell(&knowledge->vocabulary,
+			                 token_text(sample->text, sample->tokens[end]), 0);
+			add_replacement(&slate, sample, end, snippet_view(&wrong), BY_UNKNOWN_NAME);
 		}
-		if (marks[i])
-			add_replacement(&slate, sample, i, JUNK, true);
+		if (marks[end])
+			add_replacement(&slate, sample, end, JUNK, BY_JUNK);
 	}
-	asker_ask(&knowledge->asker, &slate);
-	size_t inspected = 0;
-	for (size_t i = 0; i < slate.count; i++) {
-		inspected = slate.items[i].tag / 2;
-		bool is_junk = slate.items[i].tag % 2;
-		if (is_junk && is_valid(slate_answer(&slate, i)))
-			reading->tokens[inspected].symbol = SYMBOL_FILLER;
-		if (!is_junk && !is_valid(slate_answer(&slate, i)))
-			reading->essential[inspected] = !knowledge->asker.stopped;
-	}
+	asker_ask_quietly(&knowledge->asker, &slate);
+	for (size_t i = 0; i < slate.count && !knowledge->asker.stopped; i++)
+		read_trial(&knowledge->vocabulary, reading, slate.items[i].tag / TRIAL_KINDS,
+		           slate.items[i].tag % TRIAL_KINDS, slate_answer(&slate, i));
 	/* Of a long input, what went uninspected is taken to be like the last token that was. */
-	if (slate.count >= MAX_INSPECTED && reading->tokens[inspected].symbol == SYMBOL_FILLER)
-		for (size_t i = inspected; i < sample->count; i++)
+	if (end > 0 && reading->tokens[end - 1].symbol == SYMBOL_FILLER)
+		for (size_t i = end; i < sample->count; i++)
 			reading->tokens[i].symbol = SYMBOL_FILLER;
 	slate_finish(&slate);
 }
@@ -98,7 +159,7 @@ static bool has_trait(const struct vocabulary *vocabulary, struct bytes text, ui
 static void end_if_shorter(const struct vocabulary *vocabulary, const struct sample *sample,
                            struct trait trait, struct slate *slate, size_t tag)
 {
-	struct bytes text = bytes_slice(buffer_view(&slate->text), slate->open, slate->text.size);
+	struct bytes text = slate_open_text(slate);
 	if (text.size < sample->text.size &&
 	    has_trait(vocabulary, text, sample->signature, trait.key))
 		slate_end(slate, tag);
@@ -106,16 +167,15 @@ static void end_if_shorter(const struct vocabulary *vocabulary, const struct sam
 		slate->text.size = slate->open;
 }
 
-/* Runs are spent only on cuts that leave the brackets balanced and the ends fitting. */
+/* Runs are spent only on cuts that leave the brackets balanced and, unless the input is to be the
+ * example of a token, the ends fitting. */
 static bool is_plausible_cut(const struct knowledge *knowledge, const struct sample *sample,
-                             size_t start, size_t end)
+                             size_t start, size_t end, struct trait trait)
 {
-	int balance = 0;
-	for (size_t i = start; i < end; i++)
-		balance += bracket_step(&knowledge->vocabulary, sample->tokens[i].symbol);
-	return balance == 0 &&
-	       corpus_has_pair(&knowledge->corpus, symbol_before((struct cut){ sample, start }),
-	                       symbol_after((struct cut){ sample, end }));
+	return sample_is_balanced(&knowledge->vocabulary, sample, start, end) &&
+	       (trait.kind == TRAIT_TOKEN ||
+	        corpus_has_pair(&knowledge->corpus, symbol_before((struct cut){ sample, start }),
+	                        symbol_after((struct cut){ sample, end })));
 }
 
 static bool has_tag(const struct slate *slate, size_t tag)
@@ -130,11 +190,14 @@ static void propose_cuts(struct knowledge *knowledge, const struct sample *sampl
                          struct trait trait, struct slate *slate)
 {
 	struct rng *rng = &knowledge->rng;
-	for (size_t draw = 0; draw < DRAWS_PER_ROUND && slate->count < CUTS_PER_ROUND; draw++) {
+	size_t effort = trait.kind == TRAIT_TOKEN ? 4 : 1;
+	for (size_t draw = 0;
+	     draw < effort * DRAWS_PER_ROUND && slate->count < effort * CUTS_PER_ROUND; draw++) {
 		size_t start = rng_one_in(rng, 4) ? 0 : rng_below(rng, sample->count);
-		size_t end = start + 1 + rng_below(rng, sample->count - start);
+		size_t end = start + 1 +
+		             (rng_one_in(rng, 4) ? 0 : rng_below(rng, sample->count - start));
 		size_t tag = start * MAX_TOKENS + end;
-		if (!is_plausible_cut(knowledge, sample, start, end) || has_tag(slate, tag))
+		if (!is_plausible_cut(knowledge, sample, start, end, trait) || has_tag(slate, tag))
 			continue;
 		slate_write(slate, sample_span(sample, 0, start));
 		vocabulary_join(&knowledge->vocabulary, slate, sample_rest(sample, end));
@@ -191,9 +254,10 @@ bool inspect_shorten(struct knowledge *knowledge, const struct reading *reading,
 		propose_plain(knowledge, sample, trait,
 		              trait.kind == TRAIT_LITERAL && round == 0 ? trait.token : SIZE_MAX,
 		              &slate);
-		if (sample->count > SHORT_ENOUGH && trait.kind != TRAIT_DETAIL)
+		if (sample->count > (trait.kind == TRAIT_TOKEN ? 1 : SHORT_ENOUGH) &&
+		    trait.kind != TRAIT_DETAIL)
 			propose_cuts(knowledge, sample, trait, &slate);
-		asker_ask(&knowledge->asker, &slate);
+		asker_ask_quietly(&knowledge->asker, &slate);
 		size_t best =
 			best_cut(&slate, trait.kind == TRAIT_RESPONSE ? sample->signature : 0);
 		if (best == slate.count)

@@ -4,11 +4,18 @@
 
 struct knowledge;
 
+/* That a keyword is used as one. */
+enum proof {
+	NO_PROOF,
+	IN_PLACE_OF_A_NAME, /* as `null` is: a name would do there, but not just any keyword */
+	ESSENTIAL,          /* a name would not do */
+};
+
 /* A text and its tokens. It points into itself, so it cannot be copied. */
 struct reading {
 	struct sample sample;
 	struct token tokens[MAX_TOKENS];
-	bool essential[MAX_TOKENS]; /* an unproven keyword for which a name would not do */
+	uint8_t proofs[MAX_TOKENS]; /* each an enum proof */
 };
 
 /* Borrows the text. */
@@ -18,8 +25,8 @@ void reading_init(struct reading *reading, const struct vocabulary *vocabulary, 
 /* Carries over what an earlier reading of the same text found to be filler. */
 void reading_copy_fillers(struct reading *reading, const struct sample *earlier);
 
-/* Turns each marked token that junk can replace into SYMBOL_FILLER, and finds which unproven
- * keywords are essential. */
+/* Turns each marked token that junk can replace into SYMBOL_FILLER, and a keyword that is used as a
+ * mere name into SYMBOL_NAME. Fills in the proofs of the others. */
 void inspect_tokens(struct knowledge *knowledge, struct reading *reading, const bool *marks);
 
 /* Looks for a shorter valid input with the trait, by dropping tokens. Returns whether it wrote one.

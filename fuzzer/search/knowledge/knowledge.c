@@ -10,8 +10,8 @@
 #define HANGS_TO_SHUN_A_KEYWORD 3
 #define MAX_GIVEN_SYMBOLS 300
 #define STRAY_HANDICAP 4
-#define SPACE_TRIALS 6
-#define LATE_ONE_IN 4
+#define OTHER_KEYWORDS 5
+#define KEYWORD_DRAWS 100
 
 void knowledge_report(struct knowledge *knowledge, struct bytes token)
 {
@@ -37,75 +37,70 @@ void knowledge_learn_name(struct knowledge *knowledge, struct bytes name)
 		knowledge->gain += GAIN_NAME;
 }
 
+void knowledge_add_sites_after(struct knowledge *knowledge, struct bytes prefix,
+                               struct site_plan plan)
+{
+	struct slate slate = { 0 };
+	slate_write(&slate, prefix);
+	vocabulary_join(&knowledge->vocabulary, &slate, bytes_of_string("a"));
+	plan.before = bytes_slice(buffer_view(&slate.text), 0, slate.text.size - 1);
+	sites_add(&knowledge->sites, SITE_WORDS, &plan);
+	plan.promise = plan.is_stuck ? plan.promise : plan.promise > 1 ? 1 : plan.promise / 2;
+	if (plan.after.size == 0)
+		sites_add(&knowledge->sites, SITE_OPERATORS, &plan);
+	slate_finish(&slate);
+}
+
 void knowledge_offer_prefix(struct knowledge *knowledge, struct bytes text, struct answer answer,
                             unsigned handicap)
 {
 	if (answer.kind != VERDICT_INCOMPLETE || text.size > MAX_PLACE_BYTES)
 		return;
-	struct arrival arrival = { context_after(&knowledge->vocabulary, text), answer, 0,
-		                   handicap };
+	struct arrival arrival = { context_after(&knowledge->vocabulary, text), answer,
+		                   .handicap = handicap, .doubt = 1 };
 	frontier_offer(&knowledge->frontier, &knowledge->vocabulary, text, &arrival);
 }
 
+/* Whether the text is inside a string, say, or ends where any keyword would do as a name. */
+static bool takes_anything(struct knowledge *knowledge, struct bytes text,
+                           const struct context *context)
+{
+	const struct vocabulary *vocabulary = &knowledge->vocabulary;
+	struct slate slate = { 0 };
+	slate_add(&slate, text, JUNK, NO_BYTES, 0);
+	struct bytes last = symbol_text(vocabulary, context->last);
+	size_t keywords = 0;
+	for (size_t draw = 0; draw < KEYWORD_DRAWS && keywords < OTHER_KEYWORDS &&
+	                      context->last == context->keyword && !context->spaced;
+	     draw++) {
+		size_t other = rng_below(&knowledge->rng, vocabulary->count);
+		if (vocabulary->symbols[other].is_reserved &&
+		    !vocabulary->symbols[other].is_operand) {
+			slate_add(&slate, bytes_slice(text, 0, text.size - last.size),
+			          symbol_text(vocabulary, other), bytes_of_string(" "), 0);
+			keywords++;
+		}
+	}
+	asker_ask(&knowledge->asker, &slate);
+	size_t viable = 0;
+	for (size_t i = 1; i < slate.count; i++)
+		viable += is_viable(slate_answer(&slate, i));
+	bool takes = is_viable(slate_answer(&slate, 0)) || viable == OTHER_KEYWORDS;
+	slate_finish(&slate);
+	return takes;
+}
+
 void knowledge_offer_stray_prefix(struct knowledge *knowledge, struct bytes text,
-                                  struct answer answer)
+                                  struct answer answer, bool is_near_alive)
 {
 	if (answer.kind != VERDICT_INCOMPLETE || text.size > MAX_PLACE_BYTES)
 		return;
-	struct arrival arrival = { context_after(&knowledge->vocabulary, text), answer, 0,
-		                   STRAY_HANDICAP };
+	struct arrival arrival = { context_after(&knowledge->vocabulary, text), answer,
+		                   .handicap = STRAY_HANDICAP, .doubt = is_near_alive ? 0 : 1 };
 	size_t rank =
 		frontier_rank(&knowledge->frontier, &knowledge->vocabulary, text.size, &arrival);
-	if (rank != NOT_NEW && !is_viable(asker_ask_one(&knowledge->asker, text, JUNK, NO_BYTES)))
+	if (rank != NOT_NEW && !takes_anything(knowledge, text, &arrival.context))
 		frontier_offer(&knowledge->frontier, &knowledge->vocabulary, text, &arrival);
-}
-
-static bool is_judged_late(const struct symbol *symbol)
-{
-	return symbol->space_failures * LATE_ONE_IN >= symbol->space_trials;
-}
-
-static bool needs_confirming(const struct vocabulary *vocabulary, size_t symbol)
-{
-	const struct symbol *entry = &vocabulary->symbols[symbol];
-	const struct symbol *name = &vocabulary->symbols[SYMBOL_NAME];
-	if (!vocabulary->has_spaces || !is_graphic(entry->text.data[0]) || entry->region ||
-	    entry->opens)
-		return false;
-	if (symbol == SYMBOL_NAME)
-		return entry->space_trials < 4 * SPACE_TRIALS || is_judged_late(entry);
-	return name->space_failures > 0 && is_judged_late(name) &&
-	       (entry->space_trials < SPACE_TRIALS || is_judged_late(entry));
-}
-
-void knowledge_confirm_viable(struct knowledge *knowledge, struct slate *slate)
-{
-	struct vocabulary *vocabulary = &knowledge->vocabulary;
-	struct slate spaced = { 0 };
-	for (size_t i = 0; i < slate->count; i++) {
-		if (slate_answer(slate, i).kind != VERDICT_INCOMPLETE ||
-		    !needs_confirming(vocabulary, slate->items[i].tag))
-			continue;
-		/* Punctuation may rightly insist on a word straight after it. */
-		struct bytes text = slate_text(slate, i);
-		slate_add(&spaced, text, bytes_of_string(" "), NO_BYTES, i);
-		slate_add(&spaced, text,
-		          bytes_of_string(is_word_byte(text.data[text.size - 1]) ? " " : "a "),
-		          NO_BYTES, i);
-	}
-	asker_ask(&knowledge->asker, &spaced);
-	for (size_t i = 0; i < spaced.count; i += 2) {
-		struct candidate *candidate = &slate->items[spaced.items[i].tag];
-		struct symbol *symbol = &vocabulary->symbols[candidate->tag];
-		bool failed = !is_viable(slate_answer(&spaced, i)) &&
-		              !is_viable(slate_answer(&spaced, i + 1));
-		symbol->space_trials++;
-		symbol->space_failures += failed;
-		/* A rare failure is more likely the fault of the space than of the symbol. */
-		if (failed && is_judged_late(symbol))
-			candidate->answer.kind = VERDICT_INCORRECT;
-	}
-	slate_finish(&spaced);
 }
 
 /* Hints may name a class of tokens rather than spell one, so they are only guesses at first. */
@@ -194,7 +189,7 @@ static void observe(void *context, struct bytes text, struct answer answer,
 	struct knowledge *knowledge = context;
 	if (answer.signature)
 		observe_response(knowledge, text, answer, verdict);
-	if (answer.kind == VERDICT_COMPLETE)
+	if (answer.kind == VERDICT_COMPLETE && !bytes_contain(text, JUNK_MARK))
 		curator_notice(knowledge, text, answer.signature);
 	else if (answer.kind == VERDICT_HANG)
 		observe_hang(knowledge, text);

@@ -42,20 +42,22 @@ void knowledge_learn_name(struct knowledge *knowledge, struct bytes name);
 /* Tells the listener of a token, unless it has heard of it. */
 void knowledge_report(struct knowledge *knowledge, struct bytes token);
 
+/* Adds a site for words after the prefix and, unless the plan has text after it, one for operators.
+ */
+void knowledge_add_sites_after(struct knowledge *knowledge, struct bytes prefix,
+                               struct site_plan plan);
+
 /* Offers a prefix to the frontier, if the answer says that it is viable and unfinished. */
 void knowledge_offer_prefix(struct knowledge *knowledge, struct bytes text, struct answer answer,
                             unsigned handicap);
 
 /* Likewise for a prefix that no survey led to, and that may be lost inside a string or a comment.
- */
+ * It is near alive if all but its last token begins a valid input. */
 void knowledge_offer_stray_prefix(struct knowledge *knowledge, struct bytes text,
-                                  struct answer answer);
-
-/* Some targets judge a word only once it has ended. Corrects the answers to candidates that end in
- * one, and are tagged with its symbol, by asking again with a space. */
-void knowledge_confirm_viable(struct knowledge *knowledge, struct slate *slate);
+                                  struct answer answer, bool is_near_alive);
 
 /* Text that no grammar accepts, so a target that does is not parsing it. The second form is for
  * regions that the first would close. */
+#define JUNK_MARK bytes_of_string(",,=;") /* in both */
 #define JUNK bytes_of_string(" )))) ] ] ,,=;")
-#define OTHER_JUNK bytes_of_string(" }}}} )) ,,=;")
+#define OTHER_JUNK bytes_of_string(" )))) ,,=;")

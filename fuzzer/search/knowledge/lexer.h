@@ -42,6 +42,14 @@ static inline bool is_name(size_t symbol)
 	return symbol == SYMBOL_NAME || symbol == SYMBOL_CAPITAL_NAME;
 }
 
+/* The closing bracket for an opening one; any other byte is its own mirror. */
+static inline uint8_t mirror_byte(uint8_t byte)
+{
+	return byte == '('                                 ? ')'
+	       : byte == '[' || byte == '{' || byte == '<' ? (uint8_t)(byte + 2)
+	                                                   : byte;
+}
+
 /* 1 for a symbol that ends in an opening bracket, -1 for one that starts with a closing one. */
 int bracket_step(const struct vocabulary *vocabulary, size_t symbol);
 

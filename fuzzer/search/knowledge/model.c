@@ -3,7 +3,7 @@
 #include "base/alloc.h"
 #include <stdlib.h>
 
-#define MAX_ROWS 4096
+#define MAX_ROWS 3500
 #define RESERVED_ROWS MAX_SYMBOLS /* for the contexts of one symbol */
 #define COUNT_LIMIT 4000          /* at which counts are halved, so that old evidence fades */
 #define PRIOR_WEIGHT 2.0F         /* of a general row's estimate in a particular row's */
@@ -74,34 +74,47 @@ void model_note_answer(const struct model_view *view, size_t symbol, bool viable
 void model_note_needed(const struct model_view *view, size_t symbol)
 {
 	for (size_t i = 0; i < view->count; i++) {
-		view->rows[i]->followers[symbol].needed++;
-		fade(&view->rows[i]->followers[symbol]);
+		struct follower *follower = &view->rows[i]->followers[symbol];
+		/* An ending may have used the symbol without its being asked. */
+		if (follower->needed++ >= follower->viable) {
+			follower->asked++;
+			follower->viable++;
+		}
+		fade(follower);
 	}
 }
 
 static void add_tail(struct model_row *row, struct bytes tail, struct rng *rng)
 {
-	for (size_t i = 0; i < TAILS_PER_ROW; i++)
+	for (size_t i = 0; i < row->tail_count; i++)
 		if (bytes_equal(snippet_view(&row->tails[i]), tail))
 			return;
+	if (row->tail_count < TAILS_PER_ROW) {
+		row->tails[row->tail_count++] = snippet_of(tail);
+		return;
+	}
 	struct snippet *slot = &row->tails[rng_below(rng, TAILS_PER_ROW)];
-	if (slot->size == 0 || tail.size <= slot->size || rng_one_in(rng, 8))
+	if (tail.size <= slot->size || rng_one_in(rng, 8 + 4U * (tail.size - slot->size)))
 		*slot = snippet_of(tail);
 }
 
 void model_note_tail(const struct model_view *view, struct bytes tail, struct rng *rng)
 {
-	for (size_t i = 0; i < view->count && tail.size > 0 && tail.size <= SNIPPET_MAX; i++)
+	for (size_t i = 0; i < view->count && tail.size <= SNIPPET_MAX; i++)
 		add_tail(view->rows[i], tail, rng);
 }
 
-struct bytes model_pick_tail(const struct model_view *view, struct rng *rng)
+const struct snippet *model_pick_tail(const struct model_view *view, struct rng *rng)
 {
-	size_t slot = rng_below(rng, TAILS_PER_ROW);
-	for (size_t i = view->count; i-- > 0;)
-		if (view->rows[i]->tails[slot].size > 0 && (i == 0 || !rng_one_in(rng, 3)))
-			return snippet_view(&view->rows[i]->tails[slot]);
-	return NO_BYTES;
+	for (size_t i = view->count; i-- > 1;) {
+		const struct model_row *row = view->rows[i];
+		if (row->tail_count == 0 || (i > 1 && rng_one_in(rng, 3)))
+			continue;
+		const struct snippet *first = &row->tails[rng_below(rng, row->tail_count)];
+		const struct snippet *second = &row->tails[rng_below(rng, row->tail_count)];
+		return first->size <= second->size ? first : second;
+	}
+	return NULL;
 }
 
 static float refine(float estimate, uint16_t successes, uint16_t trials)
@@ -130,6 +143,9 @@ void model_score(const struct model_view *view, size_t count, bool thorough, flo
 			need = refine(need, follower.needed, follower.viable) + 0.002F;
 		}
 		need = need > 1 ? 1 : need;
-		scores[symbol] = need * need * (thorough ? 1 : model_viability(view, symbol));
+		struct follower usual = view->rows[1]->followers[symbol];
+		float surprise = 1.05F - refine(0, usual.viable, usual.asked);
+		scores[symbol] = need * (thorough ? surprise * surprise
+		                                  : need * model_viability(view, symbol));
 	}
 }

@@ -3,7 +3,7 @@
 #include "search/knowledge/lexer.h"
 
 #define MODEL_VIEWS 4
-#define TAILS_PER_ROW 4
+#define TAILS_PER_ROW 8
 
 struct model_row {
 	struct follower {
@@ -11,7 +11,8 @@ struct model_row {
 		uint16_t viable;
 		uint16_t needed; /* as part of a completion from which nothing could be dropped */
 	} followers[MAX_SYMBOLS];
-	struct snippet tails[TAILS_PER_ROW]; /* that completed an input from here */
+	struct snippet tails[TAILS_PER_ROW]; /* see endings.h */
+	size_t tail_count;
 };
 
 /* All zeros is an empty model. */
@@ -40,11 +41,12 @@ void model_note_tail(const struct model_view *view, struct bytes tail, struct rn
 
 /* Scores symbols 0 to count - 1 as the next step towards a valid input. A symbol scores by how
  * often it was needed when it was viable, so one that is seldom viable, as closers are, starts
- * high. Unless thorough, it also scores by its chance of being viable, which saves runs. */
+ * high. It also scores by its chance of being viable, which saves runs; or, if thorough, by its
+ * chance of not being so, as what is always allowed is seldom the way out. */
 void model_score(const struct model_view *view, size_t count, bool thorough, float *scores);
 
 /* The chance that the symbol is viable here. */
 float model_viability(const struct model_view *view, size_t symbol);
 
-/* May be empty. */
-struct bytes model_pick_tail(const struct model_view *view, struct rng *rng);
+/* NULL if none is known. */
+const struct snippet *model_pick_tail(const struct model_view *view, struct rng *rng);

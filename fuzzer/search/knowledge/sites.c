@@ -3,7 +3,7 @@
 #include "base/alloc.h"
 
 #define MAX_LEADS 8192
-#define GOAL_BOOST 4
+#define GOAL_BOOST 6
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 #define PUNCTUATION "=<>-+*/&|:.!~%^?#@$;,()[]{}\\'\"`"
 
@@ -39,6 +39,7 @@ static const struct stage operator_stages[] = {
 void sites_finish(struct sites *sites)
 {
 	for (size_t i = 0; i < sites->count; i++) {
+		buffer_finish(&sites->items[i].glue);
 		buffer_finish(&sites->items[i].before);
 		buffer_finish(&sites->items[i].after);
 	}
@@ -49,8 +50,8 @@ void sites_finish(struct sites *sites)
 
 void sites_add(struct sites *sites, enum site_kind kind, const struct site_plan *plan)
 {
-	static const float half_lives[SITE_KINDS] = { [SITE_WORDS] = 32,
-		                                      [SITE_OPERATORS] = 32,
+	static const float half_lives[SITE_KINDS] = { [SITE_WORDS] = 8,
+		                                      [SITE_OPERATORS] = 16,
 		                                      [SITE_IN_SAMPLE] = 4,
 		                                      [SITE_IN_COMPLAINT] = 8 };
 	if (sites->kind_counts[kind] == MAX_SITES_OF_A_KIND ||
@@ -61,7 +62,7 @@ void sites_add(struct sites *sites, enum site_kind kind, const struct site_plan 
 	struct site *site = &sites->items[sites->count++];
 	*site = (struct site){ .kind = kind,
 		               .goal = plan->goal,
-		               .promise = plan->promise * discount };
+		               .promise = plan->promise * (plan->is_stuck ? 1 : discount) };
 	buffer_append(&site->before, plan->before);
 	buffer_append(&site->after, plan->after);
 }
@@ -108,7 +109,8 @@ struct site *sites_pick(struct sites *sites, const struct vocabulary *vocabulary
 		bool has_leads = site->leads_tried < sites->leads.count;
 		/* The chance that a guess is right falls about as its rank rises. */
 		size_t spent = has_leads ? site->leads_tried + site->tried / 4 : site->tried;
-		float yield = site->promise / (float)(spent + 100);
+		float yield = site->promise /
+		              (float)(spent / (site->glue.size ? SITE_GROUP_SIZE : 1) + 100);
 		if (site->goal && !vocabulary->symbols[site->goal].seen)
 			yield *= GOAL_BOOST;
 		size_t rank;

@@ -5,6 +5,7 @@
 
 #define MAX_SITES_OF_A_KIND 512
 #define MAX_SITE_BYTES 100
+#define SITE_GROUP_SIZE 24
 
 enum site_kind {
 	SITE_WORDS,        /* after a prefix with a new outlook */
@@ -19,12 +20,15 @@ struct site_plan {
 	struct bytes before;
 	struct bytes after;
 	float promise;
-	size_t goal; /* a symbol that may be waiting for a token here, or SYMBOL_EDGE */
+	bool is_stuck; /* no known symbol will do here, so it cannot be a repetition */
+	size_t goal;   /* a symbol that may be waiting for a token here, or SYMBOL_EDGE */
 };
 
 struct site {
 	enum site_kind kind;
 	size_t goal;
+	/* If not empty, many words with this between them can be tried in one run. */
+	struct buffer glue;
 	struct buffer before;
 	struct buffer after;
 	size_t tried;       /* guesses, from the start of the order */
@@ -32,11 +36,18 @@ struct site {
 	float promise;      /* roughly, tokens found here, counting a prior */
 };
 
+/* Whether nothing of substance comes after the gap. */
+static inline bool site_is_at_end(const struct site *site)
+{
+	return site->after.size == 0 || (site->after.size == 1 && site->after.data[0] == ' ');
+}
+
 /* All zeros is an empty set. */
 struct sites {
 	struct site items[SITE_KINDS * MAX_SITES_OF_A_KIND];
 	size_t count;
 	size_t kind_counts[SITE_KINDS];
+	size_t glued_count;
 	struct hash_map keys;
 	/* Guesses with a reason behind them, such as the target's own hints. They go first. */
 	struct bytes_list leads;

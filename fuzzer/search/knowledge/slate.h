@@ -48,6 +48,12 @@ static inline void slate_write(struct slate *slate, struct bytes piece)
 	buffer_append(&slate->text, piece);
 }
 
+/* The candidate being written, so far. */
+static inline struct bytes slate_open_text(const struct slate *slate)
+{
+	return bytes_slice(buffer_view(&slate->text), slate->open, slate->text.size);
+}
+
 /* Ends the candidate being written. */
 void slate_end(struct slate *slate, size_t tag);
 

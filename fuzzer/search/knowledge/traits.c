@@ -4,7 +4,8 @@
 #include "base/bits.h"
 
 #define NUMBER_SHAPE_BYTES 5
-#define DETAILED_TOKENS 48 /* a long input would have new details by length alone */
+#define LONG_INPUT_BYTES 140
+#define DETAILED_TOKENS 32
 
 /* Keeps the keys of different facts apart. */
 enum fact {
@@ -21,6 +22,9 @@ enum fact {
 	FACT_RESPONSE,
 	FACT_RESPONSE_SYMBOL,
 	FACT_SIZE,
+	FACT_LONG_TOKEN,
+	FACT_LONG_START,
+	FACT_MARK,
 	FACT_DEPTH,
 	FACT_BRACKETS,
 	FACT_KEYWORD_PAIR,
@@ -101,11 +105,12 @@ static unsigned code_range(struct bytes text, size_t at)
 
 static void list_region(struct listing *listing, const struct region *region, struct bytes text)
 {
-	bool is_blank = listing->vocabulary->symbols[region->symbol].blank;
+	bool is_comment = listing->vocabulary->symbols[region->symbol].blank ||
+	                  region->closer.data[0] == '\n';
 	text = bytes_slice(text, region->opener.size, text.size - region->closer.size);
 	add(listing, TRAIT_LITERAL, FACT_TOKEN_SIZE, region->symbol,
 	    (bit_length(text.size) + 1) / 2, 0);
-	for (size_t i = 0; i < text.size && !is_blank; i++) {
+	for (size_t i = 0; i < text.size && !is_comment; i++) {
 		uint8_t byte = text.data[i];
 		if (region->escape && byte == region->escape && ++i < text.size) {
 			uint8_t letter = text.data[i];
@@ -209,12 +214,55 @@ static void list_token(struct listing *listing, struct token token)
 	context_advance(&listing->context, vocabulary, token.symbol);
 }
 
+/* A long input would have many new contexts by length alone, and is hard to read. It counts only
+ * for what takes length: its longest token, its depth, and where they lie. */
+static void list_long_input(struct listing *listing)
+{
+	const struct sample *sample = listing->sample;
+	struct token longest = sample->tokens[0];
+	size_t depth = 0;
+	size_t opener = SYMBOL_EDGE;
+	for (size_t i = 0; i < sample->count; i++) {
+		struct token token = sample->tokens[i];
+		if (token.end - token.start > longest.end - longest.start)
+			longest = token;
+		context_advance(&listing->context, listing->vocabulary, token.symbol);
+		if (listing->context.depth > depth) {
+			depth = listing->context.depth;
+			opener = token.symbol;
+		}
+		if (listing->vocabulary->symbols[token.symbol].kind == KIND_KEYWORD &&
+		    sample->text.size < 4 * LONG_INPUT_BYTES) {
+			listing->token = (uint16_t)i;
+			add(listing, TRAIT_TOKEN, FACT_SYMBOL, token.symbol, 0, 0);
+			listing->token = WHOLE_INPUT;
+		}
+	}
+	size_t first = symbol_kin(listing->vocabulary, sample->tokens[0].symbol);
+	bool has_lines = memchr(sample->text.data + LONG_INPUT_BYTES, '\n',
+	                        sample->text.size - LONG_INPUT_BYTES - 1);
+	add(listing, TRAIT_SIZE, FACT_LONG_TOKEN, longest.symbol,
+	    bit_length(longest.end - longest.start) / 2, 0);
+	add(listing, TRAIT_SIZE, FACT_LONG_START, first, has_lines,
+	    sample->text.size > 2 * LONG_INPUT_BYTES);
+	if (listing->vocabulary->symbols[opener].seen)
+		add(listing, TRAIT_NESTING, FACT_DEPTH, bit_length(depth), opener, 0);
+}
+
 size_t traits_list(const struct vocabulary *vocabulary, const struct sample *sample,
                    struct trait *traits)
 {
 	struct listing listing = { vocabulary, sample, traits, .token = WHOLE_INPUT };
+	if (sample->count > 1 && sample->text.data[0] >= 0xef && sample->tokens[0].end <= 3)
+		add(&listing, TRAIT_LITERAL, FACT_MARK, sample->text.data[0] == 0xef,
+		    sample->tokens[0].end,
+		    sample->tokens[0].end > 1 && sample->text.data[1] == 0xbb);
 	add(&listing, TRAIT_SIZE, FACT_SIZE, bit_length(sample->text.size), 0, 0);
 	add(&listing, TRAIT_RESPONSE, FACT_RESPONSE, sample->signature, 0, 0);
+	if (sample->text.size > LONG_INPUT_BYTES && sample->count > 0) {
+		list_long_input(&listing);
+		return listing.count;
+	}
 	for (listing.token = 0; listing.token < sample->count; listing.token++)
 		list_token(&listing, sample->tokens[listing.token]);
 	if (sample->count > 0 && sample->tokens[--listing.token].symbol != SYMBOL_FILLER)

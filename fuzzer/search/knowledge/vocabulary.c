@@ -142,15 +142,35 @@ struct region *vocabulary_add_region(struct vocabulary *vocabulary, struct bytes
 	return region;
 }
 
+/* Some punctuation may join a keyword and make a mere name of it, which would look like success. */
+static bool ends_in_unproven_keyword(const struct vocabulary *vocabulary, struct bytes text)
+{
+	size_t start = text.size;
+	while (start > 0 && is_word_byte(text.data[start - 1]))
+		start--;
+	if (text.size - start < 2)
+		return false;
+	const struct symbol *symbol =
+		&vocabulary->symbols
+			 [vocabulary_find(vocabulary, bytes_slice(text, start, text.size)).symbol];
+	return symbol->kind == KIND_KEYWORD && !symbol->proven && !is_often_a_dead_end(symbol);
+}
+
+static bool needs_space(const struct vocabulary *vocabulary, struct bytes text, uint8_t next)
+{
+	uint8_t last = text.data[text.size - 1];
+	if (!vocabulary->name_bytes[last] || is_space(next))
+		return false;
+	if (vocabulary->name_bytes[next])
+		return is_word_byte(last) || is_word_byte(next);
+	return ends_in_unproven_keyword(vocabulary, text);
+}
+
 void vocabulary_join(const struct vocabulary *vocabulary, struct slate *slate, struct bytes piece)
 {
-	struct buffer *text = &slate->text;
-	if (vocabulary->has_spaces && piece.size > 0 && text->size > slate->open) {
-		uint8_t left = text->data[text->size - 1];
-		uint8_t right = piece.data[0];
-		if (vocabulary->name_bytes[left] && vocabulary->name_bytes[right] &&
-		    (is_word_byte(left) || is_word_byte(right)))
-			buffer_append_byte(text, ' ');
-	}
-	buffer_append(text, piece);
+	struct bytes text = slate_open_text(slate);
+	if (vocabulary->has_spaces && piece.size > 0 && text.size > 0 &&
+	    needs_space(vocabulary, text, piece.data[0]))
+		buffer_append_byte(&slate->text, ' ');
+	slate_write(slate, piece);
 }

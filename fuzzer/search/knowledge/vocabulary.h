@@ -40,14 +40,19 @@ struct symbol {
 	uint16_t next_operator; /* with the same first byte */
 	/* The oldest symbol that has behaved as this one has, as one operator may like another. */
 	uint16_t kin;
-	bool is_operand; /* it may stand in most places where a name may */
+	bool is_operand;   /* it may stand in most places where a name may */
+	bool is_orphan;    /* a keyword that is viable at few landmarks, if any */
+	bool is_reserved;  /* it has been refused where a name was accepted */
+	bool is_essential; /* it has been needed where a name was refused */
 	bool any_case;
 	bool seen;   /* in a valid input, outside regions */
 	bool proven; /* and, for a keyword, a mere name would not have done there */
 
 	bool blank; /* it changes nothing wherever it is put, like a comment */
 	uint32_t proof_attempts;
-	uint32_t effort;       /* places and attempts spent on getting it into a valid input */
+	uint32_t surveys;   /* of prefixes that end in it */
+	uint32_t dead_ends; /* those that no space could follow */
+
 	uint32_t space_trials; /* how often it seemed viable, and was asked again with a space after
 	                          it */
 	uint32_t space_failures;
@@ -73,6 +78,8 @@ struct vocabulary {
 	struct bytes_list names;
 	bool name_bytes[256]; /* letters, digits, and any punctuation that goes with them */
 	bool has_spaces;      /* so words are written with one between them */
+
+	uint64_t kin_version; /* changes when any symbol's kin does */
 
 	struct hash_map meanings; /* of a text's hash, to a struct meaning */
 	uint16_t byte_symbols[256];
@@ -112,6 +119,18 @@ static inline struct bytes symbol_text(const struct vocabulary *vocabulary, size
 static inline size_t symbol_kin(const struct vocabulary *vocabulary, size_t symbol)
 {
 	return vocabulary->symbols[symbol].kin;
+}
+
+/* Whether the target often calls the symbol viable only because it has not yet seen it end. */
+static inline bool often_misleads(const struct symbol *symbol)
+{
+	return symbol->space_failures > 0 && symbol->space_failures * 4 >= symbol->space_trials;
+}
+
+/* As a dot is, which a target may call viable wherever a number might be starting. */
+static inline bool is_often_a_dead_end(const struct symbol *symbol)
+{
+	return symbol->dead_ends * 2 > symbol->surveys;
 }
 
 /* Whether writing the symbol after `last` would open a region. */

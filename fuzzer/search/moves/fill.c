@@ -5,9 +5,14 @@
 #include "search/moves/move.h"
 
 #define MAX_BASES 256
+#define MAX_RESPONSES 4096
+#define LONGEST_REPORTED 64
 #define SWEPT_POSITIONS 8
 #define MAX_FIELDS 24 /* objections overcome in one attempt */
-#define PAIR_SWEEP (SWEPT_POSITIONS + 256)
+#define LAST_POSITIONS 2
+#define LIKELY_PAIRS 4
+#define LIKELY_SWEEPS (SWEPT_POSITIONS + LIKELY_PAIRS)
+#define ALL_SWEEPS (SWEPT_POSITIONS + 256)
 
 struct filling {
 	/* Prefixes that once got past an objection, and drew a new response or went on further. */
@@ -31,6 +36,17 @@ static struct answer ask_padded(struct knowledge *knowledge, struct filling *fil
 	return asker_ask_one(&knowledge->asker, buffer_view(text), NO_BYTES, NO_BYTES);
 }
 
+/* A field that any run will fill must end at some mark, which the sweeps look for. */
+static bool pad_to_terminator(struct knowledge *knowledge, struct filling *filling)
+{
+	size_t size = filling->fixed + ((size_t)2 << rng_below(&knowledge->rng, 6));
+	if (size > knowledge->asker.room)
+		return false;
+	filling->objection = ask_padded(knowledge, filling, size);
+	filling->sweep = 0;
+	return true;
+}
+
 /* Pads the text to the least size at which it is no longer incomplete. False if there is none. */
 static bool pad_to_objection(struct knowledge *knowledge, struct filling *filling)
 {
@@ -39,7 +55,7 @@ static bool pad_to_objection(struct knowledge *knowledge, struct filling *fillin
 	size_t high = low;
 	for (size_t run = 1;; run *= 2) {
 		if (high >= room)
-			return false;
+			return pad_to_terminator(knowledge, filling);
 		low = high;
 		high = size_min(filling->fixed + run, room);
 		if (ask_padded(knowledge, filling, high).kind != VERDICT_INCOMPLETE)
@@ -86,22 +102,35 @@ static uint8_t first_of_pair(const struct filling *filling, size_t rank)
 	return 0;
 }
 
-/* False if this sweep does not apply. */
+/* The sweeps go: the last two bytes singly, the likeliest pairs, the bytes before, all other pairs.
+ * False if this one does not apply. Changing what was viable would only put the objection off. */
 static bool write_sweep(const struct filling *filling, struct slate *slate)
 {
 	struct bytes text = buffer_view(&filling->text);
-	bool is_pair = filling->sweep >= SWEPT_POSITIONS;
-	size_t back = is_pair ? 1 : 1 + filling->sweep;
-	if (text.size < back + is_pair)
+	size_t sweep = filling->sweep;
+	bool is_early = sweep < LAST_POSITIONS + LIKELY_PAIRS;
+	bool is_pair = is_early ? sweep >= LAST_POSITIONS : sweep >= LIKELY_SWEEPS;
+	size_t back = is_pair ? 2 : 1 + (is_early ? sweep : sweep - LIKELY_PAIRS);
+	if (text.size < filling->fixed + back)
 		return false;
-	uint8_t first = is_pair ? first_of_pair(filling, filling->sweep - SWEPT_POSITIONS) : 0;
+	uint8_t first = is_pair ? first_of_pair(filling, sweep - (is_early ? LAST_POSITIONS
+	                                                                   : SWEPT_POSITIONS))
+	                        : 0;
 	for (size_t value = 0; value < 256; value++) {
 		slate_write(slate, text);
-		slate->text.data[slate->text.size - back] = (uint8_t)value;
-		if (is_pair)
-			slate->text.data[slate->text.size - 2] = first;
+		uint8_t *field = &slate->text.data[slate->text.size - back];
+		field[0] = first;
+		field[is_pair] = (uint8_t)value;
 		slate_end(slate, value);
 	}
+	return true;
+}
+
+static bool is_ascii(struct bytes text)
+{
+	for (size_t i = 0; i < text.size; i++)
+		if (text.data[i] >= 0x80)
+			return false;
 	return true;
 }
 
@@ -110,8 +139,12 @@ static void add_base(struct knowledge *knowledge, struct filling *filling, struc
 {
 	if (filling->bases.count < MAX_BASES && hash_map_add(&filling->responses, key)) {
 		bytes_list_add(&filling->bases, text);
-		/* Text has moves of its own, which this one must not starve. */
-		knowledge->gain += knowledge->corpus.count < 16 ? GAIN_CONTEXT : 0;
+		/* Where nothing is valid yet, how far the target reads is all there is to show. */
+		if (knowledge->corpus.count == 0 && text.size > 1 &&
+		    text.size <= LONGEST_REPORTED && !is_ascii(text)) {
+			knowledge->gain += GAIN_TOKEN;
+			knowledge_report(knowledge, text);
+		}
 	}
 }
 
@@ -126,10 +159,11 @@ static size_t pick_survivor(struct knowledge *knowledge, const struct filling *f
 	for (size_t i = 0; i < slate->count; i++) {
 		struct answer answer = slate_answer(slate, i);
 		bool is_new =
-			answer.kind == VERDICT_INCORRECT &&
+			answer.kind <= VERDICT_INCORRECT && !is_valid(answer) &&
 			answer.signature != filling->objection.signature &&
 			!hash_map_find(&filling->responses, fact_key(2, answer.signature, 0, 0));
-		if (answer.kind != VERDICT_INCOMPLETE && !is_new)
+		if (!is_new && (answer.kind != VERDICT_INCOMPLETE ||
+		                filling->objection.kind == VERDICT_INCOMPLETE))
 			continue;
 		choices++;
 		if (rng_one_in(&knowledge->rng,
@@ -144,16 +178,17 @@ static void follow_survivor(struct knowledge *knowledge, struct filling *filling
 {
 	filling->text.size = 0;
 	buffer_append(&filling->text, text);
+	if (filling->responses.count < MAX_RESPONSES)
+		hash_map_add(&filling->responses, fact_key(2, answer.signature, 0, 0));
 	if (answer.kind == VERDICT_INCORRECT) {
 		/* Another objection to the same bytes: one field among them is right now. */
-		hash_map_add(&filling->responses, fact_key(2, answer.signature, 0, 0));
 		filling->objection = answer;
 		filling->sweep = 0;
 		return;
 	}
-	uint32_t overcome = filling->objection.signature;
 	add_base(knowledge, filling, text,
-	         fact_key(1, overcome, overcome ? 0 : bit_length(text.size), 0));
+	         fact_key(1, filling->objection.signature ^ (uint64_t)answer.signature << 32,
+	                  bit_length(text.size), 0));
 	if (++filling->fields == MAX_FIELDS || !pad_to_objection(knowledge, filling))
 		filling->text.size = 0;
 }
@@ -165,16 +200,16 @@ static bool fill_play(struct knowledge *knowledge, void *state, struct slate *sl
 		start_attempt(knowledge, filling);
 		return true;
 	}
-	while (filling->sweep < PAIR_SWEEP && !write_sweep(filling, slate))
+	while (filling->sweep < ALL_SWEEPS && !write_sweep(filling, slate))
 		filling->sweep++;
 	asker_ask(&knowledge->asker, slate);
 	size_t survivor = pick_survivor(knowledge, filling, slate);
 	if (survivor < slate->count)
 		follow_survivor(knowledge, filling, slate_text(slate, survivor),
 		                slate_answer(slate, survivor));
-	else if (++filling->sweep >= PAIR_SWEEP ||
-	         (filling->fields > 0 && filling->sweep > SWEPT_POSITIONS &&
-	          rng_one_in(&knowledge->rng, 8)))
+	else if (++filling->sweep >= ALL_SWEEPS ||
+	         ((filling->fields > 0 || filling->objection.kind == VERDICT_INCOMPLETE) &&
+	          filling->sweep > LIKELY_SWEEPS && rng_one_in(&knowledge->rng, 8)))
 		filling->text.size = 0;
 	return true;
 }
@@ -187,4 +222,12 @@ static void fill_finish(void *state)
 	buffer_finish(&filling->text);
 }
 
-const struct move fill_move = { "fill", 2, 3000, sizeof(struct filling), fill_play, fill_finish };
+const struct move fill_move = {
+	.name = "fill",
+	.share = 2,
+	.share_until_valid = 40,
+	.delay = 3000,
+	.state_size = sizeof(struct filling),
+	.play = fill_play,
+	.finish = fill_finish,
+};

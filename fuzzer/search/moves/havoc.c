@@ -22,9 +22,8 @@ static void write_symbol(struct knowledge *knowledge, struct slate *slate)
 static void write_piece(struct knowledge *knowledge, struct slate *slate)
 {
 	static const char *const pieces[] = {
-		"()",  "[]", "{}",           "\"\"",     "(a)",      "[1]",      "{a}",  "\"a\"",
-		",a",  ",1", "=1",           ":1",       ".a",       ";",        "\r\n", "\r",
-		"\n ", " ",  "\xef\xbb\xbf", "\xc3\xa9", "\xfe\xff", "\xff\xfe",
+		"()", "[]", "{}", "\"\"", "(a)",  "[1]", "{a}", "\"a\"", ",a",           ",1",
+		"=1", ":1", ".a", ";",    "\r\n", "\r",  "\n ", " ",     "\xef\xbb\xbf", "\xc3\xa9",
 	};
 	struct rng *rng = &knowledge->rng;
 	size_t way = rng_below(rng, 8);
@@ -90,6 +89,14 @@ static void propose(struct knowledge *knowledge, struct slate *slate)
 		rng_one_in(rng, 8) ? &nothing
 				   : corpus_pick(&knowledge->corpus, &knowledge->vocabulary, rng);
 	size_t written = 0;
+	/* Byte-order marks matter only at the very start, where half of one is an edge case. */
+	static const char *const marks[] = { "\xef\xbb\xbf", "\xef\xbb", "\xef", "\xff\xfe",
+		                             "\xfe\xff" };
+	if (rng_one_in(rng, 64)) {
+		slate_add(slate, bytes_of_string(marks[rng_below(rng, COUNT_OF(marks))]),
+		          sample->text, NO_BYTES, 0);
+		return;
+	}
 	for (size_t edit = 0; edit == 0 || (edit < MAX_EDITS && rng_one_in(rng, 3)); edit++) {
 		size_t at = pick_offset(rng, sample, written);
 		slate_write(slate, bytes_slice(sample->text, written, at));
@@ -108,4 +115,10 @@ static bool havoc_play(struct knowledge *knowledge, void *state, struct slate *s
 	return true;
 }
 
-const struct move havoc_move = { "havoc", 6, 3000, 0, havoc_play, NULL };
+const struct move havoc_move = {
+	.name = "havoc",
+	.share = 6,
+	.share_until_valid = 15,
+	.delay = 3000,
+	.play = havoc_play,
+};

@@ -2,6 +2,7 @@
 
 #include "base/alloc.h"
 
+#define LEAST_LANDMARKS 6 /* to judge by */
 #define LEAST_NAME_LANDMARKS 6
 
 static void set_add(struct symbol_set *set, size_t symbol, bool member)
@@ -35,17 +36,18 @@ static bool outlooks_agree(const struct outlook *a, const struct outlook *b)
 	return true;
 }
 
-bool landmarks_have(const struct landmarks *landmarks, const struct outlook *outlook)
+struct landmark *landmarks_find(struct landmarks *landmarks, const struct outlook *outlook)
 {
 	for (size_t i = 0; i < landmarks->count; i++)
 		if (outlooks_agree(&landmarks->items[i].outlook, outlook))
-			return true;
-	return false;
+			return &landmarks->items[i];
+	return NULL;
 }
 
 /* Where a symbol is viable, on its own and compared with a name. */
 struct entrances {
 	uint64_t digest;
+	size_t count;
 	size_t open_to_names;
 	size_t shared_with_names;
 	size_t unlike_names;
@@ -61,11 +63,14 @@ static struct entrances entrances_of(const struct landmarks *landmarks, size_t s
 		bool viable = set_has(&outlook->viable, symbol);
 		bool name_viable = set_has(&outlook->viable, SYMBOL_NAME);
 		entrances.digest += viable ? mix_bits(i + 1) : 0;
+		entrances.count += viable;
 		entrances.open_to_names += name_viable;
 		entrances.shared_with_names += name_viable && viable;
-		entrances.unlike_names +=
-			name_viable != viable ||
-			set_has(&outlook->valid, symbol) != set_has(&outlook->valid, SYMBOL_NAME);
+		/* Whatever can start an input in a way of its own is more than a name. */
+		size_t weight = i == 0 ? MAX_LANDMARKS : 1;
+		entrances.unlike_names += weight * (name_viable != viable ||
+		                                    set_has(&outlook->valid, symbol) !=
+		                                            set_has(&outlook->valid, SYMBOL_NAME));
 	}
 	return entrances;
 }
@@ -78,18 +83,27 @@ static bool is_mostly_a_name(struct entrances entrances)
 	       entrances.unlike_names * LEAST_NAME_LANDMARKS <= entrances.shared_with_names;
 }
 
-void landmarks_find_kin(const struct landmarks *landmarks, struct vocabulary *vocabulary)
+void landmarks_find_kin(struct landmarks *landmarks, struct vocabulary *vocabulary)
 {
 	struct hash_map oldest = { 0 };
+	vocabulary->kin_version = 0;
 	for (size_t symbol = FIRST_WRITABLE_SYMBOL; symbol < vocabulary->count; symbol++) {
 		struct symbol *entry = &vocabulary->symbols[symbol];
 		struct entrances entrances = entrances_of(landmarks, symbol);
 		entry->is_operand = 2 * entrances.shared_with_names > entrances.open_to_names;
+		entry->is_reserved |= entry->kind == KIND_KEYWORD &&
+		                      entrances.shared_with_names < entrances.open_to_names;
+		entry->is_orphan = entry->kind == KIND_KEYWORD && entrances.count <= 1;
 		entry->kin = (uint16_t)symbol;
 		if (entry->kind == KIND_KEYWORD && is_mostly_a_name(entrances)) {
 			entry->kin = SYMBOL_NAME;
+			landmarks->is_spoken_for[symbol] = true;
 			continue;
 		}
+		landmarks->is_spoken_for[symbol] =
+			landmarks->count >= LEAST_LANDMARKS && entrances.digest &&
+			!hash_map_add(&oldest, entrances.digest) && symbol > SYMBOL_NEWLINE &&
+			!entry->region && bracket_step(vocabulary, symbol) == 0;
 		/* Brackets that behave alike still want different partners. */
 		if (!entrances.digest || !landmarks->exits[symbol] || entry->opens ||
 		    bracket_step(vocabulary, symbol) != 0)
@@ -100,5 +114,9 @@ void landmarks_find_kin(const struct landmarks *landmarks, struct vocabulary *vo
 			*kin = symbol;
 		entry->kin = (uint16_t)*kin;
 	}
+	for (size_t symbol = 0; symbol < vocabulary->count; symbol++)
+		if (symbol_kin(vocabulary, symbol) != symbol)
+			vocabulary->kin_version +=
+				fact_key(1, symbol, symbol_kin(vocabulary, symbol), 0);
 	hash_map_finish(&oldest);
 }

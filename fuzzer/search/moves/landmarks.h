@@ -21,16 +21,18 @@ struct landmarks {
 	struct landmark {
 		struct place *place;
 		struct outlook outlook;
+		bool takes_any_keyword;
 	} items[MAX_LANDMARKS];
 	size_t count;
-	uint32_t exits[MAX_SYMBOLS]; /* a digest of what may follow each symbol; 0 if unknown */
+	bool is_spoken_for[MAX_SYMBOLS]; /* an older symbol is viable at just the same landmarks */
+	uint32_t exits[MAX_SYMBOLS];     /* a digest of what may follow each symbol; 0 if unknown */
 };
 
 /* Adds the answers of a slate whose candidates are tagged with symbols. */
 void outlook_add(struct outlook *outlook, const struct slate *slate);
 
-/* Whether some landmark agrees with the outlook on every symbol that was asked at both. */
-bool landmarks_have(const struct landmarks *landmarks, const struct outlook *outlook);
+/* A landmark that agrees with the outlook on every symbol that was asked at both, or NULL. */
+struct landmark *landmarks_find(struct landmarks *landmarks, const struct outlook *outlook);
 
-/* Sets each symbol's kin and is_operand. */
-void landmarks_find_kin(const struct landmarks *landmarks, struct vocabulary *vocabulary);
+/* Sets each symbol's kin, is_operand and is_spoken_for. */
+void landmarks_find_kin(struct landmarks *landmarks, struct vocabulary *vocabulary);

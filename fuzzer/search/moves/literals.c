@@ -196,4 +196,9 @@ static bool literals_play(struct knowledge *knowledge, void *state, struct slate
 	return slate->count > 0;
 }
 
-const struct move literals_move = { "literals", 8, 1000, 0, literals_play, NULL };
+const struct move literals_move = {
+	.name = "literals",
+	.share = 8,
+	.delay = 1000,
+	.play = literals_play,
+};

@@ -23,7 +23,7 @@ static void add_variant(struct slate *slate, struct bytes before, struct bytes g
 		slate_write(slate, before);
 		slate_write(slate, bytes_slice(guess, 0, at));
 		slate_add(slate, replacement, bytes_slice(guess, at + length, guess.size),
-		          with_junk ? JUNK : bytes_of_string(" "), 0);
+		          with_junk ? JUNK : bytes_of_string("       "), 0);
 	}
 }
 
@@ -82,11 +82,14 @@ static bool is_operator(struct knowledge *knowledge, struct slate *slate, struct
 			return false;
 	if (swallows || !is_viable(slate_answer(slate, 0)))
 		return is_viable(slate_answer(slate, 0));
-	/* A byte that may go on for ever is part of a name, or a token by itself. */
+	/* A byte that may go on for ever, and that a letter may replace, is part of a name. */
 	uint8_t run[RUN_LENGTH];
 	memset(run, guess.data[guess.size - 1], sizeof run);
-	return !is_viable(
-		asker_ask_one(&knowledge->asker, before, guess, (struct bytes){ run, sizeof run }));
+	return !is_viable(asker_ask_one(&knowledge->asker, before, guess,
+	                                (struct bytes){ run, sizeof run })) ||
+	       !is_viable(asker_ask_one(&knowledge->asker, before,
+	                                bytes_slice(guess, 0, guess.size - 1),
+	                                bytes_of_string("a")));
 }
 
 size_t operators_learn(struct knowledge *knowledge, struct bytes before,

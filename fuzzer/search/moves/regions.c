@@ -4,7 +4,7 @@
 
 #define LONGEST_OPENER 4
 #define MIRRORED_BYTES 5
-#define SHORT_TEXT 24
+#define SHORT_TEXT 16
 #define MIRROR_WINDOW 12
 #define EXIT_TAG MAX_SYMBOLS
 
@@ -23,16 +23,9 @@ struct bytes regions_accepted_junk(struct knowledge *knowledge, struct bytes tex
 {
 	if (is_viable_with(knowledge, text, JUNK, NO_BYTES))
 		return JUNK;
-	bool ends_in_bracket = text.size > 0 && text.data[text.size - 1] == '[';
-	return ends_in_bracket && is_viable_with(knowledge, text, OTHER_JUNK, NO_BYTES) ? OTHER_JUNK
-	                                                                                : NO_BYTES;
-}
-
-static uint8_t mirror_byte(uint8_t byte)
-{
-	return byte == '('                                 ? ')'
-	       : byte == '[' || byte == '{' || byte == '<' ? (uint8_t)(byte + 2)
-	                                                   : byte;
+	bool has_bracket = bytes_contain(text, bytes_of_string("["));
+	return has_bracket && is_viable_with(knowledge, text, OTHER_JUNK, NO_BYTES) ? OTHER_JUNK
+	                                                                            : NO_BYTES;
 }
 
 /* Closers tend to be their openers backwards, less a byte or two. Lists those, shortest first. */
@@ -142,6 +135,11 @@ static bool learn_region(struct knowledge *knowledge, struct bytes text, struct 
 		                         separator(knowledge)) &&
 		          add_region(knowledge, buffer_view(&opened), opener, closer);
 	}
+	/* The region may be a token that is not allowed here. */
+	if (!learned && opener.size == 1 &&
+	    !is_viable_with(knowledge, buffer_view(&opened), closers.items[0], junk) &&
+	    is_viable_with(knowledge, buffer_view(&opened), bytes_of_string("\n"), junk))
+		learned = add_region(knowledge, buffer_view(&opened), opener, closers.items[0]);
 	buffer_finish(&opened);
 	bytes_list_finish(&closers);
 	return learned;
@@ -157,8 +155,8 @@ static void offer_continuation(struct knowledge *knowledge, struct bytes text, s
 	asker_ask(&knowledge->asker, &slate);
 	struct arrival arrival = { context_after(&knowledge->vocabulary, slate_text(&slate, 0)),
 		                   slate_answer(&slate, 0),
-		                   matters && text.size < SHORT_TEXT ? RANK_CONSTRUCT : 0,
-		                   matters ? 0 : RANK_CONSTRUCT };
+		                   matters && text.size < SHORT_TEXT ? RANK_EXAMPLE : 0,
+		                   .handicap = matters ? 0 : RANK_CONSTRUCT };
 	if (is_viable(arrival.answer))
 		frontier_offer(&knowledge->frontier, &knowledge->vocabulary, slate_text(&slate, 0),
 		               &arrival);

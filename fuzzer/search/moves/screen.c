@@ -4,10 +4,12 @@
 #include "search/knowledge/inspect.h"
 #include "search/moves/move.h"
 #include "search/moves/operators.h"
+#include "search/moves/sieve.h"
 #include "search/moves/spelling.h"
 
 #define GUESSES_PER_SLATE 120
-#define MAX_PROMISE 4.0F
+#define GROUPS_PER_SLATE 32
+#define MAX_PROMISE 3.0F
 #define FALSE_ALARMS_PER_SLATE 80
 
 /* The first candidates of a slate: meaningless words, to compare the guesses with. */
@@ -57,8 +59,8 @@ static struct bytes guess_in(const struct slate *slate, const struct site *site,
 static bool is_read_past(const struct slate *slate, const struct site *site, size_t i)
 {
 	struct answer answer = slate_answer(slate, i);
-	return site->after.size ? reads_past(answer, site->before.size + slate->items[i].tag)
-	                        : is_viable(answer);
+	return !site_is_at_end(site) ? reads_past(answer, site->before.size + slate->items[i].tag)
+	                             : is_viable(answer);
 }
 
 static bool are_alike(const struct slate *slate, const struct site *site, size_t i, size_t k)
@@ -162,12 +164,17 @@ static void learn_word(struct knowledge *knowledge, const struct site *site,
 		knowledge_learn_name(knowledge, word);
 	} else if (is_abbreviation(knowledge, site, word, slate)) {
 		return;
-	} else if (acts_as_keyword(slate) ||
-	           (both_dead && site->after.size == 0 && word.size > 1)) {
+	} else if (acts_as_keyword(slate) || (both_dead && site_is_at_end(site) && word.size > 1)) {
 		size_t symbol = knowledge_learn_token(knowledge, word, !both_dead);
 		vocabulary->symbols[symbol].any_case |= any_case && symbol;
-		knowledge_offer_prefix(knowledge, slate_text(slate, spelling),
-		                       slate_answer(slate, spelling), 0);
+		vocabulary->symbols[symbol].is_reserved |=
+			symbol && is_valid(slate_answer(slate, WRONG)) &&
+			slate_answer(slate, WORD).kind == VERDICT_INCORRECT;
+		if (site_is_at_end(site))
+			knowledge_offer_prefix(knowledge,
+			                       bytes_slice(slate_text(slate, spelling), 0,
+			                                   site->before.size + word.size),
+			                       slate_answer(slate, spelling), 0);
 	} else if (!both_dead || is_viable(slate_answer(slate, WORD_ENDED))) {
 		knowledge_learn_name(knowledge, word);
 	}
@@ -240,42 +247,81 @@ static bool suits_site(struct knowledge *knowledge, const struct site *site, str
 	if (is_word(guess))
 		return site->kind != SITE_OPERATORS &&
 		       !is_name_nearby(&knowledge->vocabulary, site, guess);
-	if (site->after.size > 0)
+	if (!site_is_at_end(site) || site->glue.size > 0)
 		return false;
 	struct token tokens[MAX_TOKENS];
 	size_t count = lex(&knowledge->vocabulary, guess, tokens);
 	if (count < 2 || tokens[count - 1].symbol == SYMBOL_FILLER)
 		return false;
 	return site->kind != SITE_OPERATORS ||
+	       often_misleads(&knowledge->vocabulary.symbols[SYMBOL_NAME]) ||
 	       !is_viable(asker_recall(&knowledge->asker, buffer_view(&site->before),
 	                               bytes_slice(guess, 0, tokens[count - 1].start)));
+}
+
+static void draw_guesses(struct knowledge *knowledge, struct site *site, size_t count,
+                         struct bytes_list *guesses)
+{
+	const struct bytes_list *words = &knowledge->setup->options.words;
+	struct snippet guess;
+	while (guesses->count < count && sites_next_guess(&knowledge->sites, site, words, &guess))
+		if (suits_site(knowledge, site, snippet_view(&guess)))
+			bytes_list_add(guesses, snippet_view(&guess));
+}
+
+/* False if the site is of no use. */
+static bool open_site(struct knowledge *knowledge, struct site *site)
+{
+	struct answer plain = asker_ask_one(&knowledge->asker, buffer_view(&site->before),
+	                                    bytes_of_string(controls[CONTROL_COUNT / 2]),
+	                                    buffer_view(&site->after));
+	if (plain.kind > VERDICT_INCORRECT) { /* every guess would crash or hang */
+		site->promise = 0;
+		return false;
+	}
+	/* The target may not have judged the word yet, and will not until it ends. */
+	if (site->after.size == 0 && site->kind != SITE_OPERATORS &&
+	    plain.kind == VERDICT_INCOMPLETE && knowledge->vocabulary.has_spaces)
+		buffer_append_byte(&site->after, ' ');
+	sieve_prepare(knowledge, site);
+	return true;
 }
 
 static bool screen_play(struct knowledge *knowledge, void *state, struct slate *slate)
 {
 	(void)state;
-	const struct bytes_list *words = &knowledge->setup->options.words;
-	struct site *site = sites_pick(&knowledge->sites, &knowledge->vocabulary, words);
+	struct site *site = sites_pick(&knowledge->sites, &knowledge->vocabulary,
+	                               &knowledge->setup->options.words);
 	if (!site)
 		return false;
+	if (site->tried == 0 && site->leads_tried == 0 && !open_site(knowledge, site))
+		return true;
 	for (size_t i = 0; i < CONTROL_COUNT; i++)
 		add_at(slate, site, bytes_of_string(controls[i]));
-	struct snippet guess;
-	while (slate->count < GUESSES_PER_SLATE &&
-	       sites_next_guess(&knowledge->sites, site, words, &guess))
-		if (suits_site(knowledge, site, snippet_view(&guess)))
-			add_at(slate, site, snippet_view(&guess));
+	struct bytes_list guesses = { 0 };
+	draw_guesses(knowledge, site,
+	             site->glue.size ? GROUPS_PER_SLATE * SITE_GROUP_SIZE : GUESSES_PER_SLATE,
+	             &guesses);
+	if (site->glue.size)
+		sieve_guesses(knowledge, site, &guesses);
+	for (size_t i = 0; i < guesses.count; i++)
+		add_at(slate, site, guesses.items[i]);
+	bytes_list_finish(&guesses);
 	asker_ask(&knowledge->asker, slate);
 
 	uint64_t gain = knowledge->gain;
 	size_t false_alarms = examine_words(knowledge, site, slate);
 	examine_others(knowledge, site, slate);
-	site->promise += (float)(knowledge->gain - gain) / (2 * GAIN_TOKEN);
-	if (site->promise > MAX_PROMISE)
-		site->promise = MAX_PROMISE;
+	if (site->promise < MAX_PROMISE)
+		site->promise +=
+			(float)size_min(knowledge->gain - gain, 4 * GAIN_TOKEN) / (2 * GAIN_TOKEN);
 	if (false_alarms >= FALSE_ALARMS_PER_SLATE)
 		site->promise /= 2;
 	return true;
 }
 
-const struct move screen_move = { "screen", 25, 0, 0, screen_play, NULL };
+const struct move screen_move = {
+	.name = "screen",
+	.share = 20,
+	.play = screen_play,
+};

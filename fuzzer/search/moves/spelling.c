@@ -33,9 +33,14 @@ static void grow_once(struct knowledge *knowledge, const struct site *site, stru
 
 	struct snippet letters = { 0 };
 	struct snippet others = { 0 };
+	bool is_abbreviation = false;
 	for (size_t i = 1; i < slate.count; i++) {
 		struct answer answer = slate_answer(&slate, i);
 		uint8_t byte = (uint8_t)slate.items[i].tag;
+		if (is_upper(byte) && answers_alike(answer, slate_answer(&slate, i + 'a' - 'A')))
+			continue;
+		is_abbreviation |=
+			is_letter(byte) && is_valid(answer) && is_valid(slate_answer(&slate, 0));
 		if (after.size ? reads_past(answer, site->before.size + stem.size + 1)
 		               : is_viable(answer))
 			snippet_append_byte(is_word_byte(byte) ? &letters : &others, byte);
@@ -44,8 +49,8 @@ static void grow_once(struct knowledge *knowledge, const struct site *site, stru
 	bool takes_punctuation = after.size > 0 && letters.size == 0 && others.size == 1;
 	if (takes_punctuation)
 		letters = others;
-	else if (others.size > 0 || letters.size > MOST_BRANCHES ||
-	         is_valid(slate_answer(&slate, 0)))
+	else if (letters.size > MOST_BRANCHES ||
+	         (!is_abbreviation && (others.size > 0 || is_valid(slate_answer(&slate, 0)))))
 		learn(knowledge, site, stem);
 	for (size_t i = 0; letters.size <= MOST_BRANCHES && i < letters.size; i++) {
 		struct snippet longer = snippet_of(stem);

@@ -137,22 +137,6 @@ static size_t concatenate(struct splicer *splicer)
 	return NO_PHRASE;
 }
 
-/* Puts a span in place of a part of itself, or a whole input in place of a part of another. */
-static size_t nest(struct splicer *splicer)
-{
-	struct cut start = pick_cut(splicer);
-	struct cut end = rng_one_in(splicer->rng, 2) ? start : pick_span_end(splicer, start);
-	struct cut outer = { start.sample, rng_below(splicer->rng, start.at + 1) };
-	join(splicer, sample_span(start.sample, 0, start.at));
-	if (rng_one_in(splicer->rng, 3))
-		join(splicer,
-		     sample_span(outer.sample, outer.at, pick_span_end(splicer, outer).at));
-	else
-		join(splicer, pick_sample(splicer)->text);
-	join(splicer, sample_rest(start.sample, end.at));
-	return NO_PHRASE;
-}
-
 static size_t substitute_phrases(struct splicer *splicer)
 {
 	const struct sample *sample = pick_sample(splicer);
@@ -192,14 +176,7 @@ static void learn_phrase(struct splicer *splicer, struct trial_phrase phrase)
 static bool splice_play(struct knowledge *knowledge, void *state, struct slate *slate)
 {
 	static size_t (*const ways[])(struct splicer *) = {
-		graft,
-		graft,
-		graft,
-		cross,
-		concatenate,
-		nest,
-		substitute_phrases,
-		substitute_phrases,
+		graft, graft, graft, cross, concatenate, substitute_phrases, substitute_phrases,
 	};
 	if (knowledge->corpus.count == 0)
 		return false;
@@ -214,4 +191,10 @@ static bool splice_play(struct knowledge *knowledge, void *state, struct slate *
 	return true;
 }
 
-const struct move splice_move = { "splice", 15, 2000, sizeof(struct splicing), splice_play, NULL };
+const struct move splice_move = {
+	.name = "splice",
+	.share = 12,
+	.delay = 2000,
+	.state_size = sizeof(struct splicing),
+	.play = splice_play,
+};

@@ -66,10 +66,21 @@ static bool stress_play(struct knowledge *knowledge, void *state, struct slate *
 			lengthen_token(knowledge, slate, sample);
 		else
 			pump(knowledge, slate, sample);
+		if (rng_one_in(&knowledge->rng, 4)) {
+			slate_write(slate, bytes_of_string("\n"));
+			slate_write(slate, corpus_pick(&knowledge->corpus, &knowledge->vocabulary,
+			                               &knowledge->rng)
+			                           ->text);
+		}
 		slate_end(slate, 0);
 	}
 	asker_ask(&knowledge->asker, slate);
 	return slate->count > 0;
 }
 
-const struct move stress_move = { "stress", 2, 5000, 0, stress_play, NULL };
+const struct move stress_move = {
+	.name = "stress",
+	.share = 2,
+	.delay = 5000,
+	.play = stress_play,
+};

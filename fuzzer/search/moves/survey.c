@@ -2,6 +2,7 @@
  * tokens, and made only where the context is new. */
 #include "base/ascii.h"
 #include "base/bits.h"
+#include "search/moves/confirm.h"
 #include "search/moves/landmarks.h"
 #include "search/moves/move.h"
 #include "search/moves/name_bytes.h"
@@ -15,9 +16,13 @@
 #define BLANK_TRIALS 24
 #define BLANK_TOLERANCE 40 /* one failure in so many */
 #define FEW_WAYS_ON 3
+#define ORDINARY_DOUBT 2
+#define ROOT_PROMISE 12
+#define LEAST_TO_GENERALISE 6
 
 enum {
 	TESTED_OPERATOR = 1,
+	TESTED_OBJECTION,
 	TESTED_FREE_TEXT,
 	TESTED_CONTEXT
 };
@@ -45,18 +50,27 @@ struct visit {
 	struct answer answers[MAX_SYMBOLS];
 	size_t ways_on;
 	bool is_new;
+	bool is_suspect; /* no space may follow, though one often may after its last symbol */
+	bool is_deferred;
+	bool takes_any_keyword;
 };
-
-/* Of symbols that are kin, the oldest speaks for all but those that have yet to be used. */
-static bool is_spokesman(const struct vocabulary *vocabulary, size_t symbol)
-{
-	const struct symbol *entry = &vocabulary->symbols[symbol];
-	return entry->kin == symbol || (!entry->seen && entry->kin != SYMBOL_NAME);
-}
 
 static bool is_white(const struct symbol *symbol)
 {
 	return symbol->blank || is_space(symbol->text.data[0]);
+}
+
+static bool takes_share(const struct visit *visit, enum symbol_kind kind, size_t percent)
+{
+	size_t asked = 0;
+	size_t viable = 0;
+	for (size_t i = 1; i < visit->slate->count; i++) {
+		if (visit->vocabulary->symbols[visit->slate->items[i].tag].kind == kind) {
+			asked++;
+			viable += is_viable(slate_answer(visit->slate, i));
+		}
+	}
+	return asked >= LEAST_TO_GENERALISE && viable * 100 >= asked * percent;
 }
 
 static void ask_symbols(struct visit *visit, size_t first, bool only_spokesmen)
@@ -66,14 +80,19 @@ static void ask_symbols(struct visit *visit, size_t first, bool only_spokesmen)
 	slate_clear(slate);
 	slate_add(slate, visit->text, NO_BYTES, NO_BYTES, SYMBOL_EDGE);
 	for (size_t symbol = first; symbol < vocabulary->count; symbol++) {
-		if (only_spokesmen && !is_spokesman(vocabulary, symbol))
+		if (only_spokesmen && visit->survey->landmarks.is_spoken_for[symbol])
 			continue;
 		slate_write(slate, visit->text);
 		vocabulary_join(vocabulary, slate, symbol_text(vocabulary, symbol));
 		slate_end(slate, symbol);
 	}
 	asker_ask(&visit->knowledge->asker, slate);
-	knowledge_confirm_viable(visit->knowledge, slate);
+
+	/* Where everything is viable but junk is not, the target may judge several bytes at once.
+	 */
+	visit->is_deferred = takes_share(visit, KIND_BYTE, 95) && !is_valid(slate_answer(slate, 0));
+	confirm_answers(visit->knowledge, slate, visit->is_deferred);
+	visit->takes_any_keyword = takes_share(visit, KIND_KEYWORD, 95);
 
 	visit->ways_on = 0;
 	for (size_t i = 0; i < slate->count; i++) {
@@ -81,7 +100,8 @@ static void ask_symbols(struct visit *visit, size_t first, bool only_spokesmen)
 		visit->answers[symbol] = slate_answer(slate, i);
 		visit->ways_on += i > 0 && is_viable(slate_answer(slate, i)) &&
 		                  !is_white(&vocabulary->symbols[symbol]) &&
-		                  !symbol_opens_region(vocabulary, symbol, visit->context.last);
+		                  !symbol_opens_region(vocabulary, symbol, visit->context.last) &&
+		                  !is_often_a_dead_end(&vocabulary->symbols[symbol]);
 	}
 }
 
@@ -98,7 +118,9 @@ static void find_operators(struct visit *visit)
 {
 	const struct vocabulary *vocabulary = visit->vocabulary;
 	enum symbol_kind kind = vocabulary->symbols[visit->context.last].kind;
-	if (visit->context.spaced || (kind != KIND_BYTE && kind != KIND_OPERATOR))
+	/* After an escape, or inside a word, nearly any byte will do. */
+	if (visit->context.spaced || takes_share(visit, KIND_BYTE, 70) ||
+	    (kind != KIND_BYTE && kind != KIND_OPERATOR))
 		return;
 	size_t start = visit->text.size - symbol_text(vocabulary, visit->context.last).size;
 	struct bytes_list guesses = { 0 };
@@ -141,67 +163,100 @@ static bool is_redundant(const struct visit *visit, size_t symbol)
 	const struct symbol *entry = &visit->vocabulary->symbols[symbol];
 	if (entry->text.data[0] == '\t')
 		return answers_alike(visit->answers[symbol], visit->answers[SYMBOL_SPACE]);
-	return symbol != SYMBOL_NAME && entry->kin == SYMBOL_NAME &&
+	bool is_like_a_name =
+		entry->kind == KIND_KEYWORD
+			? entry->kin == SYMBOL_NAME || visit->takes_any_keyword
+			: symbol == SYMBOL_CAPITAL_NAME ||
+				  (entry->kind == KIND_BYTE && entry->seen &&
+	                           visit->vocabulary->name_bytes[entry->text.data[0]]);
+	return is_like_a_name &&
 
 	       answers_alike(visit->answers[symbol], visit->answers[SYMBOL_NAME]);
 }
 
-/* From a new state, or from one that forces the way on, every step is worth following. */
-static void offer_followers(struct visit *visit)
+/* Each step away from what is known to be alive is a chance to have been misled. */
+static unsigned doubt_of_followers(const struct visit *visit, bool is_forced)
 {
+	unsigned doubt =
+		visit->place->is_alive
+			? 0
+			: visit->place->doubt +
+				  (is_forced || visit->place->doubt >= ORDINARY_DOUBT ? 0U : 1U);
+	return visit->is_deferred || visit->is_suspect ? doubt + FAMILIAR_HANDICAP : doubt;
+}
+
+/* From a new state, or from one that forces the way on, every step is worth following. */
+static void offer_follower(struct visit *visit, size_t symbol, struct bytes text)
+{
+	const struct symbol *entry = &visit->vocabulary->symbols[symbol];
+	struct answer answer = visit->answers[symbol];
 	bool is_forced =
 		visit->ways_on <= FEW_WAYS_ON && frontier_goal(visit->vocabulary, &visit->context);
+	struct arrival arrival = {
+		.context = context_after(visit->vocabulary, text),
+		.answer = answer,
+		.handicap = FAMILIAR_HANDICAP,
+		.doubt = is_valid(answer) ? 0 : doubt_of_followers(visit, is_forced),
+	};
+	if (!is_white(entry) || answer.kind != visit->answers[SYMBOL_EDGE].kind) {
+		if (visit->is_new && !visit->survey->landmarks.is_spoken_for[symbol])
+			arrival.worst_rank = RANK_CONSTRUCT;
+		bool is_wanted = entry->kind == KIND_KEYWORD && !entry->seen &&
+		                 visit->place->is_alive && visit->place->rank <= RANK_CONSTRUCT;
+		if (is_wanted || is_forced)
+			arrival.worst_rank = RANK_EXAMPLE;
+		if (arrival.worst_rank ||
+		    (visit->place->rank <= RANK_EXAMPLE + 1 && visit->context.keyword))
+			arrival.handicap = 0;
+	}
+	frontier_offer(&visit->knowledge->frontier, visit->vocabulary, text, &arrival);
+}
+
+/* Some targets blame an unfinished construct in a way that looks final. A rejection unlike any
+ * before it, on the way to a goal, gets the benefit of the doubt. */
+static bool is_new_objection(struct visit *visit, struct answer answer)
+{
+	return answer.kind == VERDICT_INCORRECT && answer.signature &&
+	       hash_map_add(&visit->survey->tested,
+	                    fact_key(TESTED_OBJECTION, answer.signature, 0, 0)) &&
+	       visit->context.keyword && !visit->vocabulary->symbols[visit->context.keyword].seen &&
+	       visit->ways_on <= FEW_WAYS_ON;
+}
+
+static void offer_followers(struct visit *visit)
+{
 	for (size_t i = 1; i < visit->slate->count; i++) {
 		size_t symbol = visit->slate->items[i].tag;
-		struct bytes text = slate_text(visit->slate, i);
-		struct answer answer = slate_answer(visit->slate, i);
-		if (!is_viable(answer) || is_redundant(visit, symbol))
-			continue;
-		bool is_idle = is_white(&visit->vocabulary->symbols[symbol]) &&
-		               answer.kind == visit->answers[SYMBOL_EDGE].kind;
-		bool is_promising =
-			!is_idle && (visit->is_new || is_forced || visit->place->rank <= 2);
-		struct arrival arrival = {
-			.context = context_after(visit->vocabulary, text),
-			.answer = answer,
-			.worst_rank =
-				!is_idle && (visit->is_new || is_forced) &&
-						symbol_kin(visit->vocabulary, symbol) == symbol
-					? RANK_CONSTRUCT
-					: 0,
-			.handicap = is_promising ? 0 : FAMILIAR_HANDICAP,
-		};
-		frontier_offer(&visit->knowledge->frontier, visit->vocabulary, text, &arrival);
+		if (is_new_objection(visit, visit->answers[symbol]))
+			visit->answers[symbol].kind = VERDICT_INCOMPLETE;
+		if (is_viable(visit->answers[symbol]) && !is_redundant(visit, symbol))
+			offer_follower(visit, symbol, slate_text(visit->slate, i));
 	}
 }
 
 static void add_sites(struct visit *visit)
 {
-	struct sites *sites = &visit->knowledge->sites;
-	struct slate *slate = visit->slate;
-	/* Where everything is viable but junk is not, the target judges several bytes at once. */
-	bool is_deferred = visit->ways_on * 10 >= slate->count * 7 &&
-	                   visit->answers[SYMBOL_EDGE].kind == VERDICT_INCOMPLETE;
-	bool is_stuck =
-		visit->ways_on == 0 && visit->answers[SYMBOL_EDGE].kind == VERDICT_INCOMPLETE;
-	slate_clear(slate);
-	slate_write(slate, visit->text);
-	vocabulary_join(visit->vocabulary, slate, bytes_of_string("a"));
+	/* A prefix that not even a space may follow is more likely dead than waiting for a token.
+	 */
+	bool is_alive = is_viable(visit->answers[SYMBOL_SPACE]) || !visit->vocabulary->has_spaces ||
+	                visit->ways_on > 0 || visit->is_deferred;
 	struct site_plan plan = {
 		.key = bytes_hash(visit->text, 0),
-		.before = bytes_slice(buffer_view(&slate->text), 0, slate->text.size - 1),
-		.goal = frontier_goal(visit->vocabulary, &visit->context),
-		.promise = visit->text.size == 0 ? 4
-		           : is_stuck            ? 2
-		                                 : 1,
+		.after = visit->is_deferred ? JUNK : NO_BYTES,
+		.promise = visit->text.size == 0 ? ROOT_PROMISE
+		           : is_alive            ? 1
+		                                 : 0.25F,
+		.is_stuck = is_alive && visit->ways_on == 0 &&
+		            visit->answers[SYMBOL_EDGE].kind == VERDICT_INCOMPLETE,
+		.goal = is_alive ? frontier_goal(visit->vocabulary, &visit->context) : SYMBOL_EDGE,
 	};
-	sites_add(sites, SITE_WORDS, &plan);
-	plan.promise /= is_stuck ? 1 : 2;
-	sites_add(sites, SITE_OPERATORS, &plan);
-	plan.key++;
-	plan.after = JUNK;
-	if (is_deferred)
-		sites_add(sites, SITE_WORDS, &plan);
+	knowledge_add_sites_after(visit->knowledge, visit->text, plan);
+	if (!visit->is_deferred)
+		return;
+	plan.key = mix_bits(plan.key);
+	plan.after = NO_BYTES;
+	plan.is_stuck = false;
+	knowledge_add_sites_after(visit->knowledge, visit->text, plan);
 }
 
 /* A space keeps the last symbol from joining the next, which would blur what may follow it. */
@@ -228,6 +283,12 @@ static void learn_from_answers(struct visit *visit)
 	offer_followers(visit);
 }
 
+/* What is found beyond a prefix that turns out to be dead is of no use. */
+static bool is_better_landmark(const struct place *place, const struct landmark *landmark)
+{
+	return place->is_alive && !landmark->place->is_alive;
+}
+
 /* Asks enough symbols to tell whether the outlook is new, and if it is, all of them. */
 static void take_bearings(struct visit *visit)
 {
@@ -235,29 +296,43 @@ static void take_bearings(struct visit *visit)
 	struct outlook outlook = { 0 };
 	ask_symbols(visit, FIRST_WRITABLE_SYMBOL, true);
 	outlook_add(&outlook, visit->slate);
-	if (visit->ways_on > FEW_WAYS_ON && landmarks_have(landmarks, &outlook))
+	struct landmark *match = landmarks_find(landmarks, &outlook);
+	if (visit->ways_on > FEW_WAYS_ON && match && !is_better_landmark(visit->place, match))
 		return;
 	ask_symbols(visit, FIRST_WRITABLE_SYMBOL, false);
 	outlook_add(&outlook, visit->slate);
-	visit->is_new = landmarks->count < MAX_LANDMARKS && !landmarks_have(landmarks, &outlook);
+	match = landmarks_find(landmarks, &outlook);
+	visit->is_new =
+		match ? is_better_landmark(visit->place, match) : landmarks->count < MAX_LANDMARKS;
 	if (!visit->is_new)
 		return;
-	landmarks->items[landmarks->count++] = (struct landmark){ visit->place, outlook };
+	*(match ? match : &landmarks->items[landmarks->count++]) =
+		(struct landmark){ visit->place, outlook, visit->takes_any_keyword };
 	visit->survey->kin_are_stale = true;
 	visit->knowledge->gain += GAIN_NAME;
+	frontier_reward(&visit->knowledge->frontier, visit->vocabulary, visit->place);
 }
 
 static void survey_syntax(struct visit *visit)
 {
 	struct survey *survey = visit->survey;
+	bool is_new_last = !survey->landmarks.exits[visit->context.last] && !visit->context.spaced;
+	if (is_new_last) {
+		note_exits(visit);
+		regions_check(visit->knowledge, visit->text, &visit->context);
+	}
 	take_bearings(visit);
+	struct symbol *last = &visit->vocabulary->symbols[visit->context.last];
+	bool takes_space = is_viable(visit->answers[SYMBOL_SPACE]);
+	visit->is_suspect = !takes_space && last->dead_ends < last->surveys;
+	last->surveys++;
+	last->dead_ends += !takes_space && visit->vocabulary->has_spaces;
 	survey->count += visit->ways_on > 0;
 	survey->met_space |= is_viable(visit->answers[SYMBOL_SPACE]);
 	visit->vocabulary->has_spaces = survey->met_space || survey->count < SURVEYS_TO_MISS_SPACES;
 	learn_from_answers(visit);
 
-	bool is_new_last = !survey->landmarks.exits[visit->context.last] && !visit->context.spaced;
-	if (visit->is_new || is_new_last)
+	if (visit->is_new)
 		regions_check(visit->knowledge, visit->text, &visit->context);
 	/* Where a token is still unknown, different states look alike. */
 	size_t goal = frontier_goal(visit->vocabulary, &visit->context);
@@ -265,8 +340,6 @@ static void survey_syntax(struct visit *visit)
 	                        symbol_kin(visit->vocabulary, visit->context.last), 0);
 	if (visit->is_new || (visit->ways_on == 0 && hash_map_add(&survey->tested, key)))
 		add_sites(visit);
-	if (is_new_last)
-		note_exits(visit);
 }
 
 static void survey_free_text(struct visit *visit, struct bytes junk)
@@ -279,7 +352,7 @@ static void survey_free_text(struct visit *visit, struct bytes junk)
 		regions_explore(knowledge, visit->text, junk);
 	if (visit->text.size == 0)
 		sites_add(&knowledge->sites, SITE_WORDS,
-		          &(struct site_plan){ .key = 1, .promise = 4 });
+		          &(struct site_plan){ .key = 1, .promise = ROOT_PROMISE });
 }
 
 /* Symbols may have turned out to be kin since the place was queued. */
@@ -297,7 +370,7 @@ static bool is_repetition(struct visit *visit)
 
 static void survey_place(struct visit *visit)
 {
-	if (visit->context.last == SYMBOL_FILLER || is_repetition(visit))
+	if (is_repetition(visit) || !confirm_place(visit->knowledge, visit->text, &visit->context))
 		return;
 	struct bytes junk = regions_accepted_junk(visit->knowledge, visit->text);
 	if (junk.size > 0)
@@ -310,6 +383,7 @@ static void revisit_landmark(struct visit *visit, struct landmark *landmark, siz
 {
 	visit->is_new = true;
 	ask_symbols(visit, first, false);
+	visit->takes_any_keyword = landmark->takes_any_keyword;
 	struct bytes name = bytes_of_string(
 		is_word_byte(visit->text.size ? visit->text.data[visit->text.size - 1] : 0) ? " a"
 											    : "a");
@@ -345,7 +419,8 @@ static bool survey_play(struct knowledge *knowledge, void *state, struct slate *
 		survey->kin_are_stale = false;
 	}
 	struct place *place =
-		landmark ? landmark->place : frontier_take(&knowledge->frontier, QUEUE_SURVEY);
+		landmark ? landmark->place
+			 : frontier_take(&knowledge->frontier, &knowledge->vocabulary, TASK_SURVEY);
 	if (!place)
 		return false;
 	struct visit visit = {
@@ -374,5 +449,9 @@ static void survey_finish(void *state)
 }
 
 const struct move survey_move = {
-	"survey", 30, 0, sizeof(struct survey), survey_play, survey_finish
+	.name = "survey",
+	.share = 30,
+	.state_size = sizeof(struct survey),
+	.play = survey_play,
+	.finish = survey_finish,
 };
