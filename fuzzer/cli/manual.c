@@ -10,10 +10,8 @@
 static const char overview[] =
 	"bfuzz makes valid inputs for an unmodified Linux program from how it rejects wrong ones. "
 	"The target's command follows --. In its arguments, @@ stands for the input's path; "
-        "without "
-	"that, the input is standard input. A SIZE is in megabytes, or ends in k, M, G or T. "
-        "Progress "
-	"and messages go to standard error.";
+	"without that, the input is standard input. A SIZE is in megabytes, or ends in k, M, G "
+	"or T. Progress and messages go to standard error.";
 
 static const char *const exit_statuses[] = {
 	[EXIT_FINE] = "Success, with or without findings; also a campaign ended by Ctrl-C.",

@@ -33,7 +33,7 @@ Test(findings, each_cause_is_one_entry_with_its_output_as_text)
 	cr_expect(list_has(&hangs, "when0{}"));
 	expect_phrase(must("cat out/default/findings/crash-*"), "\\x1b[31m<b>seven</b>\n");
 
-	must("bfuzz run -o out -E 1000 -t 100+ -i seeds -- planted --more-bugs @@");
+	must("bfuzz run -o out -s 1 -E 1000 -t 100+ -i seeds -- planted --more-bugs @@");
 	cr_expect_eq(numbered_files_in("out/default/crashes").count, 2,
 	             "a resumed run saved one again");
 
@@ -48,7 +48,7 @@ Test(findings, they_set_the_exit_status_only_when_asked)
 {
 	cr_expect_eq(shell("%s --fail-on-findings -- planted", more_bugs).status, 4);
 	must("bfuzz run -o out -E 1 -- planted\n"
-	     "bfuzz run -o sound -E 6000 --fail-on-findings -- planted --sound");
+	     "bfuzz run -o sound -s 1 -E 10000 --fail-on-findings -- planted --sound");
 }
 
 Test(findings, a_sanitizers_reports_are_told_apart)

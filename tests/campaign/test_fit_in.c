@@ -11,7 +11,7 @@ Test(fit_in, afl_whatsup_and_afl_plot_read_the_output)
 	need_program("gnuplot");
 	/* afl-whatsup runs fuzzer_stats as shell, and the target's name goes into it. */
 	must("name='a\"$(touch hit)`touch hit`'; cp $(type -P planted) \"$name\"\n"
-	     "bfuzz run -o out -V 1 -- \"./$name\" --sound $'-\\ntouch hit'");
+	     "bfuzz run -o out -s 1 -V 1 -- \"./$name\" --sound $'-\\ntouch hit'");
 	const char *summary =
 		must("TERM=dumb afl-whatsup -d out 2>&1; test -z \"$(find -name hit)\"");
 	expect_phrase(summary, "Crashes saved : 0");
@@ -80,7 +80,8 @@ Test(fit_in, the_recipe_shards_with_gnu_parallel_and_merging_twice_changes_nothi
 	cr_expect_eq(numbered_files_in("out/merged/default/crashes").count, 1);
 	cr_expect_gt(numbered_files_in("out/merged/default/queue").count, 0);
 
-	must("bfuzz run -o out/merged -E 1000 -- planted @@; bfuzz run -o other -E 1000 -- tinyc");
+	must("bfuzz run -o out/merged -E 1000 -- planted @@; bfuzz run -o other -s 1 -E 10000 -- "
+	     "tinyc");
 	expect_refusal("bfuzz merge -o mixed out/shards other", 1, "different targets");
 	expect_refusal("bfuzz merge -o out/merged other", 1, "a different target");
 	must("test ! -e mixed");

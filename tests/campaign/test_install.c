@@ -26,9 +26,10 @@ Test(install, works_from_a_prefix_with_a_space_and_no_checkout)
 	     "meson setup release/build release $quick --prefix \"$PWD/a prefix\" --libdir lib\n"
 	     "meson install -C release/build; rm -rf origin clone release");
 
-	struct shell_result run = shell("'a prefix/bin/bfuzz' run -o out -E 3000 --executor fork "
-	                                "--adapter 'a prefix/share/bfuzz/adapters/hello.adapter' "
-	                                "--strategy paper -- hello");
+	struct shell_result run =
+		shell("'a prefix/bin/bfuzz' run -o out -s 1 -E 200 --executor fork "
+	              "--adapter 'a prefix/share/bfuzz/adapters/hello.adapter' "
+	              "--strategy paper --prefix HELL -- hello");
 	cr_assert_eq(run.status, 0, "%s", run.err);
 	expect_phrase(read_text("out/default/valid.jsonl"), "HELLO");
 

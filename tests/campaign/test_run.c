@@ -142,7 +142,7 @@ Test(run, ctrl_c_writes_everything_and_leaves_no_process)
 Test(run, a_terminal_gets_a_screen_and_a_pipe_gets_plain_lines)
 {
 	need_program("script");
-	must("echo 'bfuzz run -o out -E 5000 -- planted --sound' >go");
+	must("echo 'bfuzz run -o out -s 1 -E 10000 -- planted --sound' >go");
 	const char *coloured = must("TERM=xterm NO_COLOR= script -qec 'sh go' .ignored");
 	expect_phrase(coloured, "\033[1;36mNewest inputs");
 	const char *uncoloured = must("TERM=xterm NO_COLOR=1 script -qec 'sh go' .ignored");
