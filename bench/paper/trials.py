@@ -64,16 +64,17 @@ def replay(build: Path, subject: Subject, inputs: list[Saved]) -> Trial:
 
 
 def run_bfuzz(build: Path, subject: Subject, strategy: str, seconds: int, seed: int) -> Trial:
-    """Counts and lengths are those of valid.jsonl; coverage is that of queue/ alone."""
+    """Lengths are those of valid.jsonl; coverage is that of queue/ alone."""
     options = ["-s", str(seed), "--strategy", strategy]
     if strategy != "auto":
         options += ["--alphabet", "printable", "--adapter", subject.adapter]
     with tempfile.TemporaryDirectory(prefix="bfuzz-evaluation-") as name:
-        fuzzers.run_bfuzz(build, Path(name), seconds, options, [str(subject.program)])
+        stats = fuzzers.run_bfuzz(build, Path(name), seconds, options, [str(subject.program)])
         instance = Path(name) / "default"
-        lengths = measure_lengths(saved.read_json_lines(instance / "valid.jsonl"))
+        _, longest, mean = measure_lengths(saved.read_json_lines(instance / "valid.jsonl"))
         queue = saved.read_queue(instance / "queue")
-    return Trial(*lengths, trace_coverage(subject, keep_valid(build, subject, queue)))
+    return Trial(int(stats["valid_inputs"]), longest, mean,
+                 trace_coverage(subject, keep_valid(build, subject, queue)))
 
 
 def run_afl(build: Path, subject: Subject, seconds: int, seed: int) -> Trial | None:

@@ -2,15 +2,18 @@
 
 #include <elfutils/libdwfl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/ptrace.h>
 #include <sys/wait.h>
 
 #include "base/alloc.h"
+#include "base/file.h"
 
 enum {
 	MAX_FRAMES = 256,
-	/* A stack that is mostly one cycle has overflowed, wherever in the cycle it gave out. */
+	/* An overflow is put down to its cycle of calls, wherever in that the stack gave out. */
 	CYCLE_REPEATS = 4,
+	FRAME_REACH_BYTES = 64 << 10,
 };
 
 struct backtrace {
@@ -92,7 +95,22 @@ static int find_no_debuginfo(Dwfl_Module *module, void **data, const char *name,
 	return -1;
 }
 
-static void locate(pid_t process, pid_t thread, struct crash_site *site)
+/* /proc gives a stopped thread's stack pointer in the same way on every processor. */
+static bool is_at_stack_end(pid_t thread, const void *address)
+{
+	char *path = alloc_format("/proc/%d/syscall", thread);
+	struct buffer text = { 0 };
+	struct error ignored;
+	const char *field =
+		file_read(path, 256, &text, &ignored) ? strchr(buffer_string(&text), ' ') : NULL;
+	uintptr_t stack_pointer = field ? strtoull(field, NULL, 16) : 0;
+	buffer_finish(&text);
+	free(path);
+	return stack_pointer &&
+	       (uintptr_t)address + FRAME_REACH_BYTES - stack_pointer < 2 * FRAME_REACH_BYTES;
+}
+
+static void locate(pid_t process, pid_t thread, bool overflowed, struct crash_site *site)
 {
 	static const Dwfl_Callbacks callbacks = { .find_elf = dwfl_linux_proc_find_elf,
 		                                  .find_debuginfo = find_no_debuginfo };
@@ -104,7 +122,7 @@ static void locate(pid_t process, pid_t thread, struct crash_site *site)
 		dwfl_getthread_frames(modules, thread, add_frame, &trace);
 
 	site->place[0] = '\0';
-	Dwarf_Addr anchor = cycle_anchor(&trace);
+	Dwarf_Addr anchor = overflowed ? cycle_anchor(&trace) : 0;
 	bool described = anchor && describe(modules, anchor, site);
 	for (size_t i = 0; i < trace.count && !described; i++)
 		described = describe(modules, trace.frames[i], site);
@@ -130,10 +148,13 @@ void crash_watch_stop(struct crash_watch *watch, pid_t process, pid_t thread, in
 	} else if (may_be_crash((int)signal)) {
 		/* A handler that raises its signal again must not hide the fault. */
 		bool is_fault = info.si_code > 0;
-		if (is_fault || signal != watch->fault_signal)
-			locate(process, thread, &watch->site);
-		if (is_fault)
+		if (is_fault) {
 			watch->fault_signal = (int)signal;
+			watch->overflowed =
+				signal == SIGSEGV && is_at_stack_end(thread, info.si_addr);
+		}
+		if (is_fault || (signal != watch->fault_signal && !watch->overflowed))
+			locate(process, thread, watch->overflowed, &watch->site);
 	}
 	ptrace(PTRACE_CONT, thread, NULL, signal);
 }

@@ -8,6 +8,7 @@
 struct crash_watch {
 	struct crash_site site;
 	int fault_signal; /* of the last fault that the processor raised */
+	bool overflowed;  /* that fault was the stack running out */
 };
 
 /* Takes a thread that has stopped under ptrace, notes its place if a signal that may be fatal

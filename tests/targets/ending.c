@@ -32,7 +32,9 @@ __attribute__((noinline)) static int fault_here(void)
 __attribute__((noinline)) static int recurse(size_t depth)
 {
 	volatile char frame[256] = { 1 };
-	return depth ? recurse(depth - 1) + frame[0] : 0;
+	if (depth == 0)
+		return toy_text[0] == 'F' ? fault_here() : 0;
+	return recurse(depth - 1) + frame[0];
 }
 
 int main(void)
@@ -59,6 +61,7 @@ int main(void)
 	case 'o':
 		return recurse((size_t)-1);
 	case 'd':
+	case 'F':
 		return recurse(10000) != 10000;
 	case 'h':
 		signal(SIGSEGV, hide_crash);
