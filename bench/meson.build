@@ -15,3 +15,5 @@ endforeach
 
 # speed.py builds this with each peer's compiler. It is here for the warnings and the linter.
 static_library('harness', 'harness.c', c_args: strict_args, include_directories: includes)
+executable('grammar_recall', 'grammar_recall.c', c_args: strict_args, dependencies: grammar)
+executable('loom', 'loom.c', c_args: strict_args)

@@ -12,6 +12,7 @@ subdir('targets')
 subdir('executor')
 subdir('bench')
 subdir('campaign')
+subdir('grammar')
 
 test_env = environment({
   'BFUZZ_BUILD_DIR': meson.project_build_root(),

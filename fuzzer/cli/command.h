@@ -24,6 +24,9 @@ enum option_group {
 	OPTIONS_RESULT_FILE = 1 << 9,
 	OPTIONS_FOLDER = 1 << 10,
 	OPTIONS_EXECS = 1 << 11,
+	OPTIONS_ENUMERATE = 1 << 16,
+	OPTIONS_GENERATE = 1 << 17,
+	OPTIONS_GENERATED = 1 << 18,
 
 	OPTIONS_LIMITS = OPTIONS_TIME | OPTIONS_EXECS,
 	OPTIONS_TO_RUN_A_TARGET = OPTIONS_TARGET | OPTIONS_CONFINEMENT,
@@ -50,6 +53,9 @@ extern const struct command probe_command;
 extern const struct command minimize_command;
 extern const struct command report_command;
 extern const struct command merge_command;
+extern const struct command enumerate_command;
+extern const struct command learn_command;
+extern const struct command generate_command;
 
 /* NULL past the last. */
 const struct command *command_at(size_t index);

@@ -3,12 +3,13 @@ cli = declare_dependency(
     files(
       'command.c', 'help.c', 'option_table.c', 'options.c', 'settings.c', 'values.c',
       # The commands.
-      'check.c', 'merge.c', 'minimize.c', 'probe.c', 'report.c', 'run.c',
+      'check.c', 'enumerate.c', 'generate.c', 'learn.c', 'merge.c', 'minimize.c', 'probe.c',
+      'report.c', 'run.c',
     ),
     c_args: strict_args,
-    dependencies: campaign,
+    dependencies: [campaign, grammar],
   ),
-  dependencies: campaign,
+  dependencies: [campaign, grammar],
 )
 
 manual = executable('bfuzz-manual', 'manual.c', c_args: strict_args, dependencies: cli)

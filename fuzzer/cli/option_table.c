@@ -15,6 +15,10 @@ static const struct option_row options[] = {
 	  "other's inputs." },
 	{ OPTIONS_RESULT_FILE, 'o', "output", "FILE", value_string, IN_SETTINGS(result_path),
 	  "Where to write the result, or - for standard output." },
+	{ OPTIONS_GENERATED, 'o', "output", "DIR", value_string, IN_SETTINGS(result_path),
+	  "Write each generated input to a new file in this folder." },
+	{ OPTIONS_GENERATED, 0, "raw", NULL, value_flag, IN_SETTINGS(raw),
+	  "Print each generated input as it is, and a newline, instead of a line of JSON." },
 	{ OPTIONS_FOLDER, 0, "disk-cap", "SIZE", value_size, IN_CAMPAIGN(caps.disk_bytes),
 	  "The most that valid.jsonl may take. Default: 1G." },
 	{ OPTIONS_FOLDER, 0, "memory-cap", "SIZE", value_size, IN_CAMPAIGN(caps.memory_bytes),
@@ -68,6 +72,16 @@ static const struct option_row options[] = {
 	  "in "
 	  "the same order." },
 
+	{ OPTIONS_ENUMERATE, 0, "prune", "careful|eager|none", value_string, IN_SETTINGS(prune),
+	  "When to give up a prefix that the target rejects: once it cannot be a half-typed token, "
+	  "at once, or never. Default: careful." },
+	{ OPTIONS_ENUMERATE, 0, "diff", NULL, value_flag, IN_SETTINGS(diff),
+	  "Take a second target after another --, and print the inputs that only one accepts." },
+	{ OPTIONS_GENERATE, 'n', "count", "N", value_count, IN_SETTINGS(count),
+	  "How many inputs to generate. Default: 10." },
+	{ OPTIONS_GENERATE, 0, "max-len", "N", value_max_len, WHOLE_SETTINGS,
+	  "The longest input to generate, in bytes, up to 1048576. Default: 256." },
+
 	{ OPTIONS_TARGET, 0, "executor", "auto|persistent|fork|spawn", value_executor,
 	  IN_EXECUTOR(kind),
 	  "How to run the target. auto takes the fastest that agrees with a fresh process; a named "
@@ -113,6 +127,7 @@ const char *option_heading(const struct option_row *option)
 	switch (option->group) {
 	case OPTIONS_FOLDER:
 	case OPTIONS_RESULT_FILE:
+	case OPTIONS_GENERATED:
 		return "Output";
 	case OPTIONS_TIME:
 	case OPTIONS_EXECS:

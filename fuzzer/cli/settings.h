@@ -13,6 +13,10 @@ struct settings {
 	bool max_len_given;
 	bool fail_on_findings;
 	const char *result_path; /* -o, for the commands that write one file */
+	bool diff;
+	const char *prune;
+	uint64_t count;
+	bool raw;
 	bool help;
 	char **operands;
 	size_t operand_count;

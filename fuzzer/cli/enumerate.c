@@ -1,0 +1,256 @@
+/* enumerate.c: `bfuzz enumerate`. */
+#include "grammar/enumerate.h"
+
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "base/ascii.h"
+#include "base/clock.h"
+#include "campaign/cores.h"
+#include "campaign/text.h"
+#include "campaign/valid_line.h"
+#include "cli/command.h"
+#include "words/words.h"
+
+#define PROGRESS_EVERY_US (2 * US_PER_SECOND)
+
+struct listing;
+
+struct side {
+	struct listing *listing;
+	struct oracle oracle;
+	struct validator validator;
+};
+
+struct listing {
+	struct budget budget;
+	struct side sides[ENUMERATE_MAX_TARGETS];
+	char **words; /* the targets' commands, each ending in NULL */
+	struct enumerate_options options;
+	struct enumerate_counts counts;
+	uint64_t found;
+	uint64_t next_progress_us;
+	struct buffer lines, whole;
+	bool output_failed;
+	struct error *err;
+};
+
+static void on_accepted(void *context, struct bytes text, unsigned targets)
+{
+	struct listing *listing = context;
+	bool compares = listing->options.target_count > 1;
+	if (compares && targets == 3)
+		return;
+	struct valid_stamp stamp =
+		valid_stamp_at(clock_now_us() - listing->budget.start_us, listing->budget.execs);
+	const struct oracle *oracle = &listing->sides[targets == 2].oracle;
+	valid_line_append(&listing->lines, &stamp, oracle_wrap(oracle, text, &listing->whole));
+	if (compares) {
+		listing->lines.size -= strlen("}\n");
+		buffer_append_format(&listing->lines, ",\"accepted_by\":%u}\n", targets);
+	}
+	listing->found++;
+}
+
+static bool flush(struct listing *listing)
+{
+	listing->output_failed = listing->output_failed ||
+	                         !command_print(buffer_view(&listing->lines), listing->err);
+	listing->lines.size = 0;
+	return !listing->output_failed;
+}
+
+static void say_counts(const struct listing *listing, const char *lead)
+{
+	command_say("%s: %s %s, %s inputs tried in %s runs, %s dead prefixes pruned", lead,
+	            text_of_count(listing->found).text,
+	            listing->options.target_count > 1 ? "differences" : "valid inputs",
+	            text_of_count(listing->counts.tried).text,
+	            text_of_count(listing->budget.execs).text,
+	            text_of_count(listing->counts.pruned).text);
+}
+
+/* Prints what has been found, and now and then the progress, before each batch. */
+static bool validate(void *context, const struct bytes *inputs, size_t count,
+                     struct verdict *verdicts)
+{
+	struct side *side = context;
+	struct listing *listing = side->listing;
+	if (clock_now_us() >= listing->next_progress_us) {
+		char *lead = alloc_format("about %.0f%% walked", 100 * listing->counts.share_done);
+		say_counts(listing, lead);
+		free(lead);
+		listing->next_progress_us = clock_now_us() + PROGRESS_EVERY_US;
+	}
+	/* A batch that the clock cuts short has verdicts that mean nothing. */
+	return flush(listing) &&
+	       side->validator.validate(side->validator.context, inputs, count, verdicts) &&
+	       (listing->budget.reason == STOP_NOT_YET || listing->budget.reason == STOP_EXECS);
+}
+
+static bool read_pruning(const char *name, enum pruning *pruning, struct error *err)
+{
+	static const char *const names[] = {
+		[PRUNE_CAREFULLY] = "careful",
+		[PRUNE_EAGERLY] = "eager",
+		[PRUNE_NOTHING] = "none",
+	};
+	for (*pruning = 0; *pruning < COUNT_OF(names); ++*pruning)
+		if (!name || strcmp(name, names[*pruning]) == 0)
+			return true;
+	return fail(err, "--prune '%.200s': expected careful, eager or none", name);
+}
+
+static void choose_symbols(const struct settings *settings, struct bytes_list *symbols)
+{
+	const struct bytes_list *tokens = &settings->tokens.tokens;
+	struct bytes alphabet = settings->campaign.search.alphabet;
+	for (size_t i = 0; i < alphabet.size; i++)
+		bytes_list_add(symbols, bytes_slice(alphabet, i, i + 1));
+	for (size_t i = 0; i < tokens->count; i++)
+		bytes_list_add(symbols, tokens->items[i]);
+	if (symbols->count > 0)
+		return;
+	for (uint8_t byte = 0; byte < 0x80; byte++)
+		if (is_graphic(byte) || is_space(byte))
+			bytes_list_add(symbols, (struct bytes){ &byte, 1 });
+}
+
+/* With --diff, the second command starts after the next "--". */
+static bool split_commands(struct listing *listing, const struct settings *settings, char ***second)
+{
+	char *const *argv = settings->campaign.oracle.executor.argv;
+	size_t count = 0, end = 0;
+	while (argv[count])
+		count++;
+	listing->words = alloc_zeroed(count + 1, sizeof *listing->words);
+	memcpy(listing->words, argv, count * sizeof *argv);
+	listing->options.target_count = settings->diff ? 2 : 1;
+	if (!settings->diff)
+		return true;
+	while (end < count && strcmp(argv[end], "--") != 0)
+		end++;
+	if (end == 0 || end + 1 >= count)
+		return fail(listing->err,
+		            "--diff needs two targets: -- FIRST [ARGUMENTS] -- SECOND");
+	listing->words[end] = NULL;
+	*second = &listing->words[end + 1];
+	return true;
+}
+
+static bool read_settings(struct listing *listing, const struct settings *settings, char ***second)
+{
+	const struct search_options *search = &settings->campaign.search;
+	struct enumerate_options *options = &listing->options;
+	if (!settings->max_len_given || search->max_len > ENUMERATE_MAX_LEN)
+		return fail(listing->err, "give the longest input with --max-len N, up to %d",
+		            ENUMERATE_MAX_LEN);
+	if (search->prefix.size > search->max_len)
+		return fail(listing->err, "--prefix is longer than --max-len, which includes it");
+	options->prefix = search->prefix;
+	options->max_len = search->max_len;
+	options->accepted = on_accepted;
+	options->context = listing;
+	choose_symbols(settings, &options->symbols);
+	return read_pruning(settings->prune, &options->pruning, listing->err) &&
+	       split_commands(listing, settings, second);
+}
+
+/* Every word that the target may know is a token that could be half typed. */
+static void collect_tokens(const struct oracle *oracle, struct bytes_list *tokens)
+{
+	struct bytes_list words = { 0 };
+	words_collect(executor_target_files(oracle->executor), &words);
+	const struct bytes_list *lists[] = { &words, adapter_tokens(oracle->adapter) };
+	for (size_t i = 0; i < COUNT_OF(lists); i++)
+		for (size_t k = 0; k < lists[i]->count; k++)
+			bytes_list_add(tokens, lists[i]->items[k]);
+	bytes_list_finish(&words);
+}
+
+/* --adapter is the first target's. A slow run must not pass for a hang, so no time-out is scaled.
+ */
+static bool start_targets(struct listing *listing, const struct settings *settings, char **second)
+{
+	struct settings own[ENUMERATE_MAX_TARGETS] = { *settings, *settings };
+	own[0].campaign.oracle.executor.argv = listing->words;
+	own[1].campaign.oracle.executor.argv = second;
+	own[1].campaign.adapter = NULL;
+	for (size_t i = 0; i < listing->options.target_count; i++) {
+		own[i].campaign.oracle.scale_timeout = false;
+		if (!command_start_oracle(&own[i], &listing->budget, &listing->sides[i].oracle,
+		                          listing->err))
+			return false;
+	}
+	for (size_t i = 0; i < listing->options.target_count; i++) {
+		struct side *side = &listing->sides[i];
+		if (!command_settle_adapter(&own[i], &side->oracle, listing->err))
+			return false;
+		side->listing = listing;
+		side->validator = judge_validator(side->oracle.judge);
+		listing->options.targets[i] = (struct validator){ validate, side };
+		collect_tokens(&side->oracle, &listing->options.tokens);
+	}
+	return true;
+}
+
+static bool walk(struct listing *listing)
+{
+	listing->next_progress_us = clock_now_us() + PROGRESS_EVERY_US;
+	bool whole = enumerate(&listing->options, &listing->counts);
+	if (!flush(listing))
+		return false;
+	for (size_t i = 0; i < listing->options.target_count; i++)
+		if (!meter_check(listing->sides[i].oracle.meter, listing->err))
+			return false;
+	char *lead = whole ? alloc_format("the walk was whole")
+	                   : alloc_format("the walk was cut short at about %.0f%%, because %s",
+	                                  100 * listing->counts.share_done,
+	                                  stop_reason_text(listing->budget.reason));
+	if (listing->counts.undecided)
+		command_say("%s runs crashed or hung, and count as not valid; bfuzz run saves such "
+		            "inputs",
+		            text_of_count(listing->counts.undecided).text);
+	say_counts(listing, lead);
+	free(lead);
+	return true;
+}
+
+static enum exit_status list_inputs(const struct settings *settings, struct error *err)
+{
+	struct listing listing = { .err = err };
+	struct core_claim core = { 0 };
+	char **second = NULL;
+	enum exit_status status = EXIT_USAGE;
+	if (read_settings(&listing, settings, &second)) {
+		core_claim_init(&core);
+		core_claim_enter(&core);
+		bool ok = start_targets(&listing, settings, second) && walk(&listing);
+		status = ok ? EXIT_FINE : EXIT_ERROR;
+	}
+	for (size_t i = ENUMERATE_MAX_TARGETS; i-- > 0;)
+		oracle_finish(&listing.sides[i].oracle);
+	core_claim_finish(&core);
+	bytes_list_finish(&listing.options.symbols);
+	bytes_list_finish(&listing.options.tokens);
+	buffer_finish(&listing.lines);
+	buffer_finish(&listing.whole);
+	free(listing.words);
+	return status;
+}
+
+const struct command enumerate_command = {
+	.name = "enumerate",
+	.usage = "--max-len N [options] -- TARGET [ARGUMENTS]",
+	.summary = "Print every valid input up to a length",
+	.description =
+		"Prints each valid input of up to N bytes (at most 1024) once, as a line like "
+	        "those "
+		"of valid.jsonl. The inputs are made of the bytes of --alphabet and the tokens of "
+		"-x; with neither, of printable ASCII. The last line on standard error says "
+	        "whether "
+		"the walk was whole.",
+	.option_groups = OPTIONS_TO_RUN_A_TARGET | OPTIONS_LIMITS | OPTIONS_ADAPTER |
+	                 OPTIONS_SAMPLES | OPTIONS_ALPHABET | OPTIONS_ENUMERATE,
+	.run = list_inputs,
+};

@@ -1,0 +1,296 @@
+/* fit.c: a form fits a hole if the target accepts it there, and the hole's owner then stays valid
+ * wherever it was. The second test keeps out what is accepted only because it is read another way:
+ * "a<b" before "+c" is valid, but no longer fits where a sum does. */
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "grammar/learn/syntax.h"
+
+#define MAX_NEIGHBOURS 16 /* of one hole, that a new filler of another is tried with */
+
+/* Empties the list. Release the answers with free. */
+static bool *ask(struct syntax *syntax, struct phrases *sentences)
+{
+	const uint8_t *answers = lexicon_ask(syntax->lexicon, sentences);
+	bool *valid = alloc_zeroed(sentences->count + 1, sizeof *valid);
+	for (size_t i = 0; i < sentences->count; i++)
+		valid[i] = answers[i] == ANSWER_YES;
+	free(sentences->items);
+	*sentences = (struct phrases){ 0 };
+	return valid;
+}
+
+static size_t count_rejected(struct syntax *syntax, struct phrases *sentences)
+{
+	size_t count = sentences->count, rejected = 0;
+	bool *valid = ask(syntax, sentences);
+	for (size_t i = 0; i < count; i++)
+		rejected += !valid[i];
+	free(valid);
+	return rejected;
+}
+
+static bool keeps_owner_valid(struct syntax *syntax, size_t hole, const struct phrase *phrase)
+{
+	const struct sketch *sketch = syntax->sketch;
+	size_t outer[SKETCH_MAX_HOLES];
+	size_t count = sketch_distinct_holes(sketch, sketch->holes[hole].owner, outer);
+	struct phrase owner = sketch_fill(sketch, hole, phrase);
+	struct phrases sentences = { 0 };
+	for (size_t i = 0; i < count; i++)
+		phrases_add(&sentences, phrase_at(&sketch->holes[outer[i]].place, &owner));
+	return count_rejected(syntax, &sentences) == 0;
+}
+
+static bool suits_neighbours(struct syntax *syntax, size_t hole, const struct phrase *phrase)
+{
+	const struct sketch *sketch = syntax->sketch;
+	const struct hole *own = &sketch->holes[hole];
+	const struct form *owner = &sketch->forms[own->owner];
+	struct phrases sentences = { 0 };
+	for (size_t i = owner->first_hole; i < owner->first_hole + owner->hole_count; i++) {
+		const struct hole *other = &sketch->holes[i];
+		size_t stride = 1 + other->filler_count / MAX_NEIGHBOURS;
+		for (size_t k = 0; i != hole && k < other->filler_count; k += stride) {
+			if (other->fillers[k] == other->usual)
+				continue;
+			const struct phrase *filler = &sketch->forms[other->fillers[k]].phrase;
+			struct phrase both = sketch_fill(sketch, i, filler);
+			size_t start =
+				i > hole ? own->start
+					 : own->start + filler->count - (other->end - other->start);
+			if (phrase_fits(&both))
+				both = phrase_replace(&both, start, start + own->end - own->start,
+				                      phrase);
+			phrases_add(&sentences, phrase_at(&owner->home, &both));
+		}
+	}
+	/* A few misfits may be the neighbours' fault, which the repairs will show. */
+	size_t count = sentences.count;
+	return count_rejected(syntax, &sentences) * 8 <= count;
+}
+
+bool syntax_suits(struct syntax *syntax, size_t hole, const struct phrase *phrase)
+{
+	return hole == SKETCH_ROOT ||
+	       (keeps_owner_valid(syntax, hole, phrase) && suits_neighbours(syntax, hole, phrase));
+}
+
+/* Lists the cells of a form that give something invalid at a place. */
+static void find_misfits(struct syntax *syntax, size_t number, const struct place *place,
+                         struct cells *misfits)
+{
+	const struct sketch *sketch = syntax->sketch;
+	const struct form *form = &sketch->forms[number];
+	struct phrases sentences = { 0 };
+	misfits->count = 0;
+	for (size_t hole = form->first_hole; hole < form->first_hole + form->hole_count; hole++) {
+		for (size_t i = 0; i < sketch->holes[hole].filler_count; i++) {
+			struct cell cell = { hole, sketch->holes[hole].fillers[i] };
+			struct phrase owner =
+				sketch_fill(sketch, hole, &sketch->forms[cell.form].phrase);
+			struct phrase sentence = phrase_at(place, &owner);
+			if (!sketch_is_usual(sketch, cell) && phrase_fits(&sentence)) {
+				phrases_add(&sentences, sentence);
+				cells_add(misfits, cell);
+			}
+		}
+	}
+	bool *valid = ask(syntax, &sentences);
+	size_t kept = 0;
+	for (size_t i = 0; i < misfits->count; i++)
+		if (!valid[i])
+			misfits->items[kept++] = misfits->items[i];
+	misfits->count = kept;
+	free(valid);
+}
+
+bool syntax_holds_at(struct syntax *syntax, size_t form, const struct place *place)
+{
+	struct cells misfits = { 0 };
+	find_misfits(syntax, form, place, &misfits);
+	free(misfits.items);
+	return misfits.count == 0;
+}
+
+void syntax_drop(struct syntax *syntax, struct cell cell)
+{
+	sketch_set(syntax->sketch, cell, false);
+	phrases_add(&syntax->agenda, sketch_sentence(syntax->sketch, cell));
+}
+
+/* Leaves in the list only the cells whose shortest sentences are valid. */
+static void keep_accepted(struct syntax *syntax, struct cells *cells)
+{
+	struct phrases sentences = { 0 };
+	for (size_t i = 0; i < cells->count; i++)
+		phrases_add(&sentences, sketch_sentence(syntax->sketch, cells->items[i]));
+	bool *valid = ask(syntax, &sentences);
+	size_t kept = 0;
+	for (size_t i = 0; i < cells->count; i++)
+		if (valid[i])
+			cells->items[kept++] = cells->items[i];
+	cells->count = kept;
+	free(valid);
+}
+
+/* Sets the cells that are needed and suit, in order, and leaves only those in the list. */
+static void try_cells(struct syntax *syntax, struct cells *cells)
+{
+	struct sketch *sketch = syntax->sketch;
+	keep_accepted(syntax, cells);
+	size_t kept = 0;
+	for (size_t i = 0; i < cells->count; i++) {
+		struct cell cell = cells->items[i];
+		struct phrase sentence = sketch_sentence(sketch, cell);
+		if (sketch_has(sketch, cell)) {
+			cells->items[kept++] = cell;
+		} else if (syntax_parses(syntax, &sentence)) {
+			cells_add(&syntax->spares, cell);
+		} else if (syntax_suits(syntax, cell.hole, &sketch->forms[cell.form].phrase)) {
+			sketch_set(sketch, cell, true);
+			cells->items[kept++] = cell;
+		} else {
+			phrases_add(&syntax->agenda, sentence);
+		}
+	}
+	cells->count = kept;
+}
+
+bool syntax_is_roomy(const struct syntax *syntax, size_t number)
+{
+	const struct hole *hole = &syntax->sketch->holes[number];
+	for (size_t i = 0; i < hole->filler_count; i++) {
+		const struct form *form = &syntax->sketch->forms[hole->fillers[i]];
+		if (form->hole_count > 0 || syntax->lexicon->tokens[form->phrase.tokens[0]].kind)
+			return true;
+	}
+	return number == SKETCH_ROOT;
+}
+
+/* A sentence may be explained by any of several holes, and the first that is tried gets the form.
+ * So those that are least likely to be a mere keyword come first, and of those the last of a form,
+ * which makes lists recur on the right. */
+static void list_holes(const struct syntax *syntax, size_t first, size_t end, size_t form,
+                       struct cells *cells)
+{
+	for (int roomy = 1; roomy >= 0; roomy--)
+		for (size_t hole = end; hole-- > first;)
+			if (syntax_is_roomy(syntax, hole) == roomy)
+				cells_add(cells, (struct cell){ hole, form });
+}
+
+static void try_everywhere(struct syntax *syntax, size_t form, size_t hole_count)
+{
+	struct cells cells = { 0 };
+	cells_add(&cells, (struct cell){ SKETCH_ROOT, form });
+	list_holes(syntax, SKETCH_ROOT + 1, hole_count, form, &cells);
+	try_cells(syntax, &cells);
+	free(cells.items);
+}
+
+void syntax_fit_tokens(struct syntax *syntax)
+{
+	struct sketch *sketch = syntax->sketch;
+	while (sketch->token_count < syntax->lexicon->count && sketch_add_token(sketch))
+		try_everywhere(syntax, sketch->form_count - 1, sketch->hole_count);
+}
+
+static bool are_redundant(struct syntax *syntax, const struct cells *cells)
+{
+	for (size_t i = 0; i < cells->count; i++)
+		sketch_set(syntax->sketch, cells->items[i], false);
+	bool redundant = true;
+	for (size_t i = 0; redundant && i < cells->count; i++) {
+		struct phrase sentence = sketch_sentence(syntax->sketch, cells->items[i]);
+		redundant = syntax_parses(syntax, &sentence);
+	}
+	for (size_t i = 0; i < cells->count; i++)
+		sketch_set(syntax->sketch, cells->items[i], true);
+	return redundant;
+}
+
+bool syntax_is_redundant(struct syntax *syntax, struct cell cell)
+{
+	return !sketch_is_usual(syntax->sketch, cell) &&
+	       are_redundant(syntax, &(struct cells){ &cell, .count = 1 });
+}
+
+/* A form that has come into a new kind of hole must be valid there with all of its fillers. It
+ * gives up those that are not, and their sentences then make a looser form. But if only they are
+ * needed, it leaves the hole instead. */
+static void narrow(struct syntax *syntax, struct cell cell)
+{
+	struct cells misfits = { 0 };
+	find_misfits(syntax, cell.form, &syntax->sketch->holes[cell.hole].place, &misfits);
+	if (syntax_is_over(syntax) ||
+	    (!are_redundant(syntax, &misfits) && syntax_is_redundant(syntax, cell)))
+		sketch_set(syntax->sketch, cell, sketch_is_usual(syntax->sketch, cell));
+	else
+		for (size_t i = 0; i < misfits.count; i++)
+			syntax_drop(syntax, misfits.items[i]);
+	free(misfits.items);
+}
+
+static bool is_new_kind(const struct sketch *sketch, size_t hole)
+{
+	for (size_t earlier = 0; earlier < hole; earlier++)
+		if (sketch->holes[earlier].signature == sketch->holes[hole].signature)
+			return false;
+	return true;
+}
+
+void syntax_fit_form(struct syntax *syntax, size_t home)
+{
+	struct sketch *sketch = syntax->sketch;
+	size_t newest = sketch->form_count - 1;
+	size_t first_hole = sketch->forms[newest].first_hole;
+	sketch_set(sketch, (struct cell){ home, newest }, true);
+	try_everywhere(syntax, newest, first_hole);
+
+	struct cells holes = { 0 }, cells = { 0 };
+	list_holes(syntax, first_hole, sketch->hole_count, newest, &holes);
+	for (size_t i = 0; i < holes.count; i++)
+		for (size_t form = 0; form <= newest; form++)
+			cells_add(&cells, (struct cell){ holes.items[i].hole, form });
+	free(holes.items);
+	try_cells(syntax, &cells);
+	struct hole_set new_kinds = { 0 };
+	for (size_t hole = first_hole; hole < sketch->hole_count; hole++)
+		if (is_new_kind(sketch, hole))
+			hole_set_add(&new_kinds, hole);
+	for (size_t i = 0; i < cells.count; i++)
+		if (hole_set_has(&new_kinds, cells.items[i].hole) &&
+		    sketch_has(sketch, cells.items[i]))
+			narrow(syntax, cells.items[i]);
+	free(cells.items);
+}
+
+static bool would_complete(const struct syntax *syntax, size_t count, struct cell cell)
+{
+	for (size_t start = 0; start < count; start++)
+		for (size_t end = start + 1; end <= count; end++)
+			if (spans_is_wanted(syntax->spans, start, end, cell.hole) &&
+			    spans_is_form(syntax->spans, start, end, cell.form))
+				return true;
+	return false;
+}
+
+bool syntax_revive(struct syntax *syntax, const struct phrase *sentence)
+{
+	struct cells *spares = &syntax->spares;
+	syntax_parses(syntax, sentence);
+	spans_look_outside(syntax->spans);
+	for (size_t i = spares->count; i-- > 0;) {
+		struct cell cell = spares->items[i];
+		if (!would_complete(syntax, sentence->count, cell))
+			continue;
+		spares->items[i] = spares->items[--spares->count];
+		if (syntax_suits(syntax, cell.hole, &syntax->sketch->forms[cell.form].phrase)) {
+			sketch_set(syntax->sketch, cell, true);
+			narrow(syntax, cell);
+			return true;
+		}
+	}
+	return false;
+}

@@ -1,0 +1,310 @@
+/* learner.c: the order of work. Tokens come first, then sentences that do not parse, shortest
+ * first, and then the search for more of those. */
+#include "grammar/learn/learner.h"
+
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "grammar/learn/draft.h"
+#include "grammar/learn/syntax.h"
+#include "grammar/learn/tokenise.h"
+
+#define MAX_INPUT_BYTES 400
+#define MAX_PUZZLES 300 /* inputs of one offer that teach no token, before the rest are skipped */
+#define MAX_LESSONS_PER_INPUT 16
+#define INPUTS_PER_STEP 64
+#define NEW_FORM_SAMPLES 512
+#define REPAIR_SAMPLES 4096
+#define MAX_REPAIRS 12 /* rounds in a row */
+#define SPLICES 20000
+
+/* All that rests on the spacing, and is thrown away if that turns out otherwise. */
+struct study {
+	struct lexicon lexicon;
+	struct syntax syntax;
+	struct phrases sentences; /* of the inputs */
+	struct hash_map sentence_hashes;
+	size_t inputs_read, tokens_read;
+	size_t puzzles;
+	size_t agenda_done; /* the agenda is sorted from here on, if `agenda_size` is its size */
+	size_t agenda_size;
+	size_t forms_repaired, forms_edited, forms_followed,
+		forms_spliced; /* how far each of these has come */
+	size_t tokens_explored;
+	bool needs_review; /* cells have gone, so the inputs' sentences may no longer parse */
+	bool spliced;
+};
+
+struct learner {
+	struct questions questions;
+	struct rng rng;
+	struct bytes_list inputs, tokens;
+	struct hash_map offered;
+	bool has_news;
+	struct study *study; /* NULL until there is an input */
+	uint64_t changes;
+};
+
+static void study_destroy(struct study *study)
+{
+	if (!study)
+		return;
+	lexicon_finish(&study->lexicon);
+	free(study->syntax.sketch);
+	free(study->syntax.spans);
+	free(study->syntax.agenda.items);
+	free(study->syntax.spares.items);
+	hash_map_finish(&study->syntax.leads_tried);
+	free(study->sentences.items);
+	hash_map_finish(&study->sentence_hashes);
+	free(study);
+}
+
+struct learner *learner_create(struct validator validator, uint64_t seed)
+{
+	struct learner *learner = alloc_zeroed(1, sizeof *learner);
+	learner->questions.validator = validator;
+	learner->rng.state = seed;
+	return learner;
+}
+
+void learner_destroy(struct learner *learner)
+{
+	if (!learner)
+		return;
+	study_destroy(learner->study);
+	questions_finish(&learner->questions);
+	bytes_list_finish(&learner->inputs);
+	bytes_list_finish(&learner->tokens);
+	hash_map_finish(&learner->offered);
+	free(learner);
+}
+
+void learner_offer(struct learner *learner, const struct bytes_list *inputs,
+                   const struct bytes_list *tokens)
+{
+	for (size_t i = 0; i < inputs->count; i++) {
+		struct bytes input = inputs->items[i];
+		if (input.size <= MAX_INPUT_BYTES &&
+		    hash_map_add(&learner->offered, bytes_hash(input, 0))) {
+			bytes_list_add(&learner->inputs, input);
+			learner->has_news = true;
+		}
+	}
+	for (size_t i = 0; i < tokens->count; i++)
+		if (hash_map_add(&learner->offered, bytes_hash(tokens->items[i], 1)))
+			bytes_list_add(&learner->tokens, tokens->items[i]);
+}
+
+/* A token is best studied in a short input that goes on after it. */
+static size_t awkwardness(struct bytes input)
+{
+	return input.size + (input.size > 0 && is_word_byte(input.data[input.size - 1]) ? 8 : 0);
+}
+
+static int by_awkwardness(const void *a, const void *b)
+{
+	const struct bytes *first = a, *second = b;
+	if (awkwardness(*first) != awkwardness(*second))
+		return awkwardness(*first) < awkwardness(*second) ? -1 : 1;
+	return memcmp(first->data, second->data, size_min(first->size, second->size));
+}
+
+static bool spacing_equal(const struct spacing *a, const struct spacing *b)
+{
+	return a->free == b->free && a->leading == b->leading &&
+	       a->ignores_tail == b->ignores_tail &&
+	       memcmp(&a->blanks, &b->blanks, sizeof a->blanks) == 0;
+}
+
+static void begin_study(struct learner *learner, struct bytes_list gaps, struct spacing spacing)
+{
+	study_destroy(learner->study);
+	struct study *study = learner->study = alloc_zeroed(1, sizeof *study);
+	study->lexicon.questions = &learner->questions;
+	study->lexicon.rng = &learner->rng;
+	study->lexicon.spacing = spacing;
+	study->lexicon.gaps = gaps;
+	study->syntax = (struct syntax){ &study->lexicon, sketch_create(), spans_create(),
+		                         .rng = &learner->rng };
+	if (spacing.free && gaps.count > 0)
+		spacing_guess_comments(&learner->questions,
+		                       (struct surroundings){ gaps.items[0], gaps.items[1] },
+		                       &learner->inputs);
+}
+
+static void sort_inputs(struct learner *learner)
+{
+	qsort(learner->inputs.items, learner->inputs.count, sizeof(struct bytes), by_awkwardness);
+}
+
+/* Goes through all inputs again: those that are understood cost no run. */
+static void take_news(struct learner *learner)
+{
+	struct bytes_list gaps = { 0 };
+	learner->has_news = false;
+	sort_inputs(learner);
+	struct spacing spacing = spacing_learn(&learner->questions, &learner->inputs, &gaps);
+	struct study *study = learner->study;
+	if (!study ||
+	    (!learner->questions.over && !spacing_equal(&spacing, &study->lexicon.spacing))) {
+		begin_study(learner, gaps, spacing);
+		sort_inputs(learner);
+		return;
+	}
+	bytes_list_finish(&gaps);
+	study->inputs_read = study->puzzles = 0;
+	study->spliced = false;
+}
+
+static void read_input(struct learner *learner, struct bytes input)
+{
+	struct study *study = learner->study;
+	struct phrase sentence;
+	for (size_t lessons = 0; !tokenise(&study->lexicon, input, &sentence); lessons++) {
+		/* Short inputs are cheap, and are never given up. */
+		if (!phrase_fits(&sentence) || lessons == MAX_LESSONS_PER_INPUT ||
+		    (study->puzzles >= MAX_PUZZLES && input.size > 16))
+			return;
+		if (!tokenise_learn(&study->lexicon, input)) {
+			study->puzzles++;
+			return;
+		}
+		learner->changes++;
+	}
+	if (sentence.count > 0 &&
+	    hash_map_add(&study->sentence_hashes, bytes_hash(phrase_view(&sentence), 0))) {
+		phrases_add(&study->sentences, sentence);
+		phrases_add(&study->syntax.agenda, sentence);
+	}
+}
+
+static bool read_inputs(struct learner *learner)
+{
+	struct study *study = learner->study;
+	size_t end = size_min(study->inputs_read + INPUTS_PER_STEP, learner->inputs.count);
+	bool worked = study->inputs_read < end;
+	uint64_t before = learner->changes;
+	while (study->inputs_read < end && learner->changes == before)
+		read_input(learner, learner->inputs.items[study->inputs_read++]);
+	while (!worked && study->tokens_read < learner->tokens.count)
+		tokenise_adopt(&study->lexicon, learner->tokens.items[study->tokens_read++]);
+	return worked;
+}
+
+static size_t repair(struct learner *learner, size_t first_form, size_t samples)
+{
+	struct study *study = learner->study;
+	size_t repairs = syntax_repair(&study->syntax, first_form, samples);
+	study->forms_repaired = study->syntax.sketch->form_count;
+	study->needs_review |= repairs > 0;
+	learner->changes += repairs;
+	return repairs;
+}
+
+/* Explains the shortest sentence on the agenda that does not parse. */
+static bool work_on_agenda(struct learner *learner)
+{
+	struct study *study = learner->study;
+	struct syntax *syntax = &study->syntax;
+	struct phrases *agenda = &syntax->agenda;
+	if (agenda->count != study->agenda_size) {
+		agenda->count -= study->agenda_done;
+		memmove(agenda->items, agenda->items + study->agenda_done,
+		        agenda->count * sizeof *agenda->items);
+		phrases_sort(agenda);
+		study->agenda_done = 0;
+		study->agenda_size = agenda->count;
+	}
+	for (; study->agenda_done < agenda->count; study->agenda_done++) {
+		struct phrase sentence = agenda->items[study->agenda_done];
+		if (syntax_parses(syntax, &sentence))
+			continue;
+		bool explained = lexicon_accepts(&study->lexicon, &sentence) &&
+		                 syntax_explain(syntax, &sentence);
+		study->agenda_done += !explained;
+		study->needs_review |= explained;
+		learner->changes += explained;
+		return true;
+	}
+	return false;
+}
+
+static bool review(struct study *study)
+{
+	if (!study->needs_review)
+		return false;
+	study->needs_review = false;
+	syntax_try_spares(&study->syntax);
+	for (size_t i = 0; i < study->sentences.count; i++)
+		if (!syntax_parses(&study->syntax, &study->sentences.items[i]))
+			phrases_add(&study->syntax.agenda, study->sentences.items[i]);
+	return true;
+}
+
+static bool explore(struct study *study)
+{
+	struct syntax *syntax = &study->syntax;
+	size_t form_count = syntax->sketch->form_count;
+	if (study->forms_edited < form_count) {
+		syntax_try_edits(syntax, study->forms_edited++);
+	} else if (study->forms_followed < form_count) {
+		study->forms_followed += syntax_follow_leads(syntax, study->forms_followed);
+	} else if (!study->spliced) {
+		size_t before = syntax->agenda.count;
+		syntax_try_splices(syntax, SPLICES);
+		study->spliced =
+			syntax->agenda.count == before || form_count == study->forms_spliced;
+		study->forms_spliced = form_count;
+	} else if (study->tokens_explored < syntax->sketch->token_count) {
+		/* The earlier forms have not met the later tokens. */
+		study->tokens_explored = syntax->sketch->token_count;
+		study->forms_edited = study->forms_followed = 0;
+	} else {
+		return false;
+	}
+	return true;
+}
+
+bool learner_step(struct learner *learner)
+{
+	if (learner->questions.over || learner->inputs.count == 0)
+		return false;
+	if (learner->has_news)
+		take_news(learner);
+	struct study *study = learner->study;
+	if (read_inputs(learner))
+		return true;
+	if (study->syntax.sketch->form_count == 0)
+		tokenise_settle_names(&study->lexicon, &study->sentences);
+	syntax_fit_tokens(&study->syntax);
+	if (study->tokens_explored == 0)
+		study->tokens_explored = study->syntax.sketch->token_count;
+	size_t first_new = study->forms_repaired;
+	if (first_new < study->syntax.sketch->form_count) {
+		for (size_t i = 0; i < MAX_REPAIRS && repair(learner, first_new, NEW_FORM_SAMPLES);
+		     i++)
+			;
+		return true;
+	}
+	return work_on_agenda(learner) || review(study) || explore(study) ||
+	       repair(learner, 0, REPAIR_SAMPLES) > 0;
+}
+
+uint64_t learner_changes(const struct learner *learner)
+{
+	return learner->changes;
+}
+
+bool learner_conclude(struct learner *learner, struct learned *best)
+{
+	struct study *study = learner->study;
+	if (!study)
+		return false;
+	syntax_fit_tokens(&study->syntax);
+	while (study->syntax.sketch->hole_count == SKETCH_ROOT + 1 && work_on_agenda(learner))
+		;
+	for (size_t i = 0; i < MAX_REPAIRS && repair(learner, 0, REPAIR_SAMPLES) > 0; i++)
+		;
+	return draft_grammar(&study->syntax, &study->sentences, &learner->inputs, best);
+}

@@ -1,0 +1,158 @@
+#include "grammar/learn/sketch.h"
+
+#include "base/alloc.h"
+#include "base/hash_map.h"
+
+void cells_add(struct cells *list, struct cell cell)
+{
+	list->items = alloc_reserve(list->items, &list->capacity, list->count + 1, sizeof cell);
+	list->items[list->count++] = cell;
+}
+
+struct sketch *sketch_create(void)
+{
+	struct sketch *sketch = alloc_zeroed(1, sizeof *sketch);
+	sketch->hole_count = SKETCH_ROOT + 1;
+	return sketch;
+}
+
+bool sketch_add_token(struct sketch *sketch)
+{
+	if (sketch->form_count == SKETCH_MAX_FORMS)
+		return false;
+	sketch->forms[sketch->form_count].phrase = phrase_of_token(sketch->token_count);
+	sketch->token_forms[sketch->token_count++] = sketch->form_count++;
+	return true;
+}
+
+static void locate_hole(struct hole *hole, const struct form *owner)
+{
+	struct phrase before = phrase_slice(&owner->phrase, 0, hole->start);
+	hole->place.left = owner->home.left;
+	phrase_append(&hole->place.left, &before);
+	hole->place.right = phrase_slice(&owner->phrase, hole->end, owner->phrase.count);
+	phrase_append(&hole->place.right, &owner->home.right);
+}
+
+bool sketch_add_form(struct sketch *sketch, const struct place *home, const size_t *parts,
+                     size_t count)
+{
+	if (sketch->form_count == SKETCH_MAX_FORMS || sketch->hole_count + count > SKETCH_MAX_HOLES)
+		return false;
+	size_t first = sketch->hole_count;
+	struct form *form = &sketch->forms[sketch->form_count];
+	*form = (struct form){ .home = *home, .first_hole = first, .hole_count = count };
+	for (size_t i = 0; i < count; i++) {
+		struct hole *hole = &sketch->holes[first + i];
+		hole->owner = sketch->form_count;
+		hole->usual = parts[i];
+		hole->start = form->phrase.count;
+		phrase_append(&form->phrase, &sketch->forms[parts[i]].phrase);
+		hole->end = form->phrase.count;
+		sketch_set(sketch, (struct cell){ first + i, parts[i] }, true);
+	}
+	for (size_t i = 0; i < count; i++)
+		locate_hole(&sketch->holes[first + i], form);
+	hole_set_add(&sketch->first_holes, first);
+	hole_set_add(&sketch->last_holes, first + count - 1);
+	sketch->hole_count += count;
+	sketch->form_count++;
+	return true;
+}
+
+void sketch_set(struct sketch *sketch, struct cell cell, bool fits)
+{
+	if (sketch_has(sketch, cell) == fits)
+		return;
+	struct hole *hole = &sketch->holes[cell.hole];
+	sketch->forms[cell.form].fits.words[cell.hole / 64] ^= UINT64_C(1) << (cell.hole % 64);
+	hole->signature ^= mix_bits(cell.form + 1);
+	if (fits) {
+		hole->fillers[hole->filler_count++] = (uint16_t)cell.form;
+		return;
+	}
+	size_t at = 0;
+	while (hole->fillers[at] != cell.form)
+		at++;
+	hole->fillers[at] = hole->fillers[--hole->filler_count];
+}
+
+size_t sketch_find(const struct sketch *sketch, const struct phrase *phrase)
+{
+	for (size_t form = 0; form < sketch->form_count; form++)
+		if (bytes_equal(phrase_view(&sketch->forms[form].phrase), phrase_view(phrase)))
+			return form;
+	return SKETCH_MAX_FORMS;
+}
+
+struct phrase sketch_fill(const struct sketch *sketch, size_t hole, const struct phrase *filling)
+{
+	const struct hole *at = &sketch->holes[hole];
+	if (hole == SKETCH_ROOT)
+		return *filling;
+	return phrase_replace(&sketch->forms[at->owner].phrase, at->start, at->end, filling);
+}
+
+struct phrase sketch_sentence(const struct sketch *sketch, struct cell cell)
+{
+	return phrase_at(&sketch->holes[cell.hole].place, &sketch->forms[cell.form].phrase);
+}
+
+size_t sketch_distinct_holes(const struct sketch *sketch, size_t form,
+                             size_t holes[SKETCH_MAX_HOLES])
+{
+	struct hash_map seen = { 0 };
+	size_t count = 0;
+	for (size_t hole = 0; hole < sketch->hole_count; hole++)
+		if (sketch_has(sketch, (struct cell){ hole, form }) &&
+		    hash_map_add(&seen, sketch->holes[hole].signature))
+			holes[count++] = hole;
+	hash_map_finish(&seen);
+	return count;
+}
+
+/* The form with random fillers, but with `filling` in the given hole if it has that one. */
+static struct phrase vary(const struct sketch *sketch, size_t number, size_t given,
+                          const struct phrase *filling, struct rng *rng)
+{
+	const struct form *form = &sketch->forms[number];
+	struct phrase phrase = form->hole_count ? (struct phrase){ 0 } : form->phrase;
+	for (size_t i = form->first_hole; i < form->first_hole + form->hole_count; i++) {
+		const struct hole *hole = &sketch->holes[i];
+		size_t filler = rng_one_in(rng, 4)
+		                        ? hole->usual
+		                        : hole->fillers[rng_below(rng, hole->filler_count)];
+		struct phrase part = sketch->forms[filler].phrase;
+		if (filling && i != given && rng_one_in(rng, 2))
+			part = vary(sketch, filler, SKETCH_MAX_HOLES, NULL, rng);
+		phrase_append(&phrase, i == given ? filling : &part);
+	}
+	return phrase;
+}
+
+size_t sketch_pick_hole(const struct sketch *sketch, size_t form, struct rng *rng)
+{
+	const uint64_t *words = sketch->forms[form].fits.words;
+	size_t count = 0;
+	for (size_t i = 0; i < HOLE_SET_WORDS; i++)
+		count += (size_t)__builtin_popcountll(words[i]);
+	size_t skip = count ? rng_below(rng, count) : 0;
+	for (size_t i = 0; i < HOLE_SET_WORDS; i++)
+		for (uint64_t word = words[i]; word; word &= word - 1)
+			if (skip-- == 0)
+				return i * 64 + (size_t)__builtin_ctzll(word);
+	return SKETCH_MAX_HOLES;
+}
+
+struct phrase sketch_sample_near(const struct sketch *sketch, struct cell cell, struct rng *rng)
+{
+	struct phrase phrase = vary(sketch, cell.form, SKETCH_MAX_HOLES, NULL, rng);
+	if (cell.hole == SKETCH_ROOT)
+		return phrase;
+	size_t owner = sketch->holes[cell.hole].owner;
+	phrase = vary(sketch, owner, cell.hole, &phrase, rng);
+	size_t outer = sketch_pick_hole(sketch, owner, rng);
+	return phrase_at(outer == SKETCH_MAX_HOLES ? &sketch->forms[owner].home
+	                                           : &sketch->holes[outer].place,
+	                 &phrase);
+}

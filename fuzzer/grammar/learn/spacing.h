@@ -1,0 +1,37 @@
+/* spacing.h: find out how a language treats white space and stray text. */
+#pragma once
+#include "base/ascii.h"
+#include "grammar/byte_set.h"
+#include "grammar/learn/questions.h"
+
+struct spacing {
+	bool free;              /* a space may go between tokens; otherwise it is a token itself */
+	struct byte_set blanks; /* the bytes that do as well as a space; empty unless it is free */
+	bool leading, trailing; /* blanks may start, and end, an input */
+	bool ignores_tail;      /* anything may follow a valid input */
+};
+
+/* Letters, and whatever else commonly makes up a name but is not a digit. */
+static inline bool is_name_byte(uint8_t byte)
+{
+	return is_letter(byte) || byte == '_' || byte >= 0x80;
+}
+
+/* No token is taken to end between two letters or two digits. */
+static inline bool may_part(uint8_t before, uint8_t after)
+{
+	return !(is_name_byte(before) && is_name_byte(after)) &&
+	       !(is_digit(before) && is_digit(after));
+}
+
+/* Whether garbage is accepted here, as it is inside a string or a comment. */
+bool spacing_is_hollow(struct questions *questions, struct surroundings around);
+
+/* Learns from valid inputs, the short ones first. Adds to `gaps` some inputs that are cut in two
+ * where a blank may go and more must follow: the left part, and then the right part. */
+struct spacing spacing_learn(struct questions *questions, const struct bytes_list *examples,
+                             struct bytes_list *gaps);
+
+/* Tries the usual shapes of a comment in a gap, and appends the inputs that are accepted. */
+void spacing_guess_comments(struct questions *questions, struct surroundings gap,
+                            struct bytes_list *examples);

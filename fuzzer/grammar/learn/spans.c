@@ -1,0 +1,202 @@
+/* spans.c: the CYK algorithm on sets of holes. A form's holes have consecutive numbers, so one
+ * shift moves every form on to its next hole at once. */
+#include "grammar/learn/spans.h"
+
+#include <stdlib.h>
+
+#include "base/alloc.h"
+
+#define POSITIONS (PHRASE_MAX_TOKENS + 1)
+
+struct span {
+	struct hole_set fills;     /* the holes that it fits */
+	struct hole_set reaches;   /* the holes up to and with which it is the start of a form */
+	struct hole_set awaits;    /* the holes that come after those */
+	struct hole_set wanted;    /* see spans_is_wanted */
+	struct hole_set may_reach; /* the same for `reaches` */
+};
+
+struct spans {
+	const struct sketch *sketch;
+	struct phrase sentence;
+	size_t words; /* of a hole_set, that are in use */
+	bool fills_any[POSITIONS][POSITIONS];
+	bool awaits_any[POSITIONS][POSITIONS];
+	struct span spans[POSITIONS][POSITIONS];
+};
+
+struct spans *spans_create(void)
+{
+	return alloc_zeroed(1, sizeof(struct spans));
+}
+
+static void clear(const struct spans *spans, struct hole_set *set)
+{
+	memset(set->words, 0, spans->words * sizeof *set->words);
+}
+
+static void unite(const struct spans *spans, struct hole_set *to, const struct hole_set *more)
+{
+	for (size_t i = 0; i < spans->words; i++)
+		to->words[i] |= more->words[i];
+}
+
+static void unite_common(const struct spans *spans, struct hole_set *to, const struct hole_set *a,
+                         const struct hole_set *b)
+{
+	for (size_t i = 0; i < spans->words; i++)
+		to->words[i] |= a->words[i] & b->words[i];
+}
+
+static bool meet(const struct spans *spans, const struct hole_set *a, const struct hole_set *b)
+{
+	uint64_t common = 0;
+	for (size_t i = 0; i < spans->words; i++)
+		common |= a->words[i] & b->words[i];
+	return common != 0;
+}
+
+static void step_forward(const struct spans *spans, struct hole_set *to,
+                         const struct hole_set *from)
+{
+	uint64_t carry = 0;
+	for (size_t i = 0; i < spans->words; i++) {
+		uint64_t word = from->words[i] & ~spans->sketch->last_holes.words[i];
+		to->words[i] = word << 1 | carry;
+		carry = word >> 63;
+	}
+}
+
+static void step_back(const struct spans *spans, struct hole_set *set)
+{
+	uint64_t carry = 0;
+	for (size_t i = spans->words; i-- > 0;) {
+		uint64_t word = set->words[i] & ~spans->sketch->first_holes.words[i];
+		set->words[i] = word >> 1 | carry;
+		carry = word << 63;
+	}
+}
+
+static void parse_span(struct spans *spans, size_t start, size_t end)
+{
+	const struct sketch *sketch = spans->sketch;
+	struct span *span = &spans->spans[start][end];
+	clear(spans, &span->reaches);
+	clear(spans, &span->fills);
+	if (end == start + 1)
+		unite(spans, &span->fills,
+		      &sketch->forms[sketch->token_forms[spans->sentence.tokens[start]]].fits);
+	for (size_t middle = start + 1; middle < end; middle++)
+		if (spans->awaits_any[start][middle] && spans->fills_any[middle][end])
+			unite_common(spans, &span->reaches, &spans->spans[start][middle].awaits,
+			             &spans->spans[middle][end].fills);
+	for (size_t i = 0; i < spans->words; i++) {
+		uint64_t ended = span->reaches.words[i] & sketch->last_holes.words[i];
+		for (; ended; ended &= ended - 1) {
+			size_t hole = i * 64 + (size_t)__builtin_ctzll(ended);
+			unite(spans, &span->fills, &sketch->forms[sketch->holes[hole].owner].fits);
+		}
+	}
+	unite_common(spans, &span->reaches, &span->fills, &sketch->first_holes);
+	step_forward(spans, &span->awaits, &span->reaches);
+	spans->fills_any[start][end] = meet(spans, &span->fills, &span->fills);
+	spans->awaits_any[start][end] = meet(spans, &span->awaits, &span->awaits);
+}
+
+bool spans_parse(struct spans *spans, const struct sketch *sketch, const struct phrase *sentence)
+{
+	spans->sketch = sketch;
+	spans->sentence = *sentence;
+	spans->words = (sketch->hole_count + 63) / 64;
+	if (!phrase_fits(sentence) || sentence->count == 0)
+		return false;
+	for (size_t i = 0; i < sentence->count; i++)
+		if (sentence->tokens[i] >= sketch->token_count)
+			return false;
+	for (size_t end = 1; end <= sentence->count; end++)
+		for (size_t start = end; start-- > 0;)
+			parse_span(spans, start, end);
+	return hole_set_has(&spans->spans[0][sentence->count].fills, SKETCH_ROOT);
+}
+
+bool spans_is_form(const struct spans *spans, size_t start, size_t end, size_t form)
+{
+	const struct form *of = &spans->sketch->forms[form];
+	if (of->hole_count == 0)
+		return end == start + 1 && spans->sentence.tokens[start] == of->phrase.tokens[0];
+	return hole_set_has(&spans->spans[start][end].reaches, of->first_hole + of->hole_count - 1);
+}
+
+static void look_outside_span(struct spans *spans, size_t start, size_t end)
+{
+	const struct sketch *sketch = spans->sketch;
+	struct span *span = &spans->spans[start][end];
+	clear(spans, &span->wanted);
+	clear(spans, &span->may_reach);
+	if (end - start == spans->sentence.count)
+		hole_set_add(&span->wanted, SKETCH_ROOT);
+	for (size_t later = end + 1; later <= spans->sentence.count; later++)
+		unite_common(spans, &span->may_reach, &spans->spans[start][later].may_reach,
+		             &spans->spans[end][later].fills);
+	step_back(spans, &span->may_reach);
+	unite_common(spans, &span->wanted, &span->may_reach, &sketch->first_holes);
+	for (size_t earlier = 0; earlier < start; earlier++)
+		unite_common(spans, &span->wanted, &spans->spans[earlier][end].may_reach,
+		             &spans->spans[earlier][start].awaits);
+	for (size_t i = 0; i < sketch->form_count; i++) {
+		const struct form *form = &sketch->forms[i];
+		if (form->hole_count && meet(spans, &form->fits, &span->wanted))
+			hole_set_add(&span->may_reach, form->first_hole + form->hole_count - 1);
+	}
+}
+
+void spans_look_outside(struct spans *spans)
+{
+	size_t count = spans->sentence.count;
+	for (size_t size = count; size > 0; size--)
+		for (size_t start = 0; start + size <= count; start++)
+			look_outside_span(spans, start, start + size);
+}
+
+bool spans_is_wanted(const struct spans *spans, size_t start, size_t end, size_t hole)
+{
+	return hole_set_has(&spans->spans[start][end].wanted, hole);
+}
+
+/* Given the holes that are open at a position, finds the forms that may begin there. */
+static void open_forms(const struct spans *spans, struct hole_set *open, struct hole_set *begun,
+                       struct byte_set *tokens)
+{
+	const struct sketch *sketch = spans->sketch;
+	*tokens = (struct byte_set){ 0 };
+	for (bool changed = true; changed;) {
+		changed = false;
+		for (size_t i = 0; i < sketch->form_count; i++) {
+			const struct form *form = &sketch->forms[i];
+			if (!meet(spans, &form->fits, open))
+				continue;
+			if (form->hole_count == 0) {
+				byte_set_add(tokens, form->phrase.tokens[0]);
+			} else if (!hole_set_has(begun, form->first_hole)) {
+				changed = true;
+				hole_set_add(open, form->first_hole);
+				for (size_t k = 0; k < form->hole_count; k++)
+					hole_set_add(begun, form->first_hole + k);
+			}
+		}
+	}
+}
+
+void spans_predict(const struct spans *spans, struct byte_set *next)
+{
+	struct hole_set *begun = alloc_zeroed(POSITIONS, sizeof *begun);
+	for (size_t at = 0; at <= spans->sentence.count; at++) {
+		struct hole_set open = { 0 };
+		if (at == 0)
+			hole_set_add(&open, SKETCH_ROOT);
+		for (size_t start = 0; start < at; start++)
+			unite_common(spans, &open, &spans->spans[start][at].awaits, &begun[start]);
+		open_forms(spans, &open, &begun[at], &next[at]);
+	}
+	free(begun);
+}

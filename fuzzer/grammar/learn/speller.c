@@ -1,0 +1,136 @@
+#include "grammar/learn/speller.h"
+
+#include <stdlib.h>
+
+#include "base/alloc.h"
+
+static struct symbol add_kept_rule(struct grammar *grammar, const char *name)
+{
+	struct symbol symbol = grammar_add_rule(grammar, name);
+	grammar->rules[symbol.id].keep = true;
+	return symbol;
+}
+
+static bool is_final(const struct automaton *automaton, size_t state)
+{
+	return !memcmp(automaton->next[state], automaton->next[AUTOMATON_DEAD], BYTE_VALUES);
+}
+
+static void spell_state(struct grammar *grammar, const struct automaton *automaton, size_t state,
+                        const struct symbol *rules)
+{
+	struct byte_set to_finals = { 0 };
+	uint8_t members[BYTE_VALUES];
+	if (automaton->accepting[state])
+		grammar_add(grammar, rules[state].id, NULL, 0);
+	for (size_t next = AUTOMATON_START; next < automaton->state_count; next++) {
+		struct byte_set bytes = { 0 };
+		struct byte_set *into = is_final(automaton, next) ? &to_finals : &bytes;
+		for (unsigned byte = 0; byte < BYTE_VALUES; byte++)
+			if (automaton->next[state][byte] == next)
+				byte_set_add(into, byte);
+		if (byte_set_list(&bytes, members) > 0)
+			grammar_add(grammar, rules[state].id,
+			            (struct symbol[]){ grammar_set(grammar, &bytes), rules[next] },
+			            2);
+	}
+	if (byte_set_list(&to_finals, members) > 0)
+		grammar_add(grammar, rules[state].id,
+		            (struct symbol[]){ grammar_set(grammar, &to_finals) }, 1);
+}
+
+/* A rule for each state. */
+static struct symbol spell_automaton(struct grammar *grammar, const struct automaton *automaton,
+                                     const char *name)
+{
+	struct symbol rules[AUTOMATON_MAX_STATES] = { { 0 } };
+	char *inner_name = alloc_format("in_%s", name);
+	for (size_t state = AUTOMATON_START; state < automaton->state_count; state++)
+		rules[state] =
+			grammar_add_rule(grammar, state == AUTOMATON_START ? name : inner_name);
+	for (size_t state = AUTOMATON_START; state < automaton->state_count; state++) {
+		spell_state(grammar, automaton, state, rules);
+		struct rule *rule = &grammar->rules[rules[state].id];
+		rule->keep = state == AUTOMATON_START || rule->count > 1;
+	}
+	free(inner_name);
+	return rules[AUTOMATON_START];
+}
+
+static struct symbol spell_in_any_case(struct grammar *grammar, struct bytes word)
+{
+	struct buffer name = { 0 };
+	struct symbol *letters = alloc_zeroed(word.size, sizeof *letters);
+	buffer_append_format(&name, "keyword_");
+	for (size_t i = 0; i < word.size; i++) {
+		struct byte_set cases = { 0 };
+		byte_set_add(&cases, to_lower(word.data[i]));
+		byte_set_add(&cases, to_upper(word.data[i]));
+		letters[i] = grammar_set(grammar, &cases);
+		if (is_letter(word.data[i]))
+			buffer_append_byte(&name, to_lower(word.data[i]));
+	}
+	struct symbol rule = add_kept_rule(grammar, buffer_string(&name));
+	grammar_add(grammar, rule.id, letters, word.size);
+	free(letters);
+	buffer_finish(&name);
+	return rule;
+}
+
+struct symbol speller_token(struct speller *speller, size_t token)
+{
+	static const char *const names[] = {
+		[CLASS_NAME] = "name",
+		[CLASS_NUMBER] = "number",
+		[CLASS_MARKED] = "word",
+		[CLASS_QUOTED] = "string",
+	};
+	const struct lexeme *lexeme = &speller->lexicon->tokens[token];
+	struct symbol *symbol = &speller->tokens[token];
+	if (byte_set_has(&speller->tokens_made, (unsigned)token))
+		return *symbol;
+	byte_set_add(&speller->tokens_made, (unsigned)token);
+	if (lexeme->kind)
+		*symbol = spell_automaton(speller->grammar, &lexeme->kind->automaton,
+		                          names[lexeme->kind->family]);
+	else if (lexeme->any_case)
+		*symbol = spell_in_any_case(speller->grammar, buffer_view(&lexeme->text));
+	else
+		*symbol = grammar_text(speller->grammar, buffer_view(&lexeme->text));
+	return *symbol;
+}
+
+static void spell_blanks(struct speller *speller)
+{
+	const struct lexicon *lexicon = speller->lexicon;
+	struct grammar *grammar = speller->grammar;
+	struct symbol optional = speller->optional_blank = add_kept_rule(grammar, "ws");
+	struct symbol required = speller->required_blank = add_kept_rule(grammar, "blank");
+	struct symbol rest = optional;
+	if (lexicon->comment_count > 0 && !speller->comment_may_lead) {
+		rest = add_kept_rule(grammar, "in_blank");
+		grammar_add(grammar, rest.id, NULL, 0);
+		grammar_add(grammar, rest.id, &required, 1);
+	}
+	grammar_add(grammar, optional.id, NULL, 0);
+	grammar_add(grammar, optional.id, &required, 1);
+	grammar_add(grammar, required.id,
+	            (struct symbol[]){ grammar_set(grammar, &lexicon->spacing.blanks), rest }, 2);
+	if (lexicon->comment_count == 0)
+		return;
+	struct symbol comments = grammar_add_rule(grammar, "comments");
+	for (size_t i = 0; i < lexicon->comment_count; i++) {
+		struct symbol comment =
+			spell_automaton(grammar, &lexicon->comments[i]->automaton, "comment");
+		grammar_add(grammar, comments.id, &comment, 1);
+	}
+	grammar_add(grammar, speller->comment_may_lead ? required.id : rest.id,
+	            (struct symbol[]){ comments, rest }, 2);
+}
+
+struct symbol speller_blank(struct speller *speller, bool required)
+{
+	if (speller->optional_blank.id == GRAMMAR_START)
+		spell_blanks(speller);
+	return required ? speller->required_blank : speller->optional_blank;
+}

@@ -1,0 +1,82 @@
+/* syntax.h: what the steps that learn a sketch share, and the steps themselves. */
+#pragma once
+#include "grammar/learn/lexicon.h"
+#include "grammar/learn/spans.h"
+
+struct syntax {
+	struct lexicon *lexicon;
+	struct sketch *sketch;
+	struct spans *spans;
+	struct rng *rng;
+	struct phrases agenda; /* valid sentences that the sketch may not give */
+	/* Cells that the target accepts, but whose shortest sentences parse without them. Most are
+	 * accepted only because they are read another way, so they wait until they are needed. */
+	struct cells spares;
+	struct hash_map leads_tried; /* see syntax_follow_leads */
+	size_t class_splits;
+};
+
+static inline bool syntax_is_over(const struct syntax *syntax)
+{
+	return syntax->lexicon->questions->over;
+}
+
+static inline bool syntax_parses(struct syntax *syntax, const struct phrase *sentence)
+{
+	return spans_parse(syntax->spans, syntax->sketch, sentence);
+}
+
+/* fit.c: fill in the table. */
+
+/* Gives a form to each token that has none, and tries it in every hole. */
+void syntax_fit_tokens(struct syntax *syntax);
+
+/* Tries the newest form in every hole, and every form in its holes. It is known to suit one. */
+void syntax_fit_form(struct syntax *syntax, size_t home);
+
+/* Whether a phrase in a hole goes with what fits the holes beside it, and leaves the hole's owner
+ * valid wherever that fits. */
+bool syntax_suits(struct syntax *syntax, size_t hole, const struct phrase *phrase);
+
+/* Whether the hole stands for a part of speech, and not just for a keyword or an operator. */
+bool syntax_is_roomy(const struct syntax *syntax, size_t number);
+
+/* Sets a spare cell with which the sentence parses, if there is one that suits. */
+bool syntax_revive(struct syntax *syntax, const struct phrase *sentence);
+
+/* Whether all that a form gives, one level down, is valid at a place. */
+bool syntax_holds_at(struct syntax *syntax, size_t form, const struct place *place);
+
+/* Whether the shortest sentence of a cell that is set parses without it. */
+bool syntax_is_redundant(struct syntax *syntax, struct cell cell);
+
+/* Takes a cell out, and puts its shortest sentence on the agenda. */
+void syntax_drop(struct syntax *syntax, struct cell cell);
+
+/* explain.c: learn from a valid sentence that does not parse. Cuts it down to one novelty, and adds
+ * a form for that. False if no form could be added. */
+bool syntax_explain(struct syntax *syntax, const struct phrase *sentence);
+
+/* repair.c: tests random sentences around the forms from `first_form` on, and for each that the
+ * target rejects drops the cell, or splits the class of tokens, that is to blame. Returns how many
+ * changes it made. */
+size_t syntax_repair(struct syntax *syntax, size_t first_form, size_t sentence_count);
+
+/* explore.c: look for valid sentences that do not parse, and put them on the agenda. */
+
+/* By small edits to the first sentence of a form. */
+void syntax_try_edits(struct syntax *syntax, size_t form);
+
+/* From each token that the target lets follow a part of that sentence, and the sketch does not.
+ * False if it stopped early, and should be called again for this form. */
+bool syntax_follow_leads(struct syntax *syntax, size_t form);
+
+/* By trying sentences that need a spare cell, or that would if the sketch lacked another. */
+void syntax_try_spares(struct syntax *syntax);
+
+/* By splicing and editing random sentences. */
+void syntax_try_splices(struct syntax *syntax, size_t count);
+
+/* prune.c: a copy of the sketch without the forms and the left recursion that it can do without,
+ * as far as samples and the given sentences tell. Release with free. */
+struct sketch *syntax_prune(struct syntax *syntax, const struct phrases *sentences);

@@ -1,0 +1,17 @@
+/* tokenise.h: turn valid inputs into sentences, and learn their tokens on the way. */
+#pragma once
+#include "grammar/learn/lexicon.h"
+
+/* True if the known tokens make a sentence of the text, and the target accepts that with
+ * names that agree or with names that differ. */
+bool tokenise(struct lexicon *lexicon, struct bytes text, struct phrase *sentence);
+
+/* For a valid input on which that fails: finds a token that is to blame, and learns it. False if
+ * the lexicon is no better for it. */
+bool tokenise_learn(struct lexicon *lexicon, struct bytes example);
+
+/* Lets names agree if many of the sentences need that. Nothing may rest on the old choice. */
+void tokenise_settle_names(struct lexicon *lexicon, const struct phrases *sentences);
+
+/* Adds a token that is known from elsewhere, if it is a word or a run of marks, and new. */
+void tokenise_adopt(struct lexicon *lexicon, struct bytes token);

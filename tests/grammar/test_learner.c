@@ -1,0 +1,136 @@
+/* The learner against grammars that it is not shown, with a few short examples of each. */
+#include "base/alloc.h"
+#include "grammar/learn/learner.h"
+#include "grammar/recogniser.h"
+#include "grammar/sampler.h"
+#include "grammar/write.h"
+#include "tests/grammar/language.h"
+
+#define SAMPLES 200
+
+static enum verdict_kind judge_by_grammar(void *recogniser, struct bytes input)
+{
+	return recogniser_accepts(recogniser, input) ? VERDICT_COMPLETE : VERDICT_INCOMPLETE;
+}
+
+/* The examples have a bar between them. */
+static struct learned learn(struct pretend_target *target, const char *examples)
+{
+	struct bytes_list inputs = { 0 };
+	for (const char *at = examples; at; at = strchr(at, '|') ? strchr(at, '|') + 1 : NULL)
+		bytes_list_add(&inputs, (struct bytes){ (const uint8_t *)at, strcspn(at, "|") });
+	struct learner *learner = learner_create(pretend_validator(target), 1);
+	learner_offer(learner, &inputs, &(struct bytes_list){ 0 });
+	while (learner_step(learner))
+		;
+	struct learned learned = { 0 };
+	learner_conclude(learner, &learned);
+	learner_destroy(learner);
+	bytes_list_finish(&inputs);
+	return learned;
+}
+
+static void expect_within(const struct grammar *part, const struct grammar *whole,
+                          const char *fault)
+{
+	struct error err;
+	struct rng rng = { 2 };
+	struct sampler *sampler = sampler_create(part, 40, &err);
+	struct recogniser *recogniser = recogniser_create(whole);
+	for (size_t i = 0; i < SAMPLES; i++) {
+		struct bytes sample = sampler_next(sampler, &rng);
+		if (!recogniser_accepts(recogniser, sample)) {
+			cr_expect_fail("%s: '%.*s'", fault, (int)sample.size, sample.data);
+			break;
+		}
+	}
+	recogniser_destroy(recogniser);
+	sampler_destroy(sampler);
+}
+
+static void expect_learned(const char *text, const char *examples, const char *in_bnf)
+{
+	struct grammar truth = grammar_of(text);
+	struct recogniser *recogniser = recogniser_create(&truth);
+	struct learned learned =
+		learn(&(struct pretend_target){ judge_by_grammar, recogniser, 0, 0 }, examples);
+	cr_assert_gt(learned.full.rule_count, 0);
+	expect_within(&truth, &learned.full, "not learned");
+	expect_within(&learned.full, &truth, "not valid");
+	cr_expect(!is_left_recursive(&learned.full));
+	cr_expect_eq(learned.precision.passed, LEARNER_PRECISION_SAMPLES);
+	struct buffer bnf = { 0 };
+	grammar_print_bnf(&learned.brief, &bnf);
+	cr_expect(strstr(buffer_string(&bnf), in_bnf), "%s", buffer_string(&bnf));
+	buffer_finish(&bnf);
+	learned_finish(&learned);
+	recogniser_destroy(recogniser);
+	grammar_finish(&truth);
+}
+
+Test(learner, operators_that_bind_differently_with_no_blanks)
+{
+	expect_learned("{`<start>`: [[`<sum>`], [`<sum>`, `=`, `<sum>`]],"
+	               " `<sum>`: [[`<term>`], [`<sum>`, `+`, `<term>`]],"
+	               " `<term>`: [[`<n>`], [`(`, `<start>`, `)`], [`<term>`, `!`]],"
+	               " `<n>`: [[`<d>`], [`<n>`, `<d>`]], `<d>`: [[`1`], [`2`], [`3`], [`4`]]}",
+	               "2|(1)|1+3|4=4|12!", "<number> ::= [1-4]");
+}
+
+Test(learner, keywords_need_a_blank_between_them_and_marks_do_not)
+{
+	expect_learned("{`<start>`: [[`<w>`, `<e>`, `<w>`]],"
+	               " `<e>`: [[`on`], [`not `, `<w>`, `<e>`], [`not`, `<list>`], [`<list>`]],"
+	               " `<list>`: [[`[`, `<w>`, `]`], [`[`, `<items>`, `]`]],"
+	               " `<items>`: [[`<start>`], [`<start>`, `,`, `<items>`]],"
+	               " `<w>`: [[], [` `, `<w>`]]}",
+	               "on|[]|not on|[on,on]", "\"not\" <rule");
+}
+
+Test(learner, a_place_that_takes_only_part_of_a_class_splits_it)
+{
+	expect_learned("{`<start>`: [[`<n>`, `;`], [`<n>`, `*`, `<low>`, `;`]],"
+	               " `<n>`: [[`<low>`], [`7`], [`8`], [`9`]], `<low>`: [[`1`], [`2`], [`3`]]}",
+	               "1;|1*1;", "[1-3]");
+}
+
+/* As many b as a, and as many c. */
+static enum verdict_kind judge_three_counts(void *unused, struct bytes input)
+{
+	(void)unused;
+	size_t third = input.size / 3;
+	for (size_t i = 0; i < input.size; i++)
+		if (input.size % 3 || input.data[i] != "<=>"[i / third])
+			return VERDICT_INCOMPLETE;
+	return VERDICT_COMPLETE;
+}
+
+Test(learner, a_language_that_is_not_context_free_gets_a_sound_part)
+{
+	struct pretend_target target = { .judge = judge_three_counts };
+	struct learned learned = learn(&target, "<=>|<<==>>|<<<===>>>");
+	cr_expect_eq(learned.precision.passed, LEARNER_PRECISION_SAMPLES);
+	cr_expect(derives(&learned.full, bytes_of_string("<<==>>"), false));
+	cr_expect(derives(&learned.full, bytes_of_string(""), false));
+	learned_finish(&learned);
+}
+
+Test(learner, wherever_the_work_ends_the_grammar_claims_no_precision)
+{
+	struct grammar truth = grammar_of("{`<start>`: [[`.`], [`(`, `<start>`, `<start>`, `)`]]}");
+	struct recogniser *recogniser = recogniser_create(&truth);
+	size_t cut_short = 0;
+	for (size_t runs = 1; runs < 3000; runs += 1 + runs / 2) {
+		struct pretend_target target = { judge_by_grammar, recogniser, .max_runs = runs };
+		struct learned learned = learn(&target, ".|(..)");
+		if (learned.full.rule_count > 0 && target.runs > runs) {
+			cut_short++;
+			cr_expect_eq(learned.precision.tried, 0);
+			cr_expect(derives(&learned.full, bytes_of_string("."), false));
+		}
+		learned_finish(&learned);
+	}
+	cr_expect_gt(cut_short, 0);
+	recogniser_destroy(recogniser);
+	grammar_finish(&truth);
+}
