@@ -3,7 +3,11 @@
  * A walk appends one untried symbol at a time. To fill batches, a walk asks about several symbols
  * for one position at once, and each walk that ends makes room for one more beside it. The first
  * walk runs alone and tries no symbol twice on its way forward, so where feedback is immediate it
- * keeps the paper's bound of |alphabet| x length runs. */
+ * keeps the paper's bound of |alphabet| x length runs.
+ *
+ * The paper's algorithm ends at a valid input. A walk here first sweeps the symbols left at that
+ * position, where more valid inputs are likeliest, and then goes on from the first or starts again.
+ */
 #include "base/alloc.h"
 #include "search/baseline.h"
 #include <stdlib.h>
@@ -27,6 +31,8 @@ struct walk {
 	struct position *positions; /* the last one is being filled */
 	size_t depth;
 	size_t capacity;
+	bool is_sweeping; /* the last position's latest try was valid */
+	uint64_t swept;   /* tries beyond that one, which stay untried for backtracking */
 	bool ignores_indexes;
 	bool skipped_some; /* so running out of symbols does not prove that nothing is left */
 	size_t asked;      /* in the batch under way */
@@ -141,6 +147,26 @@ static void propose(struct paper_search *search, struct walk *walk, size_t width
 	}
 }
 
+static uint64_t left_to_sweep(const struct walk *walk)
+{
+	const struct position *position = &walk->positions[walk->depth - 1];
+	uint64_t done = position->tried + walk->swept;
+	return done < position->symbol_count ? position->symbol_count - done : 0;
+}
+
+static void propose_sweep(const struct baseline *baseline, struct walk *walk, size_t width,
+                          struct buffer *texts)
+{
+	const struct position *position = &walk->positions[walk->depth - 1];
+	for (walk->asked = 0; walk->asked < width && left_to_sweep(walk) > 0; walk->swept++) {
+		struct buffer *text = &texts[walk->asked];
+		text->size = 0;
+		buffer_append(text, buffer_view(&walk->text));
+		append_choice(baseline, position, position->tried + walk->swept, text);
+		walk->asked += text->size <= baseline->setup->options.max_len;
+	}
+}
+
 /* Goes back to the symbol that holds the reported index. Returns whether that dropped any. */
 static bool cut_to_index(struct walk *walk, size_t index)
 {
@@ -152,27 +178,48 @@ static bool cut_to_index(struct walk *walk, size_t index)
 	return walk->depth < depth;
 }
 
-static void advance(struct paper_search *search, struct walk *walk, struct bytes input, bool valid)
+/* Keeps the symbol that was tried last. */
+static void advance(struct paper_search *search, struct walk *walk)
 {
 	struct baseline *baseline = &search->baseline;
-	if (input.size >= baseline->setup->options.max_len ||
-	    (valid && rng_one_in(&baseline->rng, RESTART_AFTER_VALID_ONE_IN))) {
+	const struct position *position = &walk->positions[walk->depth - 1];
+	append_choice(baseline, position, position->tried - 1, &walk->text);
+	if (walk->text.size >= baseline->setup->options.max_len)
 		restart_walk(search, walk);
+	else
+		open_position(baseline, walk);
+}
+
+static void end_sweep_if_done(struct paper_search *search, struct walk *walk)
+{
+	if (left_to_sweep(walk) > 0)
 		return;
-	}
-	buffer_append(&walk->text, bytes_slice(input, walk->text.size, input.size));
-	open_position(baseline, walk);
+	walk->is_sweeping = false;
+	if (rng_one_in(&search->baseline.rng, RESTART_AFTER_VALID_ONE_IN))
+		restart_walk(search, walk);
+	else
+		advance(search, walk);
 }
 
 /* Takes the verdicts in order, as if asked one by one. Those after a move stay untried. */
 static void follow_verdicts(struct paper_search *search, struct walk *walk,
-                            const struct bytes *inputs, const struct verdict *verdicts)
+                            const struct verdict *verdicts)
 {
+	if (walk->is_sweeping) {
+		end_sweep_if_done(search, walk);
+		return;
+	}
 	for (size_t i = 0; i < walk->asked; i++) {
 		enum verdict_kind kind = verdicts[i].kind;
 		walk->positions[walk->depth - 1].tried++;
-		if (kind == VERDICT_COMPLETE || kind == VERDICT_INCOMPLETE) {
-			advance(search, walk, inputs[i], kind == VERDICT_COMPLETE);
+		if (kind == VERDICT_COMPLETE) {
+			walk->is_sweeping = true;
+			walk->swept = walk->asked - i - 1;
+			end_sweep_if_done(search, walk);
+			return;
+		}
+		if (kind == VERDICT_INCOMPLETE) {
+			advance(search, walk);
 			return;
 		}
 		if (kind == VERDICT_INCORRECT && !walk->ignores_indexes &&
@@ -193,7 +240,11 @@ static enum search_state paper_step(void *state)
 	size_t width = size_max(1, LONE_WALK_WIDTH / search->walk_count);
 	size_t count = 0;
 	for (size_t i = 0; i < search->walk_count; i++) {
-		propose(search, &search->walks[i], width, search->texts + count);
+		if (search->walks[i].is_sweeping)
+			propose_sweep(&search->baseline, &search->walks[i], width,
+			              search->texts + count);
+		else
+			propose(search, &search->walks[i], width, search->texts + count);
 		count += search->walks[i].asked;
 	}
 	struct bytes inputs[SEARCH_BATCH];
@@ -204,7 +255,7 @@ static enum search_state paper_step(void *state)
 		return SEARCH_STOPPED;
 
 	for (size_t i = 0, done = 0; i < search->walk_count; done += search->walks[i++].asked)
-		follow_verdicts(search, &search->walks[i], inputs + done, verdicts + done);
+		follow_verdicts(search, &search->walks[i], verdicts + done);
 	return search->exhausted ? SEARCH_EXHAUSTED : SEARCH_GOING;
 }
 
