@@ -1,10 +1,42 @@
 #include "campaign/budget.h"
 
+#include <unistd.h>
+
 #include "base/clock.h"
+
+enum {
+	/* How long past the time limit a run that is under way, and the last findings, may take. */
+	GRACE_SECONDS = 2
+};
 
 void budget_init(struct budget *budget, struct limits limits)
 {
-	*budget = (struct budget){ .limits = limits, .start_us = clock_now_us() };
+	*budget = (struct budget){ .limits = limits };
+	budget_restart_clock(budget);
+}
+
+static bool uses_alarm(const struct budget *budget)
+{
+	return budget->limits.seconds && budget->limits.interrupted;
+}
+
+void budget_hold_clock(struct budget *budget)
+{
+	if (uses_alarm(budget))
+		alarm(0);
+}
+
+void budget_restart_clock(struct budget *budget)
+{
+	budget->start_us = clock_now_us();
+	if (uses_alarm(budget))
+		alarm((unsigned)budget->limits.seconds + GRACE_SECONDS);
+}
+
+uint64_t budget_deadline_us(const struct budget *budget, uint64_t overtime_us)
+{
+	uint64_t seconds = budget->limits.seconds;
+	return seconds ? budget->start_us + seconds * US_PER_SECOND + overtime_us : UINT64_MAX;
 }
 
 void budget_stop(struct budget *budget, enum stop_reason reason)
@@ -16,7 +48,7 @@ void budget_stop(struct budget *budget, enum stop_reason reason)
 bool budget_has_time(struct budget *budget, uint64_t now_us)
 {
 	const struct limits *limits = &budget->limits;
-	if (limits->seconds && (now_us - budget->start_us) / US_PER_SECOND >= limits->seconds)
+	if (now_us >= budget_deadline_us(budget, 0))
 		budget_stop(budget, STOP_TIME);
 	else if (limits->interrupted && *limits->interrupted)
 		budget_stop(budget, STOP_INTERRUPTED);

@@ -22,7 +22,9 @@ enum stop_reason {
 struct limits {
 	uint64_t seconds;
 	uint64_t execs;
-	const volatile sig_atomic_t *interrupted; /* may be NULL */
+	/* May be NULL. If not, SIGALRM must set it: that ends a run that goes on long past the time
+	 * limit. */
+	const volatile sig_atomic_t *interrupted;
 };
 
 struct budget {
@@ -34,6 +36,14 @@ struct budget {
 
 /* Starts the clock. */
 void budget_init(struct budget *budget, struct limits limits);
+
+/* Time spent between these two, and all time before them, does not count. Only for use before the
+ * work and the threads start. */
+void budget_hold_clock(struct budget *budget);
+void budget_restart_clock(struct budget *budget);
+
+/* When the time limit is passed by this much, or UINT64_MAX if there is none. */
+uint64_t budget_deadline_us(const struct budget *budget, uint64_t overtime_us);
 
 /* Ends the work for everyone. The first reason stays. */
 void budget_stop(struct budget *budget, enum stop_reason reason);

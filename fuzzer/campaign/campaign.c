@@ -11,6 +11,13 @@
 #include "campaign/text.h"
 #include "campaign/worker.h"
 
+#define STAND_IN_ADAPTER "exit"
+
+enum {
+	/* With fewer runs, inference included, the search has hardly tried each byte once. */
+	RUNS_TO_SHOW_HEADWAY = 500
+};
+
 struct campaign {
 	struct campaign_options options;
 	struct hub hub;
@@ -18,6 +25,7 @@ struct campaign {
 	pthread_t *threads; /* for the workers after the first */
 	size_t thread_count;
 	bool stepping;
+	bool adapter_is_stand_in;
 	struct dictionary tokens; /* the user's and the adapter's */
 	struct search_options *searches;
 };
@@ -90,11 +98,25 @@ static struct path adapter_path(const struct campaign *campaign)
 
 static bool save_adapter(struct campaign *campaign, struct error *err)
 {
+	if (campaign->adapter_is_stand_in)
+		return true;
 	struct buffer text = { 0 };
 	adapter_print(campaign_oracle(campaign)->adapter, &text);
 	bool ok = campaign_save_file(campaign, INSTANCE_ADAPTER_NAME, buffer_view(&text), err);
 	buffer_finish(&text);
 	return ok;
+}
+
+/* A limit or Ctrl-C during inference ends the campaign like any other, with its figures and
+ * findings written. The stand-in judges nothing and is not saved, so a resumption infers anew. */
+static bool stand_in_for_adapter(struct campaign *campaign, struct error *err)
+{
+	if (campaign->hub.budget.reason == STOP_NOT_YET ||
+	    campaign->hub.budget.reason == STOP_FAILED)
+		return false;
+	campaign_notice(campaign, err->message);
+	campaign->adapter_is_stand_in = true;
+	return oracle_load_adapter(campaign_oracle(campaign), STAND_IN_ADAPTER, err);
 }
 
 static bool infer_adapter(struct campaign *campaign, struct error *err)
@@ -104,7 +126,7 @@ static bool infer_adapter(struct campaign *campaign, struct error *err)
 	strlcpy(status->stats.adapter, "inferred", sizeof status->stats.adapter);
 	if (!oracle_infer_adapter(campaign_oracle(campaign), &campaign->options.samples, &report,
 	                          err))
-		return false;
+		return stand_in_for_adapter(campaign, err);
 	hub_notice(&campaign->hub, "adapter: inferred (%s)", report.summary);
 	if (report.advice[0])
 		campaign_notice(campaign, report.advice);
@@ -130,8 +152,9 @@ static bool settle_adapter(struct campaign *campaign, struct error *err)
 		return false;
 	}
 	bool ok = save_adapter(campaign, err);
+	const char *shared = campaign->adapter_is_stand_in ? STAND_IN_ADAPTER : saved.text;
 	for (size_t i = 1; ok && i < campaign->options.jobs; i++)
-		ok = oracle_load_adapter(&campaign->workers[i].oracle, saved.text, err);
+		ok = oracle_load_adapter(&campaign->workers[i].oracle, shared, err);
 	return ok;
 }
 
@@ -334,6 +357,18 @@ bool campaign_check_fruitful(const struct campaign *campaign, struct error *err)
 	error_set(err, 0, "no valid input was found: %s", buffer_string(&why));
 	buffer_finish(&why);
 	return false;
+}
+
+bool campaign_is_stuck(const struct campaign *campaign)
+{
+	const struct status *status = &campaign->hub.status;
+	if (status->makes_headway)
+		return false;
+	if (status->feedback_advice[0] || campaign->hub.budget.reason == STOP_EXHAUSTED)
+		return true;
+	/* Blind guesses that all fail show nothing about the target. */
+	return campaign->options.search.strategy != STRATEGY_RANDOM &&
+	       (!status->responses_vary || status->execs >= RUNS_TO_SHOW_HEADWAY);
 }
 
 const struct store *campaign_store(const struct campaign *campaign)

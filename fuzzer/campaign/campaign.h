@@ -66,5 +66,9 @@ void campaign_print_summary(const struct campaign *campaign);
 /* False, with the likely cause and what to try, if there is no valid input and no finding. */
 bool campaign_check_fruitful(const struct campaign *campaign, struct error *err);
 
+/* For a campaign that is not fruitful: whether the target seems to reject everything, rather than
+ * the search to need more runs. */
+bool campaign_is_stuck(const struct campaign *campaign);
+
 const struct store *campaign_store(const struct campaign *campaign);
 const struct stats *campaign_stats(const struct campaign *campaign);

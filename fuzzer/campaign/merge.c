@@ -97,9 +97,12 @@ static void merge_figures(struct merger *merger, const struct contents *source)
 	merger->tally = tally;
 }
 
-static bool merge_one(struct merger *merger, const struct contents *source, struct error *err)
+static bool merge_one(struct merger *merger, const struct contents *source, uint64_t own_id,
+                      struct error *err)
 {
-	merge_figures(merger, source);
+	/* A copy of the output has the same runs in its count, but may have found more since. */
+	if (source->identity.instance_id != own_id)
+		merge_figures(merger, source);
 	for (size_t i = 0; i < source->dictionary.tokens.count; i++)
 		dictionary_add(&merger->store.dictionary, source->dictionary.tokens.items[i]);
 	for (size_t i = 0; i < source->findings.count; i++)
@@ -134,8 +137,7 @@ static bool merge_all(struct merger *merger, const struct contents *sources, siz
 	          (!path_exists(tally.text) ||
 	           file_read(tally.text, MAX_SMALL_FILE_BYTES, &merger->tally, err));
 	for (size_t i = 0; ok && i < count; i++)
-		ok = sources[i].identity.instance_id == own.instance_id ||
-		     merge_one(merger, &sources[i], err);
+		ok = merge_one(merger, &sources[i], own.instance_id, err);
 	return ok && merge_queues(&merger->store.queue, sources, count, err) &&
 	       folder_put(folder, tally_name, buffer_view(&merger->tally), err);
 }

@@ -55,6 +55,12 @@ static void scale_timeout(struct meter *meter)
 	executor_set_timeout(meter->executor, meter->counts.working_timeout_ms);
 }
 
+void meter_hurry(struct meter *meter, bool hurried)
+{
+	executor_set_timeout(meter->executor, hurried ? fitting_timeout_ms(meter)
+	                                              : meter->counts.working_timeout_ms);
+}
+
 struct meter *meter_create(struct executor *executor, struct budget *budget,
                            struct meter_options options)
 {

@@ -41,6 +41,10 @@ void meter_destroy(struct meter *meter);
  * the clock or an interruption cuts short ends in RUN_SKIPPED, and the next one is refused. */
 struct runner meter_runner(struct meter *meter);
 
+/* While hurried, the executor has the limit that suits the target even if the options ask for the
+ * full one. For those who call the executor themselves, between batches. */
+void meter_hurry(struct meter *meter, bool hurried);
+
 const struct meter_counts *meter_counts(const struct meter *meter);
 
 /* False, with the cause, if the runner stopped because the executor broke. */

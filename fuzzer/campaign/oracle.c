@@ -1,7 +1,15 @@
 #include "campaign/oracle.h"
 
-#include "base/clock.h"
 #include "words/words.h"
+
+bool oracle_check_reads(const struct oracle *oracle, struct error *err)
+{
+	return !executor_status(oracle->executor)->ignores_input ||
+	       fail(err,
+	            "%s never reads its input. If it takes a file name, put @@ in its place; "
+	            "if it takes the text itself, put @@ there and add --as-text",
+	            oracle->options.executor.argv[0]);
+}
 
 bool oracle_init(struct oracle *oracle, const struct oracle_options *options, struct budget *budget,
                  struct meter_listener listener, struct error *err)
@@ -11,22 +19,11 @@ bool oracle_init(struct oracle *oracle, const struct oracle_options *options, st
 	executor->interrupted = budget->limits.interrupted;
 	if (!executor->timeout_ms)
 		executor->timeout_ms = ORACLE_DEFAULT_TIMEOUT_MS;
+	budget_hold_clock(budget);
 	oracle->executor = executor_create(executor, err);
-	if (!oracle->executor && !budget_has_time(budget, clock_now_us()) &&
-	    budget->reason == STOP_TIME)
-		return fail(err,
-		            "the time limit passed during the first trial runs of %s. Check that "
-		            "it ends "
-		            "by itself on an empty input, and then raise -V or lower -t",
-		            executor->argv[0]);
-	if (!oracle->executor)
+	budget_restart_clock(budget);
+	if (!oracle->executor || (!options->may_ignore_input && !oracle_check_reads(oracle, err)))
 		return false;
-	if (executor_status(oracle->executor)->ignores_input)
-		return fail(
-			err,
-			"%s never reads its input. If it takes a file name, put @@ in its place; "
-			"if it takes the text itself, put @@ there and add --as-text",
-			executor->argv[0]);
 
 	struct meter_options metering = { executor->timeout_ms, options->scale_timeout, listener };
 	oracle->meter = meter_create(oracle->executor, budget, metering);

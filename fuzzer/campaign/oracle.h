@@ -10,6 +10,7 @@ struct oracle_options {
 	/* Its timeout_ms is the full limit. The budget supplies `interrupted`. */
 	struct executor_options executor;
 	bool scale_timeout; /* see meter_options */
+	bool may_ignore_input;
 };
 
 /* The members are for reading and calling; the oracle owns them. It must not be moved. */
@@ -23,13 +24,17 @@ struct oracle {
 	struct bytes_list words; /* see oracle_words */
 };
 
-/* Starts the program; see executor_create for when. Refuses one that never reads its input.
- * Call oracle_finish whether or not this succeeds. */
+/* Starts the program; see executor_create for when. As in AFL++, the budget's clock then starts
+ * anew, so a slow start costs none of the time. Unless the options allow it, refuses a program that
+ * never reads its input. Call oracle_finish whether or not this succeeds. */
 bool oracle_init(struct oracle *oracle, const struct oracle_options *options, struct budget *budget,
                  struct meter_listener listener, struct error *err);
 
 /* Accepts all zeros. */
 void oracle_finish(struct oracle *oracle);
+
+/* False, with what to try, if the program is known never to read its input. */
+bool oracle_check_reads(const struct oracle *oracle, struct error *err);
 
 /* Takes over the adapter. */
 void oracle_set_adapter(struct oracle *oracle, struct adapter *adapter);

@@ -28,6 +28,7 @@ struct status {
 	uint64_t execs;
 	bool valid_is_estimate;
 	bool responses_vary;
+	bool makes_headway; /* some inputs were dead ends, and others could be built on */
 	char first_response[160];
 	char feedback_advice[768]; /* from inference; may be empty */
 	struct recent_lines inputs;

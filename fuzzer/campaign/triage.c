@@ -13,6 +13,7 @@ enum {
 	MAX_SHRINK_US = 3 * 1000 * 1000,
 	MAX_HANG_SHRINK_US = 500 * 1000,
 	MAX_DRAIN_US = 1500 * 1000,
+	MAX_OVERTIME_US = 600 * 1000,
 	/* A hang costs a full time limit to minimise, so it waits until this many have gone by. */
 	TIMEOUTS_BEFORE_FIRST_HANG = 60,
 };
@@ -58,6 +59,28 @@ void triage_note(struct triage *triage, struct bytes input, const struct observa
 		add_if_room(&triage->crashes, MAX_WAITING, input);
 }
 
+/* The time that is this far off, or else a little past the campaign's limit. */
+static uint64_t deadline_after(const struct triage *triage, uint64_t span_us)
+{
+	return size_min(clock_now_us() + span_us,
+	                budget_deadline_us(&triage->hub->budget, MAX_OVERTIME_US));
+}
+
+/* A hang has no place to go by, so one that contains a saved hang is taken for the same loop. So is
+ * any other once there is no time left to minimise it and tell. */
+static bool is_known_hang(struct triage *triage, struct bytes input, bool can_tell)
+{
+	bool known = false;
+	hub_lock(triage->hub);
+	const struct findings *findings = &triage->hub->store.findings;
+	for (size_t i = 0; i < findings->count && !known; i++)
+		known = findings->items[i].kind == FINDING_HANG &&
+		        (!can_tell ||
+		         has_subsequence(input, buffer_view(&findings->items[i].input)));
+	hub_unlock(triage->hub);
+	return known;
+}
+
 static bool is_wanted(struct triage *triage, enum finding_kind kind, const struct cause *cause)
 {
 	hub_lock(triage->hub);
@@ -94,13 +117,16 @@ static void save(struct triage *triage, struct finding *finding, int signal_numb
 }
 
 /* Replaces the finding's input and output with a smaller one's, if a fresh process fails on that
- * as well. Whatever stops this, the finding stays one that was confirmed. */
-static void minimise(struct triage *triage, struct finding *finding, const struct outcome *outcome,
+ * as well. Whatever stops this, the finding stays one that was confirmed. Says whether it got as
+ * far as it could. */
+static bool minimise(struct triage *triage, struct finding *finding, const struct outcome *outcome,
                      uint64_t deadline_us)
 {
 	struct buffer smaller = { 0 };
 	buffer_append(&smaller, buffer_view(&finding->input));
-	reproduce_smaller(triage->oracle, &smaller, outcome, deadline_us);
+	meter_hurry(triage->oracle->meter, finding->kind == FINDING_HANG);
+	bool whole = reproduce_smaller(triage->oracle, &smaller, outcome, deadline_us);
+	meter_hurry(triage->oracle->meter, false);
 
 	struct cause cause = finding->kind == FINDING_HANG ? cause_of_hang(buffer_view(&smaller))
 	                                                   : outcome->cause;
@@ -116,18 +142,26 @@ static void minimise(struct triage *triage, struct finding *finding, const struc
 		buffer_append(&finding->input, buffer_view(&smaller));
 		free(finding->output);
 		finding->output = reproduce_output(&again.observation);
+	} else if (smaller.size < finding->input.size) {
+		whole = false;
 	}
 	buffer_finish(&smaller);
+	return whole;
 }
 
 static void examine_hang(struct triage *triage, struct bytes input)
 {
+	if (is_known_hang(triage, input, true))
+		return;
 	struct outcome outcome = { .observation.end = RUN_TIMED_OUT };
 	struct finding finding = { .kind = FINDING_HANG, .cause = cause_of_hang(input) };
 	buffer_append(&finding.input, input);
 	finding.output = reproduce_output(&outcome.observation);
-	minimise(triage, &finding, &outcome, clock_now_us() + MAX_HANG_SHRINK_US);
-	save(triage, &finding, 0);
+	bool whole =
+		minimise(triage, &finding, &outcome, deadline_after(triage, MAX_HANG_SHRINK_US));
+	bool ending = !budget_has_time(&triage->hub->budget, clock_now_us());
+	if (!is_known_hang(triage, buffer_view(&finding.input), whole || !ending))
+		save(triage, &finding, 0);
 	finding_finish(&finding);
 }
 
@@ -150,7 +184,7 @@ static bool examine_crash(struct triage *triage, struct bytes input)
 	struct finding finding = { .kind = FINDING_CRASH, .cause = outcome.cause };
 	buffer_append(&finding.input, input);
 	finding.output = reproduce_output(&outcome.observation);
-	minimise(triage, &finding, &outcome, clock_now_us() + MAX_SHRINK_US);
+	minimise(triage, &finding, &outcome, deadline_after(triage, MAX_SHRINK_US));
 	save(triage, &finding, outcome.observation.code);
 	bytes_list_add(&triage->saved, buffer_view(&finding.input));
 	finding_finish(&finding);
@@ -206,8 +240,13 @@ void triage_step(struct triage *triage, uint64_t now_us)
 
 void triage_drain(struct triage *triage)
 {
-	uint64_t deadline_us = clock_now_us() + MAX_DRAIN_US;
+	uint64_t deadline_us = deadline_after(triage, MAX_DRAIN_US);
 	for (struct bytes_list *waiting;
 	     (waiting = most_urgent(triage, true)) && clock_now_us() < deadline_us;)
 		examine_one(triage, waiting);
+	/* However late it is, one of each is saved, if only as it came. */
+	if (triage->crashes.count)
+		examine_one(triage, &triage->crashes);
+	if (triage->hangs.count)
+		examine_one(triage, &triage->hangs);
 }

@@ -25,5 +25,5 @@ void triage_note(struct triage *triage, struct bytes input, const struct observa
 /* Works on what is waiting, if it is time to. This runs the target, so call it between batches. */
 void triage_step(struct triage *triage, uint64_t now_us);
 
-/* Works on what is waiting for a few seconds at most, as the campaign ends. */
+/* Works on what is waiting as the campaign ends, but hardly past its time limit. */
 void triage_drain(struct triage *triage);

@@ -31,6 +31,7 @@ static void publish_figures(struct worker *worker)
 	add_growth(&total->total_timeouts, &own->total_timeouts, counts->timeouts);
 	total->exec_timeout = counts->working_timeout_ms;
 	status->responses_vary |= counts->responses_vary;
+	status->makes_headway |= worker->saw_dead_end && worker->saw_way_on;
 	if (!status->first_response[0])
 		strlcpy(status->first_response, counts->first_response,
 		        sizeof status->first_response);
@@ -85,6 +86,16 @@ void worker_finish(struct worker *worker)
 	core_claim_finish(&worker->core);
 }
 
+/* One byte proves nothing: an error that is reported just after it looks like an early end. */
+static void note_headway(struct worker *worker, const struct bytes *inputs,
+                         const struct verdict *verdicts, size_t count)
+{
+	for (size_t i = 0; i < count && !(worker->saw_dead_end && worker->saw_way_on); i++) {
+		worker->saw_dead_end |= verdicts[i].kind == VERDICT_INCORRECT;
+		worker->saw_way_on |= verdicts[i].kind == VERDICT_INCOMPLETE && inputs[i].size > 1;
+	}
+}
+
 static bool validate(void *context, const struct bytes *inputs, size_t count,
                      struct verdict *verdicts)
 {
@@ -94,7 +105,10 @@ static bool validate(void *context, const struct bytes *inputs, size_t count,
 		return false;
 	ledger_record(&worker->ledger, inputs, verdicts, count);
 	/* The rejections in a batch that was cut short must not teach the search anything. */
-	return worker->hub->budget.reason == STOP_NOT_YET;
+	if (worker->hub->budget.reason != STOP_NOT_YET)
+		return false;
+	note_headway(worker, inputs, verdicts, count);
+	return true;
 }
 
 struct validator worker_validator(struct worker *worker)

@@ -20,6 +20,8 @@ struct worker {
 	size_t tokens_seen;
 	struct peers peers; /* only one worker imports; all zeros in the others */
 	uint64_t next_import_us;
+	bool saw_dead_end;
+	bool saw_way_on;
 	struct stats published; /* this worker's part of the hub's figures */
 };
 

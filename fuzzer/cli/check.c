@@ -44,6 +44,8 @@ static enum exit_status check(const struct settings *settings, struct error *err
 	/* Each file gets the full time limit. */
 	struct settings patient = *settings;
 	patient.campaign.oracle.scale_timeout = false;
+	/* Nothing can be inferred from such a target, but a given adapter can read its answer. */
+	patient.campaign.oracle.may_ignore_input = settings->campaign.adapter != NULL;
 
 	struct bytes_list files = { 0 };
 	struct budget budget;
@@ -51,6 +53,9 @@ static enum exit_status check(const struct settings *settings, struct error *err
 	bool ok = read_files(settings, &files, err) &&
 	          command_start_oracle(&patient, &budget, &oracle, err) &&
 	          command_settle_adapter(settings, &oracle, err);
+	struct error warning;
+	if (ok && !oracle_check_reads(&oracle, &warning))
+		command_say("%s", warning.message);
 	for (size_t i = 0; ok && i < files.count; i++)
 		ok = check_one(&oracle, files.items[i], settings->operands[i], err);
 	oracle_finish(&oracle);
@@ -66,7 +71,8 @@ const struct command check_command = {
 		"Prints a line for each file: the verdict (complete, incomplete, incorrect, "
 		"crash or hang), a tab, the offset of the error or -, a tab, and the path. The "
 		"adapter's prefix and suffix are added to a file that lacks them.",
-	.option_groups = OPTIONS_TO_RUN_A_TARGET | OPTIONS_ADAPTER | OPTIONS_SAMPLES,
+	.option_groups = OPTIONS_TO_RUN_A_TARGET | OPTIONS_ADAPTER | OPTIONS_SAMPLES |
+	                 OPTIONS_TIME | OPTIONS_SEED,
 	.operand = "file",
 	.many_operands = true,
 	.run = check,

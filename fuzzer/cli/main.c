@@ -1,13 +1,9 @@
 /* main.c: pick the command, run it, and print its failure once. */
+#include <fcntl.h>
 #include <signal.h>
 #include <unistd.h>
 
 #include "cli/help.h"
-
-enum {
-	/* How long past -V a run that is under way, and the last findings, may take. */
-	GRACE_SECONDS = 5
-};
 
 static volatile sig_atomic_t interrupted;
 
@@ -16,7 +12,7 @@ static void on_interrupt(int number)
 	interrupted = number;
 }
 
-static void handle_signals(const struct limits *limits)
+static void handle_signals(void)
 {
 	/* These then show as failed writes, which are reported and rolled back. */
 	signal(SIGPIPE, SIG_IGN);
@@ -28,8 +24,18 @@ static void handle_signals(const struct limits *limits)
 	sigaction(SIGALRM, &stop, NULL);
 	if (signal(SIGHUP, SIG_IGN) != SIG_IGN) /* unless under nohup */
 		sigaction(SIGHUP, &stop, NULL);
-	if (limits->seconds)
-		alarm((unsigned)limits->seconds + GRACE_SECONDS);
+}
+
+/* A closed standard stream's number would go to the next file or pipe, and messages with it.
+ * Writing to these stand-ins fails, as it would have. */
+static void fill_closed_streams(void)
+{
+	int fd;
+	do
+		fd = open("/dev/null", O_RDONLY);
+	while (fd >= 0 && fd <= STDERR_FILENO);
+	if (fd >= 0)
+		close(fd);
 }
 
 static const struct command *find_command(const char *name)
@@ -65,7 +71,7 @@ static enum exit_status run(const struct command *command, int argc, char **argv
 	} else if (settings.help) {
 		status = print_help(command, err);
 	} else {
-		handle_signals(&settings.campaign.limits);
+		handle_signals();
 		status = command->run(&settings, err);
 	}
 	settings_finish(&settings);
@@ -99,6 +105,7 @@ static enum exit_status dispatch(int argc, char **argv, struct error *err)
 
 int main(int argc, char **argv)
 {
+	fill_closed_streams();
 	struct error err = { { 0 } };
 	enum exit_status status = dispatch(argc, argv, &err);
 	if (status != EXIT_FINE)

@@ -17,7 +17,7 @@ static const char *const exit_statuses[] = {
 	[EXIT_FINE] = "Success, with or without findings; also a campaign ended by Ctrl-C.",
 	[EXIT_ERROR] = "An error, such as a target that cannot be run or a full disk.",
 	[EXIT_USAGE] = "A wrong command or option, or a fault in a file that -i or -x names.",
-	[EXIT_NOTHING_FOUND] = "The campaign ended with no valid input and no finding.",
+	[EXIT_NOTHING_FOUND] = "The target rejected everything, and the search made no headway.",
 	[EXIT_FINDINGS] = "The campaign holds findings, and --fail-on-findings was given.",
 };
 

@@ -23,8 +23,10 @@ static void say_outcome(const char *path, const struct outcome *outcome)
 static bool confirm_hang(struct oracle *oracle, const struct buffer *smaller, struct error *err)
 {
 	struct outcome again;
-	if (!reproduce(oracle, buffer_view(smaller), &again))
-		return command_explain_stop(oracle, err);
+	if (!reproduce(oracle, buffer_view(smaller), &again)) {
+		command_say("stopped before the result was seen to hang for the full limit");
+		return meter_check(oracle->meter, err);
+	}
 	return again.observation.end == RUN_TIMED_OUT ||
 	       fail(err,
 	            "the smaller input is slow but does not hang. Give -t a limit with no + after "
@@ -44,10 +46,8 @@ static bool minimize_input(const struct settings *settings, struct oracle *oracl
 	say_outcome(settings->operands[0], &outcome);
 
 	size_t size = input->size;
-	uint64_t seconds = settings->campaign.limits.seconds;
-	uint64_t deadline_us =
-		seconds ? oracle->budget->start_us + seconds * US_PER_SECOND : UINT64_MAX;
-	bool whole = reproduce_smaller(oracle, input, &outcome, deadline_us);
+	bool whole =
+		reproduce_smaller(oracle, input, &outcome, budget_deadline_us(oracle->budget, 0));
 	if (!meter_check(oracle->meter, err) ||
 	    (outcome.observation.end == RUN_TIMED_OUT && !confirm_hang(oracle, input, err)))
 		return false;
@@ -80,7 +80,8 @@ const struct command minimize_command = {
 		"Writes FILE.min: as little of FILE as still gives the same crash, or a hang. "
 		"For a file that does neither, it keeps the exit status and the message. At -V "
 		"or Ctrl-C it writes the best so far.",
-	.option_groups = OPTIONS_TO_RUN_A_TARGET | OPTIONS_RESULT_FILE | OPTIONS_TIME,
+	.option_groups =
+		OPTIONS_TO_RUN_A_TARGET | OPTIONS_RESULT_FILE | OPTIONS_TIME | OPTIONS_SEED,
 	.operand = "file",
 	.run = minimize,
 };

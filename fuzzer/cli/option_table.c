@@ -27,7 +27,7 @@ static const struct option_row options[] = {
 	  "Default: 16M." },
 
 	{ OPTIONS_TIME, 'V', "time", "SECONDS", value_seconds, IN_CAMPAIGN(limits.seconds),
-	  "Stop after this long." },
+	  "Stop after this long, counted from when the target has started." },
 	{ OPTIONS_EXECS, 'E', "execs", "N", value_count, IN_CAMPAIGN(limits.execs),
 	  "Stop after about this many runs of the target." },
 	{ OPTIONS_CAMPAIGN, 'j', "jobs", "N", value_jobs, IN_CAMPAIGN(jobs),

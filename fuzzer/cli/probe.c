@@ -24,6 +24,7 @@ const struct command probe_command = {
 	.description =
 		"Prints the adapter that a campaign would infer, as a commented rule file to "
 		"edit and pass to --adapter. With --adapter, prints that one instead.",
-	.option_groups = OPTIONS_TO_RUN_A_TARGET | OPTIONS_ADAPTER | OPTIONS_SAMPLES,
+	.option_groups = OPTIONS_TO_RUN_A_TARGET | OPTIONS_ADAPTER | OPTIONS_SAMPLES |
+	                 OPTIONS_TIME | OPTIONS_SEED,
 	.run = probe,
 };

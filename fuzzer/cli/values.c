@@ -77,8 +77,9 @@ bool value_size(const char *text, void *field, struct error *err)
 bool value_limit(const char *text, void *field, struct error *err)
 {
 	*(uint64_t *)field = EXECUTOR_UNLIMITED;
-	return strcmp(text, "none") == 0 || value_size(text, field, err) ||
-	       fail(err, "%s, or none", err->message);
+	/* afl-fuzz takes 0 for none too. */
+	return strcmp(text, "none") == 0 || strcmp(text, "0") == 0 ||
+	       value_size(text, field, err) || fail(err, "%s, or none", err->message);
 }
 
 bool value_memory_limit(const char *text, void *field, struct error *err)

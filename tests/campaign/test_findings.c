@@ -75,3 +75,22 @@ Test(findings, minimize_keeps_the_crash_the_hang_or_the_message)
 	cr_expect_str_eq(must("tr -d ' 12];}' <error.min"), "emitcall");
 	cr_expect_str_eq(must("bfuzz minimize -o - crash -- planted @@"), "{emitcall([]");
 }
+
+Test(findings, a_hang_that_contains_a_saved_one_is_the_same_entry)
+{
+	must("mkdir seeds; printf '{ emit [1, 2]; when 0 { emit 3; } }' >seeds/short\n"
+	     "printf 'when 5 { when 0 { { } { } } }' >seeds/nested\n"
+	     "bfuzz run -o out -s 1 -E 1000 -t 100 -i seeds -- planted --more-bugs");
+	struct bytes_list hangs = numbered_files_in("out/default/hangs");
+	cr_expect(hangs.count == 1 && list_has(&hangs, "when0{}"));
+}
+
+Test(findings, ctrl_c_saves_one_of_the_hangs_that_it_leaves_no_time_to_minimise)
+{
+	must("mkdir seeds; printf 'when 0 { }' >seeds/one; printf 'when 0 emit 1;' >seeds/two\n"
+	     "bfuzz probe -- planted >rules\n"
+	     "bfuzz run -o out -s 1 -t 200 -i seeds --adapter rules -- planted --more-bugs &\n"
+	     "await 'grep -qs \"^total_timeouts *: [1-9]\" out/default/fuzzer_stats'; kill $!; "
+	     "wait $!");
+	cr_expect_eq(numbered_files_in("out/default/hangs").count, 1);
+}

@@ -169,3 +169,11 @@ Test(lose_nothing, after_a_step_down_only_what_a_fresh_process_accepts_is_saved)
 	cr_expect(queue.count == 1 && list_has(&queue, "()"));
 	expect_phrase(read_text("notices"), "the 3 newest valid inputs were in doubt; 1 ");
 }
+
+Test(lose_nothing, a_copy_that_went_on_merges_back_into_its_original)
+{
+	must(CAMPAIGN "-E 3000" TARGET "; cp -r out copy\n"
+	              "bfuzz run -o copy -s 1 -E 5000" TARGET
+	              "; ! cmp -s {out,copy}/default/valid.jsonl\n"
+	              "bfuzz merge -o out out copy; cmp {out,copy}/default/valid.jsonl");
+}

@@ -175,3 +175,50 @@ Test(run, no_core_is_claimed_twice_or_outside_the_inherited_affinity)
 	core_claim_init(&within);
 	cr_expect(!within.held && CPU_EQUAL(&within.cores, &first.cores));
 }
+
+Test(run, a_slow_start_takes_nothing_from_the_time_limit)
+{
+	must("bfuzz run -o out -s 1 -V 1 -t 100 --adapter exit -- sh -c 'sleep 0.6; exec hello' || "
+	     "test $? = 3");
+	cr_expect_gt(stat_of("out/default", "execs_done"), 1);
+}
+
+Test(run, a_limit_that_passes_during_inference_still_leaves_figures_and_no_adapter)
+{
+	struct shell_result result = shell(
+		"bfuzz run -o out -V 1 -j 2 --executor spawn -- sh -c 'sleep 0.05; exec planted'");
+	expect_phrase(result.err, "still working out how sh answers");
+	cr_expect(result.status == 0 || result.status == 3, "%s", result.err);
+	cr_expect_gt(stat_of("out/default", "execs_done"), 1);
+	must("test ! -e out/default/adapter");
+}
+
+Test(run, finding_nothing_is_no_failure_if_the_search_makes_headway_or_is_blind)
+{
+	const char *const options[] = { "--strategy paper --alphabet chars:HELx --max-len 4",
+		                        "--strategy random" };
+	for (size_t i = 0; i < COUNT_OF(options); i++) {
+		struct shell_result result =
+			shell("bfuzz run -o out%zu -s 1 -E 1000 --adapter hello %s -- hello", i,
+		              options[i]);
+		cr_expect_eq(result.status, 0, "%s", result.err);
+		expect_phrase(result.err, "no valid input was found");
+	}
+}
+
+Test(run, closed_standard_streams_are_not_taken_by_other_files)
+{
+	must("bfuzz run -o out -- planted --sound <&- >&- 2>&- & await 'test -s "
+	     "out/default/valid.jsonl'\n"
+	     "test \"$(readlink /proc/$!/fd/[012] | uniq)\" = /dev/null; kill $!; wait $!");
+	expect_refusal("echo >file; bfuzz check file -- planted >&-", 1, "standard output");
+}
+
+Test(run, check_with_an_adapter_only_warns_of_a_target_that_ignores_its_input)
+{
+	struct shell_result result =
+		shell("echo >file; bfuzz check -s 1 -m 0 -V 60 --adapter exit file -- false");
+	cr_expect_str_eq(result.out, "incorrect\t-\tfile\n");
+	expect_phrase(result.err, "never reads its input");
+	expect_refusal("bfuzz check file -- false", 1, "never reads its input");
+}
