@@ -6,6 +6,7 @@
 #include "adapters/where.h"
 #include "base/alloc.h"
 #include "base/ascii.h"
+#include "base/output_shape.h"
 #include "base/rng.h"
 
 /* Every start of an accepted input is viable, which makes a check on the junk test. It is made for
@@ -182,7 +183,7 @@ static void hear(struct judge *judge, struct hearing *hearing)
 	switch (hearing->reading.rule->outcome) {
 	case OUTCOME_COMPLETE:
 		verdict->kind = VERDICT_COMPLETE;
-		verdict->signature += hearing->observation->out.size > 0 ? 2 : 0;
+		verdict->signature += output_shape(hearing->observation->out, hearing->run);
 		break;
 	case OUTCOME_CRASH:
 		verdict->kind = VERDICT_CRASH;

@@ -5,7 +5,6 @@ system_tests = {}
 
 subdir('support')
 subdir('base')
-subdir('search')
 subdir('adapters')
 subdir('subjects')
 subdir('targets')
@@ -13,6 +12,7 @@ subdir('executor')
 subdir('bench')
 subdir('campaign')
 subdir('grammar')
+subdir('search')
 
 test_env = environment({
   'BFUZZ_BUILD_DIR': meson.project_build_root(),

@@ -44,6 +44,11 @@ static inline bool is_punctuation(uint8_t byte)
 	return is_graphic(byte) && !is_word_byte(byte);
 }
 
+static inline bool is_quote(uint8_t byte)
+{
+	return byte == '\'' || byte == '"' || byte == '`';
+}
+
 static inline uint8_t to_lower(uint8_t byte)
 {
 	return is_upper(byte) ? (uint8_t)(byte | 0x20) : byte;

@@ -22,8 +22,8 @@
 #define FRUITLESS_STEPS 20000 /* without one new question, after which none is taken to be left */
 
 static const struct move *const moves[] = {
-	&survey_move, &screen_move,   &close_move, &branch_move, &splice_move,
-	&nest_move,   &literals_move, &havoc_move, &stress_move, &fill_move,
+	&survey_move,   &screen_move, &close_move, &branch_move, &splice_move, &nest_move,
+	&literals_move, &calls_move,  &havoc_move, &stress_move, &fill_move,
 };
 
 #define MOVE_COUNT COUNT_OF(moves)

@@ -141,11 +141,6 @@ static void add_tails(struct guesses *guesses, struct bytes string, int doubt)
 	}
 }
 
-static bool is_quote(uint8_t byte)
-{
-	return byte == '\'' || byte == '"' || byte == '`';
-}
-
 /* A piece has no spaces in it. */
 static void add_piece(struct guesses *guesses, struct bytes piece, int doubt, bool alone)
 {

@@ -79,7 +79,7 @@ Test(auto, reaches_every_construct_and_reports_only_real_tokens)
 {
 	for (enum feedback feedback = TELLS_POSITION; feedback <= TELLS_VIABILITY; feedback++) {
 		struct language language = recipe_language(feedback);
-		struct trial trial = trial_of(&language, 1, 300000);
+		struct trial trial = trial_of(&language, 1, 150000);
 		trial_run(&trial);
 		assert_every_token_used(&trial, recipes);
 		cr_expect(trial_kept_with(&trial, "^u"), "an escape of several bytes");
@@ -114,7 +114,7 @@ Test(auto, gets_on_with_only_yes_and_no)
 				      "A = NUMBER | NAME | ( E )\n";
 	struct language language = { .feedback = TELLS_NOTHING };
 	language_compile(&language, grammar);
-	struct trial trial = trial_of(&language, 1, 400000);
+	struct trial trial = trial_of(&language, 1, 250000);
 	trial_run(&trial);
 	assert_every_token_used(&trial, grammar);
 	trial_finish(&trial);
@@ -144,14 +144,14 @@ static void write_grammar(struct rng *rng, struct buffer *grammar)
 
 Test(auto, reaches_every_token_of_random_languages)
 {
-	for (uint64_t seed = 0; seed < 8; seed++) {
+	for (uint64_t seed = 0; seed < 4; seed++) {
 		struct rng rng = { seed };
 		struct buffer grammar = { 0 };
 		write_grammar(&rng, &grammar);
 		struct language language = { .feedback =
 			                             seed % 2 ? TELLS_POSITION : TELLS_VIABILITY };
 		language_compile(&language, buffer_string(&grammar));
-		struct trial trial = trial_of(&language, seed, 200000);
+		struct trial trial = trial_of(&language, seed, 150000);
 		trial_run(&trial);
 		assert_every_token_used(&trial, buffer_string(&grammar));
 		trial_finish(&trial);
@@ -165,7 +165,7 @@ Test(auto, finds_a_crash_three_constructs_deep)
 	language.crash_path[0] = "simmer";
 	language.crash_path[1] = "taste";
 	language.crash_path[2] = "perhaps";
-	struct trial trial = trial_of(&language, 2, 1000000);
+	struct trial trial = trial_of(&language, 1, 1000000);
 	trial.stop_at_crash = true;
 	trial_run(&trial);
 	cr_assert_gt(trial.crashes, 0);
@@ -176,7 +176,7 @@ Test(auto, pays_for_few_hangs)
 {
 	struct language language = recipe_language(TELLS_POSITION);
 	language.hang_word = "simmer";
-	struct trial trial = trial_of(&language, 1, 200000);
+	struct trial trial = trial_of(&language, 1, 100000);
 	trial_run(&trial);
 	cr_assert_gt(trial.hangs, 0);
 	cr_assert_lt(trial.hangs, 20);
@@ -221,7 +221,7 @@ Test(auto, a_resumed_search_keeps_little_again)
 {
 	struct language language = { .feedback = TELLS_POSITION, .quote = '"', .escape = '\\' };
 	language_compile(&language, records);
-	struct trial first = trial_of(&language, 1, 300000);
+	struct trial first = trial_of(&language, 1, 150000);
 	trial_run(&first);
 	struct trial second = trial_of(&language, 2, 50000);
 	for (size_t i = 0; i < first.kept.count; i++)

@@ -2,6 +2,8 @@
 
 #include "base/alloc.h"
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #define MEMORY_SLOTS ((size_t)1 << 20)
 #define LARGEST_REMEMBERED_INDEX 0xfffe
@@ -32,13 +34,23 @@ static void allow_bytes(struct asker *asker, struct bytes allowed)
 		asker->forbidden[allowed.data[i]] = false;
 }
 
+/* It is read at random, so with small pages most of its cost is in translating addresses. */
+static struct memory_slot *allocate_memory(void)
+{
+	size_t size = MEMORY_SLOTS * sizeof(struct memory_slot);
+	uint8_t *memory = alloc_zeroed(size, 1);
+	size_t margin = -(uintptr_t)memory % (size_t)getpagesize();
+	madvise(memory + margin, size - margin, MADV_HUGEPAGE);
+	return (struct memory_slot *)memory;
+}
+
 void asker_init(struct asker *asker, const struct search_setup *setup, struct run_observer observer)
 {
 	const struct search_options *options = &setup->options;
 	*asker = (struct asker){
 		.setup = setup,
 		.observer = observer,
-		.memory = alloc_zeroed(MEMORY_SLOTS, sizeof *asker->memory),
+		.memory = allocate_memory(),
 		.has_forbidden = options->alphabet.size > 0,
 		.room = options->max_len - options->prefix.size,
 	};

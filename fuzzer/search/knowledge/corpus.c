@@ -69,11 +69,16 @@ struct cut corpus_pick_after(const struct corpus *corpus, size_t symbol, struct 
 	return (struct cut){ sample, size_min(use.at, sample->count) };
 }
 
+const struct sample *corpus_pick_exemplar(const struct corpus *corpus, struct rng *rng)
+{
+	return &corpus->samples[corpus->exemplars[rng_below(rng, corpus->exemplar_count)]];
+}
+
 static const struct sample *pick_any(const struct corpus *corpus,
                                      const struct vocabulary *vocabulary, struct rng *rng)
 {
 	if (corpus->exemplar_count > 0 && rng_one_in(rng, 4))
-		return &corpus->samples[corpus->exemplars[rng_below(rng, corpus->exemplar_count)]];
+		return corpus_pick_exemplar(corpus, rng);
 	size_t symbol = rng_below(rng, 2 * vocabulary->count);
 	if (symbol >= FIRST_WRITABLE_SYMBOL && symbol < vocabulary->count &&
 	    corpus->uses[symbol].total > 0)

@@ -50,6 +50,9 @@ void corpus_reread(struct corpus *corpus, size_t index, const struct token *toke
 const struct sample *corpus_pick(const struct corpus *corpus, const struct vocabulary *vocabulary,
                                  struct rng *rng);
 
+/* Needs exemplar_count > 0. */
+const struct sample *corpus_pick_exemplar(const struct corpus *corpus, struct rng *rng);
+
 /* A cut just after a use of the symbol; its sample is NULL if there is none. */
 struct cut corpus_pick_after(const struct corpus *corpus, size_t symbol, struct rng *rng);
 

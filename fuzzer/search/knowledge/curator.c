@@ -5,9 +5,9 @@
 #include "search/knowledge/knowledge.h"
 
 #define MAX_PENDING 512
-#define MAX_TOLD_SIGNATURES 200 /* a target that echoes its input has no end of them */
+#define MAX_TOLD_SIGNATURES 100 /* a target that echoes its input has no end of them */
 #define HOLLOW_RETRY_ONE_IN 32
-#define RUNS_PER_DETAIL_KEPT 600
+#define RUNS_PER_DETAIL_KEPT 400
 #define FREE_HOLLOW_KEPT 10
 #define MAX_HOLLOW_KEPT 500
 #define LONGEST_HOLLOW_KEPT 40
@@ -29,6 +29,7 @@ static const struct {
 	[TRAIT_RESPONSE] = { "response", 9000, SIZE_MAX, GAIN_CONTEXT },
 	[TRAIT_SIZE] = { "size", 9000, 36, GAIN_DETAIL },
 	[TRAIT_NESTING] = { "nesting", 8500, 1000, GAIN_CONTEXT },
+	[TRAIT_CALL] = { "call", 8500, 2500, GAIN_CONTEXT },
 	[TRAIT_CONTEXT] = { "context", 8000, SIZE_MAX, GAIN_CONTEXT },
 	[TRAIT_DETAIL] = { "detail", 6500, 4500, GAIN_DETAIL },
 };
@@ -102,7 +103,9 @@ static bool looks_new(struct knowledge *knowledge, const struct sample *sample)
 			is_new = true;
 	}
 	if (was_hollow)
-		is_new = rng_one_in(&knowledge->rng, HOLLOW_RETRY_ONE_IN);
+		is_new = rng_one_in(&knowledge->rng,
+		                    HOLLOW_RETRY_ONE_IN + knowledge->curator.hollow_reviews /
+		                                                  HOLLOW_RETRY_ONE_IN);
 	return is_new || wants_proof(knowledge, sample);
 }
 
@@ -130,8 +133,6 @@ static void record_traits(struct knowledge *knowledge, const struct sample *samp
 		if (symbol->proven &&
 		    (symbol->kind == KIND_KEYWORD || symbol->kind == KIND_OPERATOR))
 			knowledge_report(knowledge, snippet_view(&symbol->text));
-		if (sample->tokens[i].name && is_name(sample->tokens[i].symbol))
-			knowledge_report(knowledge, token_text(sample->text, sample->tokens[i]));
 	}
 }
 
@@ -187,6 +188,9 @@ static void accept(struct knowledge *knowledge, const struct reading *reading, e
 		                (!symbol->seen &&
 		                 (knowledge->corpus.exemplar_count < FIRST_EXEMPLARS ||
 		                  bracket_step(&knowledge->vocabulary, reading->tokens[i].symbol)));
+		if (reading->proofs[i] && reading->tokens[i].name)
+			knowledge_report(knowledge,
+			                 token_text(reading->sample.text, reading->tokens[i]));
 		symbol->proven |= reading->proofs[i] != NO_PROOF;
 		symbol->is_essential |= reading->proofs[i] == ESSENTIAL && !symbol->is_operand;
 	}
@@ -273,6 +277,7 @@ static void review_input(struct knowledge *knowledge, struct bytes text, uint32_
 	struct reading whole;
 	struct trait best = appraise(knowledge, &whole, text, signature);
 	if (best.kind == TRAIT_KINDS) {
+		knowledge->curator.hollow_reviews++;
 		if (note_hollow_traits(knowledge, &whole) && text.size <= LONGEST_HOLLOW_KEPT)
 			accept_hollow(knowledge, &whole);
 		return;

@@ -13,8 +13,9 @@ struct curator {
 	struct hash_map signatures;
 	size_t kept_for[TRAIT_KINDS];
 	size_t kept_hollow;
-	uint64_t kin_version; /* under which the traits were last recorded */
-	uint64_t recorded_at; /* in runs */
+	size_t hollow_reviews; /* that found nothing new but in such text */
+	uint64_t kin_version;  /* under which the traits were last recorded */
+	uint64_t recorded_at;  /* in runs */
 };
 
 void curator_finish(struct curator *curator);

@@ -29,8 +29,7 @@ static struct bytes pick_tail(struct knowledge *knowledge, const struct model_vi
 	/* What is missing may be a whole statement, or the end of one. */
 	const struct corpus *corpus = &knowledge->corpus;
 	if (corpus->exemplar_count > 0 && rng_one_in(rng, 2)) {
-		const struct sample *sample = &corpus->samples[corpus->exemplars[rng_below(
-			rng, 1 + rng_below(rng, corpus->exemplar_count))]];
+		const struct sample *sample = corpus_pick_exemplar(corpus, rng);
 		return sample_rest(sample,
 		                   rng_one_in(rng, 2) ? 0 : rng_below(rng, sample->count + 1));
 	}

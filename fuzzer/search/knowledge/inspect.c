@@ -49,6 +49,7 @@ struct snippet misspell(const struct vocabulary *vocabulary, struct bytes word, 
 enum trial {
 	BY_MISSPELLING,
 	BY_RIVAL,
+	BY_OTHER_RIVAL,
 	BY_UNKNOWN_NAME,
 	BY_JUNK,
 	TRIAL_KINDS
@@ -61,21 +62,27 @@ static void add_replacement(struct slate *slate, const struct sample *sample, si
 	          TRIAL_KINDS * token + trial);
 }
 
-/* A keyword that cannot stand for a name, to see whether the target tells keywords from names at
- * all in some place, as it does not in `a.if`. SYMBOL_EDGE if there is none. */
-static size_t find_rival(const struct vocabulary *vocabulary, size_t symbol)
+/* The lower, the less likely it is to fit anywhere by chance. */
+static size_t fitness_of(const struct symbol *keyword)
 {
-	size_t rival = SYMBOL_EDGE;
+	return keyword->is_essential ? 0 : 1 + (size_t)keyword->entrance_count;
+}
+
+/* Two other reserved words show whether the target tells keywords from names at all in some place,
+ * as it does not in `a.if`. Each is SYMBOL_EDGE if there are too few. */
+static void find_rivals(const struct vocabulary *vocabulary, size_t symbol, size_t rivals[2])
+{
+	const struct symbol *symbols = vocabulary->symbols;
+	rivals[0] = rivals[1] = SYMBOL_EDGE;
 	for (size_t other = 0; other < vocabulary->count; other++) {
-		const struct symbol *entry = &vocabulary->symbols[other];
-		if (other == symbol || !entry->is_reserved)
+		if (other == symbol || !symbols[other].is_reserved)
 			continue;
-		if (entry->is_essential)
-			return other;
-		if (!rival && entry->is_orphan && entry->kin != vocabulary->symbols[symbol].kin)
-			rival = other;
+		size_t worse = rivals[0] && (!rivals[1] || fitness_of(&symbols[rivals[1]]) >
+		                                                   fitness_of(&symbols[rivals[0]]));
+		if (!rivals[worse] ||
+		    fitness_of(&symbols[other]) < fitness_of(&symbols[rivals[worse]]))
+			rivals[worse] = other;
 	}
-	return rival;
 }
 
 static void add_keyword_trials(struct knowledge *knowledge, struct slate *slate,
@@ -85,30 +92,36 @@ static void add_keyword_trials(struct knowledge *knowledge, struct slate *slate,
 	size_t symbol = sample->tokens[token].symbol;
 	struct snippet wrong = misspell(vocabulary, symbol_text(vocabulary, symbol), 0);
 	add_replacement(slate, sample, token, snippet_view(&wrong), BY_MISSPELLING);
-	size_t rival = find_rival(vocabulary, symbol);
-	if (rival)
-		add_replacement(slate, sample, token, symbol_text(vocabulary, rival), BY_RIVAL);
+	size_t rivals[2];
+	find_rivals(vocabulary, symbol, rivals);
+	if (rivals[1]) {
+		add_replacement(slate, sample, token, symbol_text(vocabulary, rivals[0]), BY_RIVAL);
+		add_replacement(slate, sample, token, symbol_text(vocabulary, rivals[1]),
+		                BY_OTHER_RIVAL);
+	}
 	vocabulary->symbols[symbol].proof_attempts++;
 }
 
-static void read_trial(const struct vocabulary *vocabulary, struct reading *reading, size_t i,
-                       enum trial trial, struct answer answer)
+static void read_trial(struct reading *reading, size_t i, enum trial trial, struct answer answer)
 {
 	bool stayed_valid = is_valid(answer);
 	struct token *token = &reading->tokens[i];
 	if (trial == BY_JUNK && stayed_valid) {
 		token->symbol = SYMBOL_FILLER;
 		reading->proofs[i] = NO_PROOF;
-	} else if (trial == BY_UNKNOWN_NAME && stayed_valid &&
-	           answer.signature == reading->sample.signature) {
-		token->name = 0;
+	} else if (trial == BY_UNKNOWN_NAME) {
+		if (stayed_valid && answer.signature == reading->sample.signature)
+			token->name = 0;
+		else
+			reading->proofs[i] = ESSENTIAL;
 	} else if (trial == BY_MISSPELLING && !stayed_valid) {
 		reading->proofs[i] = ESSENTIAL;
-	} else if (trial == BY_RIVAL && reading->proofs[i] != ESSENTIAL) {
-		if (stayed_valid)
-			token->symbol = SYMBOL_NAME;
-		else if (vocabulary->symbols[token->symbol].is_reserved)
+	} else if ((trial == BY_RIVAL || trial == BY_OTHER_RIVAL) &&
+	           reading->proofs[i] == NO_PROOF) {
+		if (!stayed_valid)
 			reading->proofs[i] = IN_PLACE_OF_A_NAME;
+		else if (trial == BY_OTHER_RIVAL)
+			token->symbol = SYMBOL_NAME;
 	}
 }
 
@@ -133,8 +146,14 @@ void inspect_tokens(struct knowledge *knowledge, struct reading *reading, const 
 	}
 	asker_ask_quietly(&knowledge->asker, &slate);
 	for (size_t i = 0; i < slate.count && !knowledge->asker.stopped; i++)
-		read_trial(&knowledge->vocabulary, reading, slate.items[i].tag / TRIAL_KINDS,
+		read_trial(reading, slate.items[i].tag / TRIAL_KINDS,
 		           slate.items[i].tag % TRIAL_KINDS, slate_answer(&slate, i));
+	/* A word that is not reserved may stand anywhere that a name may, with no meaning of its
+	 * own. */
+	for (size_t i = 0; i < end; i++)
+		if (reading->proofs[i] == IN_PLACE_OF_A_NAME &&
+		    !knowledge->vocabulary.symbols[reading->tokens[i].symbol].is_reserved)
+			reading->proofs[i] = NO_PROOF;
 	/* Of a long input, what went uninspected is taken to be like the last token that was. */
 	if (end > 0 && reading->tokens[end - 1].symbol == SYMBOL_FILLER)
 		for (size_t i = end; i < sample->count; i++)
@@ -251,15 +270,20 @@ bool inspect_shorten(struct knowledge *knowledge, const struct reading *reading,
 	struct slate slate = { 0 };
 	for (size_t round = 0; round < SHORTENING_ROUNDS; round++) {
 		slate_clear(&slate);
-		propose_plain(knowledge, sample, trait,
-		              trait.kind == TRAIT_LITERAL && round == 0 ? trait.token : SIZE_MAX,
-		              &slate);
+		/* What a call does may depend on every byte of its arguments. */
+		if (trait.kind != TRAIT_CALL)
+			propose_plain(knowledge, sample, trait,
+			              trait.kind == TRAIT_LITERAL && round == 0 ? trait.token
+			                                                        : SIZE_MAX,
+			              &slate);
 		if (sample->count > (trait.kind == TRAIT_TOKEN ? 1 : SHORT_ENOUGH) &&
 		    trait.kind != TRAIT_DETAIL)
 			propose_cuts(knowledge, sample, trait, &slate);
 		asker_ask_quietly(&knowledge->asker, &slate);
 		size_t best =
-			best_cut(&slate, trait.kind == TRAIT_RESPONSE ? sample->signature : 0);
+			best_cut(&slate, trait.kind == TRAIT_RESPONSE || trait.kind == TRAIT_CALL
+		                                 ? sample->signature
+		                                 : 0);
 		if (best == slate.count)
 			break;
 		shorter->size = 0;

@@ -37,6 +37,17 @@ void knowledge_learn_name(struct knowledge *knowledge, struct bytes name)
 		knowledge->gain += GAIN_NAME;
 }
 
+void knowledge_learn_callee(struct knowledge *knowledge, struct bytes input, size_t name_size)
+{
+	size_t start = input.size - name_size;
+	struct bytes identity = start > 0 && input.data[start - 1] == '.'
+	                                ? input
+	                                : bytes_slice(input, start, input.size);
+	if (knowledge->callees.count < MAX_NAMES && input.size < SNIPPET_MAX &&
+	    hash_map_add(&knowledge->reported, bytes_hash(identity, 1)))
+		bytes_list_add(&knowledge->callees, input);
+}
+
 void knowledge_add_sites_after(struct knowledge *knowledge, struct bytes prefix,
                                struct site_plan plan)
 {
@@ -239,6 +250,7 @@ void knowledge_destroy(struct knowledge *knowledge)
 	corpus_finish(&knowledge->corpus);
 	sites_finish(&knowledge->sites);
 	curator_finish(&knowledge->curator);
+	bytes_list_finish(&knowledge->callees);
 	hash_map_finish(&knowledge->reported);
 	hash_map_finish(&knowledge->hints);
 	hash_map_finish(&knowledge->blames);

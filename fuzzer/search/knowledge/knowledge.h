@@ -25,7 +25,9 @@ struct knowledge {
 	struct curator curator;
 	struct hash_map hints;  /* of a signature, to the symbols that it asks for, 16 bits each */
 	struct hash_map blames; /* of a text's hash, to the number of hangs put down to it */
-	struct hash_map reported;
+				/* Valid inputs that end in a known name, and so may be called. */
+	struct bytes_list callees;
+	struct hash_map reported; /* tokens, and callees */
 	uint64_t gain;
 };
 
@@ -38,6 +40,10 @@ uint16_t knowledge_learn_token(struct knowledge *knowledge, struct bytes text, b
 
 /* The listener hears of it once it is seen in a valid input. */
 void knowledge_learn_name(struct knowledge *knowledge, struct bytes name);
+
+/* The valid input ends in a known name of that size. Keeps the first for each name, and each
+ * member. */
+void knowledge_learn_callee(struct knowledge *knowledge, struct bytes input, size_t name_size);
 
 /* Tells the listener of a token, unless it has heard of it. */
 void knowledge_report(struct knowledge *knowledge, struct bytes token);

@@ -106,17 +106,6 @@ size_t lex(const struct vocabulary *vocabulary, struct bytes text, struct token 
 	return count;
 }
 
-int bracket_step(const struct vocabulary *vocabulary, size_t symbol)
-{
-	const struct symbol *entry = &vocabulary->symbols[symbol];
-	if (entry->kind != KIND_BYTE && entry->kind != KIND_OPERATOR)
-		return 0;
-	uint8_t first = entry->text.data[0];
-	uint8_t last = entry->text.data[entry->text.size - 1];
-	return (last == '(' || last == '[' || last == '{') -
-	       (first == ')' || first == ']' || first == '}');
-}
-
 static void open_bracket(struct context *context, uint16_t symbol)
 {
 	for (size_t i = TRACKED_DEPTH - 1; i > 0; i--)

@@ -50,9 +50,6 @@ static inline uint8_t mirror_byte(uint8_t byte)
 	                                                   : byte;
 }
 
-/* 1 for a symbol that ends in an opening bracket, -1 for one that starts with a closing one. */
-int bracket_step(const struct vocabulary *vocabulary, size_t symbol);
-
 void context_advance(struct context *context, const struct vocabulary *vocabulary, size_t symbol);
 
 struct context context_after(const struct vocabulary *vocabulary, struct bytes text);

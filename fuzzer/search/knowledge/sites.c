@@ -53,7 +53,8 @@ void sites_add(struct sites *sites, enum site_kind kind, const struct site_plan 
 	static const float half_lives[SITE_KINDS] = { [SITE_WORDS] = 8,
 		                                      [SITE_OPERATORS] = 16,
 		                                      [SITE_IN_SAMPLE] = 4,
-		                                      [SITE_IN_COMPLAINT] = 8 };
+		                                      [SITE_IN_COMPLAINT] = 8,
+		                                      [SITE_OF_MEMBER] = 16 };
 	if (sites->kind_counts[kind] == MAX_SITES_OF_A_KIND ||
 	    plan->before.size + plan->after.size > MAX_SITE_BYTES ||
 	    !hash_map_add(&sites->keys, plan->key + kind))
@@ -109,8 +110,8 @@ struct site *sites_pick(struct sites *sites, const struct vocabulary *vocabulary
 		bool has_leads = site->leads_tried < sites->leads.count;
 		/* The chance that a guess is right falls about as its rank rises. */
 		size_t spent = has_leads ? site->leads_tried + site->tried / 4 : site->tried;
-		float yield = site->promise /
-		              (float)(spent / (site->glue.size ? SITE_GROUP_SIZE : 1) + 100);
+		float yield = site->promise * (site->glue.size ? SITE_GROUP_SIZE : 1) /
+		              (float)(spent + 100);
 		if (site->goal && !vocabulary->symbols[site->goal].seen)
 			yield *= GOAL_BOOST;
 		size_t rank;
@@ -134,6 +135,7 @@ bool sites_next_guess(const struct sites *sites, struct site *site, const struct
 	if (!stage)
 		return false;
 	site->tried++;
+	site->is_enumerating = stage->length > 1;
 	*guess = stage->bytes ? (struct snippet){ 0 }
 	                      : snippet_of(words->items[stage->first_word + rank]);
 	for (size_t i = 0; stage->bytes && i < stage->length; i++, rank /= stage->base)

@@ -12,6 +12,7 @@ enum site_kind {
 	SITE_OPERATORS,    /* likewise; the others all take words */
 	SITE_IN_SAMPLE,    /* at a name in a valid input */
 	SITE_IN_COMPLAINT, /* at a name that a new message may be about */
+	SITE_OF_MEMBER,    /* after a value and a dot */
 	SITE_KINDS,
 };
 
@@ -29,6 +30,7 @@ struct site {
 	size_t goal;
 	/* If not empty, many words with this between them can be tried in one run. */
 	struct buffer glue;
+	bool is_enumerating; /* its latest guess was every string of some length, not a word */
 	struct buffer before;
 	struct buffer after;
 	size_t tried;       /* guesses, from the start of the order */

@@ -18,6 +18,8 @@ enum fact {
 	FACT_ODD_BYTE,
 	FACT_NAME,
 	FACT_NAME_NEIGHBOUR,
+	FACT_CALL,
+	FACT_CALL_RESPONSE,
 	FACT_NAME_PAIR,
 	FACT_RESPONSE,
 	FACT_RESPONSE_SYMBOL,
@@ -149,10 +151,33 @@ static void list_spelling(struct listing *listing, struct token token)
 		list_name_spelling(listing, text);
 }
 
+/* The kinds of a call's first arguments, and what came of it. */
+static void list_call(struct listing *listing, size_t name)
+{
+	const struct sample *sample = listing->sample;
+	uint64_t arguments = 0;
+	size_t count = 0;
+	int depth = 1;
+	for (size_t i = listing->token + 2U; i < sample->count && depth > 0; i++) {
+		size_t before = sample->tokens[i - 1].symbol;
+		if (depth == 1 &&
+		    (count == 0 || before == listing->vocabulary->byte_symbols[','])) {
+			size_t kin = symbol_kin(listing->vocabulary, sample->tokens[i].symbol);
+			arguments = count++ < 2 ? arguments << 16 | kin : arguments;
+		}
+		depth += bracket_step(listing->vocabulary, sample->tokens[i].symbol);
+	}
+	add(listing, TRAIT_CALL, FACT_CALL_RESPONSE, sample->signature, name, size_min(count, 4));
+	add(listing, TRAIT_DETAIL, FACT_CALL, arguments, name, size_min(count, 4));
+}
+
 static void list_name(struct listing *listing, struct token token)
 {
 	size_t next = symbol_after((struct cut){ listing->sample, listing->token + 1U });
 	add(listing, TRAIT_NAME, FACT_NAME, token.name, 0, 0);
+	if (bracket_step(listing->vocabulary, next) > 0 && listing->context.depth == 0 &&
+	    !listing->latest_name)
+		list_call(listing, token.name);
 	add(listing, TRAIT_DETAIL, FACT_NAME_NEIGHBOUR, token.name, next, listing->context.last);
 	if (listing->latest_name)
 		add(listing, TRAIT_DETAIL, FACT_NAME_PAIR, token.name, listing->latest_name, 0);

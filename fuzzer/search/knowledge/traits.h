@@ -13,6 +13,7 @@ enum trait_kind {
 	TRAIT_RESPONSE, /* what the target printed */
 	TRAIT_SIZE,
 	TRAIT_NESTING, /* brackets in brackets, a keyword after a keyword */
+	TRAIT_CALL,    /* of a known name, with a new outcome */
 	TRAIT_CONTEXT, /* two tokens side by side */
 	TRAIT_DETAIL,  /* three things together */
 	TRAIT_KINDS,

@@ -9,6 +9,13 @@ static uint16_t new_symbol(struct vocabulary *vocabulary, enum symbol_kind kind,
 	vocabulary->symbols[vocabulary->count] = (struct symbol){
 		.kind = kind, .text = snippet_of(text), .kin = (uint16_t)vocabulary->count
 	};
+	if (kind == KIND_BYTE || kind == KIND_OPERATOR) {
+		uint8_t first = text.data[0];
+		uint8_t last = text.data[text.size - 1];
+		vocabulary->symbols[vocabulary->count].bracket_step =
+			(int8_t)((last == '(' || last == '[' || last == '{') -
+		                 (first == ')' || first == ']' || first == '}'));
+	}
 	return (uint16_t)vocabulary->count++;
 }
 
@@ -146,9 +153,10 @@ struct region *vocabulary_add_region(struct vocabulary *vocabulary, struct bytes
 static bool ends_in_unproven_keyword(const struct vocabulary *vocabulary, struct bytes text)
 {
 	size_t start = text.size;
-	while (start > 0 && is_word_byte(text.data[start - 1]))
+	while (start > 0 && text.size - start < MAX_TOKEN_BYTES &&
+	       is_word_byte(text.data[start - 1]))
 		start--;
-	if (text.size - start < 2)
+	if (text.size - start < 2 || is_digit(text.data[start]))
 		return false;
 	const struct symbol *symbol =
 		&vocabulary->symbols

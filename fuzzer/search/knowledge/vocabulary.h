@@ -40,10 +40,11 @@ struct symbol {
 	uint16_t next_operator; /* with the same first byte */
 	/* The oldest symbol that has behaved as this one has, as one operator may like another. */
 	uint16_t kin;
-	bool is_operand;   /* it may stand in most places where a name may */
-	bool is_orphan;    /* a keyword that is viable at few landmarks, if any */
-	bool is_reserved;  /* it has been refused where a name was accepted */
-	bool is_essential; /* it has been needed where a name was refused */
+	int8_t bracket_step;
+	bool is_operand;         /* it may stand in most places where a name may */
+	uint16_t entrance_count; /* how many landmarks it is viable at */
+	bool is_reserved;        /* it has been refused where a name was accepted */
+	bool is_essential;       /* it has been needed where a name was refused */
 	bool any_case;
 	bool seen;   /* in a valid input, outside regions */
 	bool proven; /* and, for a keyword, a mere name would not have done there */
@@ -116,6 +117,12 @@ static inline struct bytes symbol_text(const struct vocabulary *vocabulary, size
 	return snippet_view(&vocabulary->symbols[symbol].text);
 }
 
+/* 1 for a symbol that ends in an opening bracket, -1 for one that starts with a closing one. */
+static inline int bracket_step(const struct vocabulary *vocabulary, size_t symbol)
+{
+	return vocabulary->symbols[symbol].bracket_step;
+}
+
 static inline size_t symbol_kin(const struct vocabulary *vocabulary, size_t symbol)
 {
 	return vocabulary->symbols[symbol].kin;
@@ -125,6 +132,12 @@ static inline size_t symbol_kin(const struct vocabulary *vocabulary, size_t symb
 static inline bool often_misleads(const struct symbol *symbol)
 {
 	return symbol->space_failures > 0 && symbol->space_failures * 4 >= symbol->space_trials;
+}
+
+/* As `else` is, until the one place for it has been found. */
+static inline bool is_orphan(const struct symbol *symbol)
+{
+	return symbol->kind == KIND_KEYWORD && !symbol->seen && symbol->entrance_count <= 1;
 }
 
 /* As a dot is, which a target may call viable wherever a number might be starting. */

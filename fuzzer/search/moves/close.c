@@ -64,7 +64,7 @@ static float merit_of(const struct vocabulary *vocabulary, size_t symbol, size_t
 		return 0;
 	if (entry->blank_failures * 4 < entry->blank_trials && symbol != SYMBOL_NEWLINE)
 		return PENALTY * PENALTY;
-	if (entry->kind == KIND_KEYWORD && !entry->seen && entry->is_orphan)
+	if (is_orphan(entry))
 		return 1 / PENALTY;
 	return is_often_a_dead_end(entry) ? PENALTY : 1;
 }

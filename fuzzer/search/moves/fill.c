@@ -224,7 +224,7 @@ static void fill_finish(void *state)
 
 const struct move fill_move = {
 	.name = "fill",
-	.share = 2,
+	.share = 1,
 	.share_until_valid = 40,
 	.delay = 3000,
 	.state_size = sizeof(struct filling),

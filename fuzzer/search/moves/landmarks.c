@@ -1,6 +1,7 @@
 #include "search/moves/landmarks.h"
 
 #include "base/alloc.h"
+#include "base/ascii.h"
 
 #define LEAST_LANDMARKS 6 /* to judge by */
 #define LEAST_NAME_LANDMARKS 6
@@ -93,7 +94,7 @@ void landmarks_find_kin(struct landmarks *landmarks, struct vocabulary *vocabula
 		entry->is_operand = 2 * entrances.shared_with_names > entrances.open_to_names;
 		entry->is_reserved |= entry->kind == KIND_KEYWORD &&
 		                      entrances.shared_with_names < entrances.open_to_names;
-		entry->is_orphan = entry->kind == KIND_KEYWORD && entrances.count <= 1;
+		entry->entrance_count = (uint16_t)entrances.count;
 		entry->kin = (uint16_t)symbol;
 		if (entry->kind == KIND_KEYWORD && is_mostly_a_name(entrances)) {
 			entry->kin = SYMBOL_NAME;
@@ -109,7 +110,8 @@ void landmarks_find_kin(struct landmarks *landmarks, struct vocabulary *vocabula
 		    bracket_step(vocabulary, symbol) != 0)
 			continue;
 		uint64_t *kin =
-			hash_map_at(&oldest, mix_bits(entrances.digest + landmarks->exits[symbol]));
+			hash_map_at(&oldest, fact_key(1, entrances.digest, landmarks->exits[symbol],
+		                                      is_space(entry->text.data[0])));
 		if (*kin == 0)
 			*kin = symbol;
 		entry->kin = (uint16_t)*kin;

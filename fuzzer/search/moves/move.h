@@ -21,6 +21,7 @@ extern const struct move branch_move;
 extern const struct move splice_move;
 extern const struct move nest_move;
 extern const struct move literals_move;
+extern const struct move calls_move;
 extern const struct move havoc_move;
 extern const struct move stress_move;
 extern const struct move fill_move;

@@ -21,7 +21,10 @@ struct nesting {
 
 static const struct sample *pick_sample(struct knowledge *knowledge)
 {
-	return corpus_pick(&knowledge->corpus, &knowledge->vocabulary, &knowledge->rng);
+	const struct corpus *corpus = &knowledge->corpus;
+	if (corpus->exemplar_count > 0 && rng_one_in(&knowledge->rng, 2))
+		return corpus_pick_exemplar(corpus, &knowledge->rng);
+	return corpus_pick(corpus, &knowledge->vocabulary, &knowledge->rng);
 }
 
 static void try_frame(struct knowledge *knowledge, struct slate *slate, struct frame *trial)
@@ -39,6 +42,9 @@ static void try_frame(struct knowledge *knowledge, struct slate *slate, struct f
 	vocabulary_join(vocabulary, slate, after);
 	/* White space fits in any gap. */
 	if (before.size > SNIPPET_MAX || after.size > SNIPPET_MAX || core->count < 2)
+		return;
+	/* That would only put one input after another. */
+	if (is_valid(asker_recall(&knowledge->asker, before, NO_BYTES)))
 		return;
 	struct context context = { 0 };
 	for (size_t i = 0; i < start; i++)
@@ -100,7 +106,7 @@ static bool nest_play(struct knowledge *knowledge, void *state, struct slate *sl
 
 const struct move nest_move = {
 	.name = "nest",
-	.share = 5,
+	.share = 7,
 	.delay = 2000,
 	.state_size = sizeof(struct nesting),
 	.play = nest_play,

@@ -1,5 +1,6 @@
 #include "search/moves/operators.h"
 
+#include "base/ascii.h"
 #include "search/knowledge/inspect.h"
 
 #define MAX_OPERATORS 120
@@ -73,6 +74,9 @@ static bool is_operator(struct knowledge *knowledge, struct slate *slate, struct
                         struct bytes guess)
 {
 	slate_clear(slate);
+	/* That is a string with something in it. */
+	if (is_quote(guess.data[0]) && guess.data[0] != guess.data[guess.size - 1])
+		return false;
 	if (!add_variants(&knowledge->vocabulary, slate, before, guess))
 		return false;
 	asker_ask(&knowledge->asker, slate);
@@ -95,7 +99,8 @@ static bool is_operator(struct knowledge *knowledge, struct slate *slate, struct
 size_t operators_learn(struct knowledge *knowledge, struct bytes before,
                        const struct bytes_list *guesses)
 {
-	if (guesses->count == 0 || count_operators(&knowledge->vocabulary) >= MAX_OPERATORS)
+	if (guesses->count == 0 || count_operators(&knowledge->vocabulary) >= MAX_OPERATORS ||
+	    is_viable(asker_ask_one(&knowledge->asker, before, JUNK, NO_BYTES)))
 		return 0;
 	struct slate slate = { 0 };
 	struct bytes found[MOST_AT_ONCE + 1];

@@ -91,6 +91,10 @@ static uint8_t find_escape(struct knowledge *knowledge, struct bytes opened, str
 static bool add_region(struct knowledge *knowledge, struct bytes opened, struct bytes opener,
                        struct bytes closer)
 {
+	/* That is a string that was not recognised, with something in it. */
+	if (is_quote(opener.data[0]) && (opener.data[opener.size - 1] != opener.data[0] ||
+	                                 (opener.data[0] == '"' && closer.data[0] == '\n')))
+		return false;
 	uint8_t escape = find_escape(knowledge, opened, closer);
 	if (!vocabulary_add_region(&knowledge->vocabulary, opener, closer, escape))
 		return false;
@@ -138,7 +142,8 @@ static bool learn_region(struct knowledge *knowledge, struct bytes text, struct 
 	/* The region may be a token that is not allowed here. */
 	if (!learned && opener.size == 1 &&
 	    !is_viable_with(knowledge, buffer_view(&opened), closers.items[0], junk) &&
-	    is_viable_with(knowledge, buffer_view(&opened), bytes_of_string("\n"), junk))
+	    (is_quote(opener.data[0]) ||
+	     is_viable_with(knowledge, buffer_view(&opened), bytes_of_string("\n"), junk)))
 		learned = add_region(knowledge, buffer_view(&opened), opener, closers.items[0]);
 	buffer_finish(&opened);
 	bytes_list_finish(&closers);
@@ -208,9 +213,10 @@ static void try_quotes(struct knowledge *knowledge, struct bytes text, struct by
 	struct buffer opened = { 0 };
 	buffer_append(&opened, text);
 	buffer_append(&opened, quote);
-	if (!is_viable_with(knowledge, buffer_view(&opened), NO_BYTES, NO_BYTES) &&
-	    is_viable_with(knowledge, buffer_view(&opened), JUNK, quote) &&
-	    !is_viable_with(knowledge, buffer_view(&opened), JUNK, NO_BYTES))
+	struct snippet closed = snippet_of(JUNK);
+	snippet_append(&closed, quote);
+	if (is_viable_with(knowledge, buffer_view(&opened), snippet_view(&closed), NO_BYTES) &&
+	    !is_viable_with(knowledge, buffer_view(&opened), snippet_view(&closed), JUNK))
 		add_region(knowledge, buffer_view(&opened), quote, quote);
 	buffer_finish(&opened);
 }

@@ -10,6 +10,6 @@ struct bytes regions_accepted_junk(struct knowledge *knowledge, struct bytes tex
  * frontier whatever the target still reacts to there. */
 void regions_explore(struct knowledge *knowledge, struct bytes text, struct bytes junk);
 
-/* For a text that accepts no junk: tries whole quoted strings, for targets that call an open one
- * wrong, and notes where a known opener opens nothing. */
+/* For a text that accepts no junk: tries whole quoted strings, which works even if the target calls
+ * an open one wrong, and notes where a known opener opens nothing. */
 void regions_check(struct knowledge *knowledge, struct bytes text, const struct context *context);

@@ -98,6 +98,8 @@ static bool acts_as_keyword(const struct slate *slate)
 		return true;
 	if (is_valid(slate_answer(slate, WRONG)))
 		return !is_valid(slate_answer(slate, WORD));
+	if (is_valid(slate_answer(slate, WORD)) && !slate_answer(slate, WRONG).signature)
+		return true;
 	return word.kind == VERDICT_INCOMPLETE && wrong.kind == VERDICT_INCOMPLETE &&
 	       word.signature != wrong.signature;
 }
@@ -152,8 +154,9 @@ static void learn_word(struct knowledge *knowledge, const struct site *site,
 	bool is_command = word.size > 2 && are_alike(slate, site, WORD, SHORTENED) &&
 	                  !are_alike(slate, site, WRONG, SHORTENED) &&
 	                  !vocabulary_find(vocabulary, bytes_slice(word, 0, word.size - 1)).symbol;
-	/* A very short word is too easily taken for an echo of something else in a message. */
-	if (word.size <= 2 && !may_be_part &&
+	/* Among very short or made-up words, some are bound to be taken for a part of the message.
+	 */
+	if ((word.size <= 2 || site->is_enumerating) && !may_be_part &&
 	    slate_answer(slate, WORD).kind == slate_answer(slate, WRONG).kind &&
 	    slate_answer(slate, WORD_ENDED).kind == slate_answer(slate, WRONG_ENDED).kind)
 		return;
@@ -177,6 +180,11 @@ static void learn_word(struct knowledge *knowledge, const struct site *site,
 			                       slate_answer(slate, spelling), 0);
 	} else if (!both_dead || is_viable(slate_answer(slate, WORD_ENDED))) {
 		knowledge_learn_name(knowledge, word);
+		if (site_is_at_end(site) && is_valid(slate_answer(slate, WORD)))
+			knowledge_learn_callee(knowledge,
+			                       bytes_slice(slate_text(slate, spelling), 0,
+			                                   site->before.size + word.size),
+			                       word.size);
 	}
 }
 
@@ -275,10 +283,8 @@ static bool open_site(struct knowledge *knowledge, struct site *site)
 	struct answer plain = asker_ask_one(&knowledge->asker, buffer_view(&site->before),
 	                                    bytes_of_string(controls[CONTROL_COUNT / 2]),
 	                                    buffer_view(&site->after));
-	if (plain.kind > VERDICT_INCORRECT) { /* every guess would crash or hang */
-		site->promise = 0;
+	if (plain.kind > VERDICT_INCORRECT) /* every guess would crash or hang */
 		return false;
-	}
 	/* The target may not have judged the word yet, and will not until it ends. */
 	if (site->after.size == 0 && site->kind != SITE_OPERATORS &&
 	    plain.kind == VERDICT_INCOMPLETE && knowledge->vocabulary.has_spaces)
@@ -294,8 +300,14 @@ static bool screen_play(struct knowledge *knowledge, void *state, struct slate *
 	                               &knowledge->setup->options.words);
 	if (!site)
 		return false;
-	if (site->tried == 0 && site->leads_tried == 0 && !open_site(knowledge, site))
+	bool is_in_region =
+		context_after(&knowledge->vocabulary, buffer_view(&site->before)).last ==
+		SYMBOL_FILLER;
+	if (is_in_region ||
+	    (site->tried == 0 && site->leads_tried == 0 && !open_site(knowledge, site))) {
+		site->promise = 0;
 		return true;
+	}
 	for (size_t i = 0; i < CONTROL_COUNT; i++)
 		add_at(slate, site, bytes_of_string(controls[i]));
 	struct bytes_list guesses = { 0 };

@@ -61,7 +61,7 @@ void sieve_prepare(struct knowledge *knowledge, struct site *site)
 		struct bytes glue = buffer_view(&site->glue);
 		if (glue.size > 0 && !is_word_byte(glue.data[0]) &&
 		    glue_works(knowledge, site, plain)) {
-			knowledge->sites.glued_count++;
+			site->promise += 1 / (float)++knowledge->sites.glued_count;
 			return;
 		}
 		site->glue.size = 0;

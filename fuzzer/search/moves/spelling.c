@@ -49,7 +49,7 @@ static void grow_once(struct knowledge *knowledge, const struct site *site, stru
 	bool takes_punctuation = after.size > 0 && letters.size == 0 && others.size == 1;
 	if (takes_punctuation)
 		letters = others;
-	else if (letters.size > MOST_BRANCHES ||
+	else if ((letters.size > MOST_BRANCHES && stem.size > 1) ||
 	         (!is_abbreviation && (others.size > 0 || is_valid(slate_answer(&slate, 0)))))
 		learn(knowledge, site, stem);
 	for (size_t i = 0; letters.size <= MOST_BRANCHES && i < letters.size; i++) {

@@ -16,6 +16,7 @@
 #define BLANK_TRIALS 24
 #define BLANK_TOLERANCE 40 /* one failure in so many */
 #define FEW_WAYS_ON 3
+#define WIDEST_FIELD 10
 #define ORDINARY_DOUBT 2
 #define ROOT_PROMISE 12
 #define LEAST_TO_GENERALISE 6
@@ -203,7 +204,10 @@ static void offer_follower(struct visit *visit, size_t symbol, struct bytes text
 			arrival.worst_rank = RANK_CONSTRUCT;
 		bool is_wanted = entry->kind == KIND_KEYWORD && !entry->seen &&
 		                 visit->place->is_alive && visit->place->rank <= RANK_CONSTRUCT;
-		if (is_wanted || is_forced)
+		bool is_plain_operand = (symbol == SYMBOL_NAME || symbol == SYMBOL_NUMBER) &&
+		                        visit->context.last == visit->place->goal;
+		if (is_wanted || is_plain_operand ||
+		    (is_forced && (visit->ways_on == 0 || !is_often_a_dead_end(entry))))
 			arrival.worst_rank = RANK_EXAMPLE;
 		if (arrival.worst_rank ||
 		    (visit->place->rank <= RANK_EXAMPLE + 1 && visit->context.keyword))
@@ -313,6 +317,31 @@ static void take_bearings(struct visit *visit)
 	frontier_reward(&visit->knowledge->frontier, visit->vocabulary, visit->place);
 }
 
+/* A word that nothing may follow may be a field of fixed width that is not yet full. */
+static void lengthen_field(struct visit *visit)
+{
+	struct slate *slate = visit->slate;
+	slate_clear(slate);
+	for (size_t extra = 1; extra < WIDEST_FIELD; extra++) {
+		slate_write(slate, visit->text);
+		for (size_t i = 0; i < extra; i++)
+			buffer_append_byte(&slate->text, visit->text.data[visit->text.size - 1]);
+		slate_end(slate, 0);
+	}
+	asker_ask(&visit->knowledge->asker, slate);
+	size_t full = 0;
+	while (full < slate->count && is_viable(slate_answer(slate, full)))
+		full++;
+	if (full == 0 || full == slate->count)
+		return;
+	struct arrival arrival = { .context = visit->context,
+		                   .answer = slate_answer(slate, full - 1),
+		                   .worst_rank = RANK_EXAMPLE,
+		                   .doubt = visit->place->doubt };
+	frontier_offer(&visit->knowledge->frontier, visit->vocabulary, slate_text(slate, full - 1),
+	               &arrival);
+}
+
 static void survey_syntax(struct visit *visit)
 {
 	struct survey *survey = visit->survey;
@@ -332,6 +361,9 @@ static void survey_syntax(struct visit *visit)
 	visit->vocabulary->has_spaces = survey->met_space || survey->count < SURVEYS_TO_MISS_SPACES;
 	learn_from_answers(visit);
 
+	if (!takes_space && visit->vocabulary->has_spaces && visit->text.size > 0 &&
+	    is_word_byte(visit->text.data[visit->text.size - 1]))
+		lengthen_field(visit);
 	if (visit->is_new)
 		regions_check(visit->knowledge, visit->text, &visit->context);
 	/* Where a token is still unknown, different states look alike. */
@@ -340,6 +372,20 @@ static void survey_syntax(struct visit *visit)
 	                        symbol_kin(visit->vocabulary, visit->context.last), 0);
 	if (visit->is_new || (visit->ways_on == 0 && hash_map_add(&survey->tested, key)))
 		add_sites(visit);
+}
+
+/* With only yes or no to go by, a word shows itself only in a whole valid input. */
+static void add_blind_sites(struct sites *sites)
+{
+	static const char *const endings[] = {
+		"", ";", "\n", " 1;", " a\n", " 1", "()", "{}", "."
+	};
+	for (size_t i = 0; i < sizeof endings / sizeof *endings; i++) {
+		struct site_plan plan = { .key = mix_bits(i + 1),
+			                  .after = bytes_of_string(endings[i]),
+			                  .promise = i == 0 ? ROOT_PROMISE / 2.0F : 2 };
+		sites_add(sites, SITE_WORDS, &plan);
+	}
 }
 
 static void survey_free_text(struct visit *visit, struct bytes junk)
@@ -351,8 +397,7 @@ static void survey_free_text(struct visit *visit, struct bytes junk)
 	if (hash_map_add(&visit->survey->tested, key))
 		regions_explore(knowledge, visit->text, junk);
 	if (visit->text.size == 0)
-		sites_add(&knowledge->sites, SITE_WORDS,
-		          &(struct site_plan){ .key = 1, .promise = ROOT_PROMISE });
+		add_blind_sites(&knowledge->sites);
 }
 
 /* Symbols may have turned out to be kin since the place was queued. */

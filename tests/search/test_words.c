@@ -1,0 +1,117 @@
+/* Guessing at tokens from a program's files. */
+#include "base/hash_map.h"
+#include "base/output_shape.h"
+#include "base/rng.h"
+#include "tests/support/sandbox.h"
+#include "words/words.h"
+#include <criterion/criterion.h>
+#include <sys/stat.h>
+
+#define NOWHERE SIZE_MAX
+
+static struct bytes_list words_in(const char *path)
+{
+	struct bytes_list paths = { 0 };
+	struct bytes_list words = { 0 };
+	bytes_list_add(&paths, bytes_of_string(path));
+	words_collect(&paths, &words);
+	bytes_list_finish(&paths);
+	return words;
+}
+
+static size_t rank_of(const struct bytes_list *words, const char *word)
+{
+	for (size_t i = 0; i < words->count; i++)
+		if (bytes_equal(words->items[i], bytes_of_string(word)))
+			return i;
+	return NOWHERE;
+}
+
+Test(words, come_from_an_elf_file)
+{
+	struct bytes_list words = words_in("/proc/self/exe");
+	/* Spelled backwards here, as any literal of this test is in the file too. */
+	const char *backwards = "mrofitnaxelp";
+	char word[16] = { 0 };
+	for (size_t i = 0; backwards[i]; i++)
+		word[strlen(backwards) - 1 - i] = backwards[i];
+	cr_assert_neq(rank_of(&words, backwards), NOWHERE);
+	cr_assert_eq(rank_of(&words, word), NOWHERE);
+	bytes_list_finish(&words);
+}
+
+Test(words, whole_and_quoted_strings_come_before_pieces)
+{
+	const char *script =
+		"elseif\nexpected 'until' here\nContinue outside a loop\n~=\nTOKEN_GLYPH\n";
+	struct bytes_list words = words_in(sandbox_write("script", bytes_of_string(script)));
+	const char *const in_order[] = { "elseif", "until", "loop", "if" };
+	for (size_t i = 1; i < 4; i++)
+		cr_expect_lt(rank_of(&words, in_order[i - 1]), rank_of(&words, in_order[i]), "%s",
+		             in_order[i]);
+	const char *const present[] = { "if", "continue", "~=", "glyph" };
+	for (size_t i = 0; i < 4; i++)
+		cr_expect_neq(rank_of(&words, present[i]), NOWHERE, "%s", present[i]);
+	bytes_list_finish(&words);
+}
+
+Test(words, are_cut_from_packed_keywords)
+{
+	const char *pack = "FLOURISHIMMERIDIANTLEREMITEMPESTRANGERMINATEXTILE\n";
+	struct bytes_list words = words_in(sandbox_write("script", bytes_of_string(pack)));
+	cr_assert_neq(rank_of(&words, "SHIMMER"), NOWHERE);
+	cr_assert_neq(rank_of(&words, "TEMPEST"), NOWHERE);
+	bytes_list_finish(&words);
+}
+
+Test(words, what_is_not_a_readable_file_gives_none)
+{
+	cr_assert_eq(mkfifo(sandbox_path("pipe"), 0600), 0);
+	sandbox_write("empty", bytes_of_string(""));
+	const char *const names[] = { "pipe", "empty", "missing", "." };
+	for (size_t i = 0; i < 4; i++)
+		cr_expect_eq(words_in(sandbox_path(names[i])).count, 0, "%s", names[i]);
+}
+
+Test(words, any_file_gives_distinct_words_within_the_limits)
+{
+	for (uint64_t seed = 0; seed < 12; seed++) {
+		struct rng rng = { seed };
+		struct buffer file = { 0 };
+		buffer_append(&file, bytes_of_string(seed % 3 == 0 ? "\177ELF\2\1\1" : ""));
+		for (size_t left = seed == 1 ? 600000 : rng_below(&rng, 3000); left > 0; left--) {
+			static const char bytes[] = "abcdefgHIJK_09 \n'\"<=>%";
+			buffer_append_byte(
+				&file, seed % 3 == 0
+					       ? (uint8_t)rng_next(&rng)
+					       : (uint8_t)bytes[rng_below(&rng, sizeof bytes - 1)]);
+		}
+		struct bytes_list words = words_in(sandbox_write("file", buffer_view(&file)));
+		struct hash_map seen = { 0 };
+		size_t faults = 0;
+		for (size_t i = 0; i < words.count; i++)
+			faults += words.items[i].size < 2 || words.items[i].size > WORDS_MAX_SIZE ||
+			          !hash_map_add(&seen, bytes_hash(words.items[i], 0));
+		cr_expect_eq(faults, 0);
+		cr_expect(seed == 1 ? words.count == WORDS_MAX_COUNT
+		                    : words.count < WORDS_MAX_COUNT);
+		hash_map_finish(&seen);
+		bytes_list_finish(&words);
+		buffer_finish(&file);
+	}
+}
+
+Test(output_shape, ignores_numbers_and_echoes_but_not_the_targets_own_words)
+{
+	struct bytes input = bytes_of_string("Quux.size");
+	const char *const pairs[][2] = { { "12\n", "7.5\n" },
+		                         { "<ptr_1f>", "<ptr_2e>" },
+		                         { "quux", "size" },
+		                         { "\"x y\"", "\"\"" } };
+	for (size_t i = 0; i < 4; i++) {
+		uint64_t shape = output_shape(bytes_of_string(pairs[i][0]), input);
+		cr_expect_eq(shape, output_shape(bytes_of_string(pairs[i][1]), input), "%s",
+		             pairs[i][0]);
+		cr_expect_neq(shape, output_shape(bytes_of_string("undefined\n"), input));
+	}
+}
