@@ -245,10 +245,10 @@ const struct command enumerate_command = {
 	.summary = "Print every valid input up to a length",
 	.description =
 		"Prints each valid input of up to N bytes (at most 1024) once, as a line like "
-	        "those "
+		"those "
 		"of valid.jsonl. The inputs are made of the bytes of --alphabet and the tokens of "
 		"-x; with neither, of printable ASCII. The last line on standard error says "
-	        "whether "
+		"whether "
 		"the walk was whole.",
 	.option_groups = OPTIONS_TO_RUN_A_TARGET | OPTIONS_LIMITS | OPTIONS_ADAPTER |
 	                 OPTIONS_SAMPLES | OPTIONS_ALPHABET | OPTIONS_ENUMERATE,

@@ -94,9 +94,9 @@ const struct command generate_command = {
 	.usage = "[options] GRAMMAR",
 	.summary = "Make inputs from a grammar, without the target",
 	.description = "Samples a grammar.json, in the format of AFL++'s Grammar-Mutator and of at "
-	               "most 16M "
+		       "most 16M "
 		       "and 20000 rules, choosing uniformly among alternatives. Prints lines like "
-	               "those of "
+		       "those of "
 		       "valid.jsonl. The same seed gives the same inputs, and they may repeat.",
 	.option_groups = OPTIONS_GENERATE | OPTIONS_GENERATED | OPTIONS_SEED,
 	.operand = "grammar",

@@ -81,10 +81,7 @@ static void print_bnf(const struct learned *learned, struct buffer *text)
 	buffer_append_format(text, "# Learned by bfuzz: ");
 	describe(learned, text);
 	buffer_append_format(text, ".\n");
-	if (learned->has_blanks)
-		buffer_append_format(text,
-		                     "# <ws> may go between any two tokens, and must part those "
-		                     "that would run together.\n");
+	buffer_append(text, buffer_view(&learned->notes));
 	grammar_print_bnf(&learned->brief, text);
 }
 

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/alloc.h"
+#include "base/escape.h"
 #include "grammar/learn/factor.h"
 #include "grammar/learn/spell_out.h"
 #include "grammar/left_recursion.h"
@@ -16,6 +18,7 @@ void learned_finish(struct learned *learned)
 {
 	grammar_finish(&learned->full);
 	grammar_finish(&learned->brief);
+	buffer_finish(&learned->notes);
 	*learned = (struct learned){ 0 };
 }
 
@@ -74,25 +77,67 @@ static void allow_nothing(struct lexicon *lexicon, struct grammar *grammar)
 	grammar_add(grammar, GRAMMAR_START, whole.symbols + 1, blank_alone);
 }
 
-static void make_grammars(struct lexicon *lexicon, const struct sketch *sketch,
+static void make_brief(struct lexicon *lexicon, const struct sketch *sketch,
+                       const struct clashes *clashes, struct grammar *brief)
+{
+	struct grammar tokens = { 0 };
+	sketch_factor(sketch, &tokens);
+	grammar_tidy(&tokens);
+	spell_out_briefly(&tokens, lexicon, clashes, brief);
+	allow_nothing(lexicon, brief);
+	grammar_tidy(brief);
+	grammar_finish(&tokens);
+}
+
+static void make_full(struct lexicon *lexicon, const struct sketch *sketch,
+                      const struct clashes *clashes, struct grammar *full)
+{
+	struct grammar tokens = { 0 };
+	sketch_factor(sketch, &tokens);
+	grammar_tidy(&tokens);
+	grammar_remove_left_recursion(&tokens);
+	grammar_tidy(&tokens);
+	spell_out_fully(&tokens, lexicon, clashes, full);
+	allow_nothing(lexicon, full);
+	grammar_tidy(full);
+	grammar_finish(&tokens);
+}
+
+static void write_notes(const struct syntax *syntax, struct buffer *notes)
+{
+	const struct lexicon *lexicon = syntax->lexicon;
+	if (lexicon->spacing.free)
+		buffer_append_format(notes,
+		                     "# <ws> may go between any two tokens, and must part those "
+		                     "that would run together.\n");
+	if (lexicon->spacing.ignores_tail)
+		buffer_append_format(notes,
+		                     "# The target also accepts anything after a whole input.\n");
+	if (!syntax->scope.is_known || syntax->is_stale)
+		return;
+	buffer_append_format(notes, "# In some parts only, grammar.json also allows ");
+	escape_for_display(notes, buffer_view(&lexicon->tokens[syntax->scope.token].text),
+	                   SIZE_MAX);
+	buffer_append_format(notes, " for ");
+	escape_for_display(notes, buffer_view(&lexicon->tokens[syntax->scope.twin].text), SIZE_MAX);
+	buffer_append_byte(notes, '\n');
+}
+
+static void make_grammars(struct syntax *syntax, const struct phrases *sentences,
                           struct learned *learned)
 {
 	struct clashes clashes;
-	struct grammar tokens = { 0 };
-	clashes_find(&clashes, lexicon, sketch);
-	sketch_factor(sketch, &tokens);
-	grammar_tidy(&tokens);
-	spell_out_briefly(&tokens, lexicon, &clashes, &learned->brief);
-	allow_nothing(lexicon, &learned->brief);
-	grammar_tidy(&learned->brief);
-
-	grammar_remove_left_recursion(&tokens);
-	grammar_tidy(&tokens);
-	spell_out_fully(&tokens, lexicon, &clashes, &learned->full);
-	allow_nothing(lexicon, &learned->full);
-	grammar_tidy(&learned->full);
-	grammar_finish(&tokens);
-	learned->has_blanks = lexicon->spacing.free;
+	struct sketch *brief = syntax_prune(syntax, sentences);
+	struct sketch *full = alloc_zeroed(1, sizeof *full);
+	*full = *brief;
+	if (!syntax->is_stale)
+		syntax_restore_scoped(syntax, full);
+	clashes_find(&clashes, syntax->lexicon, full);
+	make_brief(syntax->lexicon, brief, &clashes, &learned->brief);
+	make_full(syntax->lexicon, full, &clashes, &learned->full);
+	write_notes(syntax, &learned->notes);
+	free(brief);
+	free(full);
 }
 
 bool draft_grammar(struct syntax *syntax, const struct phrases *sentences,
@@ -103,9 +148,7 @@ bool draft_grammar(struct syntax *syntax, const struct phrases *sentences,
 	    (has_best && syntax_is_over(syntax)))
 		return false;
 	struct learned learned = { 0 };
-	struct sketch *sketch = syntax_prune(syntax, sentences);
-	make_grammars(syntax->lexicon, sketch, &learned);
-	free(sketch);
+	make_grammars(syntax, sentences, &learned);
 	learned.precision =
 		measure_precision(&learned.full, syntax->lexicon->questions, syntax->rng);
 	learned.coverage = measure_coverage(&learned.full, inputs);

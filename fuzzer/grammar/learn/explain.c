@@ -15,14 +15,6 @@ struct site {
 	uint64_t merit;
 };
 
-static size_t count_holes(const struct form *form)
-{
-	size_t count = 0;
-	for (size_t i = 0; i < HOLE_SET_WORDS; i++)
-		count += (size_t)__builtin_popcountll(form->fits.words[i]);
-	return count;
-}
-
 /* The tokens that fit the most holes. */
 static size_t find_stand_ins(const struct sketch *sketch, struct phrase stand_ins[STAND_INS])
 {
@@ -31,7 +23,7 @@ static size_t find_stand_ins(const struct sketch *sketch, struct phrase stand_in
 	for (; count < size_min(STAND_INS, sketch->token_count); count++) {
 		size_t best = 0, most = 0;
 		for (unsigned token = 0; token < sketch->token_count; token++) {
-			size_t holes = count_holes(&sketch->forms[sketch->token_forms[token]]);
+			size_t holes = form_count_holes(&sketch->forms[sketch->token_forms[token]]);
 			if (!byte_set_has(&taken, token) && holes >= most) {
 				best = token;
 				most = holes;
@@ -196,8 +188,23 @@ static bool recurs(struct syntax *syntax, const struct hole *hole, bool roomy,
 	return false;
 }
 
-/* The best site has balanced brackets; then is a repetition or a true alternative; and then is
- * short. */
+/* The fewest phrases of known forms that make up a span. */
+static size_t count_parts(const struct sketch *sketch, const struct phrase *span)
+{
+	size_t fewest[PHRASE_MAX_TOKENS + 1] = { 0 }; /* for the tokens from here on */
+	for (size_t start = span->count; start-- > 0;) {
+		fewest[start] = fewest[start + 1] + 1;
+		for (size_t end = start + 2; end <= span->count; end++) {
+			struct phrase part = phrase_slice(span, start, end);
+			if (sketch_find(sketch, &part) != SKETCH_MAX_FORMS)
+				fewest[start] = size_min(fewest[start], fewest[end] + 1);
+		}
+	}
+	return fewest[0];
+}
+
+/* The best site has balanced brackets; then is a repetition or a true alternative; then has
+ * the fewest parts; and then is short. */
 static void consider_site(struct syntax *syntax, const struct phrase *span, struct site site,
                           struct site *best)
 {
@@ -209,6 +216,8 @@ static void consider_site(struct syntax *syntax, const struct phrase *span, stru
 	size_t reach = roomy ? measure_reach(syntax, site.hole, span) : 0;
 	site.merit = is_balanced(syntax->lexicon, span);
 	site.merit = site.merit << 1 | (reach >= WIDE_REACH || recurs(syntax, hole, roomy, span));
+	site.merit = site.merit << 8 | (uint8_t)~count_parts(syntax->sketch, span);
+	site.merit = site.merit << 1 | (reach >= WIDE_REACH);
 	site.merit = site.merit << 8 | (uint8_t)~span->count;
 	site.merit = site.merit << 8 | reach;
 	site.merit = site.merit << 16 | hole->filler_count;
@@ -255,7 +264,7 @@ static size_t choose_parts(struct syntax *syntax, const struct phrase *phrase,
 			if (form == SKETCH_MAX_FORMS)
 				continue;
 			size_t merit = best[end].merit + (span.count - 1U) * SKETCH_MAX_HOLES +
-			               count_holes(&sketch->forms[form]);
+			               form_count_holes(&sketch->forms[form]);
 			struct place place = {
 				phrase_slice(&sentence, 0, home->left.count + start),
 				phrase_slice(&sentence, home->left.count + end, sentence.count),
@@ -279,6 +288,8 @@ bool syntax_explain(struct syntax *syntax, const struct phrase *sentence)
 		if (small.tokens[i] >= syntax->sketch->token_count)
 			return false;
 	cut_down(syntax, &small);
+	if (syntax_use_twin(syntax, &small) && syntax_parses(syntax, &small))
+		return false;
 	if (syntax_revive(syntax, &small))
 		return true;
 	if (small.count > MAX_SENTENCE_TOKENS)

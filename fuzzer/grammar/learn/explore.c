@@ -8,8 +8,7 @@
 #define MAX_LEAD_STATES 48
 #define MAX_LEAD_TOKENS 10
 #define MAX_LEADS_PER_FORM 6
-#define SPLICE_TOKENS 14
-#define SAMPLES_PER_SPARE 4
+#define SAMPLES_PER_SPARE 12
 
 /* Puts on the agenda the trials that are valid and do not parse, and empties the list. */
 static bool try_all(struct syntax *syntax, struct phrases *trials)
@@ -221,8 +220,11 @@ void syntax_try_spares(struct syntax *syntax)
 
 static struct phrase sample(struct syntax *syntax)
 {
-	struct tree tree = tree_sample(syntax->sketch, SPLICE_TOKENS, syntax->rng);
-	return tree_sentence(syntax->sketch, &tree);
+	const struct sketch *sketch = syntax->sketch;
+	struct tree tree =
+		tree_sample_around(sketch, rng_below(syntax->rng, sketch->form_count), syntax->rng);
+	struct phrase sentence = tree_sentence(sketch, &tree);
+	return phrase_fits(&sentence) ? sentence : phrase_of_token(0);
 }
 
 void syntax_try_splices(struct syntax *syntax, size_t count)
@@ -230,13 +232,14 @@ void syntax_try_splices(struct syntax *syntax, size_t count)
 	struct rng *rng = syntax->rng;
 	struct phrases trials = { 0 };
 	while (trials.count < count && syntax->sketch->holes[SKETCH_ROOT].filler_count > 0) {
-		struct phrase host = sample(syntax), donor = sample(syntax);
+		struct phrase host = sample(syntax),
+			      donor = rng_one_in(rng, 2) ? host : sample(syntax);
 		size_t from = rng_below(rng, donor.count);
 		struct phrase piece =
 			rng_one_in(rng, 3)
 				? phrase_of_token(rng_below(rng, syntax->sketch->token_count))
 				: phrase_slice(&donor, from,
-		                               from + rng_below(rng, donor.count - from + 1));
+		                               size_min(from + rng_below(rng, 5), donor.count));
 		size_t start = rng_below(rng, host.count + 1U);
 		size_t end = size_min(start + rng_below(rng, 3), host.count);
 		phrases_add(&trials, phrase_replace(&host, start, end, &piece));

@@ -145,6 +145,8 @@ static void try_cells(struct syntax *syntax, struct cells *cells)
 		struct phrase sentence = sketch_sentence(sketch, cell);
 		if (sketch_has(sketch, cell)) {
 			cells->items[kept++] = cell;
+		} else if (syntax_use_twin(syntax, &sentence)) {
+			continue;
 		} else if (syntax_parses(syntax, &sentence)) {
 			cells_add(&syntax->spares, cell);
 		} else if (syntax_suits(syntax, cell.hole, &sketch->forms[cell.form].phrase)) {
@@ -232,14 +234,6 @@ static void narrow(struct syntax *syntax, struct cell cell)
 	free(misfits.items);
 }
 
-static bool is_new_kind(const struct sketch *sketch, size_t hole)
-{
-	for (size_t earlier = 0; earlier < hole; earlier++)
-		if (sketch->holes[earlier].signature == sketch->holes[hole].signature)
-			return false;
-	return true;
-}
-
 void syntax_fit_form(struct syntax *syntax, size_t home)
 {
 	struct sketch *sketch = syntax->sketch;
@@ -257,7 +251,7 @@ void syntax_fit_form(struct syntax *syntax, size_t home)
 	try_cells(syntax, &cells);
 	struct hole_set new_kinds = { 0 };
 	for (size_t hole = first_hole; hole < sketch->hole_count; hole++)
-		if (is_new_kind(sketch, hole))
+		if (sketch_is_new_kind(sketch, hole))
 			hole_set_add(&new_kinds, hole);
 	for (size_t i = 0; i < cells.count; i++)
 		if (hole_set_has(&new_kinds, cells.items[i].hole) &&

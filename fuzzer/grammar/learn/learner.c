@@ -18,21 +18,25 @@
 #define MAX_REPAIRS 12 /* rounds in a row */
 #define SPLICES 20000
 
+/* How far each kind of work has come on one sketch. */
+struct progress {
+	size_t agenda_done; /* the agenda is sorted from here on, if `agenda_size` is its size */
+	size_t agenda_size;
+	size_t forms_repaired, forms_edited, forms_followed, forms_spliced;
+	size_t tokens_explored, holes_guessed;
+	bool needs_review; /* the sketch has changed, so some sentences may no longer parse */
+	bool spliced;
+};
+
 /* All that rests on the spacing, and is thrown away if that turns out otherwise. */
 struct study {
 	struct lexicon lexicon;
 	struct syntax syntax;
+	struct progress progress;
 	struct phrases sentences; /* of the inputs */
 	struct hash_map sentence_hashes;
 	size_t inputs_read, tokens_read;
 	size_t puzzles;
-	size_t agenda_done; /* the agenda is sorted from here on, if `agenda_size` is its size */
-	size_t agenda_size;
-	size_t forms_repaired, forms_edited, forms_followed,
-		forms_spliced; /* how far each of these has come */
-	size_t tokens_explored;
-	bool needs_review; /* cells have gone, so the inputs' sentences may no longer parse */
-	bool spliced;
 };
 
 struct learner {
@@ -45,16 +49,32 @@ struct learner {
 	uint64_t changes;
 };
 
+static void syntax_finish(struct syntax *syntax)
+{
+	free(syntax->sketch);
+	free(syntax->spans);
+	free(syntax->agenda.items);
+	free(syntax->spares.items);
+	hash_map_finish(&syntax->blames);
+	hash_map_finish(&syntax->leads_tried);
+}
+
+/* Only the scope is kept. */
+static void begin_sketch(struct study *study)
+{
+	struct scope scope = study->syntax.scope;
+	syntax_finish(&study->syntax);
+	study->syntax = (struct syntax){ &study->lexicon, sketch_create(), spans_create(),
+		                         study->lexicon.rng, .scope = scope };
+	study->progress = (struct progress){ .needs_review = true };
+}
+
 static void study_destroy(struct study *study)
 {
 	if (!study)
 		return;
 	lexicon_finish(&study->lexicon);
-	free(study->syntax.sketch);
-	free(study->syntax.spans);
-	free(study->syntax.agenda.items);
-	free(study->syntax.spares.items);
-	hash_map_finish(&study->syntax.leads_tried);
+	syntax_finish(&study->syntax);
 	free(study->sentences.items);
 	hash_map_finish(&study->sentence_hashes);
 	free(study);
@@ -125,8 +145,7 @@ static void begin_study(struct learner *learner, struct bytes_list gaps, struct 
 	study->lexicon.rng = &learner->rng;
 	study->lexicon.spacing = spacing;
 	study->lexicon.gaps = gaps;
-	study->syntax = (struct syntax){ &study->lexicon, sketch_create(), spans_create(),
-		                         .rng = &learner->rng };
+	begin_sketch(study);
 	if (spacing.free && gaps.count > 0)
 		spacing_guess_comments(&learner->questions,
 		                       (struct surroundings){ gaps.items[0], gaps.items[1] },
@@ -154,7 +173,7 @@ static void take_news(struct learner *learner)
 	}
 	bytes_list_finish(&gaps);
 	study->inputs_read = study->puzzles = 0;
-	study->spliced = false;
+	study->progress.spliced = false;
 }
 
 static void read_input(struct learner *learner, struct bytes input)
@@ -196,8 +215,8 @@ static size_t repair(struct learner *learner, size_t first_form, size_t samples)
 {
 	struct study *study = learner->study;
 	size_t repairs = syntax_repair(&study->syntax, first_form, samples);
-	study->forms_repaired = study->syntax.sketch->form_count;
-	study->needs_review |= repairs > 0;
+	study->progress.forms_repaired = study->syntax.sketch->form_count;
+	study->progress.needs_review |= repairs > 0;
 	learner->changes += repairs;
 	return repairs;
 }
@@ -208,22 +227,23 @@ static bool work_on_agenda(struct learner *learner)
 	struct study *study = learner->study;
 	struct syntax *syntax = &study->syntax;
 	struct phrases *agenda = &syntax->agenda;
-	if (agenda->count != study->agenda_size) {
-		agenda->count -= study->agenda_done;
-		memmove(agenda->items, agenda->items + study->agenda_done,
+	if (agenda->count != study->progress.agenda_size) {
+		agenda->count -= study->progress.agenda_done;
+		memmove(agenda->items, agenda->items + study->progress.agenda_done,
 		        agenda->count * sizeof *agenda->items);
 		phrases_sort(agenda);
-		study->agenda_done = 0;
-		study->agenda_size = agenda->count;
+		study->progress.agenda_done = 0;
+		study->progress.agenda_size = agenda->count;
 	}
-	for (; study->agenda_done < agenda->count; study->agenda_done++) {
-		struct phrase sentence = agenda->items[study->agenda_done];
+	for (; study->progress.agenda_done < agenda->count; study->progress.agenda_done++) {
+		struct phrase sentence = agenda->items[study->progress.agenda_done];
+		syntax_use_twin(syntax, &sentence);
 		if (syntax_parses(syntax, &sentence))
 			continue;
 		bool explained = lexicon_accepts(&study->lexicon, &sentence) &&
 		                 syntax_explain(syntax, &sentence);
-		study->agenda_done += !explained;
-		study->needs_review |= explained;
+		study->progress.agenda_done += !explained;
+		study->progress.needs_review |= explained;
 		learner->changes += explained;
 		return true;
 	}
@@ -232,9 +252,9 @@ static bool work_on_agenda(struct learner *learner)
 
 static bool review(struct study *study)
 {
-	if (!study->needs_review)
+	if (!study->progress.needs_review)
 		return false;
-	study->needs_review = false;
+	study->progress.needs_review = false;
 	syntax_try_spares(&study->syntax);
 	for (size_t i = 0; i < study->sentences.count; i++)
 		if (!syntax_parses(&study->syntax, &study->sentences.items[i]))
@@ -242,24 +262,48 @@ static bool review(struct study *study)
 	return true;
 }
 
+/* Each hole has its turn, since a keyword may follow one form and not another of the same kind. */
+static bool guess_tokens(struct learner *learner)
+{
+	struct study *study = learner->study;
+	const struct sketch *sketch = study->syntax.sketch;
+	if (study->progress.holes_guessed == sketch->hole_count)
+		return false;
+	size_t hole = study->progress.holes_guessed++;
+	struct bytes_list inputs = { 0 }, tokens = { 0 };
+	if (sketch_is_new_kind(sketch, hole))
+		syntax_guess_tokens(&study->syntax, hole, &inputs);
+	struct phrase prefix = sketch->holes[hole].place.left;
+	if (hole != SKETCH_ROOT)
+		phrase_append(&prefix, &sketch->forms[sketch->holes[hole].usual].phrase);
+	syntax_spell_keywords(&study->syntax, &prefix, &tokens);
+	for (size_t i = 0; i < inputs.count; i++)
+		read_input(learner, inputs.items[i]);
+	learner_offer(learner, &(struct bytes_list){ 0 }, &tokens);
+	bytes_list_finish(&inputs);
+	bytes_list_finish(&tokens);
+	return true;
+}
+
 static bool explore(struct study *study)
 {
 	struct syntax *syntax = &study->syntax;
 	size_t form_count = syntax->sketch->form_count;
-	if (study->forms_edited < form_count) {
-		syntax_try_edits(syntax, study->forms_edited++);
-	} else if (study->forms_followed < form_count) {
-		study->forms_followed += syntax_follow_leads(syntax, study->forms_followed);
-	} else if (!study->spliced) {
+	if (study->progress.forms_edited < form_count) {
+		syntax_try_edits(syntax, study->progress.forms_edited++);
+	} else if (study->progress.forms_followed < form_count) {
+		study->progress.forms_followed +=
+			syntax_follow_leads(syntax, study->progress.forms_followed);
+	} else if (!study->progress.spliced) {
 		size_t before = syntax->agenda.count;
 		syntax_try_splices(syntax, SPLICES);
-		study->spliced =
-			syntax->agenda.count == before || form_count == study->forms_spliced;
-		study->forms_spliced = form_count;
-	} else if (study->tokens_explored < syntax->sketch->token_count) {
+		study->progress.spliced = syntax->agenda.count == before ||
+		                          form_count == study->progress.forms_spliced;
+		study->progress.forms_spliced = form_count;
+	} else if (study->progress.tokens_explored < syntax->sketch->token_count) {
 		/* The earlier forms have not met the later tokens. */
-		study->tokens_explored = syntax->sketch->token_count;
-		study->forms_edited = study->forms_followed = 0;
+		study->progress.tokens_explored = syntax->sketch->token_count;
+		study->progress.forms_edited = study->progress.forms_followed = 0;
 	} else {
 		return false;
 	}
@@ -273,14 +317,16 @@ bool learner_step(struct learner *learner)
 	if (learner->has_news)
 		take_news(learner);
 	struct study *study = learner->study;
+	if (study->syntax.is_stale)
+		begin_sketch(study);
 	if (read_inputs(learner))
 		return true;
 	if (study->syntax.sketch->form_count == 0)
 		tokenise_settle_names(&study->lexicon, &study->sentences);
 	syntax_fit_tokens(&study->syntax);
-	if (study->tokens_explored == 0)
-		study->tokens_explored = study->syntax.sketch->token_count;
-	size_t first_new = study->forms_repaired;
+	if (study->progress.tokens_explored == 0)
+		study->progress.tokens_explored = study->syntax.sketch->token_count;
+	size_t first_new = study->progress.forms_repaired;
 	if (first_new < study->syntax.sketch->form_count) {
 		for (size_t i = 0; i < MAX_REPAIRS && repair(learner, first_new, NEW_FORM_SAMPLES);
 		     i++)
@@ -288,7 +334,7 @@ bool learner_step(struct learner *learner)
 		return true;
 	}
 	return work_on_agenda(learner) || review(study) || explore(study) ||
-	       repair(learner, 0, REPAIR_SAMPLES) > 0;
+	       guess_tokens(learner) || repair(learner, 0, REPAIR_SAMPLES) > 0;
 }
 
 uint64_t learner_changes(const struct learner *learner)

@@ -12,9 +12,9 @@ struct score {
 
 /* All zeros is none yet. */
 struct learned {
-	struct grammar full;  /* exact, with no left recursion, and no mention of the root */
-	struct grammar brief; /* for people: it leaves out the blanks between tokens */
-	bool has_blanks;
+	struct grammar full;    /* exact, with no left recursion, and no mention of the root */
+	struct grammar brief;   /* for people: it leaves out the blanks between tokens */
+	struct buffer notes;    /* lines of comment on what else `brief` leaves out */
 	struct score precision; /* fresh samples of `full` that the target accepts */
 	struct score coverage;  /* the given inputs that `full` gives */
 };

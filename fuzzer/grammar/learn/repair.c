@@ -157,6 +157,7 @@ static bool blame(struct syntax *syntax, const struct tree *tree)
 	if (most == 0 || syntax_is_over(syntax))
 		return false;
 	syntax_drop(syntax, tree_cell(tree, culprit));
+	syntax_note_blame(syntax, tree_cell(tree, culprit));
 	return true;
 }
 

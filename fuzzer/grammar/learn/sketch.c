@@ -3,6 +3,14 @@
 #include "base/alloc.h"
 #include "base/hash_map.h"
 
+size_t form_count_holes(const struct form *form)
+{
+	size_t count = 0;
+	for (size_t i = 0; i < HOLE_SET_WORDS; i++)
+		count += (size_t)__builtin_popcountll(form->fits.words[i]);
+	return count;
+}
+
 void cells_add(struct cells *list, struct cell cell)
 {
 	list->items = alloc_reserve(list->items, &list->capacity, list->count + 1, sizeof cell);
@@ -98,6 +106,14 @@ struct phrase sketch_sentence(const struct sketch *sketch, struct cell cell)
 	return phrase_at(&sketch->holes[cell.hole].place, &sketch->forms[cell.form].phrase);
 }
 
+bool sketch_is_new_kind(const struct sketch *sketch, size_t hole)
+{
+	for (size_t earlier = 0; earlier < hole; earlier++)
+		if (sketch->holes[earlier].signature == sketch->holes[hole].signature)
+			return false;
+	return true;
+}
+
 size_t sketch_distinct_holes(const struct sketch *sketch, size_t form,
                              size_t holes[SKETCH_MAX_HOLES])
 {
@@ -133,9 +149,7 @@ static struct phrase vary(const struct sketch *sketch, size_t number, size_t giv
 size_t sketch_pick_hole(const struct sketch *sketch, size_t form, struct rng *rng)
 {
 	const uint64_t *words = sketch->forms[form].fits.words;
-	size_t count = 0;
-	for (size_t i = 0; i < HOLE_SET_WORDS; i++)
-		count += (size_t)__builtin_popcountll(words[i]);
+	size_t count = form_count_holes(&sketch->forms[form]);
 	size_t skip = count ? rng_below(rng, count) : 0;
 	for (size_t i = 0; i < HOLE_SET_WORDS; i++)
 		for (uint64_t word = words[i]; word; word &= word - 1)
@@ -147,12 +161,14 @@ size_t sketch_pick_hole(const struct sketch *sketch, size_t form, struct rng *rn
 struct phrase sketch_sample_near(const struct sketch *sketch, struct cell cell, struct rng *rng)
 {
 	struct phrase phrase = vary(sketch, cell.form, SKETCH_MAX_HOLES, NULL, rng);
-	if (cell.hole == SKETCH_ROOT)
-		return phrase;
-	size_t owner = sketch->holes[cell.hole].owner;
-	phrase = vary(sketch, owner, cell.hole, &phrase, rng);
-	size_t outer = sketch_pick_hole(sketch, owner, rng);
-	return phrase_at(outer == SKETCH_MAX_HOLES ? &sketch->forms[owner].home
-	                                           : &sketch->holes[outer].place,
-	                 &phrase);
+	size_t hole = cell.hole;
+	for (size_t levels = 1 + rng_below(rng, 3); levels > 0 && hole != SKETCH_ROOT; levels--) {
+		size_t owner = sketch->holes[hole].owner;
+		phrase = hole == cell.hole ? vary(sketch, owner, hole, &phrase, rng)
+		                           : sketch_fill(sketch, hole, &phrase);
+		hole = sketch_pick_hole(sketch, owner, rng);
+		if (hole == SKETCH_MAX_HOLES)
+			return phrase_at(&sketch->forms[owner].home, &phrase);
+	}
+	return phrase_at(&sketch->holes[hole].place, &phrase);
 }

@@ -78,6 +78,9 @@ static inline bool sketch_is_usual(const struct sketch *sketch, struct cell cell
 	return cell.hole != SKETCH_ROOT && sketch->holes[cell.hole].usual == cell.form;
 }
 
+/* How many holes it fits. */
+size_t form_count_holes(const struct form *form);
+
 void cells_add(struct cells *list, struct cell cell);
 
 /* Has only the root. Release with free. */
@@ -100,6 +103,9 @@ struct phrase sketch_fill(const struct sketch *sketch, size_t hole, const struct
 
 /* The shortest sentence that uses a cell. */
 struct phrase sketch_sentence(const struct sketch *sketch, struct cell cell);
+
+/* Whether no earlier hole has the same fillers. */
+bool sketch_is_new_kind(const struct sketch *sketch, size_t hole);
 
 /* Fills holes with one hole of each signature that the form fits, and returns their number. */
 size_t sketch_distinct_holes(const struct sketch *sketch, size_t form,

@@ -3,6 +3,12 @@
 #include "grammar/learn/lexicon.h"
 #include "grammar/learn/spans.h"
 
+/* See scope.c. */
+struct scope {
+	bool is_known;
+	uint8_t token, twin;
+};
+
 struct syntax {
 	struct lexicon *lexicon;
 	struct sketch *sketch;
@@ -14,6 +20,9 @@ struct syntax {
 	struct cells spares;
 	struct hash_map leads_tried; /* see syntax_follow_leads */
 	size_t class_splits;
+	struct scope scope;
+	struct hash_map blames; /* see syntax_note_blame */
+	bool is_stale; /* the scope has just become known, so the sketch must begin again */
 };
 
 static inline bool syntax_is_over(const struct syntax *syntax)
@@ -76,6 +85,26 @@ void syntax_try_spares(struct syntax *syntax);
 
 /* By splicing and editing random sentences. */
 void syntax_try_splices(struct syntax *syntax, size_t count);
+
+/* scope.c: cope with one token whose validity rests on something far above it. */
+
+/* Hears of each cell that a repair has dropped, and so finds that token. */
+void syntax_note_blame(struct syntax *syntax, struct cell cell);
+
+/* Puts the twin for the token wherever the sentence stays valid. True if it did anywhere. */
+bool syntax_use_twin(struct syntax *syntax, struct phrase *sentence);
+
+/* Brings the token back into a finished copy of the sketch. */
+void syntax_restore_scoped(struct syntax *syntax, struct sketch *sketch);
+
+/* guess.c: look for tokens that no input has shown. */
+
+/* Tries marks with words and numbers in a hole, and appends the texts that are accepted. */
+void syntax_guess_tokens(struct syntax *syntax, size_t hole, struct bytes_list *inputs);
+
+/* Appends the keywords that may follow a prefix, if the target rejects a wrong letter at once. */
+void syntax_spell_keywords(struct syntax *syntax, const struct phrase *prefix,
+                           struct bytes_list *tokens);
 
 /* prune.c: a copy of the sketch without the forms and the left recursion that it can do without,
  * as far as samples and the given sentences tell. Release with free. */

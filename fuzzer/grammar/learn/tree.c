@@ -43,6 +43,14 @@ struct tree tree_sample(const struct sketch *sketch, size_t size, struct rng *rn
 	               rng);
 }
 
+struct tree tree_sample_below(const struct sketch *sketch, size_t hole, struct rng *rng)
+{
+	const struct hole *top = &sketch->holes[hole];
+	return grow_by(sketch,
+	               (struct cell){ hole, top->fillers[rng_below(rng, top->filler_count)] },
+	               MAX_SPARE_TOKENS, rng);
+}
+
 struct tree tree_sample_around(const struct sketch *sketch, size_t form, struct rng *rng)
 {
 	size_t hole = sketch_pick_hole(sketch, form, rng);

@@ -21,6 +21,9 @@ static inline struct cell tree_cell(const struct tree *tree, size_t node)
  * The root needs a filler. */
 struct tree tree_sample(const struct sketch *sketch, size_t size, struct rng *rng);
 
+/* A small random tree from a hole down. */
+struct tree tree_sample_below(const struct sketch *sketch, size_t hole, struct rng *rng);
+
 /* A small random tree that has the form a few levels down, unless that fits nowhere. */
 struct tree tree_sample_around(const struct sketch *sketch, size_t form, struct rng *rng);
 
