@@ -25,7 +25,6 @@ struct campaign {
 	pthread_t *threads; /* for the workers after the first */
 	size_t thread_count;
 	bool stepping;
-	bool adapter_is_stand_in;
 	struct dictionary tokens; /* the user's and the adapter's */
 	struct search_options *searches;
 };
@@ -98,7 +97,7 @@ static struct path adapter_path(const struct campaign *campaign)
 
 static bool save_adapter(struct campaign *campaign, struct error *err)
 {
-	if (campaign->adapter_is_stand_in)
+	if (campaign->hub.status.inference_cut_short)
 		return true;
 	struct buffer text = { 0 };
 	adapter_print(campaign_oracle(campaign)->adapter, &text);
@@ -115,7 +114,7 @@ static bool stand_in_for_adapter(struct campaign *campaign, struct error *err)
 	    campaign->hub.budget.reason == STOP_FAILED)
 		return false;
 	campaign_notice(campaign, err->message);
-	campaign->adapter_is_stand_in = true;
+	campaign->hub.status.inference_cut_short = true;
 	return oracle_load_adapter(campaign_oracle(campaign), STAND_IN_ADAPTER, err);
 }
 
@@ -152,7 +151,8 @@ static bool settle_adapter(struct campaign *campaign, struct error *err)
 		return false;
 	}
 	bool ok = save_adapter(campaign, err);
-	const char *shared = campaign->adapter_is_stand_in ? STAND_IN_ADAPTER : saved.text;
+	const char *shared =
+		campaign->hub.status.inference_cut_short ? STAND_IN_ADAPTER : saved.text;
 	for (size_t i = 1; ok && i < campaign->options.jobs; i++)
 		ok = oracle_load_adapter(&campaign->workers[i].oracle, shared, err);
 	return ok;
@@ -368,7 +368,8 @@ bool campaign_is_stuck(const struct campaign *campaign)
 		return true;
 	/* Blind guesses that all fail show nothing about the target. */
 	return campaign->options.search.strategy != STRATEGY_RANDOM &&
-	       (!status->responses_vary || status->execs >= RUNS_TO_SHOW_HEADWAY);
+	       status->execs >=
+	               (status->responses_vary ? RUNS_TO_SHOW_HEADWAY : STATUS_TELLING_RUNS);
 }
 
 const struct store *campaign_store(const struct campaign *campaign)

@@ -10,6 +10,8 @@ enum {
 	 */
 	HOLD_PER_FRESH_RUN = 100,
 	MAX_HOLD_US = 2 * 1000 * 1000,
+	/* Even past that, or a target that takes seconds to start would do little else. */
+	LEAST_HOLD_PER_FRESH_RUN = 5,
 	MAX_HELD_BYTES = 2 << 20,
 	MAX_RECHECK_US = 2 * 1000 * 1000,
 };
@@ -151,7 +153,9 @@ void ledger_vouch(struct ledger *ledger)
 	}
 	ledger->step_downs = status->step_downs;
 	uint64_t hold_us = size_max(MIN_HOLD_US, status->typical_run_us * HOLD_PER_FRESH_RUN);
-	ledger->due_us = clock_now_us() + size_min(hold_us, MAX_HOLD_US);
+	hold_us = size_max(size_min(hold_us, MAX_HOLD_US),
+	                   status->typical_run_us * LEAST_HOLD_PER_FRESH_RUN);
+	ledger->due_us = clock_now_us() + hold_us;
 }
 
 static bool commit_kept(struct ledger *ledger, struct error *err)

@@ -28,12 +28,12 @@ const char *recent_lines_at(const struct recent_lines *recent, size_t age)
 static void explain_no_valid_input(const struct status *status, struct buffer *text)
 {
 	const struct stats *stats = &status->stats;
-	if (!status->first_response[0] && !stats->total_timeouts)
-		buffer_append_format(text, "no run of the target has ended. Allow more time");
-	else if (stats->total_timeouts > stats->execs_done / 2 || !status->first_response[0])
+	if (stats->total_timeouts > stats->execs_done / 2)
 		buffer_append_format(text,
 		                     "most runs time out. Raise -t, and check that the target "
 		                     "does not wait for a terminal or a server");
+	else if (stats->execs_done < STATUS_TELLING_RUNS || status->inference_cut_short)
+		buffer_append_format(text, "the search has hardly begun. Allow more time or runs");
 	else if (stats->total_crashes > stats->execs_done / 2)
 		buffer_append_format(text,
 		                     "the target crashes on most inputs. If it does not when run "
@@ -41,8 +41,8 @@ static void explain_no_valid_input(const struct status *status, struct buffer *t
 	else if (status->makes_headway)
 		buffer_append_format(
 			text, "the target takes some beginnings, but no whole input yet. Allow "
-		              "more time or a higher --max-len, or help with -i, -x or --prefix");
-	else if (!status->responses_vary)
+			      "more time or a higher --max-len, or help with -i, -x or --prefix");
+	else if (!status->responses_vary && status->first_response[0])
 		buffer_append_format(
 			text,
 			"the target rejects everything alike, with %s. Check its command "

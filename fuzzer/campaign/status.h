@@ -7,6 +7,8 @@
 #define STATUS_LINE_BYTES 400
 /* How long a campaign may find nothing before the user is told why. */
 #define STATUS_PATIENCE_US (4 * US_PER_SECOND)
+/* Fewer runs than this say nothing about a target. */
+#define STATUS_TELLING_RUNS 10
 
 /* The last few lines of some kind, as printable text. All zeros is empty. */
 struct recent_lines {
@@ -29,6 +31,7 @@ struct status {
 	bool valid_is_estimate;
 	bool responses_vary;
 	bool makes_headway; /* some inputs were dead ends, and others could be built on */
+	bool inference_cut_short;
 	char first_response[160];
 	char feedback_advice[768]; /* from inference; may be empty */
 	struct recent_lines inputs;

@@ -20,6 +20,10 @@ static enum exit_status conclude(const struct settings *settings, const struct c
 static enum exit_status run(const struct settings *settings, struct error *err)
 {
 	struct campaign *campaign = campaign_create(&settings->campaign, err);
+	if (!campaign && *settings->campaign.limits.interrupted) {
+		command_say("stopped before the campaign began: %s", err->message);
+		return EXIT_FINE;
+	}
 	if (!campaign)
 		return EXIT_ERROR;
 	while (campaign_step(campaign))

@@ -178,9 +178,14 @@ Test(run, no_core_is_claimed_twice_or_outside_the_inherited_affinity)
 
 Test(run, a_slow_start_takes_nothing_from_the_time_limit)
 {
-	must("bfuzz run -o out -s 1 -V 1 -t 100 --adapter exit -- sh -c 'sleep 0.6; exec hello' || "
-	     "test $? = 3");
-	cr_expect_gt(stat_of("out/default", "execs_done"), 1);
+	must("bfuzz run -o out -s 1 -V 1 -t 100 --adapter exit -- sh -c 'sleep 0.6; exec hello'");
+	cr_expect_gt(stat_of("out/default", "execs_done"), 0);
+}
+
+Test(run, ctrl_c_while_the_target_starts_is_no_error)
+{
+	must("bfuzz run -o out --writable $PWD -- sh -c \"touch $PWD/started; sleep 60\" &\n"
+	     "await 'test -e started'; kill -INT $!; wait $!; test ! -e out");
 }
 
 Test(run, a_limit_that_passes_during_inference_still_leaves_figures_and_no_adapter)
