@@ -72,6 +72,11 @@ void summary_print(const struct status *status, const struct store *store, enum 
 	print_place(text, "tokens", "", stats->tokens, folder, DICTIONARY_NAME);
 	print_place(text, "crashes", "", stats->saved_crashes, folder, "crashes/");
 	print_place(text, "hangs", "", stats->saved_hangs, folder, "hangs/");
+	if (stats->valid_inputs == 0) {
+		buffer_append_format(text, "\nNo valid input was found: ");
+		status_diagnose(status, text);
+		buffer_append_byte(text, '\n');
+	}
 	print_findings(&store->findings, text);
 	print_next_commands(status, argv, text);
 }

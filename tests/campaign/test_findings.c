@@ -94,3 +94,10 @@ Test(findings, ctrl_c_saves_one_of_the_hangs_that_it_leaves_no_time_to_minimise)
 	     "wait $!");
 	cr_expect_eq(numbered_files_in("out/default/hangs").count, 1);
 }
+
+Test(findings, a_target_that_always_crashes_is_one_entry_and_advice)
+{
+	const char *summary = must("bfuzz run -o out -s 1 -E 60 -- sh -c 'read x; kill -SEGV $$'");
+	cr_expect_eq(numbered_files_in("out/default/crashes").count, 1);
+	expect_phrase(summary, "crashes on most inputs");
+}
