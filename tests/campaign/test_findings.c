@@ -1,4 +1,8 @@
 /* Crashes and hangs: found, grouped, minimised and reproducible. */
+#include <stdio.h>
+
+#include "base/alloc.h"
+#include "campaign/triage.h"
 #include "tests/campaign/shell.h"
 
 static const char more_bugs[] =
@@ -78,9 +82,29 @@ Test(findings, minimize_keeps_the_crash_the_hang_or_the_message)
 
 Test(findings, a_hang_that_contains_a_saved_one_is_the_same_entry)
 {
-	must("mkdir seeds; printf '{ emit [1, 2]; when 0 { emit 3; } }' >seeds/short\n"
-	     "printf 'when 5 { when 0 { { } { } } }' >seeds/nested\n"
-	     "bfuzz run -o out -s 1 -E 1000 -t 100 -i seeds -- planted --more-bugs");
+	char *argv[] = { (char *)build_path("tests/campaign/planted"), (char *)"--more-bugs",
+		         NULL };
+	const struct oracle_options options = { .executor = { .argv = argv, .timeout_ms = 100 } };
+	static struct hub hub;
+	struct oracle oracle;
+	struct error err;
+	hub_init(&hub, (struct limits){ 0 }, "", false);
+	cr_assert(oracle_init(&oracle, &options, &hub.budget, (struct meter_listener){ 0 }, &err) &&
+	                  store_init(&hub.store, sandbox_path("out"), "default",
+	                             &(struct identity){ .command = "x" },
+	                             (struct valid_log_caps){ 0 }, &err),
+	          "%s", err.message);
+	cr_assert_not_null(freopen(sandbox_path("notices"), "w", stderr));
+
+	/* By itself, the second shrinks to another shape. */
+	const char *const inputs[] = { "when0{}", "when0emit1;{}" };
+	struct triage triage = { .hub = &hub, .oracle = &oracle };
+	for (size_t i = 0; i < COUNT_OF(inputs); i++) {
+		triage_note(&triage, bytes_of_string(inputs[i]),
+		            &(struct observation){ .end = RUN_TIMED_OUT });
+		triage_drain(&triage);
+	}
+	oracle_finish(&oracle);
 	struct bytes_list hangs = numbered_files_in("out/default/hangs");
 	cr_expect(hangs.count == 1 && list_has(&hangs, "when0{}"));
 }
