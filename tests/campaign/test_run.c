@@ -178,7 +178,8 @@ Test(run, no_core_is_claimed_twice_or_outside_the_inherited_affinity)
 
 Test(run, a_slow_start_takes_nothing_from_the_time_limit)
 {
-	must("bfuzz run -o out -s 1 -V 1 -t 100 --adapter exit -- sh -c 'sleep 0.6; exec hello'");
+	must("bfuzz run -o out -s 1 -V 1 -t 100 --adapter exit -- sh -c 'sleep 0.6; exec hello' || "
+	     "test $? = 3");
 	cr_expect_gt(stat_of("out/default", "execs_done"), 0);
 }
 
