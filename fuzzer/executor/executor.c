@@ -134,6 +134,10 @@ static bool set_up(struct executor *executor, struct error *err)
 	bool chosen = run_fresh_trial(executor, &trial, err) && choose_kind(executor, &trial, err);
 	executor->status.typical_run_us = trial.median_us;
 	executor->status.ignores_input = trial.ignores_input;
+	/* The trial has just sampled these endings, and a fresh run may be slow. */
+	for (size_t i = 0; i < trial.count; i++)
+		executor->last_sampled[trial.fresh[i].ending] = 1;
+	executor->next_sample_us = clock_now_us() + trial.median_us * SAMPLE_TIME_SHARE;
 	trial_finish(&trial);
 	return chosen;
 }
