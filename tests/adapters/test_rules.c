@@ -234,12 +234,13 @@ Test(signatures, a_word_of_the_message_in_the_input_is_no_echo)
 	scene_finish(&scene);
 }
 
-Test(signatures, of_accepted_inputs_ignore_what_they_print)
+Test(signatures, of_accepted_inputs_follow_the_kind_of_thing_printed)
 {
 	struct scene scene;
 	scene_init(&scene, "exit");
 	uint64_t printing = respond(&scene, "[1]", 0, "[\n 1\n]\n", "").signature;
-	cr_expect_eq(respond(&scene, "{}", 0, "an object\n", "").signature, printing);
+	cr_expect_eq(respond(&scene, "[27]", 0, "[\n 27\n]\n", "").signature, printing);
+	cr_expect_neq(respond(&scene, "{}", 0, "an object\n", "").signature, printing);
 	cr_expect_neq(respond(&scene, "", 0, "", "").signature, printing);
 	cr_expect_neq(respond(&scene, "1a", 0, "1 a\n", "warning: odd").signature, printing);
 	scene_finish(&scene);

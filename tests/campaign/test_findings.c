@@ -5,11 +5,12 @@
 #include "campaign/triage.h"
 #include "tests/campaign/shell.h"
 
+/* Minimising a hang is cut short by the clock, so this one is as small as can be already. */
 static const char more_bugs[] =
 	"mkdir seeds; printf '{ emit [1, 2]; emit call(3, [4]); }' >seeds/crash\n"
 	"printf 'when 5 { emit call(call([])); }' >seeds/same; printf '{ emit 1; emit 7; }' "
 	">seeds/abort\n"
-	"printf '{ when 0 { } }' >seeds/hang\n"
+	"printf 'when0{}' >seeds/hang\n"
 	"bfuzz run -o out -s 1 -E 6000 -t 100+ -i seeds";
 
 Test(findings, a_crash_three_constructs_deep_is_one_minimised_entry_that_reproduces)
