@@ -105,7 +105,8 @@ Test(learn, tinyc_goes_on_from_a_campaign)
 
 Test(learn, a_search_that_runs_out_still_gives_a_grammar)
 {
-	must("bfuzz learn -o o --strategy paper --max-len 2 --alphabet 'chars:;{}' -- tinyc");
+	must("bfuzz learn -o o -E 60000 --strategy paper --max-len 2 --alphabet 'chars:;{}' -- "
+	     "tinyc");
 	cr_expect_str_eq(recall_of("printf '{}' >1; printf '{' >2"), "10");
 }
 

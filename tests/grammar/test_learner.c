@@ -1,5 +1,6 @@
 /* The learner against grammars that it is not shown, with a few short examples of each. */
 #include "base/alloc.h"
+#include "base/ascii.h"
 #include "grammar/learn/learner.h"
 #include "grammar/recogniser.h"
 #include "grammar/sampler.h"
@@ -133,4 +134,58 @@ Test(learner, wherever_the_work_ends_the_grammar_claims_no_precision)
 	cr_expect_gt(cut_short, 0);
 	recogniser_destroy(recogniser);
 	grammar_finish(&truth);
+}
+
+static enum verdict_kind judge_lists_of_atoms(void *unused, struct bytes input)
+{
+	(void)unused;
+	int depth = 0, lists = 0;
+	for (size_t i = 0; i < input.size; i++) {
+		uint8_t byte = input.data[i];
+		depth += (byte == '(') - (byte == ')');
+		lists += byte == ')' && depth == 0;
+		bool is_atom = depth > 0 && (is_lower(byte) || is_digit(byte));
+		if (depth < 0 || !(is_atom || (byte && strchr("() ", byte))))
+			return VERDICT_INCORRECT;
+	}
+	return depth == 0 && lists == 1 ? VERDICT_COMPLETE : VERDICT_INCOMPLETE;
+}
+
+Test(learner, a_name_keeps_its_digits_where_a_number_could_follow_it)
+{
+	struct pretend_target target = { .judge = judge_lists_of_atoms };
+	struct learned learned = learn(&target, "()|(a)|(1)");
+	cr_expect(derives(&learned.full, bytes_of_string("(ab12 (3 c4)())"), false));
+	cr_expect_eq(learned.precision.passed, LEARNER_PRECISION_SAMPLES);
+	learned_finish(&learned);
+}
+
+Test(learner, a_list_of_statements_is_not_cut_in_the_middle_of_one)
+{
+	expect_learned("{`<start>`: [[`<s>`], [`<s>`, `<start>`]],"
+	               " `<s>`: [[`!`, `<e>`, `.`], [`?`, `<e>`, `:`, `<e>`, `.`]],"
+	               " `<e>`: [[`<t>`], [`<t>`, `+`, `<e>`]], `<t>`: [[`*`], [`(`, `<e>`, `)`]]}",
+	               "!*.|!(*).|!*+*.|?*:*.",
+	               "<start> ::= <rule_1>\n<rule_1> ::= <rule_2> | <rule_2> <rule_1>\n");
+}
+
+Test(learner, a_marked_token_that_no_example_has_is_guessed)
+{
+	expect_learned(
+		"{`<start>`: [[`[`, `<w>`, `<v>`, `<w>`, `]`]], `<w>`: [[], [` `, `<w>`]],"
+		" `<v>`: [[`<d>`], [`$`, `<d>`, `<d>`, `<d>`]], `<d>`: [[`1`], [`2`], [`3`]]}",
+		"[1]", "\"$\" [1-3] [1-3] [1-3]");
+}
+
+/* "@" is a value everywhere but between braces, however deep. */
+Test(learner, a_token_that_an_ancestor_forbids_is_kept_where_it_is_valid)
+{
+	expect_learned(
+		"{`<start>`: [[`*`], [`@`], [`{`, `<in>`, `}`], [`(`, `<start>`, `)`],"
+		"  [`-`, `<start>`], [`~`, `<start>`, `;`], [`<`, `<start>`, `,`, `<start>`, `>`],"
+		"  [`[`, `<start>`, `:`, `*`, `]`], [`!`, `!`, `<start>`, `?`]],"
+		" `<in>`: [[`*`], [`{`, `<in>`, `}`], [`(`, `<in>`, `)`],"
+		"  [`-`, `<in>`], [`~`, `<in>`, `;`], [`<`, `<in>`, `,`, `<in>`, `>`],"
+		"  [`[`, `<in>`, `:`, `*`, `]`], [`!`, `!`, `<in>`, `?`]]}",
+		"*|@|(*)|-*|~*;|<*,*>|[*:*]|!!*?|{*}", "<start>");
 }

@@ -234,23 +234,22 @@ static void narrow(struct syntax *syntax, struct cell cell)
 	free(misfits.items);
 }
 
-void syntax_fit_form(struct syntax *syntax, size_t home)
+void syntax_fit_form(struct syntax *syntax, size_t number)
 {
 	struct sketch *sketch = syntax->sketch;
-	size_t newest = sketch->form_count - 1;
-	size_t first_hole = sketch->forms[newest].first_hole;
-	sketch_set(sketch, (struct cell){ home, newest }, true);
-	try_everywhere(syntax, newest, first_hole);
+	size_t first_hole = sketch->forms[number].first_hole;
+	size_t end = first_hole + sketch->forms[number].hole_count;
+	try_everywhere(syntax, number, first_hole);
 
 	struct cells holes = { 0 }, cells = { 0 };
-	list_holes(syntax, first_hole, sketch->hole_count, newest, &holes);
+	list_holes(syntax, first_hole, end, number, &holes);
 	for (size_t i = 0; i < holes.count; i++)
-		for (size_t form = 0; form <= newest; form++)
+		for (size_t form = 0; form < sketch->form_count; form++)
 			cells_add(&cells, (struct cell){ holes.items[i].hole, form });
 	free(holes.items);
 	try_cells(syntax, &cells);
 	struct hole_set new_kinds = { 0 };
-	for (size_t hole = first_hole; hole < sketch->hole_count; hole++)
+	for (size_t hole = first_hole; hole < end; hole++)
 		if (sketch_is_new_kind(sketch, hole))
 			hole_set_add(&new_kinds, hole);
 	for (size_t i = 0; i < cells.count; i++)

@@ -5,8 +5,9 @@
 #include "grammar/learn/syntax.h"
 
 #define MAX_WORD_BYTES 16
-#define MAX_BRANCHES 3 /* more bytes than this after a part of a word mean that it is no keyword \
-	                */
+#define MAX_BRANCHES                                                                \
+	3 /* more bytes than this after a part of a word mean that it is no keyword \
+	   */
 
 /* What may follow a mark, as in $a, #111 or 1.1. A letter that is also a hex digit serves twice. */
 static const char *const bodies[] = {
@@ -38,9 +39,13 @@ static void add_guesses(char mark, struct bytes_list *guesses)
 				bytes_list_add(guesses, buffer_view(&guess));
 		}
 	}
-	guess.size = 0;
-	buffer_append_format(&guess, "%ca%c", mark, mark);
-	bytes_list_add(guesses, buffer_view(&guess));
+	bytes_list_add(guesses,
+	               (struct bytes){ (uint8_t[]){ (uint8_t)mark, 'a', (uint8_t)mark }, 3 });
+	for (uint8_t second = '!'; second <= '~'; second++)
+		if (is_punctuation(second))
+			bytes_list_add(guesses,
+			               (struct bytes){ (uint8_t[]){ (uint8_t)mark, second }, 2 });
+	bytes_list_add(guesses, (struct bytes){ (uint8_t[]){ (uint8_t)mark }, 1 });
 	buffer_finish(&guess);
 }
 

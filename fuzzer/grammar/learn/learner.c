@@ -16,7 +16,7 @@
 #define NEW_FORM_SAMPLES 512
 #define REPAIR_SAMPLES 4096
 #define MAX_REPAIRS 12 /* rounds in a row */
-#define SPLICES 20000
+#define SPLICES 10000
 
 /* How far each kind of work has come on one sketch. */
 struct progress {
@@ -25,7 +25,6 @@ struct progress {
 	size_t forms_repaired, forms_edited, forms_followed, forms_spliced;
 	size_t tokens_explored, holes_guessed;
 	bool needs_review; /* the sketch has changed, so some sentences may no longer parse */
-	bool spliced;
 };
 
 /* All that rests on the spacing, and is thrown away if that turns out otherwise. */
@@ -37,6 +36,7 @@ struct study {
 	struct hash_map sentence_hashes;
 	size_t inputs_read, tokens_read;
 	size_t puzzles;
+	bool hurried; /* a grammar was wanted before all inputs were read */
 };
 
 struct learner {
@@ -173,7 +173,7 @@ static void take_news(struct learner *learner)
 	}
 	bytes_list_finish(&gaps);
 	study->inputs_read = study->puzzles = 0;
-	study->progress.spliced = false;
+	study->progress.forms_spliced = 0;
 }
 
 static void read_input(struct learner *learner, struct bytes input)
@@ -288,26 +288,28 @@ static bool guess_tokens(struct learner *learner)
 static bool explore(struct study *study)
 {
 	struct syntax *syntax = &study->syntax;
+	struct progress *progress = &study->progress;
 	size_t form_count = syntax->sketch->form_count;
-	if (study->progress.forms_edited < form_count) {
-		syntax_try_edits(syntax, study->progress.forms_edited++);
-	} else if (study->progress.forms_followed < form_count) {
-		study->progress.forms_followed +=
-			syntax_follow_leads(syntax, study->progress.forms_followed);
-	} else if (!study->progress.spliced) {
-		size_t before = syntax->agenda.count;
+	if (progress->forms_edited < form_count) {
+		syntax_try_edits(syntax, progress->forms_edited++);
+	} else if (progress->forms_spliced < form_count) {
 		syntax_try_splices(syntax, SPLICES);
-		study->progress.spliced = syntax->agenda.count == before ||
-		                          form_count == study->progress.forms_spliced;
-		study->progress.forms_spliced = form_count;
-	} else if (study->progress.tokens_explored < syntax->sketch->token_count) {
+		progress->forms_spliced = form_count;
+	} else if (progress->forms_followed < form_count) {
+		progress->forms_followed += syntax_follow_leads(syntax, progress->forms_followed);
+	} else if (progress->tokens_explored < syntax->sketch->token_count) {
 		/* The earlier forms have not met the later tokens. */
-		study->progress.tokens_explored = syntax->sketch->token_count;
-		study->progress.forms_edited = study->progress.forms_followed = 0;
+		progress->tokens_explored = syntax->sketch->token_count;
+		progress->forms_edited = progress->forms_followed = 0;
 	} else {
 		return false;
 	}
 	return true;
+}
+
+static bool has_agenda(const struct study *study)
+{
+	return study->progress.agenda_done < study->syntax.agenda.count;
 }
 
 bool learner_step(struct learner *learner)
@@ -319,7 +321,7 @@ bool learner_step(struct learner *learner)
 	struct study *study = learner->study;
 	if (study->syntax.is_stale)
 		begin_sketch(study);
-	if (read_inputs(learner))
+	if (!(study->hurried && has_agenda(study)) && read_inputs(learner))
 		return true;
 	if (study->syntax.sketch->form_count == 0)
 		tokenise_settle_names(&study->lexicon, &study->sentences);
@@ -333,8 +335,9 @@ bool learner_step(struct learner *learner)
 			;
 		return true;
 	}
-	return work_on_agenda(learner) || review(study) || explore(study) ||
-	       guess_tokens(learner) || repair(learner, 0, REPAIR_SAMPLES) > 0;
+	return work_on_agenda(learner) || study->inputs_read < learner->inputs.count ||
+	       review(study) || explore(study) || guess_tokens(learner) ||
+	       repair(learner, 0, REPAIR_SAMPLES) > 0;
 }
 
 uint64_t learner_changes(const struct learner *learner)
@@ -347,6 +350,7 @@ bool learner_conclude(struct learner *learner, struct learned *best)
 	struct study *study = learner->study;
 	if (!study)
 		return false;
+	study->hurried |= study->inputs_read < learner->inputs.count;
 	syntax_fit_tokens(&study->syntax);
 	while (study->syntax.sketch->hole_count == SKETCH_ROOT + 1 && work_on_agenda(learner))
 		;

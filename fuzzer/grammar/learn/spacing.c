@@ -5,9 +5,9 @@
 #define MAX_EXAMPLES 300
 #define MAX_EXAMPLE_BYTES 60
 #define MAX_GAPS 8
+#define CONTROLS 32 /* the bytes below the space, any of which may be a blank too */
 
 static const char *const garbage[] = { " ) ] , ; ) ", " ? ! = @ : " };
-static const char other_blanks[] = "\t\n\v\f\r";
 
 struct tally {
 	unsigned tried, accepted;
@@ -17,8 +17,8 @@ struct study {
 	struct questions *questions;
 	struct hash_map joints; /* the kinds of place that have been tried */
 	struct tally space, leading, trailing, tail;
-	struct tally as_space[sizeof other_blanks - 1]; /* it does where a space does */
-	struct tally by_space[sizeof other_blanks - 1]; /* a space does where it does */
+	struct tally as_space[CONTROLS]; /* it does where a space does */
+	struct tally by_space[CONTROLS]; /* a space does where it does */
 	struct bytes_list *gaps;
 };
 
@@ -42,10 +42,9 @@ bool spacing_is_hollow(struct questions *questions, struct surroundings around)
 	return false;
 }
 
-static bool takes_byte(struct study *study, struct surroundings around, char byte)
+static bool takes_byte(struct study *study, struct surroundings around, uint8_t byte)
 {
-	return questions_accept_within(study->questions, around,
-	                               (struct bytes){ (const uint8_t *)&byte, 1 });
+	return questions_accept_within(study->questions, around, (struct bytes){ &byte, 1 });
 }
 
 static uint8_t kind_of(uint8_t byte)
@@ -65,9 +64,9 @@ static void study_joint(struct study *study, struct bytes example, size_t at)
 	hash_map_add(&study->joints, key);
 	if (!count(&study->space, takes_byte(study, around, ' ')))
 		return;
-	for (size_t i = 0; other_blanks[i]; i++) {
-		count(&study->as_space[i], takes_byte(study, around, other_blanks[i]));
-		if (example.data[at] == (uint8_t)other_blanks[i])
+	for (uint8_t i = 0; i < CONTROLS; i++) {
+		count(&study->as_space[i], takes_byte(study, around, i));
+		if (example.data[at] == i)
 			count(&study->by_space[i],
 			      takes_byte(study, surroundings_of(example, at, at + 1), ' '));
 	}
@@ -112,9 +111,9 @@ struct spacing spacing_learn(struct questions *questions, const struct bytes_lis
 	spacing.leading = study.leading.accepted * 2 > study.leading.tried;
 	spacing.trailing = nearly_always(study.trailing);
 	byte_set_add(&spacing.blanks, ' ');
-	for (size_t i = 0; other_blanks[i]; i++)
+	for (uint8_t i = 0; i < CONTROLS; i++)
 		if (nearly_always(study.as_space[i]) && nearly_always(study.by_space[i]))
-			byte_set_add(&spacing.blanks, (uint8_t)other_blanks[i]);
+			byte_set_add(&spacing.blanks, i);
 	return spacing;
 }
 

@@ -40,8 +40,8 @@ static inline bool syntax_parses(struct syntax *syntax, const struct phrase *sen
 /* Gives a form to each token that has none, and tries it in every hole. */
 void syntax_fit_tokens(struct syntax *syntax);
 
-/* Tries the newest form in every hole, and every form in its holes. It is known to suit one. */
-void syntax_fit_form(struct syntax *syntax, size_t home);
+/* Tries a new form in every hole, and every form in its holes. */
+void syntax_fit_form(struct syntax *syntax, size_t form);
 
 /* Whether a phrase in a hole goes with what fits the holes beside it, and leaves the hole's owner
  * valid wherever that fits. */
@@ -65,6 +65,16 @@ void syntax_drop(struct syntax *syntax, struct cell cell);
 /* explain.c: learn from a valid sentence that does not parse. Cuts it down to one novelty, and adds
  * a form for that. False if no form could be added. */
 bool syntax_explain(struct syntax *syntax, const struct phrase *sentence);
+
+/* cut_down.c: the first of those steps. */
+void syntax_cut_down(struct syntax *syntax, struct phrase *sentence);
+
+/* compose.c: adds and fits the form for a phrase that suits a hole, and forms for some of its
+ * parts. False if the sketch is full or the work is over. */
+bool syntax_compose(struct syntax *syntax, const struct phrase *phrase, size_t hole);
+
+/* Whether each bracket in the phrase has its partner there. */
+bool syntax_is_balanced(const struct syntax *syntax, const struct phrase *phrase);
 
 /* repair.c: tests random sentences around the forms from `first_form` on, and for each that the
  * target rejects drops the cell, or splits the class of tokens, that is to blame. Returns how many
@@ -99,7 +109,8 @@ void syntax_restore_scoped(struct syntax *syntax, struct sketch *sketch);
 
 /* guess.c: look for tokens that no input has shown. */
 
-/* Tries marks with words and numbers in a hole, and appends the texts that are accepted. */
+/* Tries marks in a hole, alone, in pairs and with words or numbers, and appends the texts that are
+ * accepted. */
 void syntax_guess_tokens(struct syntax *syntax, size_t hole, struct bytes_list *inputs);
 
 /* Appends the keywords that may follow a prefix, if the target rejects a wrong letter at once. */

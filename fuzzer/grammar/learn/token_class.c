@@ -57,7 +57,8 @@ static bool is_joint(const struct token_class *kind, struct bytes text, size_t a
 		return at > kind->opener.size &&
 		       questions_accept_within(kind->questions, home_of(kind),
 		                               bytes_slice(text, 0, at));
-	if (!kind->spaced && is_word_byte(before) && is_word_byte(after))
+	if ((!kind->spaced || kind->family == CLASS_NAME) && is_word_byte(before) &&
+	    is_word_byte(after))
 		return false;
 	return may_part(before, after);
 }

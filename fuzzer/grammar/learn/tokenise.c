@@ -226,7 +226,9 @@ static bool learn_class(struct lexicon *lexicon, const struct sighting *piece)
 
 static bool learn_piece(struct lexicon *lexicon, const struct sighting *piece)
 {
-	if (piece->opener.size > 0 && is_comment(lexicon, piece))
+	/* A joined line, or a byte-order mark, may be skipped just as a comment is. */
+	bool is_odd = piece->text.size > 1 && !is_graphic(piece->text.data[piece->text.size - 1]);
+	if ((piece->opener.size > 0 || is_odd) && is_comment(lexicon, piece))
 		return learn_comment(lexicon, *piece);
 	if (piece->opener.size > 0 || is_open(lexicon, piece))
 		return learn_class(lexicon, piece);

@@ -1,0 +1,121 @@
+/* cut_down.c: shorten a valid sentence that does not parse, for as long as both stay true. */
+#include <stdlib.h>
+
+#include "grammar/learn/syntax.h"
+
+#define MAX_PAIR_DELETIONS_AT 24 /* tokens */
+#define STAND_INS 3
+
+/* The tokens that fit the most holes. */
+static size_t find_stand_ins(const struct sketch *sketch, struct phrase stand_ins[STAND_INS])
+{
+	struct byte_set taken = { 0 };
+	size_t count = 0;
+	for (; count < size_min(STAND_INS, sketch->token_count); count++) {
+		size_t best = 0, most = 0;
+		for (unsigned token = 0; token < sketch->token_count; token++) {
+			size_t holes = form_count_holes(&sketch->forms[sketch->token_forms[token]]);
+			if (!byte_set_has(&taken, token) && holes >= most) {
+				best = token;
+				most = holes;
+			}
+		}
+		byte_set_add(&taken, (unsigned)best);
+		stand_ins[count] = phrase_of_token(best);
+	}
+	return count;
+}
+
+/* Moves to the shortest of the trials that is valid and does not parse. */
+static bool take_shortest(struct syntax *syntax, struct phrases *trials, struct phrase *sentence)
+{
+	phrases_sort(trials);
+	const uint8_t *answers = lexicon_ask(syntax->lexicon, trials);
+	size_t i = 0;
+	while (i < trials->count && (answers[i] != ANSWER_YES || trials->items[i].count == 0 ||
+	                             syntax_parses(syntax, &trials->items[i])))
+		i++;
+	bool found = i < trials->count;
+	if (found)
+		*sentence = trials->items[i];
+	trials->count = 0;
+	return found;
+}
+
+static void add_deletions(const struct phrase *sentence, struct phrases *trials)
+{
+	for (size_t start = 0; start < sentence->count; start++) {
+		for (size_t end = start + 1; end <= sentence->count; end++) {
+			phrases_add(trials,
+			            phrase_replace(sentence, start, end, &(struct phrase){ 0 }));
+			if (start > 0 && end < sentence->count)
+				phrases_add(trials, phrase_slice(sentence, start, end));
+		}
+	}
+}
+
+static void add_replacements(const struct sketch *sketch, const struct phrase *sentence,
+                             struct phrases *trials)
+{
+	struct phrase stand_ins[STAND_INS];
+	size_t count = find_stand_ins(sketch, stand_ins);
+	for (size_t start = 0; start < sentence->count; start++)
+		for (size_t end = start + 2; end <= sentence->count; end++)
+			for (size_t i = 0; i < count; i++)
+				phrases_add(trials,
+				            phrase_replace(sentence, start, end, &stand_ins[i]));
+}
+
+/* Takes away what encloses a part: a few tokens, and further on one more. */
+static void add_unwrappings(const struct phrase *sentence, struct phrases *trials)
+{
+	const struct phrase nothing = { 0 };
+	if (sentence->count > MAX_PAIR_DELETIONS_AT)
+		return;
+	for (size_t closer = 2; closer < sentence->count; closer++) {
+		struct phrase open = phrase_replace(sentence, closer, closer + 1, &nothing);
+		for (size_t start = 0; start + 1 < closer; start++)
+			for (size_t end = start + 1; end < closer && end <= start + 4; end++)
+				phrases_add(trials, phrase_replace(&open, start, end, &nothing));
+	}
+}
+
+/* Puts a form's own phrase for a span that is one of its others. */
+static void add_plain_forms(struct syntax *syntax, const struct phrase *sentence,
+                            struct phrases *trials)
+{
+	const struct sketch *sketch = syntax->sketch;
+	syntax_parses(syntax, sentence);
+	for (size_t start = 0; start < sentence->count; start++) {
+		for (size_t end = start + 2; end <= sentence->count; end++) {
+			struct phrase span = phrase_slice(sentence, start, end);
+			if (sketch_find(sketch, &span) != SKETCH_MAX_FORMS)
+				continue;
+			for (size_t form = 0; form < sketch->form_count; form++)
+				if (spans_is_form(syntax->spans, start, end, form) &&
+				    sketch->forms[form].phrase.count <= span.count)
+					phrases_add(trials,
+					            phrase_replace(sentence, start, end,
+					                           &sketch->forms[form].phrase));
+		}
+	}
+}
+
+void syntax_cut_down(struct syntax *syntax, struct phrase *sentence)
+{
+	struct phrases trials = { 0 };
+	for (size_t plain_steps = 0; plain_steps < PHRASE_MAX_TOKENS;) {
+		add_deletions(sentence, &trials);
+		if (take_shortest(syntax, &trials, sentence))
+			continue;
+		add_replacements(syntax->sketch, sentence, &trials);
+		add_unwrappings(sentence, &trials);
+		if (take_shortest(syntax, &trials, sentence))
+			continue;
+		add_plain_forms(syntax, sentence, &trials);
+		if (!take_shortest(syntax, &trials, sentence))
+			break;
+		plain_steps++;
+	}
+	free(trials.items);
+}
