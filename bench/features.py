@@ -16,11 +16,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import fuzzers
+
 HERE = Path(__file__).resolve().parent
 DEFAULT_KEYWORD = r"(?<!\\)\b{}\b"
 MATCHES_TRIED = 600  # for one feature, shortest inputs first
 GOOD_SHARE = 0.8
-NOTHING_FOUND = 3  # the exit status of a campaign without a valid input
 
 
 @dataclass
@@ -77,8 +78,8 @@ def read_programs(path: Path, build: Path) -> dict[str, Program]:
     }
 
 
-def run_fresh(program: Program, data: bytes, folder: Path) -> tuple[bool, bytes]:
-    """Whether a new process accepts the data, and what it printed."""
+def accepts(program: Program, data: bytes, folder: Path) -> bool:
+    """Asks a fresh process."""
     path = folder / "input"
     path.write_bytes(data)
     command = [str(path) if word == "@@" else word for word in program.command]
@@ -86,9 +87,8 @@ def run_fresh(program: Program, data: bytes, folder: Path) -> tuple[bool, bytes]
         done = subprocess.run(command, input=b"" if "@@" in program.command else data, cwd=folder,
                               capture_output=True, timeout=5, check=False)
     except subprocess.TimeoutExpired:
-        return False, b""
-    accepted = done.returncode == 0 and not (program.silent and done.stderr)
-    return accepted, (done.stderr or done.stdout).replace(bytes(path), b"input")
+        return False
+    return done.returncode == 0 and not (program.silent and done.stderr)
 
 
 def is_reached(program: Program, feature: Feature, queue: list[bytes], folder: Path) -> bool:
@@ -96,13 +96,12 @@ def is_reached(program: Program, feature: Feature, queue: list[bytes], folder: P
     for match in matches[:MATCHES_TRIED]:
         start, end = match.span(match.lastindex or 0)
         spoiled = match.string[:start] + feature.spoiler + match.string[end:]
-        if not run_fresh(program, spoiled, folder)[0] and \
-                run_fresh(program, match.string, folder)[0]:
+        if not accepts(program, spoiled, folder) and accepts(program, match.string, folder):
             return True
     return False
 
 
-def describe_furthest(program: Program, instance: Path, folder: Path) -> str:
+def describe_furthest(instance: Path) -> str:
     """The longest token is the longest run of fields that the search got the program to read."""
     dictionary = instance / "tokens.dict"
     lines = dictionary.read_text().splitlines() if dictionary.exists() else []
@@ -114,36 +113,22 @@ def describe_furthest(program: Program, instance: Path, folder: Path) -> str:
     return f"{len(longest)} bytes read (`{longest[:12].hex(' ')}`)"
 
 
-def run_campaign(args: argparse.Namespace, program: Program, contestant: Contestant,
-                 seed: int, folder: Path) -> Path:
-    limits = ["-V", str(args.seconds)] + (["-E", str(args.runs)] if args.runs else [])
-    command = [str(args.bfuzz), "run", "-o", str(folder / "out"), "-s", str(seed), *limits,
-               *contestant.options, "--", *program.command]
-    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=False)
-    if done.returncode not in (0, NOTHING_FOUND):
-        print(f"{program.name}, {contestant.label}: exit status {done.returncode}\n"
-              f"{done.stderr.decode(errors='replace')[-500:]}", file=sys.stderr)
-    return folder / "out" / "default"
-
-
-def count_runs(instance: Path) -> int:
-    stats = instance / "fuzzer_stats"
-    found = re.search(r"execs_done\s*: (\d+)", stats.read_text()) if stats.exists() else None
-    return int(found[1]) if found else 0
-
-
 def measure(args: argparse.Namespace, program: Program, contestant: Contestant,
             seed: int) -> Result:
     with tempfile.TemporaryDirectory(prefix="bfuzz-features-") as name:
         folder = Path(name)
-        instance = run_campaign(args, program, contestant, seed, folder)
+        options = ["-s", str(seed), *contestant.options]
+        options += ["-E", str(args.runs)] if args.runs else []
+        stats = fuzzers.run_bfuzz(args.build, folder / "out", args.seconds, options,
+                                  program.command)
+        instance = folder / "out" / "default"
         queue = [path.read_bytes() for path in sorted(instance.glob("queue/id:*"))]
         usable = sorted((data for data in queue
                          if not (program.unless and program.unless.search(data))), key=len)
         missed = [feature.name for feature in program.features
                   if not is_reached(program, feature, usable, folder)]
-        furthest = "" if program.features or queue else describe_furthest(program, instance, folder)
-        return Result(count_runs(instance), len(queue), missed, furthest)
+        furthest = "" if program.features or queue else describe_furthest(instance)
+        return Result(int(stats["execs_done"]), len(queue), missed, furthest)
 
 
 def reached(program: Program, results: list[Result]) -> float:
@@ -190,7 +175,6 @@ def parse_arguments() -> argparse.Namespace:
 
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, default=HERE.parent / "build", help="build folder")
-    parser.add_argument("--bfuzz", type=Path, help="the fuzzer (default: the build folder's)")
     parser.add_argument("--data", type=Path, default=HERE / "features.toml",
                         help="the programs and their features")
     parser.add_argument("--seconds", type=int, default=60, help="for each campaign (default: 60)")
@@ -203,11 +187,10 @@ def parse_arguments() -> argparse.Namespace:
                         help="add a column for auto without these moves; may be repeated")
     args = parser.parse_args()
     args.build = args.build.resolve()
-    args.bfuzz = args.bfuzz or args.build / "bfuzz"
     if args.seconds < 1 or args.seeds < 1:
         parser.error("--seconds and --seeds must be at least 1")
-    if not args.bfuzz.is_file():
-        parser.error(f"{args.bfuzz} is missing; build it, or give --build")
+    if not (args.build / "bfuzz").is_file():
+        parser.error(f"{args.build} has no bfuzz; build it, or give --build")
     return args
 
 
@@ -226,6 +209,8 @@ def main() -> None:
     contestants += [Contestant(f"no {moves}", ["--disable-moves", moves])
                     for moves in args.disable_moves]
     print_table(args, programs, contestants)
+    limit = f"{args.seconds} s" + (f" or {args.runs:,} runs" if args.runs else "")
+    print(f"\n{limit} a campaign, mean of {args.seeds}. {fuzzers.describe_machine()}.")
 
 
 if __name__ == "__main__":

@@ -1,7 +1,6 @@
-/* auto.c: the default strategy. It shares the runs among its moves by what they have lately found.
- */
+/* auto.c: the default strategy. It shares the runs among its moves by their recent finds. */
 #include "base/alloc.h"
-#include "search/knowledge/inspect.h"
+
 #include "search/moves/move.h"
 #include <stdlib.h>
 
@@ -89,10 +88,6 @@ static void *auto_create(const struct search_setup *setup, struct error *err)
 static void auto_destroy(void *state)
 {
 	struct auto_search *search = state;
-#ifdef SEARCH_DEBUG
-	extern void search_debug(struct knowledge *);
-	search_debug(search->knowledge);
-#endif
 	for (size_t i = 0; i < MOVE_COUNT; i++) {
 		if (moves[i]->finish)
 			moves[i]->finish(search->players[i].state);
@@ -161,34 +156,38 @@ static void take_offers(struct auto_search *search)
 	curator_review(knowledge);
 }
 
-static double yield_of(double gain, double cost)
+static double yield_of(const struct player *player)
 {
-	return (gain + GAIN_DETAIL) / (cost + SEARCH_BATCH);
+	return (player->gain + GAIN_DETAIL) / (player->cost + SEARCH_BATCH);
+}
+
+/* The move's recent yield, against the mean of those that have any. */
+static double relative_yield(const struct auto_search *search, const struct player *player)
+{
+	double sum = 0;
+	double shares = 0;
+	for (size_t i = 0; i < MOVE_COUNT; i++) {
+		if (search->players[i].gain > 0) {
+			sum += moves[i]->share * yield_of(&search->players[i]);
+			shares += moves[i]->share;
+		}
+	}
+	double ratio = sum > 0 ? yield_of(player) * shares / sum : 1;
+	if (ratio < LEAST_FACTOR)
+		return LEAST_FACTOR;
+	return ratio < GREATEST_FACTOR ? ratio : GREATEST_FACTOR;
 }
 
 static double share_of(const struct auto_search *search, size_t index)
 {
-	double mean = 0;
-	double total_share = 0;
-	for (size_t i = 0; i < MOVE_COUNT; i++) {
-		const struct player *player = &search->players[i];
-		if (player->gain > 0) {
-			mean += moves[i]->share * yield_of(player->gain, player->cost);
-			total_share += moves[i]->share;
-		}
-	}
-	const struct player *player = &search->players[index];
-	double factor = mean > 0 ? yield_of(player->gain, player->cost) * total_share / mean : 1;
-	factor = factor < LEAST_FACTOR      ? LEAST_FACTOR
-	         : factor > GREATEST_FACTOR ? GREATEST_FACTOR
-	                                    : factor;
-	factor *=
-		LEAST_DRY_FACTOR + (1 - LEAST_DRY_FACTOR) * DROUGHT / (DROUGHT + player->dry_cost);
 	const struct knowledge *knowledge = search->knowledge;
+	const struct player *player = &search->players[index];
+	const struct move *move = moves[index];
 	bool is_lost = knowledge->corpus.count == 0 && knowledge->asker.runs > RUNS_TO_BE_LOST;
-	return factor * (is_lost && moves[index]->share_until_valid
-	                         ? moves[index]->share_until_valid
-	                         : moves[index]->share);
+	unsigned share = is_lost && move->share_until_valid ? move->share_until_valid : move->share;
+	double freshness = DROUGHT / (DROUGHT + player->dry_cost);
+	return share * relative_yield(search, player) *
+	       (LEAST_DRY_FACTOR + (1 - LEAST_DRY_FACTOR) * freshness);
 }
 
 static double spent(const struct asker *asker)
@@ -214,11 +213,6 @@ static void play(struct auto_search *search, size_t index)
 	player->dry_cost =
 		knowledge->gain - gain_before >= GAIN_CONTEXT ? 0 : player->dry_cost + cost;
 	player->due += cost / share_of(search, index);
-#ifdef SEARCH_DEBUG
-	extern void search_debug_play(const char *, size_t, double, uint64_t);
-	search_debug_play(moves[index]->name, index, worked ? cost : 0,
-	                  knowledge->gain - gain_before);
-#endif
 }
 
 static size_t next_player(const struct auto_search *search)

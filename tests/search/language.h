@@ -33,7 +33,7 @@ struct language {
 void language_compile(struct language *language, const char *grammar);
 
 /* For struct trial. */
-struct verdict language_judge(const void *language, struct bytes input);
+struct verdict language_judge(const void *context, struct bytes input);
 
 /* Whether the input holds the item's token outside strings and comments. */
 bool language_uses(const struct language *language, struct bytes input, const char *token);

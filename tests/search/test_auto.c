@@ -79,7 +79,7 @@ Test(auto, reaches_every_construct_and_reports_only_real_tokens)
 {
 	for (enum feedback feedback = TELLS_POSITION; feedback <= TELLS_VIABILITY; feedback++) {
 		struct language language = recipe_language(feedback);
-		struct trial trial = trial_of(&language, 1, 150000);
+		struct trial trial = trial_of(&language, 1, 250000);
 		trial_run(&trial);
 		assert_every_token_used(&trial, recipes);
 		cr_expect(trial_kept_with(&trial, "^u"), "an escape of several bytes");

@@ -102,17 +102,17 @@ static bool looks_new(struct knowledge *knowledge, const struct sample *sample)
 		else
 			is_new = true;
 	}
+	/* This time it may be syntax, but the more often it was not, the less that is worth. */
+	size_t odds = HOLLOW_RETRY_ONE_IN + knowledge->curator.hollow_reviews / HOLLOW_RETRY_ONE_IN;
 	if (was_hollow)
-		is_new = rng_one_in(&knowledge->rng,
-		                    HOLLOW_RETRY_ONE_IN + knowledge->curator.hollow_reviews /
-		                                                  HOLLOW_RETRY_ONE_IN);
+		is_new = rng_one_in(&knowledge->rng, odds);
 	return is_new || wants_proof(knowledge, sample);
 }
 
 void curator_notice(struct knowledge *knowledge, struct bytes text, uint32_t signature)
 {
 	struct curator *curator = &knowledge->curator;
-	if (curator->pending.count == MAX_PENDING)
+	if (curator->pending.count >= MAX_PENDING)
 		return;
 	struct reading reading;
 	reading_init(&reading, &knowledge->vocabulary, text, told_signature(curator, signature));
@@ -136,6 +136,19 @@ static void record_traits(struct knowledge *knowledge, const struct sample *samp
 	}
 }
 
+static void add_site_at_name(struct knowledge *knowledge, const struct sample *sample, size_t name,
+                             size_t last)
+{
+	struct site_plan plan = {
+		.key = fact_key(1, symbol_kin(&knowledge->vocabulary, last),
+		                name + 1 == sample->count, 0),
+		.before = text_before(sample, name),
+		.after = sample_rest(sample, name + 1),
+		.promise = 1,
+	};
+	sites_add(&knowledge->sites, SITE_IN_SAMPLE, &plan);
+}
+
 /* Every prefix of a valid input is viable, and the rest of the input completes it. */
 static void learn_from_prefixes(struct knowledge *knowledge, const struct sample *sample,
                                 bool is_exemplary)
@@ -146,16 +159,8 @@ static void learn_from_prefixes(struct knowledge *knowledge, const struct sample
 		size_t symbol = sample->tokens[i].symbol;
 		if (symbol == SYMBOL_FILLER)
 			return;
-		if (is_name(symbol)) {
-			size_t next = symbol_after((struct cut){ sample, i + 1 });
-			struct site_plan plan = {
-				fact_key(1,
-				         symbol_kin(&knowledge->vocabulary, arrival.context.last),
-				         0, next == 0),
-				text_before(sample, i), sample_rest(sample, i + 1), .promise = 1
-			};
-			sites_add(&knowledge->sites, SITE_IN_SAMPLE, &plan);
-		}
+		if (is_name(symbol))
+			add_site_at_name(knowledge, sample, i, arrival.context.last);
 		context_advance(&arrival.context, &knowledge->vocabulary, symbol);
 		frontier_offer(&knowledge->frontier, &knowledge->vocabulary,
 		               sample_span(sample, 0, i + 1), &arrival);
@@ -176,24 +181,40 @@ static void keep(struct knowledge *knowledge, struct bytes text, const char *rea
 	buffer_finish(&input);
 }
 
-static void accept(struct knowledge *knowledge, const struct reading *reading, enum trait_kind kind)
+/* The first use of a keyword or a bracket is the plainest example of its construct. */
+static bool is_exemplar(const struct knowledge *knowledge, const struct reading *reading)
 {
-	knowledge->gain += policies[kind].gain;
-	knowledge->curator.kept_for[kind]++;
-	/* The first use of a keyword or a bracket is the plainest example of its construct. */
-	bool is_exemplary = false;
+	bool is_early = knowledge->corpus.exemplar_count < FIRST_EXEMPLARS;
 	for (size_t i = 0; i < reading->sample.count; i++) {
-		struct symbol *symbol = &knowledge->vocabulary.symbols[reading->tokens[i].symbol];
-		is_exemplary |= (reading->proofs[i] && !symbol->proven) ||
-		                (!symbol->seen &&
-		                 (knowledge->corpus.exemplar_count < FIRST_EXEMPLARS ||
-		                  bracket_step(&knowledge->vocabulary, reading->tokens[i].symbol)));
-		if (reading->proofs[i] && reading->tokens[i].name)
-			knowledge_report(knowledge,
-			                 token_text(reading->sample.text, reading->tokens[i]));
-		symbol->proven |= reading->proofs[i] != NO_PROOF;
+		const struct symbol *symbol =
+			&knowledge->vocabulary.symbols[reading->tokens[i].symbol];
+		if ((reading->proofs[i] && !symbol->proven) ||
+		    (!symbol->seen && (is_early || symbol->bracket_step)))
+			return true;
+	}
+	return false;
+}
+
+static void record_proofs(struct knowledge *knowledge, const struct reading *reading)
+{
+	for (size_t i = 0; i < reading->sample.count; i++) {
+		struct token token = reading->tokens[i];
+		struct symbol *symbol = &knowledge->vocabulary.symbols[token.symbol];
+		if (reading->proofs[i] == NO_PROOF)
+			continue;
+		if (token.name)
+			knowledge_report(knowledge, token_text(reading->sample.text, token));
+		symbol->proven = true;
 		symbol->is_essential |= reading->proofs[i] == ESSENTIAL && !symbol->is_operand;
 	}
+}
+
+static void accept(struct knowledge *knowledge, const struct reading *reading, enum trait_kind kind)
+{
+	bool is_exemplary = is_exemplar(knowledge, reading);
+	knowledge->gain += policies[kind].gain;
+	knowledge->curator.kept_for[kind]++;
+	record_proofs(knowledge, reading);
 	record_traits(knowledge, &reading->sample);
 	corpus_add(&knowledge->corpus, &reading->sample, is_exemplary, &knowledge->rng);
 	if (kind != TRAIT_DETAIL)
@@ -217,6 +238,13 @@ static void accept_hollow(struct knowledge *knowledge, const struct reading *rea
 	keep(knowledge, reading->sample.text, "text");
 }
 
+static bool is_first_proof(const struct knowledge *knowledge, const struct reading *reading,
+                           struct trait trait)
+{
+	return trait.kind == TRAIT_TOKEN && reading->proofs[trait.token] != NO_PROOF &&
+	       !knowledge->vocabulary.symbols[reading->tokens[trait.token].symbol].proven;
+}
+
 /* The most important trait that is wanted; of kind TRAIT_KINDS if there is none. Marks the tokens
  * of all that are wanted. */
 static struct trait best_trait(const struct knowledge *knowledge, const struct reading *reading,
@@ -227,15 +255,12 @@ static struct trait best_trait(const struct knowledge *knowledge, const struct r
 	struct trait best = { .kind = TRAIT_KINDS };
 	memset(marks, 0, MAX_TOKENS);
 	for (size_t i = 0; i < count; i++) {
-		bool is_proof =
-			traits[i].kind == TRAIT_TOKEN && reading->proofs[traits[i].token] &&
-			!knowledge->vocabulary.symbols[reading->tokens[traits[i].token].symbol]
-				 .proven;
-		if (!is_proof && !is_wanted(knowledge, traits[i]))
+		size_t token = traits[i].token;
+		if (!is_wanted(knowledge, traits[i]) &&
+		    !is_first_proof(knowledge, reading, traits[i]))
 			continue;
-		if (traits[i].token != WHOLE_INPUT)
-			marks[traits[i].token] = marks[traits[i].token - (traits[i].token > 0)] =
-				true;
+		if (token != WHOLE_INPUT)
+			marks[token] = marks[token > 0 ? token - 1 : 0] = true;
 		if (traits[i].kind < best.kind)
 			best = traits[i];
 	}
@@ -284,11 +309,11 @@ static void review_input(struct knowledge *knowledge, struct bytes text, uint32_
 	}
 	struct buffer shorter = { 0 };
 	struct reading part;
-	struct trait best_of_part = { .kind = TRAIT_KINDS };
-	if (!is_kept(&knowledge->curator, text) &&
-	    inspect_shorten(knowledge, &whole, best, &shorter))
-		best_of_part = appraise(knowledge, &part, buffer_view(&shorter), signature);
-	if (best_of_part.kind <= best.kind) {
+	bool is_shorter = !is_kept(&knowledge->curator, text) &&
+	                  inspect_shorten(knowledge, &whole, best, &shorter);
+	struct trait best_of_part =
+		is_shorter ? appraise(knowledge, &part, buffer_view(&shorter), signature) : best;
+	if (is_shorter && best_of_part.kind <= best.kind) {
 		accept(knowledge, &part, best_of_part.kind);
 		/* What was cut away may have been new as well. */
 		if (best.kind != TRAIT_DETAIL)
@@ -350,10 +375,8 @@ void curator_review(struct knowledge *knowledge)
 	record_traits_again(knowledge);
 	struct slate pending = curator->pending;
 	curator->pending = (struct slate){ 0 };
-
 	for (size_t i = 0; i < pending.count; i++)
 		review_input(knowledge, slate_text(&pending, i), (uint32_t)pending.items[i].tag);
-
 	slate_finish(&pending);
 }
 

@@ -10,6 +10,7 @@
 #define HANGS_TO_SHUN_A_KEYWORD 3
 #define MAX_GIVEN_SYMBOLS 300
 #define STRAY_HANDICAP 4
+#define STUCK_OPERATOR_BOOST 4
 #define OTHER_KEYWORDS 5
 #define KEYWORD_DRAWS 100
 
@@ -56,7 +57,11 @@ void knowledge_add_sites_after(struct knowledge *knowledge, struct bytes prefix,
 	vocabulary_join(&knowledge->vocabulary, &slate, bytes_of_string("a"));
 	plan.before = bytes_slice(buffer_view(&slate.text), 0, slate.text.size - 1);
 	sites_add(&knowledge->sites, SITE_WORDS, &plan);
-	plan.promise = plan.is_stuck ? plan.promise : plan.promise > 1 ? 1 : plan.promise / 2;
+	/* Operators are few, so where a token is surely missing they are soon ruled out. */
+	if (plan.is_stuck)
+		plan.promise *= STUCK_OPERATOR_BOOST;
+	else
+		plan.promise = plan.promise > 1 ? 1 : plan.promise / 2;
 	if (plan.after.size == 0)
 		sites_add(&knowledge->sites, SITE_OPERATORS, &plan);
 	slate_finish(&slate);

@@ -14,6 +14,8 @@ struct stage {
 	const char *bytes;
 	size_t base;
 	size_t length;
+	bool is_doubled;
+	const char *suffix; /* may be NULL */
 };
 
 static const struct stage word_stages[] = {
@@ -30,7 +32,16 @@ static const struct stage word_stages[] = {
 	{ 0 },
 };
 
+/* Those with a suffix stand for a whole class of tokens with a sigil, such as $a or #111. */
 static const struct stage operator_stages[] = {
+	{ .bytes = PUNCTUATION, .base = 28, .length = 1, .is_doubled = true },
+	{ .bytes = PUNCTUATION, .base = 28, .length = 1, .suffix = "a" },
+	{ .bytes = PUNCTUATION, .base = 28, .length = 1, .suffix = "1" },
+
+	{ .bytes = PUNCTUATION, .base = 28, .length = 1, .suffix = "11" },
+	{ .bytes = PUNCTUATION, .base = 28, .length = 1, .suffix = "111" },
+	{ .bytes = PUNCTUATION, .base = 28, .length = 1, .suffix = "1111" },
+	{ .bytes = PUNCTUATION, .base = 28, .length = 1, .suffix = "111111" },
 	{ .bytes = PUNCTUATION, .base = 31, .length = 2 },
 	{ .bytes = PUNCTUATION, .base = 19, .length = 3 },
 	{ 0 },
@@ -110,7 +121,7 @@ struct site *sites_pick(struct sites *sites, const struct vocabulary *vocabulary
 		bool has_leads = site->leads_tried < sites->leads.count;
 		/* The chance that a guess is right falls about as its rank rises. */
 		size_t spent = has_leads ? site->leads_tried + site->tried / 4 : site->tried;
-		float yield = site->promise * (site->glue.size ? SITE_GROUP_SIZE : 1) /
+		float yield = site->promise * (float)(site->glue.size ? SITE_GROUP_SIZE : 1) /
 		              (float)(spent + 100);
 		if (site->goal && !vocabulary->symbols[site->goal].seen)
 			yield *= GOAL_BOOST;
@@ -140,5 +151,9 @@ bool sites_next_guess(const struct sites *sites, struct site *site, const struct
 	                      : snippet_of(words->items[stage->first_word + rank]);
 	for (size_t i = 0; stage->bytes && i < stage->length; i++, rank /= stage->base)
 		snippet_append_byte(guess, (uint8_t)stage->bytes[rank % stage->base]);
+	if (stage->is_doubled)
+		snippet_append_byte(guess, guess->data[0]);
+	if (stage->suffix)
+		snippet_append(guess, bytes_of_string(stage->suffix));
 	return true;
 }

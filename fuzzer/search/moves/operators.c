@@ -46,6 +46,15 @@ static size_t lex_from(const struct vocabulary *vocabulary, struct bytes text, s
 	return count;
 }
 
+/* One byte of punctuation, and then the plainest name or number. */
+static bool has_sigil(const struct vocabulary *vocabulary, struct bytes guess,
+                      const struct token *tokens)
+{
+	return vocabulary->symbols[tokens[0].symbol].kind == KIND_BYTE &&
+	       (tokens[1].symbol == SYMBOL_NUMBER ? guess.data[guess.size - 1] == '1'
+	                                          : guess.size == 2 && guess.data[1] == 'a');
+}
+
 /* False if the guess is plainly made of known things. */
 static bool add_variants(const struct vocabulary *vocabulary, struct slate *slate,
                          struct bytes before, struct bytes guess)
@@ -53,6 +62,11 @@ static bool add_variants(const struct vocabulary *vocabulary, struct slate *slat
 	struct token tokens[MAX_TOKENS];
 	add_variant(slate, before, guess, 0, 0, NO_BYTES);
 	size_t count = lex_from(vocabulary, slate_text(slate, 0), before.size, guess.size, tokens);
+	if (count == 2 && has_sigil(vocabulary, guess, tokens)) {
+		add_variant(slate, before, guess, 1, 0, bytes_of_string(" "));
+		add_variant(slate, before, bytes_slice(guess, 0, 1), 0, 0, NO_BYTES);
+		return true;
+	}
 	for (size_t i = 0; i < count; i++) {
 		struct token token = tokens[i];
 		enum symbol_kind kind = vocabulary->symbols[token.symbol].kind;
@@ -84,7 +98,8 @@ static bool is_operator(struct knowledge *knowledge, struct slate *slate, struct
 	for (size_t i = 2; i < slate->count; i += 2)
 		if (is_viable(slate_answer(slate, i + swallows)))
 			return false;
-	if (swallows || !is_viable(slate_answer(slate, 0)))
+	if (swallows || !is_viable(slate_answer(slate, 0)) ||
+	    is_word_byte(guess.data[guess.size - 1]))
 		return is_viable(slate_answer(slate, 0));
 	/* A byte that may go on for ever, and that a letter may replace, is part of a name. */
 	uint8_t run[RUN_LENGTH];
@@ -94,6 +109,15 @@ static bool is_operator(struct knowledge *knowledge, struct slate *slate, struct
 	       !is_viable(asker_ask_one(&knowledge->asker, before,
 	                                bytes_slice(guess, 0, guess.size - 1),
 	                                bytes_of_string("a")));
+}
+
+/* A sigil that takes numbers of any width needs only one example. */
+static bool extends_any(struct bytes guess, const struct bytes *found, size_t count)
+{
+	for (size_t i = 0; i < count && is_digit(guess.data[guess.size - 1]); i++)
+		if (found[i].data[0] == guess.data[0] && is_digit(found[i].data[found[i].size - 1]))
+			return true;
+	return false;
 }
 
 size_t operators_learn(struct knowledge *knowledge, struct bytes before,
@@ -106,7 +130,8 @@ size_t operators_learn(struct knowledge *knowledge, struct bytes before,
 	struct bytes found[MOST_AT_ONCE + 1];
 	size_t count = 0;
 	for (size_t i = 0; i < guesses->count && count <= MOST_AT_ONCE; i++)
-		if (is_operator(knowledge, &slate, before, guesses->items[i]))
+		if (!extends_any(guesses->items[i], found, count) &&
+		    is_operator(knowledge, &slate, before, guesses->items[i]))
 			found[count++] = guesses->items[i];
 	if (count > MOST_AT_ONCE)
 		count = 0;

@@ -133,18 +133,20 @@ static bool learn_region(struct knowledge *knowledge, struct bytes text, struct 
 	buffer_append(&opened, bytes_of_string("a"));
 	bool learned = false;
 	for (size_t i = 0; i < closers.count && !learned; i++) {
-		struct bytes closer = closers.items[i];
-		learned = !is_viable_with(knowledge, buffer_view(&opened), closer, junk) &&
-		          is_viable_with(knowledge, buffer_view(&opened), closer,
+		struct bytes guess = closers.items[i];
+		learned = !is_viable_with(knowledge, buffer_view(&opened), guess, junk) &&
+		          is_viable_with(knowledge, buffer_view(&opened), guess,
 		                         separator(knowledge)) &&
-		          add_region(knowledge, buffer_view(&opened), opener, closer);
+		          add_region(knowledge, buffer_view(&opened), opener, guess);
 	}
 	/* The region may be a token that is not allowed here. */
+	uint8_t mirror = mirror_byte(opener.data[0]);
+	struct bytes closer = { &mirror, 1 };
 	if (!learned && opener.size == 1 &&
-	    !is_viable_with(knowledge, buffer_view(&opened), closers.items[0], junk) &&
+	    !is_viable_with(knowledge, buffer_view(&opened), closer, junk) &&
 	    (is_quote(opener.data[0]) ||
 	     is_viable_with(knowledge, buffer_view(&opened), bytes_of_string("\n"), junk)))
-		learned = add_region(knowledge, buffer_view(&opened), opener, closers.items[0]);
+		learned = add_region(knowledge, buffer_view(&opened), opener, closer);
 	buffer_finish(&opened);
 	bytes_list_finish(&closers);
 	return learned;

@@ -1,11 +1,10 @@
-/* screen.c: try guesses at a site. A word is special if the target answers it otherwise than two
- * misspellings of it, which it answers alike. */
+/* screen.c: try guesses at the most promising site, and examine those that stand out. */
 #include "base/ascii.h"
 #include "search/knowledge/inspect.h"
+#include "search/moves/examine.h"
 #include "search/moves/move.h"
 #include "search/moves/operators.h"
 #include "search/moves/sieve.h"
-#include "search/moves/spelling.h"
 
 #define GUESSES_PER_SLATE 120
 #define GROUPS_PER_SLATE 32
@@ -15,188 +14,6 @@
 /* The first candidates of a slate: meaningless words, to compare the guesses with. */
 static const char *const controls[] = { "q", "Q", "qzjq", "QZJQ" };
 #define CONTROL_COUNT 4
-
-/* The candidates that judge one word. */
-enum {
-	WORD,
-	WRONG,
-	OTHER_WRONG,
-	LOWERED,
-	WORD_ENDED,
-	WRONG_ENDED,
-	SHORTENED
-};
-
-static struct snippet lowered(struct bytes word)
-{
-	struct snippet lower = snippet_of(word);
-	for (size_t i = 0; i < lower.size; i++)
-		lower.data[i] = to_lower(lower.data[i]);
-	return lower;
-}
-
-static bool is_known(const struct vocabulary *vocabulary, struct bytes guess)
-{
-	if (vocabulary_find(vocabulary, guess).symbol)
-		return true;
-	struct snippet lower = lowered(guess);
-	return !bytes_equal(guess, snippet_view(&lower)) &&
-	       vocabulary->symbols[vocabulary_find(vocabulary, snippet_view(&lower)).symbol]
-	               .any_case;
-}
-
-static void add_at(struct slate *slate, const struct site *site, struct bytes guess)
-{
-	slate_add(slate, buffer_view(&site->before), guess, buffer_view(&site->after), guess.size);
-}
-
-static struct bytes guess_in(const struct slate *slate, const struct site *site, size_t i)
-{
-	return bytes_slice(slate_text(slate, i), site->before.size,
-	                   site->before.size + slate->items[i].tag);
-}
-
-static bool is_read_past(const struct slate *slate, const struct site *site, size_t i)
-{
-	struct answer answer = slate_answer(slate, i);
-	return !site_is_at_end(site) ? reads_past(answer, site->before.size + slate->items[i].tag)
-	                             : is_viable(answer);
-}
-
-static bool are_alike(const struct slate *slate, const struct site *site, size_t i, size_t k)
-{
-	return answers_alike(slate_answer(slate, i), slate_answer(slate, k)) &&
-	       is_read_past(slate, site, i) == is_read_past(slate, site, k);
-}
-
-static void ask_about_word(struct knowledge *knowledge, const struct site *site, struct bytes word,
-                           struct slate *slate)
-{
-	struct snippet wrong = misspell(&knowledge->vocabulary, word, 0);
-	struct snippet other_wrong = misspell(&knowledge->vocabulary, word, 1);
-	struct snippet lower = lowered(word);
-	struct bytes ending = bytes_of_string(knowledge->vocabulary.has_spaces ? " " : "");
-	add_at(slate, site, word);
-	add_at(slate, site, snippet_view(&wrong));
-	add_at(slate, site, snippet_view(&other_wrong));
-	add_at(slate, site, snippet_view(&lower));
-	asker_ask(&knowledge->asker, slate);
-	if (!are_alike(slate, site, WRONG, OTHER_WRONG) || are_alike(slate, site, WORD, WRONG))
-		return;
-	slate_add(slate, buffer_view(&site->before), word, ending, 0);
-	slate_add(slate, buffer_view(&site->before), snippet_view(&wrong), ending, 0);
-	add_at(slate, site, bytes_slice(word, 0, word.size - 1));
-	asker_ask(&knowledge->asker, slate);
-}
-
-/* A keyword changes how the input parses. A known name only changes what it means. */
-static bool acts_as_keyword(const struct slate *slate)
-{
-	struct answer word = slate_answer(slate, WORD_ENDED);
-	struct answer wrong = slate_answer(slate, WRONG_ENDED);
-	if (is_viable(word) != is_viable(wrong))
-		return true;
-	if (is_valid(slate_answer(slate, WRONG)))
-		return !is_valid(slate_answer(slate, WORD));
-	if (is_valid(slate_answer(slate, WORD)) && !slate_answer(slate, WRONG).signature)
-		return true;
-	return word.kind == VERDICT_INCOMPLETE && wrong.kind == VERDICT_INCOMPLETE &&
-	       word.signature != wrong.signature;
-}
-
-static bool starts_known_token(const struct vocabulary *vocabulary, struct bytes stem)
-{
-	for (size_t symbol = 0; symbol < vocabulary->count; symbol++) {
-		struct bytes text = symbol_text(vocabulary, symbol);
-		if (text.size > stem.size && memcmp(text.data, stem.data, stem.size) == 0)
-			return true;
-	}
-	return false;
-}
-
-/* Whether a short word does no more than a longer one that it begins. */
-static bool is_abbreviation(struct knowledge *knowledge, const struct site *site, struct bytes word,
-                            const struct slate *judged)
-{
-	if (word.size > 3 || is_viable(slate_answer(judged, WRONG)))
-		return false;
-	struct slate slate = { 0 };
-	for (uint8_t letter = 'a'; letter <= 'z'; letter++) {
-		struct snippet longer = snippet_of(word);
-		snippet_append_byte(&longer, letter);
-		if (!vocabulary_find(&knowledge->vocabulary, snippet_view(&longer)).symbol)
-			add_at(&slate, site, snippet_view(&longer));
-	}
-	asker_ask(&knowledge->asker, &slate);
-	size_t alike = 0;
-	for (size_t i = 0; i < slate.count; i++)
-		alike += answers_alike(slate_answer(&slate, i), slate_answer(judged, WORD));
-	slate_finish(&slate);
-	return alike > 0;
-}
-
-static void learn_word(struct knowledge *knowledge, const struct site *site,
-                       const struct slate *slate)
-{
-	struct vocabulary *vocabulary = &knowledge->vocabulary;
-	bool any_case = !bytes_equal(guess_in(slate, site, WORD), guess_in(slate, site, LOWERED)) &&
-	                are_alike(slate, site, WORD, LOWERED);
-	size_t spelling = any_case ? LOWERED : WORD;
-	struct bytes word = guess_in(slate, site, spelling);
-	bool may_be_part =
-		is_read_past(slate, site, WORD) && !is_read_past(slate, site, WRONG) &&
-		!is_valid(slate_answer(slate, WORD)) &&
-		(!vocabulary->has_spaces || !is_viable(slate_answer(slate, WORD_ENDED)) ||
-	         bytes_equal(buffer_view(&site->after), JUNK));
-	bool both_dead =
-		!is_viable(slate_answer(slate, WORD)) && !is_viable(slate_answer(slate, WRONG));
-	/* Commands that may be cut short would crowd the vocabulary with their abbreviations. */
-	bool is_command = word.size > 2 && are_alike(slate, site, WORD, SHORTENED) &&
-	                  !are_alike(slate, site, WRONG, SHORTENED) &&
-	                  !vocabulary_find(vocabulary, bytes_slice(word, 0, word.size - 1)).symbol;
-	/* Among very short or made-up words, some are bound to be taken for a part of the message.
-	 */
-	if ((word.size <= 2 || site->is_enumerating) && !may_be_part &&
-	    slate_answer(slate, WORD).kind == slate_answer(slate, WRONG).kind &&
-	    slate_answer(slate, WORD_ENDED).kind == slate_answer(slate, WRONG_ENDED).kind)
-		return;
-	if (may_be_part) {
-		if (word.size < 2 || !starts_known_token(vocabulary, word))
-			spelling_grow(knowledge, site, word);
-	} else if (is_command) {
-		knowledge_learn_name(knowledge, word);
-	} else if (is_abbreviation(knowledge, site, word, slate)) {
-		return;
-	} else if (acts_as_keyword(slate) || (both_dead && site_is_at_end(site) && word.size > 1)) {
-		size_t symbol = knowledge_learn_token(knowledge, word, !both_dead);
-		vocabulary->symbols[symbol].any_case |= any_case && symbol;
-		vocabulary->symbols[symbol].is_reserved |=
-			symbol && is_valid(slate_answer(slate, WRONG)) &&
-			slate_answer(slate, WORD).kind == VERDICT_INCORRECT;
-		if (site_is_at_end(site))
-			knowledge_offer_prefix(knowledge,
-			                       bytes_slice(slate_text(slate, spelling), 0,
-			                                   site->before.size + word.size),
-			                       slate_answer(slate, spelling), 0);
-	} else if (!both_dead || is_viable(slate_answer(slate, WORD_ENDED))) {
-		knowledge_learn_name(knowledge, word);
-		if (site_is_at_end(site) && is_valid(slate_answer(slate, WORD)))
-			knowledge_learn_callee(knowledge,
-			                       bytes_slice(slate_text(slate, spelling), 0,
-			                                   site->before.size + word.size),
-			                       word.size);
-	}
-}
-
-static void examine_word(struct knowledge *knowledge, const struct site *site, struct bytes word)
-{
-	struct slate slate = { 0 };
-	ask_about_word(knowledge, site, word, &slate);
-	if (slate.count > WORD_ENDED && !knowledge->asker.stopped &&
-	    slate_answer(&slate, WORD).kind <= VERDICT_INCORRECT)
-		learn_word(knowledge, site, &slate);
-	slate_finish(&slate);
-}
 
 /* Most words that stand out do so only by their length or their case, as their misspellings show.
  * Returns how many did. */
@@ -218,7 +35,7 @@ static size_t examine_words(struct knowledge *knowledge, const struct site *site
 	for (size_t i = 0; i < suspects.count; i += 2) {
 		if (are_alike(&suspects, site, i, i + 1))
 			false_alarms++;
-		else if (!is_known(&knowledge->vocabulary, guess_in(&suspects, site, i)))
+		else if (!is_known_word(&knowledge->vocabulary, guess_in(&suspects, site, i)))
 			examine_word(knowledge, site, guess_in(&suspects, site, i));
 	}
 	slate_finish(&suspects);
@@ -250,7 +67,7 @@ static bool is_name_nearby(const struct vocabulary *vocabulary, const struct sit
 static bool suits_site(struct knowledge *knowledge, const struct site *site, struct bytes guess)
 {
 	if (guess.size == 0 || guess.size > MAX_TOKEN_BYTES ||
-	    is_known(&knowledge->vocabulary, guess))
+	    is_known_word(&knowledge->vocabulary, guess))
 		return false;
 	if (is_word(guess))
 		return site->kind != SITE_OPERATORS &&

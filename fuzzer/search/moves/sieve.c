@@ -3,7 +3,7 @@
 #include "base/alloc.h"
 #include "base/ascii.h"
 
-#define MAX_GLUED_SITES 4
+#define MAX_GLUED_SITES 8
 #define SUBGROUP_SIZE 4
 
 static void add_group(struct slate *slate, const struct site *site, const struct bytes *words,

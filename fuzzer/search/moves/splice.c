@@ -193,7 +193,7 @@ static bool splice_play(struct knowledge *knowledge, void *state, struct slate *
 
 const struct move splice_move = {
 	.name = "splice",
-	.share = 12,
+	.share = 7,
 	.delay = 2000,
 	.state_size = sizeof(struct splicing),
 	.play = splice_play,
