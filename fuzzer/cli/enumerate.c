@@ -251,6 +251,6 @@ const struct command enumerate_command = {
 		"whether "
 		"the walk was whole.",
 	.option_groups = OPTIONS_TO_RUN_A_TARGET | OPTIONS_LIMITS | OPTIONS_ADAPTER |
-	                 OPTIONS_SAMPLES | OPTIONS_ALPHABET | OPTIONS_ENUMERATE,
+	                 OPTIONS_SAMPLES | OPTIONS_ALPHABET | OPTIONS_SEED | OPTIONS_ENUMERATE,
 	.run = list_inputs,
 };

@@ -77,7 +77,11 @@ static enum exit_status generate(const struct settings *settings, struct error *
 		                                                  : DEFAULT_COUNT };
 	size_t max_len = settings->max_len_given ? settings->campaign.search.max_len
 	                                         : SAMPLER_DEFAULT_MAX_BYTES;
-	if (grammar_load(&grammar, settings->operands[0], err))
+	const char *path = settings->operands[0];
+	if (path_is_folder(path))
+		error_set(err, 0,
+		          "%s is a folder; name the file, as in OUTPUT/default/grammar.json", path);
+	else if (grammar_load(&grammar, path, err))
 		generation.sampler = sampler_create(&grammar, max_len, err);
 	if (generation.sampler && !settings->seed_given)
 		command_say("seed %" PRIu64, settings->campaign.search.seed);

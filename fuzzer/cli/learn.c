@@ -1,9 +1,7 @@
 /* learn.c: `bfuzz learn`. The search and the learner take turns, and each turn is longer. */
-#include <inttypes.h>
-#include <stdio.h>
+#include <math.h>
 #include <stdlib.h>
 
-#include "base/alloc.h"
 #include "base/clock.h"
 #include "campaign/store.h"
 #include "cli/command.h"
@@ -14,8 +12,11 @@
 #define FIRST_SEARCH_EXECS 300000
 #define FIRST_SEARCH_SHARE 0.08 /* of the limit, if that comes sooner */
 #define LEARNING_SHARE 0.30     /* between two grammars */
-#define LAST_SHARE 0.88         /* the rest is for testing and writing the last grammar */
-#define QUIET_TURNS 2           /* with no limit, it ends after so many that teach nothing */
+/* What is kept for testing the last grammar: so many runs, within these shares of the limit. */
+#define RESERVED_EXECS 30000
+#define LEAST_RESERVE 0.1
+#define MOST_RESERVE 0.5
+#define QUIET_TURNS 2 /* with no limit, it ends after so many that teach nothing */
 
 struct session {
 	struct campaign *campaign;
@@ -39,7 +40,9 @@ static double share_used(const struct budget *budget)
 static bool may_go_on(const struct session *session, double until)
 {
 	double used = share_used(session->budget);
-	return session->budget->reason == STOP_NOT_YET && used < until && used < LAST_SHARE;
+	double reserve = RESERVED_EXECS * used / (double)(session->budget->execs + 1);
+	return session->budget->reason == STOP_NOT_YET && used < until &&
+	       used < 1 - fmin(fmax(reserve, LEAST_RESERVE), MOST_RESERVE);
 }
 
 static bool search(struct session *session, unsigned turn, struct error *err)
@@ -71,7 +74,7 @@ static void describe(const struct learned *learned, struct buffer *text)
 		buffer_append_format(text, "the target accepts %zu of %zu fresh samples",
 		                     learned->precision.passed, learned->precision.tried);
 	else
-		buffer_append_format(text, "no time was left to test samples");
+		buffer_append_format(text, "its samples were not tested");
 	buffer_append_format(text, "; it parses %zu of %zu queued inputs", learned->coverage.passed,
 	                     learned->coverage.tried);
 }
@@ -128,7 +131,8 @@ static bool learn_in_turns(struct session *session, struct error *err)
 		double until = share_used(session->budget) + LEARNING_SHARE;
 		for (idle = false; !idle && may_go_on(session, until);)
 			idle = !learner_step(session->learner);
-		if (learner_changes(session->learner) == session->changes_written) {
+		if (learner_changes(session->learner) == session->changes_written &&
+		    session->best.full.rule_count > 0) {
 			quiet += idle;
 			continue;
 		}

@@ -126,6 +126,7 @@ Test(generate, a_seed_repeats_and_no_file_is_replaced)
 Test(generate, bad_grammars_get_one_clear_error)
 {
 	expect_refusal("bfuzz generate missing.json", 1, "cannot open missing.json");
+	expect_refusal("bfuzz generate .", 1, "default/grammar.json");
 	expect_refusal("bfuzz generate /dev/zero", 1, "over the limit");
 	expect_refusal(": >g; bfuzz generate g", 1, "is empty");
 	expect_refusal("echo '{\"<start>\": [[\"<start>\"]]}' >g; bfuzz generate g", 1,

@@ -189,3 +189,9 @@ Test(learner, a_token_that_an_ancestor_forbids_is_kept_where_it_is_valid)
 		"  [`[`, `<in>`, `:`, `*`, `]`], [`!`, `!`, `<in>`, `?`]]}",
 		"*|@|(*)|-*|~*;|<*,*>|[*:*]|!!*?|{*}", "<start>");
 }
+
+Test(learner, letters_are_tokens_where_no_blank_parts_them)
+{
+	expect_learned("{`<start>`: [[`a`, `b`], [`a`, `<start>`, `b`], [`c`, `<start>`]]}",
+	               "ab|aabb|cab|acabb", "\"a\" <rule");
+}

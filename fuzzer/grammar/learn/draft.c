@@ -13,6 +13,7 @@
 
 #define MAX_COVERAGE_INPUTS 300
 #define MAX_COVERAGE_BYTES 120
+#define MAX_LISTED_INPUTS 100
 
 void learned_finish(struct learned *learned)
 {
@@ -140,12 +141,28 @@ static void make_grammars(struct syntax *syntax, const struct phrases *sentences
 	free(full);
 }
 
+bool draft_list(const struct bytes_list *inputs, struct learned *best)
+{
+	struct grammar *grammars[] = { &best->full, &best->brief };
+	if (inputs->count == 0 || best->full.rule_count > 0)
+		return false;
+	for (size_t k = 0; k < COUNT_OF(grammars); k++) {
+		grammar_add_rule(grammars[k], "start");
+		for (size_t i = 0; i < size_min(inputs->count, MAX_LISTED_INPUTS); i++) {
+			struct symbol text = grammar_text(grammars[k], inputs->items[i]);
+			grammar_add(grammars[k], GRAMMAR_START, &text, inputs->items[i].size > 0);
+		}
+	}
+	best->coverage = measure_coverage(&best->full, inputs);
+	buffer_append_format(&best->notes, "# No structure was learned. These are valid inputs.\n");
+	return true;
+}
+
 bool draft_grammar(struct syntax *syntax, const struct phrases *sentences,
                    const struct bytes_list *inputs, struct learned *best)
 {
-	bool has_best = best->full.rule_count > 0;
 	if (syntax->sketch->holes[SKETCH_ROOT].filler_count == 0 ||
-	    (has_best && syntax_is_over(syntax)))
+	    (best->precision.tried > 0 && syntax_is_over(syntax)))
 		return false;
 	struct learned learned = { 0 };
 	make_grammars(syntax, sentences, &learned);
@@ -154,7 +171,7 @@ bool draft_grammar(struct syntax *syntax, const struct phrases *sentences,
 	learned.coverage = measure_coverage(&learned.full, inputs);
 
 	/* The later grammar has seen more, so it wins within the noise of sampling. */
-	bool better = !has_best || merit(&learned) >= merit(best);
+	bool better = merit(&learned) >= merit(best);
 	if (!better) {
 		best->coverage = measure_coverage(&best->full, inputs);
 		better = merit(&learned) >= 0.97 * merit(best);

@@ -349,12 +349,13 @@ bool learner_conclude(struct learner *learner, struct learned *best)
 {
 	struct study *study = learner->study;
 	if (!study)
-		return false;
+		return draft_list(&learner->inputs, best);
 	study->hurried |= study->inputs_read < learner->inputs.count;
 	syntax_fit_tokens(&study->syntax);
 	while (study->syntax.sketch->hole_count == SKETCH_ROOT + 1 && work_on_agenda(learner))
 		;
 	for (size_t i = 0; i < MAX_REPAIRS && repair(learner, 0, REPAIR_SAMPLES) > 0; i++)
 		;
-	return draft_grammar(&study->syntax, &study->sentences, &learner->inputs, best);
+	return draft_grammar(&study->syntax, &study->sentences, &learner->inputs, best) ||
+	       draft_list(&learner->inputs, best);
 }

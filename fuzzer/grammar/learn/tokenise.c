@@ -224,6 +224,20 @@ static bool learn_class(struct lexicon *lexicon, const struct sighting *piece)
 	return added;
 }
 
+/* Where there are no blanks, a fixed word may well be a row of one-letter tokens. It is taken for
+ * that if it is very short, or has such a token in it. */
+static bool learn_letters(struct lexicon *lexicon, struct bytes word)
+{
+	size_t token, known = 0, before = lexicon->count;
+	for (size_t i = 0; i < word.size; i++)
+		known += lexicon_match(lexicon, bytes_slice(word, i, i + 1), &token) &&
+		         !lexicon->tokens[token].kind;
+	for (size_t i = 0; i < word.size && (known > 0 || word.size <= 2); i++)
+		if (!lexicon_match(lexicon, bytes_slice(word, i, i + 1), &token))
+			lexicon_add(lexicon, bytes_slice(word, i, i + 1), NULL);
+	return lexicon->count > before;
+}
+
 static bool learn_piece(struct lexicon *lexicon, const struct sighting *piece)
 {
 	/* A joined line, or a byte-order mark, may be skipped just as a comment is. */
@@ -232,7 +246,8 @@ static bool learn_piece(struct lexicon *lexicon, const struct sighting *piece)
 		return learn_comment(lexicon, *piece);
 	if (piece->opener.size > 0 || is_open(lexicon, piece))
 		return learn_class(lexicon, piece);
-	return add_keyword(lexicon, piece);
+	return (!lexicon->spacing.free && learn_letters(lexicon, piece->text)) ||
+	       add_keyword(lexicon, piece);
 }
 
 /* A piece that reads as one of a class, but that no other of the class can stand for, is either a
@@ -269,12 +284,25 @@ static bool is_repeated(const struct pieces *pieces, size_t index)
 	return false;
 }
 
+/* With no blanks, a row of fixed tokens reads the same as a new token would. */
+static bool is_spelled_already(const struct lexicon *lexicon, struct bytes text)
+{
+	struct phrase phrase;
+	if (lexicon->spacing.free || !lexicon_split(lexicon, text, &phrase))
+		return false;
+	for (size_t i = 0; i < phrase_view(&phrase).size; i++)
+		if (lexicon->tokens[phrase.tokens[i]].kind)
+			return false;
+	return true;
+}
+
 static bool learn_from_pieces(struct lexicon *lexicon, const struct pieces *pieces)
 {
 	size_t tokens[MAX_EXAMPLE_BYTES];
 	for (size_t i = 0; i < pieces->count; i++) {
 		const struct sighting *piece = &pieces->items[i];
-		if (lexicon_match(lexicon, piece->text, &tokens[i]) != piece->text.size)
+		if (lexicon_match(lexicon, piece->text, &tokens[i]) != piece->text.size &&
+		    !is_spelled_already(lexicon, piece->text))
 			return learn_piece(lexicon, piece);
 	}
 	for (size_t i = 0; i < pieces->count; i++)
@@ -327,7 +355,8 @@ void tokenise_adopt(struct lexicon *lexicon, struct bytes token)
 		letters += is_word_byte(token.data[i]);
 		marks += is_punctuation(token.data[i]);
 	}
-	if (token.size == 0 || token.size > MAX_KEYWORD_BYTES || opens_something(lexicon, token))
+	if (token.size == 0 || token.size > MAX_KEYWORD_BYTES || opens_something(lexicon, token) ||
+	    is_spelled_already(lexicon, token))
 		return;
 	bool is_word = letters == token.size && token.size > 1 && !is_digit(token.data[0]);
 	if ((is_word || marks == token.size) &&
