@@ -4,10 +4,8 @@
 #include "base/alloc.h"
 #include "grammar/learn/syntax.h"
 
-#define MAX_WORD_BYTES 16
-#define MAX_BRANCHES                                                                \
-	3 /* more bytes than this after a part of a word mean that it is no keyword \
-	   */
+#define MAX_BRANCHES 3
+#define MAX_SPELLING_STEPS 32 /* from one first letter */
 
 /* What may follow a mark, as in $a, #111 or 1.1. A letter that is also a hex digit serves twice. */
 static const char *const bodies[] = {
@@ -90,23 +88,37 @@ static size_t find_next_bytes(struct questions *questions, struct bytes text, ui
 	return count;
 }
 
-/* Follows the one or few ways in which a word at the end of the text can go on. */
-static void spell_on(struct questions *questions, struct buffer *text, size_t start,
+static bool may_end(struct questions *questions, struct bytes text)
+{
+	questions_add(questions, (struct bytes[]){ text, bytes_of_string(" ") }, 2);
+	return *questions_ask(questions) != ANSWER_NO;
+}
+
+/* The letters that may follow a text; none if there are too many for it to be part of a keyword. */
+static size_t find_next_letters(struct questions *questions, struct bytes text, uint8_t *letters)
+{
+	size_t count = 0;
+	for (size_t i = 0, bytes = find_next_bytes(questions, text, letters); i < bytes; i++)
+		if (is_letter(letters[i]))
+			letters[count++] = letters[i];
+	return count <= MAX_BRANCHES ? count : 0;
+}
+
+/* Follows the few ways in which a word at the end of the text can go on. A single letter may be a
+ * name by itself, and still start a keyword. */
+static void spell_on(struct questions *questions, struct buffer *text, size_t start, size_t *steps,
                      struct bytes_list *tokens)
 {
-	buffer_append_byte(text, ' ');
-	questions_add(questions, (struct bytes[]){ buffer_view(text) }, 1);
-	text->size--;
-	if (*questions_ask(questions) != ANSWER_NO) {
+	if (text->size > start + 1 && may_end(questions, buffer_view(text))) {
 		bytes_list_add(tokens, bytes_slice(buffer_view(text), start, text->size));
 		return;
 	}
-	uint8_t next[BYTE_VALUES];
-	size_t count = find_next_bytes(questions, buffer_view(text), next);
-	for (size_t i = 0;
-	     i < count && count <= MAX_BRANCHES && text->size - start < MAX_WORD_BYTES; i++) {
-		buffer_append_byte(text, next[i]);
-		spell_on(questions, text, start, tokens);
+	uint8_t letters[BYTE_VALUES];
+	size_t count = find_next_letters(questions, buffer_view(text), letters);
+	for (size_t i = 0; i < count && *steps < MAX_SPELLING_STEPS; i++) {
+		++*steps;
+		buffer_append_byte(text, letters[i]);
+		spell_on(questions, text, start, steps, tokens);
 		text->size--;
 	}
 }
@@ -117,25 +129,15 @@ void syntax_spell_keywords(struct syntax *syntax, const struct phrase *prefix,
 	struct questions *questions = syntax->lexicon->questions;
 	struct buffer text = { 0 }, unused = { 0 };
 	spell_place(syntax->lexicon, &(struct place){ .left = *prefix }, &text, &unused);
-	size_t start = text.size;
-	uint8_t firsts[BYTE_VALUES], seconds[BYTE_VALUES];
-	size_t count = find_next_bytes(questions, buffer_view(&text), firsts);
+	uint8_t firsts[BYTE_VALUES];
+	size_t start = text.size, count = find_next_bytes(questions, buffer_view(&text), firsts);
+	/* A target that lets every byte follow is not saying. */
 	for (size_t i = 0; i < count && count < '~' - '!'; i++) {
 		text.size = start;
 		buffer_append_byte(&text, firsts[i]);
-		/* A letter may be a name by itself, and still start a keyword. */
-		size_t ways = is_letter(firsts[i])
-		                      ? find_next_bytes(questions, buffer_view(&text), seconds)
-		                      : 0;
-		size_t letters = 0;
-		for (size_t k = 0; k < ways; k++)
-			if (is_letter(seconds[k]))
-				seconds[letters++] = seconds[k];
-		for (size_t k = 0; k < letters && letters <= MAX_BRANCHES; k++) {
-			text.size = start + 1;
-			buffer_append_byte(&text, seconds[k]);
-			spell_on(questions, &text, start, tokens);
-		}
+		if (is_letter(firsts[i]))
+			spell_on(questions, &text, start, &(size_t){ 0 }, tokens);
 	}
 	buffer_finish(&text);
+	buffer_finish(&unused);
 }

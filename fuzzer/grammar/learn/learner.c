@@ -276,7 +276,8 @@ static bool guess_tokens(struct learner *learner)
 	struct phrase prefix = sketch->holes[hole].place.left;
 	if (hole != SKETCH_ROOT)
 		phrase_append(&prefix, &sketch->forms[sketch->holes[hole].usual].phrase);
-	syntax_spell_keywords(&study->syntax, &prefix, &tokens);
+	if (study->lexicon.spacing.free)
+		syntax_spell_keywords(&study->syntax, &prefix, &tokens);
 	for (size_t i = 0; i < inputs.count; i++)
 		read_input(learner, inputs.items[i]);
 	learner_offer(learner, &(struct bytes_list){ 0 }, &tokens);
