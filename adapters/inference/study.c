@@ -10,8 +10,8 @@
 #define MAX_START_BYTES 40
 
 const char complaint_words[] =
-	"(?i)(?<!no |\\b0 )\\b(?:\\w*error|(?<=\\d "
-        ")errors|err|fail\\w*|fatal|invalid|illegal|malformed|bad|wrong|"
+	"(?i)(?<!no |\\b0 )\\b(?:\\w*error|(?<=\\d )errors|err|"
+	"fail\\w*|fatal|invalid|illegal|malformed|bad|wrong|"
 	"reject\\w*|unexpected|expect\\w*|missing|unknown|unrecogni[sz]ed|unterminated|unclosed|"
 	"unmatched|incomplete|cannot|not (?:ok|valid))\\b"
 	"(?!\"?[:=] ?(?:0\\b|null|none|false|\"\"|\\[\\]))"
