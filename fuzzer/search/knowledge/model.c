@@ -132,6 +132,12 @@ float model_viability(const struct model_view *view, size_t symbol)
 	return chance;
 }
 
+bool model_is_surprised(const struct model_view *view, size_t symbol)
+{
+	struct follower usual = view->rows[1]->followers[symbol];
+	return 2 * usual.viable < usual.asked;
+}
+
 void model_score(const struct model_view *view, size_t count, bool thorough, float *scores)
 {
 	for (size_t symbol = 0; symbol < count; symbol++) {

@@ -48,5 +48,8 @@ void model_score(const struct model_view *view, size_t count, bool thorough, flo
 /* The chance that the symbol is viable here. */
 float model_viability(const struct model_view *view, size_t symbol);
 
+/* Whether the symbol has mostly not been viable after the context's last symbol. */
+bool model_is_surprised(const struct model_view *view, size_t symbol);
+
 /* NULL if none is known. */
 const struct snippet *model_pick_tail(const struct model_view *view, struct rng *rng);

@@ -188,8 +188,8 @@ static void survey_free_text(struct knowledge *knowledge, struct bytes text, str
 	bool has_exit = false;
 	for (size_t i = 1; i < slate.count; i++) {
 		size_t tag = slate.items[i].tag;
-		struct bytes piece =
-			tag < EXIT_TAG ? symbol_text(vocabulary, tag) : exits.items[tag - EXIT_TAG];
+		struct bytes whole = slate_text(&slate, i);
+		struct bytes piece = bytes_slice(whole, text.size, whole.size - junk.size);
 		bool matters = !answers_alike(slate_answer(&slate, i), slate_answer(&slate, 0));
 		for (size_t k = 0; tag >= EXIT_TAG && k < piece.size; k++)
 			matters &= !special[piece.data[k]] && !has_exit;

@@ -101,7 +101,14 @@ static void offer_follower(struct visit *visit, size_t symbol, struct bytes text
 		                 visit->place->is_alive && visit->place->rank <= RANK_CONSTRUCT;
 		bool is_plain_operand = (symbol == SYMBOL_NAME || symbol == SYMBOL_NUMBER) &&
 		                        visit->context.last == visit->place->goal;
-		if (is_wanted || is_plain_operand ||
+		/* This is what sets the new state apart, which also shows that the prefix is alive.
+		 */
+		struct model_view view = model_view(&visit->knowledge->model, &visit->context, 0);
+		bool is_distinctive = arrival.worst_rank && visit->ways_on <= 4 * FEW_WAYS_ON &&
+		                      model_is_surprised(&view, symbol);
+		if (is_distinctive && !visit->is_suspect && !visit->is_deferred)
+			arrival.doubt = 0;
+		if (is_wanted || is_plain_operand || is_distinctive ||
 		    (is_forced && (visit->ways_on == 0 || !is_often_a_dead_end(entry))))
 			arrival.worst_rank = RANK_EXAMPLE;
 		if (arrival.worst_rank ||
