@@ -8,7 +8,7 @@
 #define MAX_VERDICT_LINE_BYTES 80
 
 static const char praise_words[] =
-	"(?i:\\b(?:ok|valid|accepted|success\\w*|true|(?:no|0) errors?)\\b"
+	"(?i:\\b(?:ok|valid|accepted|success\\w*|true|(?:no|0) (?:\\w+ )?errors?)\\b"
 	"(?!\"?[:=] ?(?:false|no)\\b))";
 static const char not_a_warning[] = "(?i)^(?!.*warn|\\s)\\S";
 

@@ -10,13 +10,14 @@
 #define MAX_START_BYTES 40
 
 const char complaint_words[] =
-	"(?i)(?<!no |\\b0 )\\b(?:\\w*error|(?<=\\d )errors|err|"
+	"(?i)\\bno (?:\\w+ )?(?:error|problem|issue|warning)s?\\b(*SKIP)(*FAIL)|"
+	"(?<!no |\\b0 )\\b(?:\\w*error|(?<=\\d )errors|err|"
 	"fail\\w*|fatal|invalid|illegal|malformed|bad|wrong|"
 	"reject\\w*|unexpected|expect\\w*|missing|unknown|unrecogni[sz]ed|unterminated|unclosed|"
 	"unmatched|incomplete|cannot|not (?:ok|valid))\\b"
 	"(?!\"?[:=] ?(?:0\\b|null|none|false|\"\"|\\[\\]))"
 	"|\\b(?:ok|valid|success|accepted)\"?[:=] ?(?:false|no)\\b"
-	"|^no(?:pe)?\\b(?! error)"
+	"|^no(?:pe)?\\b"
 	"|\\b(?:at|line|col|column|offset|pos|position|byte) \\d|:\\d+:\\d+:";
 
 /* None of these does anything if it is run as a program. The garbage leaves no string or comment

@@ -247,6 +247,15 @@ STYLE(zero_with_a_count_of_errors)
 	return 0;
 }
 
+STYLE(with_a_denial_of_errors)
+{
+	if (failed(result))
+		out("Parse error at %zu\n", result->offset);
+	else
+		out("No syntax error detected\n");
+	return 0;
+}
+
 STYLE(zero_with_a_record)
 {
 	if (failed(result))
@@ -427,6 +436,7 @@ TEST_STYLE(zero_with_ok_on_stderr, FEEDBACK_POSITION, FEEDBACK_POSITION)
 TEST_STYLE(zero_at_the_end, FEEDBACK_POSITION, FEEDBACK_POSITION)
 TEST_STYLE(zero_after_one_kind_of_error, FEEDBACK_POSITION, FEEDBACK_POSITION)
 TEST_STYLE(zero_with_a_count_of_errors, FEEDBACK_POSITION, FEEDBACK_POSITION)
+TEST_STYLE(with_a_denial_of_errors, FEEDBACK_POSITION, FEEDBACK_POSITION)
 TEST_STYLE(zero_with_a_record, FEEDBACK_POSITION, FEEDBACK_POSITION)
 TEST_STYLE(one_for_success_in_words, FEEDBACK_POSITION, FEEDBACK_POSITION)
 TEST_STYLE(zero_with_yes_or_no, FEEDBACK_ACCEPTANCE, FEEDBACK_NONE)
