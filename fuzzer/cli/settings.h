@@ -12,12 +12,12 @@ struct settings {
 	bool seed_given;
 	bool max_len_given;
 	bool fail_on_findings;
-	const char *result_path; /* -o, for the commands that write one file */
 	bool diff;
-	const char *prune;
-	uint64_t count;
 	bool raw;
 	bool help;
+	const char *result_path; /* -o, for the commands that write one file */
+	const char *prune;
+	uint64_t count;
 	char **operands;
 	size_t operand_count;
 	struct buffer command_line;

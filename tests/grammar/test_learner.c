@@ -101,7 +101,7 @@ static enum verdict_kind judge_three_counts(void *unused, struct bytes input)
 	(void)unused;
 	size_t third = input.size / 3;
 	for (size_t i = 0; i < input.size; i++)
-		if (input.size % 3 || input.data[i] != "<=>"[i / third])
+		if (input.size % 3 || input.data[i] != (uint8_t) "<=>"[i / third])
 			return VERDICT_INCOMPLETE;
 	return VERDICT_COMPLETE;
 }
@@ -194,4 +194,24 @@ Test(learner, letters_are_tokens_where_no_blank_parts_them)
 {
 	expect_learned("{`<start>`: [[`a`, `b`], [`a`, `<start>`, `b`], [`c`, `<start>`]]}",
 	               "ab|aabb|cab|acabb", "\"a\" <rule");
+}
+
+Test(learner, offered_words_that_do_as_names_do_not_become_keywords)
+{
+	struct pretend_target target = { .judge = judge_lists_of_atoms };
+	struct bytes inputs[] = { bytes_of_string("(a)"), bytes_of_string("(())") };
+	struct bytes word = bytes_of_string("plain");
+	struct learner *learner = learner_create(pretend_validator(&target), 1);
+	learner_offer(learner, &(struct bytes_list){ inputs, 2, 0 },
+	              &(struct bytes_list){ &word, 1, 0 });
+	while (learner_step(learner))
+		;
+	struct learned learned = { 0 };
+	struct buffer bnf = { 0 };
+	cr_assert(learner_conclude(learner, &learned));
+	grammar_print_bnf(&learned.brief, &bnf);
+	cr_expect(strstr(buffer_string(&bnf), "<name") && !strstr(buffer_string(&bnf), "plain"));
+	buffer_finish(&bnf);
+	learned_finish(&learned);
+	learner_destroy(learner);
 }

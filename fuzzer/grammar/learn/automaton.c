@@ -237,10 +237,10 @@ static void make_tests(const struct table *table, struct rng *rng, struct bytes_
 		if (i % 2) {
 			automaton_sample(table->automaton, rng, &second);
 			first.size = rng_below(rng, first.size + 1);
+			for (size_t at = rng_below(rng, second.size + 1); at < second.size; at++)
+				buffer_append_byte(&first, second.data[at]);
 		}
-		add_joined(tests, buffer_view(&first),
-		           bytes_slice(buffer_view(&second), rng_below(rng, second.size + 1),
-		                       second.size));
+		bytes_list_add(tests, buffer_view(&first));
 	}
 	buffer_finish(&first);
 	buffer_finish(&second);

@@ -39,10 +39,13 @@ static void add_guesses(char mark, struct bytes_list *guesses)
 	}
 	bytes_list_add(guesses,
 	               (struct bytes){ (uint8_t[]){ (uint8_t)mark, 'a', (uint8_t)mark }, 3 });
-	for (uint8_t second = '!'; second <= '~'; second++)
-		if (is_punctuation(second))
-			bytes_list_add(guesses,
-			               (struct bytes){ (uint8_t[]){ (uint8_t)mark, second }, 2 });
+	for (uint8_t second = '!'; is_graphic(second); second++) {
+		for (size_t k = 0; k < COUNT_OF(heads) && is_punctuation(second); k++) {
+			guess.size = 0;
+			buffer_append_format(&guess, "%s%c%c%s", heads[k], mark, second, heads[k]);
+			bytes_list_add(guesses, buffer_view(&guess));
+		}
+	}
 	bytes_list_add(guesses, (struct bytes){ (uint8_t[]){ (uint8_t)mark }, 1 });
 	buffer_finish(&guess);
 }
@@ -54,7 +57,7 @@ void syntax_guess_tokens(struct syntax *syntax, size_t hole, struct bytes_list *
 	struct buffer left = { 0 }, right = { 0 }, text = { 0 };
 	struct surroundings around =
 		spell_place(lexicon, &syntax->sketch->holes[hole].place, &left, &right);
-	for (char mark = '!'; mark <= '~'; mark++)
+	for (char mark = '!'; is_graphic((uint8_t)mark); mark++)
 		if (!is_word_byte((uint8_t)mark) || strchr("_0Aa", mark))
 			add_guesses(mark, &guesses);
 	for (size_t i = 0; i < guesses.count; i++)
@@ -78,11 +81,11 @@ void syntax_guess_tokens(struct syntax *syntax, size_t hole, struct bytes_list *
 /* The bytes that the target does not reject after a text. */
 static size_t find_next_bytes(struct questions *questions, struct bytes text, uint8_t *next)
 {
-	for (uint8_t byte = '!'; byte <= '~'; byte++)
+	for (uint8_t byte = '!'; is_graphic(byte); byte++)
 		questions_add(questions, (struct bytes[]){ text, { &byte, 1 } }, 2);
 	const uint8_t *answers = questions_ask(questions);
 	size_t count = 0;
-	for (uint8_t byte = '!'; byte <= '~'; byte++)
+	for (uint8_t byte = '!'; is_graphic(byte); byte++)
 		if (*answers++ != ANSWER_NO)
 			next[count++] = byte;
 	return count;

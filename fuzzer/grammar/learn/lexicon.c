@@ -35,7 +35,7 @@ bool lexicon_add(struct lexicon *lexicon, struct bytes text, struct token_class 
 	struct lexeme *token = &lexicon->tokens[lexicon->count++];
 	*token = (struct lexeme){ .kind = kind };
 	buffer_append(&token->text, text);
-	if (kind && kind->family == CLASS_NAME)
+	if (kind && kind->family == CLASS_NAME && text.size > 0)
 		find_initials(token);
 	return true;
 }

@@ -158,11 +158,11 @@ static bool try_opener(struct questions *questions, struct surroundings gap, str
 void spacing_guess_comments(struct questions *questions, struct surroundings gap,
                             struct bytes_list *examples)
 {
-	for (uint8_t first = '!'; first <= '~'; first++) {
+	for (uint8_t first = '!'; is_graphic(first); first++) {
 		if (!is_punctuation(first) ||
 		    try_opener(questions, gap, (struct bytes){ &first, 1 }, examples))
 			continue;
-		for (uint8_t second = '!'; second <= '~'; second++)
+		for (uint8_t second = '!'; is_graphic(second); second++)
 			if (is_punctuation(second))
 				try_opener(questions, gap,
 				           (struct bytes){ (uint8_t[]){ first, second }, 2 },

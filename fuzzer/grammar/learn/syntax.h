@@ -41,7 +41,7 @@ static inline bool syntax_parses(struct syntax *syntax, const struct phrase *sen
 void syntax_fit_tokens(struct syntax *syntax);
 
 /* Tries a new form in every hole, and every form in its holes. */
-void syntax_fit_form(struct syntax *syntax, size_t form);
+void syntax_fit_form(struct syntax *syntax, size_t number);
 
 /* Whether a phrase in a hole goes with what fits the holes beside it, and leaves the hole's owner
  * valid wherever that fits. */
@@ -84,11 +84,11 @@ size_t syntax_repair(struct syntax *syntax, size_t first_form, size_t sentence_c
 /* explore.c: look for valid sentences that do not parse, and put them on the agenda. */
 
 /* By small edits to the first sentence of a form. */
-void syntax_try_edits(struct syntax *syntax, size_t form);
+void syntax_try_edits(struct syntax *syntax, size_t number);
 
 /* From each token that the target lets follow a part of that sentence, and the sketch does not.
  * False if it stopped early, and should be called again for this form. */
-bool syntax_follow_leads(struct syntax *syntax, size_t form);
+bool syntax_follow_leads(struct syntax *syntax, size_t number);
 
 /* By trying sentences that need a spare cell, or that would if the sketch lacked another. */
 void syntax_try_spares(struct syntax *syntax);

@@ -27,6 +27,11 @@ static bool has_digit(struct bytes text)
 	return false;
 }
 
+static bool starts_number(uint8_t byte)
+{
+	return is_digit(byte) || byte == '+' || byte == '-' || byte == '.';
+}
+
 static bool starts_right(const struct token_class *kind, struct bytes text)
 {
 	if (text.size == 0 || (kind->bound && automaton_match(kind->bound, text) != text.size))
@@ -34,7 +39,7 @@ static bool starts_right(const struct token_class *kind, struct bytes text)
 	if (kind->family == CLASS_NAME)
 		return is_name_byte(text.data[0]);
 	if (kind->family == CLASS_NUMBER)
-		return (is_digit(text.data[0]) || is_punctuation(text.data[0])) && has_digit(text);
+		return starts_number(text.data[0]) && has_digit(text);
 	return text.size >= kind->opener.size &&
 	       bytes_equal(bytes_slice(text, 0, kind->opener.size), buffer_view(&kind->opener));
 }
@@ -157,8 +162,7 @@ static enum class_family family_of(const struct sighting *sighting)
 		return CLASS_QUOTED;
 	if (is_name_byte(text.data[0]))
 		return CLASS_NAME;
-	return is_digit(text.data[0]) || (text.size > 1 && is_digit(text.data[1])) ? CLASS_NUMBER
-	                                                                           : CLASS_MARKED;
+	return starts_number(text.data[0]) && has_digit(text) ? CLASS_NUMBER : CLASS_MARKED;
 }
 
 static struct token_class *settle(struct token_class *kind, const struct sighting *sighting,
@@ -221,4 +225,9 @@ bool token_class_widen(struct token_class *kind, const struct sighting *sighting
 	classify(kind, &(struct bytes_list){ .items = &text, .count = 1 }, &member);
 	return member && !kind->is_part && kind->endings.count < MAX_ENDINGS &&
 	       learn(kind, text, rng);
+}
+
+bool token_class_admits(const struct token_class *kind, struct bytes text)
+{
+	return questions_accept_within(kind->questions, home_of(kind), text);
 }

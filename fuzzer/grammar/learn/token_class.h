@@ -6,7 +6,7 @@
 
 enum class_family {
 	CLASS_NAME,   /* starts with a letter */
-	CLASS_NUMBER, /* starts with a digit, or with a mark and has a digit */
+	CLASS_NUMBER, /* starts with a digit, or with a sign or a point and has a digit */
 	CLASS_MARKED, /* starts with its opener, as $name does */
 	CLASS_QUOTED, /* starts with its opener, and takes garbage after that */
 };
@@ -43,3 +43,6 @@ void token_class_destroy(struct token_class *kind);
 
 /* Learns the class again so that it has this spelling too. False if that belongs elsewhere. */
 bool token_class_widen(struct token_class *kind, const struct sighting *sighting, struct rng *rng);
+
+/* Whether the target accepts a text at the place where the class was learned. */
+bool token_class_admits(const struct token_class *kind, struct bytes text);

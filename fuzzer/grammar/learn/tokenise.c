@@ -130,7 +130,8 @@ static bool is_open(struct lexicon *lexicon, const struct sighting *piece)
 	uint8_t last = piece->text.data[end - 1];
 	uint8_t first = is_digit(last) ? '0' : is_upper(last) ? 'A' : 'a';
 	size_t count = is_digit(last) ? 10 : 26, accepted = 0;
-	for (uint8_t byte = first; byte < first + count; byte++) {
+	for (size_t i = 0; i < count; i++) {
+		uint8_t byte = (uint8_t)(first + i);
 		struct surroundings inner = surroundings_of(piece->text, end - 1, end);
 		struct bytes parts[] = { piece->around.left,
 			                 inner.left,
@@ -361,6 +362,7 @@ void tokenise_adopt(struct lexicon *lexicon, struct bytes token)
 	bool is_word = letters == token.size && token.size > 1 && !is_digit(token.data[0]);
 	if ((is_word || marks == token.size) &&
 	    (lexicon_match(lexicon, token, &known) != token.size ||
-	     (is_word && lexicon->tokens[known].kind)))
+	     (is_word && lexicon->tokens[known].kind &&
+	      !token_class_admits(lexicon->tokens[known].kind, token))))
 		lexicon_add(lexicon, token, NULL);
 }

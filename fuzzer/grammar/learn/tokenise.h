@@ -13,5 +13,6 @@ bool tokenise_learn(struct lexicon *lexicon, struct bytes example);
 /* Lets names agree if many of the sentences need that. Nothing may rest on the old choice. */
 void tokenise_settle_names(struct lexicon *lexicon, const struct phrases *sentences);
 
-/* Adds a token that is known from elsewhere, if it is a word or a run of marks, and new. */
+/* Adds a token that is known from elsewhere, if it is a word or a run of marks, and new.
+ * A word that does as a name is not new. */
 void tokenise_adopt(struct lexicon *lexicon, struct bytes token);
