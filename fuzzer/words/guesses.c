@@ -81,6 +81,11 @@ static void add_exactly(struct guesses *guesses, struct bytes text, int doubt)
 	*hash_map_at(&guesses->index, hash) = guesses->count;
 }
 
+void guesses_add_token(struct guesses *guesses, struct bytes token, int doubt)
+{
+	add_exactly(guesses, token, doubt - doubt_of_spelling(token));
+}
+
 /* Messages and tables of token names often capitalise what the language does not. */
 static void add_word(struct guesses *guesses, struct bytes word, int doubt)
 {

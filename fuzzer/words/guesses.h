@@ -14,5 +14,8 @@ struct guesses {
 /* Adds what a run of printable bytes suggests. Each unit of doubt makes it less likely. */
 void guesses_add_string(struct guesses *guesses, struct bytes string, int doubt);
 
+/* Adds text that is likely a whole token, however odd its spelling. */
+void guesses_add_token(struct guesses *guesses, struct bytes token, int doubt);
+
 /* Appends the likeliest to words, and leaves an empty set. */
 void guesses_finish(struct guesses *guesses, struct bytes_list *words);

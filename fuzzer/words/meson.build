@@ -1,5 +1,5 @@
 words_lib = static_library('words',
-  files('guesses.c', 'words.c'),
+  files('guesses.c', 'scanner_tables.c', 'words.c'),
   c_args: strict_args,
   dependencies: [base, libelf],
   pic: true,

@@ -5,6 +5,7 @@
 #include "base/ascii.h"
 #include "base/bits.h"
 #include "words/guesses.h"
+#include "words/scanner_tables.h"
 #include <fcntl.h>
 #include <gelf.h>
 #include <sys/stat.h>
@@ -88,6 +89,10 @@ static void scan_elf(struct scan *scan, Elf *elf, bool want_code)
 		if (!want_code &&
 		    (strncmp(name, ".rodata", 7) == 0 || strncmp(name, ".data", 5) == 0))
 			scan_strings(scan, contents);
+		if (!want_code && strcmp(name, ".rodata") == 0 && scan->bytes_left > 0)
+			scanner_tables_read(bytes_slice(contents, 0,
+			                                size_min(contents.size, MAX_SECTION_BYTES)),
+			                    scan->doubt, &scan->guesses);
 	}
 }
 

@@ -1,4 +1,4 @@
-/* words.h: guess at a program's tokens from the strings in its files. */
+/* words.h: guess at a program's tokens from the strings and scanner tables in its files. */
 #pragma once
 #include "base/bytes.h"
 

@@ -1,6 +1,15 @@
+scanner = shared_module('scanner',
+  custom_target(input: 'scanner.l', output: 'scanner.c',
+    command: [find_program('flex'), '-o', '@OUTPUT@', '@INPUT@'],
+  ),
+  c_args: '-w',
+  override_options: ['b_sanitize=none', 'debug=false'],
+)
 unit_tests += {
   'search': executable('test_search',
     'language.c', 'test_auto.c', 'test_paper.c', 'test_words.c', 'trial.c',
+    c_args: '-DSCANNER_PATH="@0@"'.format(scanner.full_path()),
+    link_depends: scanner,
     dependencies: [test_support, search, words],
   ),
 }

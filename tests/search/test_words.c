@@ -1,8 +1,11 @@
 /* Guessing at tokens from a program's files. */
+#include "base/alloc.h"
+#include "base/file.h"
 #include "base/hash_map.h"
 #include "base/output_shape.h"
 #include "base/rng.h"
 #include "tests/support/sandbox.h"
+#include "words/scanner_tables.h"
 #include "words/words.h"
 #include <criterion/criterion.h>
 #include <sys/stat.h>
@@ -62,6 +65,43 @@ Test(words, are_cut_from_packed_keywords)
 	cr_assert_neq(rank_of(&words, "SHIMMER"), NOWHERE);
 	cr_assert_neq(rank_of(&words, "TEMPEST"), NOWHERE);
 	bytes_list_finish(&words);
+}
+
+Test(words, are_read_from_the_tables_of_a_flex_scanner)
+{
+	struct bytes_list words = words_in(SCANNER_PATH);
+	const char *const tokens[] = { "quorvex",   "quorvexian", "zimbrel",
+		                       "/plox-v2/", "<~>",        "thrandle" };
+	for (size_t i = 0; i < COUNT_OF(tokens); i++)
+		cr_expect_neq(rank_of(&words, tokens[i]), NOWHERE, "%s", tokens[i]);
+	cr_expect_lt(rank_of(&words, "zimbrel"), rank_of(&words, "zimbre"));
+	bytes_list_finish(&words);
+}
+
+Test(words, damaged_scanner_tables_do_no_harm)
+{
+	struct buffer file = { 0 };
+	struct error err;
+	cr_assert(file_read(SCANNER_PATH, 1 << 20, &file, &err));
+	size_t readable = 0;
+	for (uint64_t seed = 0; seed < 40; seed++) {
+		struct rng rng = { seed };
+		struct buffer damaged = { 0 };
+		buffer_append(&damaged, buffer_view(&file));
+		for (size_t left = seed * 3; left > 0; left--)
+			damaged.data[rng_below(&rng, damaged.size)] = (uint8_t)rng_below(&rng, 40);
+		struct guesses guesses = { 0 };
+		struct bytes_list words = { 0 };
+		scanner_tables_read(buffer_view(&damaged), 0, &guesses);
+		guesses_finish(&guesses, &words);
+		readable += words.count > 0;
+		for (size_t i = 0; i < words.count; i++)
+			cr_assert_leq(words.items[i].size, WORDS_MAX_SIZE);
+		bytes_list_finish(&words);
+		buffer_finish(&damaged);
+	}
+	cr_expect(readable > 0 && readable < 40, "%zu", readable);
+	buffer_finish(&file);
 }
 
 Test(words, what_is_not_a_readable_file_gives_none)
