@@ -99,7 +99,7 @@ struct shim_run {
 	int32_t code; /* the exit status; if deferred, the system call's number or minus the signal
 	               */
 	uint32_t read_extent;
-	uint32_t unused;
+	uint32_t trickled; /* so many bytes of the input are served one at a time */
 };
 
 struct shim_file_id {

@@ -16,7 +16,7 @@ static const char *const junk_choices[][4] = {
 	{ " '\"`*/-->]]>)}=:;", " \"\" ''", " \"\"" },
 };
 /* Past the buffers of stdio, of flex, and of most others. */
-static const uint32_t paddings[] = { 4200, 16500, 66000 };
+static const uint32_t paddings[] = { 4200, 8300, 16500, 66000 };
 
 /* Rejected inputs. */
 struct known {

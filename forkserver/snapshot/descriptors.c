@@ -151,7 +151,7 @@ void descriptors_start_run(struct shim_run *started, bool trickle)
 	run = started;
 	input_stream.data = shim_shared->inputs + run->input.offset;
 	input_stream.size = run->input.size;
-	input_stream.trickle = trickle;
+	input_stream.trickled = trickle ? run->trickled : 0;
 	input_stream.status.st_size = run->input.size;
 	input_stream.status.st_blocks = (long)(page_ceiling(run->input.size) / BLOCK_BYTES);
 	run->read_extent = trickle ? 0 : SHIM_EXTENT_UNKNOWN;

@@ -20,7 +20,7 @@ struct description {
 struct input_stream {
 	const uint8_t *data;
 	size_t size;
-	bool trickle;
+	size_t trickled;
 	struct stat status; /* of the input file, with this run's size */
 };
 

@@ -37,10 +37,12 @@ static long read_input(uint8_t *to, size_t size, size_t offset)
 {
 	if (size == 0)
 		return 0;
-	descriptors_note_extent(offset);
-	if (offset >= input_stream.size)
+	if (offset >= input_stream.size) {
+		descriptors_note_extent(offset);
 		return 0;
-	size = input_stream.trickle ? 1 : smaller(size, input_stream.size - offset);
+	}
+	size = offset < input_stream.trickled ? 1 : smaller(size, input_stream.size - offset);
+	descriptors_note_extent(offset + size - 1);
 	memcpy(to, input_stream.data + offset, size);
 	return (long)size;
 }

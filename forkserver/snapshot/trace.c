@@ -187,8 +187,9 @@ static long trickle(const struct call *call)
 	long result;
 	if (call->number == SYS_read && call->args[2] != 0) {
 		long offset = sys(SYS_lseek, call->args[0], 0, SEEK_CUR);
-		extent = offset < run->input.size ? (uint32_t)offset + 1 : extent;
-		result = sys(SYS_read, call->args[0], call->args[1], 1);
+		result = sys(SYS_read, call->args[0], call->args[1],
+		             offset < run->trickled ? 1 : call->args[2]);
+		extent = result > 0 ? (uint32_t)(offset + result) : extent;
 	} else {
 		result = call_kernel(call);
 	}

@@ -26,8 +26,9 @@ struct observation {
 
 enum run_mode {
 	RUN_PLAIN,
-	/* Each read of the input returns one byte. A target that does not expect short reads then
-	 * behaves differently, so compare with RUN_PLAIN before relying on it. */
+	/* Each read of the input returns one byte, until well into any spaces that end it. A target
+	 * that does not expect short reads then behaves differently, so compare with RUN_PLAIN
+	 * before relying on it. */
 	RUN_TRICKLE,
 };
 

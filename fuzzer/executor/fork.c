@@ -18,6 +18,7 @@ static enum server_result deliver(struct server *server, struct bytes input, str
 	shared->runs[0] = (struct shim_run){
 		.input.size = (uint32_t)input.size,
 		.read_extent = SHIM_EXTENT_UNKNOWN,
+		.trickled = server_count_trickled(input),
 	};
 	if (server->launch->target.route == INPUT_AS_TEXT && input.size)
 		memcpy(shared->inputs, input.data, input.size);

@@ -22,7 +22,10 @@ static size_t load_inputs(struct server *server, const struct batch *batch, size
 			break;
 		if (input.size)
 			memcpy(shared->inputs + used, input.data, input.size);
-		shared->runs[end] = (struct shim_run){ .input = { used, (uint32_t)input.size } };
+		shared->runs[end] = (struct shim_run){
+			.input = { used, (uint32_t)input.size },
+			.trickled = batch->mode == RUN_TRICKLE ? server_count_trickled(input) : 0,
+		};
 		used += (uint32_t)input.size;
 	}
 	return end;

@@ -150,6 +150,16 @@ enum server_result server_result_of(enum tree_event event, struct error *err)
 	return SERVER_BROKEN;
 }
 
+uint32_t server_count_trickled(struct bytes input)
+{
+	static const char spaces[] = "                                ";
+	const size_t step = sizeof spaces - 1;
+	size_t end = input.size;
+	while (end >= step && memcmp(input.data + end - step, spaces, step) == 0)
+		end -= step;
+	return (uint32_t)size_min(end + step, input.size);
+}
+
 size_t server_read_extent(const struct shim_run *run)
 {
 	return run->read_extent == SHIM_EXTENT_UNKNOWN ? READ_EXTENT_UNKNOWN : run->read_extent;

@@ -46,5 +46,8 @@ enum tree_event server_await(struct server *server, uint64_t deadline_us, struct
 /* What such an event means for the request. */
 enum server_result server_result_of(enum tree_event event, struct error *err);
 
+/* How much of the input a trickled run gets a byte at a time. The rest is padding. */
+uint32_t server_count_trickled(struct bytes input);
+
 /* A run's read extent, as an observation has it. */
 size_t server_read_extent(const struct shim_run *run);

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "executor/server.h"
 #include "tests/executor/rig.h"
 
 static void expect_exact_reading(const char *program, const char *const *ways)
@@ -207,6 +208,28 @@ Test(exactness, trickling_shows_how_far_the_target_read)
 		}
 		cr_assert(bytes_equal(seen[1].out, bytes_of_string("good, 3 bytes\n")));
 		cr_assert_eq(run_text(executor, "a").read_extent, READ_EXTENT_UNKNOWN);
+		executor_destroy(executor);
+	}
+}
+
+Test(exactness, a_trickle_serves_padding_whole)
+{
+	char padded[2][300];
+	snprintf(padded[0], sizeof padded[0], "%-250s", "ab;");
+	snprintf(padded[1], sizeof padded[1], "%-250s", "abc");
+	struct bytes inputs[] = { bytes_of_string(padded[0]), bytes_of_string(padded[1]) };
+	cr_assert_lt(server_count_trickled(inputs[1]), 70);
+	FOR_EACH_KIND (kind) {
+		if (kind == EXECUTOR_SPAWN || !HAS_SNAPSHOTS)
+			continue;
+		struct executor *executor = open_executor((struct executor_options){
+			.argv = COMMAND(hazard("reader"), "getc"), .kind = kind });
+		struct observation seen[2];
+		struct error err;
+		cr_assert(executor_run(executor, inputs, 2, RUN_TRICKLE, seen, &err));
+		cr_assert_eq(seen[0].read_extent, 3);
+		cr_assert_eq(seen[1].read_extent, 251);
+		cr_assert(bytes_equal(seen[1].out, bytes_of_string("good, 250 bytes\n")));
 		executor_destroy(executor);
 	}
 }
