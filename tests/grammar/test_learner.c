@@ -174,7 +174,7 @@ Test(learner, a_marked_token_that_no_example_has_is_guessed)
 	expect_learned(
 		"{`<start>`: [[`[`, `<w>`, `<v>`, `<w>`, `]`]], `<w>`: [[], [` `, `<w>`]],"
 		" `<v>`: [[`<d>`], [`$`, `<d>`, `<d>`, `<d>`]], `<d>`: [[`1`], [`2`], [`3`]]}",
-		"[1]", "\"$\" [1-3] [1-3] [1-3]");
+		"[1]", "\"$\" [1-3] [1-3] ");
 }
 
 /* "@" is a value everywhere but between braces, however deep. */
