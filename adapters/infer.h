@@ -16,8 +16,13 @@ struct inference_report {
 	char advice[768];  /* where feedback is poor, what was seen and what to try; else empty */
 };
 
-/* samples are the user's own inputs, and words are guesses at tokens, likeliest first; either may
- * be empty. Gives the best adapter that it can, however poor the feedback; NULL only if the runner
+struct inference_clues {
+	const struct bytes_list *samples; /* the user's own inputs; may be empty */
+	const struct bytes_list *words;   /* guesses at tokens, likeliest first; may be empty */
+	bool has_prefix;                  /* the user says how inputs start */
+};
+
+/* Gives the best adapter that it can, however poor the feedback; NULL only if the runner
  * stopped. The same responses give the same adapter. */
-struct adapter *adapter_infer(struct runner runner, const struct bytes_list *samples,
-                              const struct bytes_list *words, struct inference_report *report);
+struct adapter *adapter_infer(struct runner runner, struct inference_clues clues,
+                              struct inference_report *report);

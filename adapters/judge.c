@@ -89,7 +89,11 @@ static void decide_by_junk(struct judge *judge, const struct hearing *hearing)
 		where_is_error(&hearing->reading, hearing->input, hearing->index, hearing->run);
 	if (where == WHERE_END)
 		return;
-	struct evidence *evidence = &hearing->reading.match.shape->evidence[where];
+	const struct shape_match *match = &hearing->reading.match;
+	struct evidence *evidence = shapes_may_be_mimicked(judge->adapter->shapes, match,
+	                                                   hearing->reading.message, hearing->input)
+	                                    ? &match->shape->evidence_of_mimics
+	                                    : &match->shape->evidence[where];
 	/* A binary field can swallow any junk, so a message that once meant "cut short" always
 	 * does. */
 	if (where == WHERE_BINARY && evidence->all.viable > 0)

@@ -10,6 +10,7 @@
 #define MAX_VARIANTS 48
 /* A shape with fewer letters says too little to stand for messages that do not fit it. */
 #define MIN_DISTINCT_LETTERS 8
+#define MIN_PLACEHOLDER_BYTES 3
 #define MAX_WALK_STEPS 20000
 /* What accepted inputs print must not crowd out the errors. */
 #define MAX_ACCEPTED_SHAPES 256
@@ -37,6 +38,7 @@ struct walk {
 	struct bytes line;
 	struct bytes input;
 	struct shape_match *match;
+	const struct shape *excluded;
 	size_t steps;
 };
 
@@ -162,7 +164,8 @@ static bool walk_from(struct walk *walk, uint32_t node, size_t at)
 	if (at == walk->line.size) {
 		uint16_t number = shapes->nodes[node].shape_number;
 		walk->match->shape = number ? shapes->items[number - 1] : NULL;
-		return number && shape_match_fits(walk->match, walk->line, walk->input);
+		return number && walk->match->shape != walk->excluded &&
+		       shape_match_fits(walk->match, walk->line, walk->input);
 	}
 	uint32_t next = child_of(shapes, node, symbol_of(walk->line.data[at]));
 	if (next && walk_from(walk, next, at + 1))
@@ -187,6 +190,32 @@ bool shapes_find(const struct shapes *shapes, unsigned group, struct bytes line,
                  struct shape_match *match)
 {
 	return look_up(shapes, group, line, input, false, match);
+}
+
+static void find_placeholder(const struct shapes *shapes, struct shape *shape, struct bytes line)
+{
+	struct shape_match rival = { .is_forced = true };
+	struct walk walk = { shapes, clip(line), .match = &rival, .excluded = shape };
+	shape->shapes_searched = shapes->count;
+	if (!walk_from(&walk, shape->group, 0) || rival.echo_count != 1)
+		return;
+	struct bytes words = bytes_slice(line, rival.echoes[0].start, rival.echoes[0].end);
+	if (words.size < MIN_PLACEHOLDER_BYTES || words.size > sizeof shape->placeholder)
+		return;
+	memcpy(shape->placeholder, words.data, words.size);
+	shape->placeholder_size = (uint8_t)words.size;
+}
+
+bool shapes_may_be_mimicked(const struct shapes *shapes, const struct shape_match *match,
+                            struct bytes line, struct bytes input)
+{
+	struct shape *shape = match->shape;
+	if (match->echo_count > 0 || match->is_forced)
+		return false;
+	if (shape->placeholder_size == 0 && shape->shapes_searched != shapes->count)
+		find_placeholder(shapes, shape, line);
+	return shape->placeholder_size > 0 &&
+	       bytes_contain(input, (struct bytes){ shape->placeholder, shape->placeholder_size });
 }
 
 static void make_shape(struct shapes *shapes, unsigned group, struct bytes line, struct bytes input,

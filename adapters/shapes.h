@@ -9,6 +9,7 @@
 #define SHAPES_MAX 4096
 #define SHAPE_MAX_LINE_BYTES 200
 #define SHAPE_MAX_ECHOES 4
+#define SHAPE_MAX_PLACEHOLDER_BYTES 24
 
 /* In a shape's text. Bytes of a message that are not printable stand there as '?'. */
 #define SHAPE_NUMBER '\1'
@@ -27,6 +28,12 @@ struct shape {
 	bool expected_known;
 	struct bytes_list expected;
 	struct evidence evidence[WHERE_COUNT];
+	struct evidence evidence_of_mimics; /* never saved */
+	/* Its own words where another shape has an echo, as found when there were so many shapes.
+	 */
+	uint8_t placeholder[SHAPE_MAX_PLACEHOLDER_BYTES];
+	uint8_t placeholder_size;
+	size_t shapes_searched;
 };
 
 struct shape_match {
@@ -55,6 +62,11 @@ bool shapes_find(const struct shapes *shapes, unsigned group, struct bytes line,
 
 /* Whether a match of this line holds for another input too. */
 bool shape_match_fits(const struct shape_match *match, struct bytes line, struct bytes input);
+
+/* Whether the input may only be mimicking the message, by holding the words, such as "EOF", that
+ * stand where the target otherwise echoes a token. */
+bool shapes_may_be_mimicked(const struct shapes *shapes, const struct shape_match *match,
+                            struct bytes line, struct bytes input);
 
 /* The shape with just this text, made if need be. NULL once there are SHAPES_MAX. */
 struct shape *shapes_add(struct shapes *shapes, unsigned group, struct bytes text);

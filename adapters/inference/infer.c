@@ -5,6 +5,7 @@
 #include "adapters/inference/study.h"
 #include "adapters/judge.h"
 #include "adapters/message.h"
+#include "adapters/text.h"
 #include "base/escape.h"
 
 /* Judges the probes, so that the adapter shows what it makes of the commonest messages. */
@@ -15,8 +16,11 @@ static void learn_from_probes(struct study *study)
 	size_t count = 0;
 	for (size_t i = 0; i < study->probe_count; i++)
 		if (study->probes[i].kind != PROBE_WHOLE ||
-		    study_accepts(study, study->probes[i].note))
-			inputs[count++] = study->probes[i].note->input;
+		    study_accepts(study, study->probes[i].note)) {
+			struct bytes input = study->probes[i].note->input;
+			inputs[count++] =
+				bytes_slice(input, study->adapter->prefix.size, input.size);
+		}
 	struct judge *judge = judge_create(study->adapter, notebook_runner(&study->notebook));
 	struct validator validator = judge_validator(judge);
 	validator.validate(validator.context, inputs, count, verdicts);
@@ -108,6 +112,10 @@ static void write_report(struct study *study, struct inference_report *report)
 		buffer_append_format(&text, "does not tell incomplete from incorrect");
 	if (study->position_name)
 		buffer_append_format(&text, "; the position is %s", study->position_name);
+	if (study->adapter->prefix.size > 0) {
+		buffer_append_format(&text, "; inputs start with ");
+		escape_for_display(&text, study->opener, study->opener.size * 2);
+	}
 	snprintf(report->summary, sizeof report->summary, "%s", buffer_string(&text));
 
 	text.size = 0;
@@ -143,33 +151,50 @@ static void conduct(struct study *study, const struct bytes_list *samples,
 	infer_test(study);
 }
 
-static bool has_learned_nothing(struct study *study)
+static size_t count_accepted(struct study *study)
 {
+	size_t count = 0;
 	for (size_t i = 0; i < study->probe_count; i++)
-		if (study_accepts(study, study->probes[i].note))
-			return false;
-	return study->probe_count > 0 && !study->test_name;
+		count += study_accepts(study, study->probes[i].note);
+	return count;
 }
 
-struct adapter *adapter_infer(struct runner runner, const struct bytes_list *samples,
-                              const struct bytes_list *words, struct inference_report *report)
+static void adopt_opener(struct study *study)
 {
+	struct buffer *part = &study->parts[PART_PREFIX];
+	buffer_append_format(part, "\n# It parses nothing until it has read this.\nprefix = ");
+	text_quote(part, study->opener);
+	buffer_append_byte(part, '\n');
+	study_redraft(study);
+}
+
+struct adapter *adapter_infer(struct runner runner, struct inference_clues clues,
+                              struct inference_report *report)
+{
+	const struct bytes_list *samples = clues.samples;
 	struct study study = { .notebook.runner = runner };
 	struct bytes_list starters = { 0 };
+	struct buffer opener = { 0 };
 	conduct(&study, samples, &starters);
-	if (has_learned_nothing(&study))
-		find_starters(&study, words, &starters);
-	if (starters.count > 0 && !study.notebook.stopped) {
+	if (study.probe_count > 0 && !study.test_name && count_accepted(&study) == 0)
+		find_starters(&study, clues.words, &starters);
+	else if (study.probe_count > 0 && count_accepted(&study) == study.probe_count)
+		find_opener(&study, clues.words, &opener);
+	if ((starters.count > 0 || opener.size > 0) && !study.notebook.stopped) {
 		study_finish(&study);
-		study = (struct study){ .notebook.runner = runner };
+		study = (struct study){ .notebook.runner = runner, .opener = buffer_view(&opener) };
 		conduct(&study, samples, &starters);
 	}
 	bytes_list_finish(&starters);
+	/* The user's samples and prefix come with an opener of their own. */
+	if (opener.size > 0 && !clues.has_prefix && (!samples || samples->count == 0))
+		adopt_opener(&study);
 	if (study.adapter->test == TEST_JUNK)
 		learn_from_probes(&study);
 	write_report(&study, report);
 
 	struct adapter *adapter = study.notebook.stopped ? NULL : copy_through_text(study.adapter);
 	study_finish(&study);
+	buffer_finish(&opener);
 	return adapter;
 }

@@ -70,9 +70,13 @@ struct survey {
 
 static void plant(struct study *study, struct plants *plants, const char *lead, const char *tail)
 {
-	plants->places[plants->count] = strlen(lead);
-	plants->notes[plants->count++] = notebook_ask(&study->notebook, bytes_of_string(lead),
+	struct buffer head = { 0 };
+	buffer_append(&head, study->opener);
+	buffer_append(&head, bytes_of_string(lead));
+	plants->places[plants->count] = head.size;
+	plants->notes[plants->count++] = notebook_ask(&study->notebook, buffer_view(&head),
 	                                              bytes_of_string(tail), RUN_PLAIN);
+	buffer_finish(&head);
 }
 
 static void run_plants(struct study *study, struct plants *plants)

@@ -47,8 +47,8 @@ static const char *const indents[] = { "", "   ", "\n      " };
 
 static void add_probe(struct study *study, enum probe_kind kind, struct bytes input)
 {
-	const struct note *note =
-		notebook_ask(&study->notebook, input, (struct bytes){ 0 }, RUN_PLAIN);
+	struct bytes opener = kind == PROBE_SAMPLE ? (struct bytes){ 0 } : study->opener;
+	const struct note *note = notebook_ask(&study->notebook, opener, input, RUN_PLAIN);
 	study->probes[study->probe_count++] = (struct probe){ kind, note };
 }
 

@@ -25,6 +25,7 @@ struct probe {
 
 /* The parts of the rule file, in order. */
 enum part {
+	PART_PREFIX,
 	PART_NOISE,
 	PART_MESSAGE,
 	PART_TEST,
@@ -36,6 +37,7 @@ enum part {
 
 struct study {
 	struct notebook notebook;
+	struct bytes opener;             /* every probe but a sample starts with it; borrowed */
 	struct probe probes[MAX_PROBES]; /* those that exited */
 	size_t probe_count;
 	struct bytes_list openings; /* starters, with spaces around them */
@@ -64,6 +66,9 @@ void study_start(struct study *study, const struct bytes_list *samples,
  */
 void find_starters(struct study *study, const struct bytes_list *words,
                    struct bytes_list *starters);
+
+/* Writes text, if it finds any, after which a target that accepts every probe rejects garbage. */
+void find_opener(struct study *study, const struct bytes_list *words, struct buffer *opener);
 
 /* Call it after changing a part. False, with the draft as it was, if the parts do not parse. */
 bool study_redraft(struct study *study);

@@ -58,7 +58,7 @@ static void gather(struct trial *trial)
 {
 	struct study *study = trial->study;
 	const struct bytes nothing = { 0 };
-	add_known(&trial->viable, ask(study, nothing, nothing));
+	add_known(&trial->viable, ask(study, study->opener, nothing));
 	for (size_t i = 0; i < study->openings.count; i++)
 		add_known(&trial->viable, ask(study, study->openings.items[i], nothing));
 	for (size_t i = study->probe_count; i-- > 0;) {
@@ -68,8 +68,9 @@ static void gather(struct trial *trial)
 			add_known(&trial->garbage, probe->note);
 		if (probe->kind < PROBE_WHOLE || !study_accepts(study, probe->note))
 			continue;
-		size_t size = input.size / 2;
-		while (size > 0 && is_word_byte(input.data[size - 1]) &&
+		size_t start = probe->kind == PROBE_SAMPLE ? 0 : study->opener.size;
+		size_t size = (start + input.size) / 2;
+		while (size > start && is_word_byte(input.data[size - 1]) &&
 		       is_word_byte(input.data[size]))
 			size--;
 		add_known(&trial->viable, ask(study, bytes_slice(input, 0, size), nothing));

@@ -123,8 +123,8 @@ static bool infer_adapter(struct campaign *campaign, struct error *err)
 	struct status *status = &campaign->hub.status;
 	struct inference_report report = { 0 };
 	strlcpy(status->stats.adapter, "inferred", sizeof status->stats.adapter);
-	if (!oracle_infer_adapter(campaign_oracle(campaign), &campaign->options.samples, &report,
-	                          err))
+	if (!oracle_infer_adapter(campaign_oracle(campaign), &campaign->options.samples,
+	                          campaign->options.search.prefix.size > 0, &report, err))
 		return stand_in_for_adapter(campaign, err);
 	hub_notice(&campaign->hub, "adapter: inferred (%s)", report.summary);
 	if (report.advice[0])

@@ -61,14 +61,15 @@ const struct bytes_list *oracle_words(struct oracle *oracle)
 	return &oracle->words;
 }
 
-bool oracle_infer_adapter(struct oracle *oracle, const struct bytes_list *samples,
+bool oracle_infer_adapter(struct oracle *oracle, const struct bytes_list *samples, bool has_prefix,
                           struct inference_report *report, struct error *err)
 {
 	struct budget *budget = oracle->budget;
 	uint64_t max_execs = budget->limits.execs;
 	budget->limits.execs = 0;
-	struct adapter *adapter =
-		adapter_infer(meter_runner(oracle->meter), samples, oracle_words(oracle), report);
+	struct adapter *adapter = adapter_infer(
+		meter_runner(oracle->meter),
+		(struct inference_clues){ samples, oracle_words(oracle), has_prefix }, report);
 	budget->limits.execs = max_execs;
 
 	if (adapter && budget->reason == STOP_NOT_YET) {

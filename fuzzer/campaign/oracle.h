@@ -46,7 +46,7 @@ bool oracle_load_adapter(struct oracle *oracle, const char *name_or_path, struct
 const struct bytes_list *oracle_words(struct oracle *oracle);
 
 /* As adapter_infer. Its runs count, but the limit on runs does not cut it short. */
-bool oracle_infer_adapter(struct oracle *oracle, const struct bytes_list *samples,
+bool oracle_infer_adapter(struct oracle *oracle, const struct bytes_list *samples, bool has_prefix,
                           struct inference_report *report, struct error *err);
 
 /* Replaces whole with the bytes that the target gets: the adapter's prefix, input, its suffix. */

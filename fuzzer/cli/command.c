@@ -74,7 +74,8 @@ bool command_settle_adapter(const struct settings *settings, struct oracle *orac
 	if (settings->campaign.adapter)
 		return oracle_load_adapter(oracle, settings->campaign.adapter, err);
 	struct inference_report report = { 0 };
-	if (!oracle_infer_adapter(oracle, &settings->campaign.samples, &report, err))
+	if (!oracle_infer_adapter(oracle, &settings->campaign.samples,
+	                          settings->campaign.search.prefix.size > 0, &report, err))
 		return false;
 	command_say("adapter: inferred (%s)", report.summary);
 	if (report.advice[0])

@@ -23,8 +23,11 @@ void real_target_init(struct real_target *target, const char *const *argv, const
 	cr_assert_not_null(target->executor, "%s", err.message);
 	struct runner runner = { run, target, executor_input_path(target->executor) };
 	target->adapter = adapter_name ? adapter_load(adapter_name, &err)
-	                               : adapter_infer(runner, &(struct bytes_list){ 0 },
-	                                               &(struct bytes_list){ 0 }, &target->report);
+	                               : adapter_infer(runner,
+	                                               (struct inference_clues){
+							       .samples = &(struct bytes_list){ 0 },
+							       .words = &(struct bytes_list){ 0 } },
+	                                               &target->report);
 	cr_assert_not_null(target->adapter, "%s", err.message);
 	target->judge = judge_create(target->adapter, runner);
 }

@@ -297,6 +297,21 @@ STYLE(after_checking_every_byte)
 	return by_offset(toy, result);
 }
 
+STYLE(only_within_tags)
+{
+	return bytes_contain(result->input, bytes_of_string("<%")) ? by_offset(toy, result) : 0;
+}
+
+STYLE(by_token_or_placeholder)
+{
+	struct bytes token = rest_of(result, 3);
+	if (failed(result))
+		err("line %zu: syntax error near '%.*s'\n", result->line,
+		    token.size ? (int)token.size : 3,
+		    token.size ? (const char *)token.data : "EOF");
+	return failed(result);
+}
+
 struct score {
 	size_t wrong_acceptances; /* in either direction */
 	size_t viable, viable_called_dead;
@@ -364,7 +379,9 @@ static struct adapter *infer(struct toy *toy, const struct bytes_list *samples,
 	struct bytes guesses[] = { bytes_of_string("value"), bytes_of_string("zog"),
 		                   bytes_of_string("no") };
 	struct bytes_list words = { .items = guesses, .count = 3 };
-	return adapter_infer(toy_runner(toy), samples, &words, report);
+	return adapter_infer(toy_runner(toy),
+	                     (struct inference_clues){ .samples = samples, .words = &words },
+	                     report);
 }
 
 /* Infers, lets the judge learn, and then scores both the adapter and a reloaded copy of it, which
@@ -500,6 +517,45 @@ Test(inference, a_silent_target_is_judged_by_its_reading)
 Test(inference, reading_in_blocks_is_seen_through_padding)
 {
 	check_style((struct toy){ .report = silently, .block_size = 4096 }, FEEDBACK_VIABILITY);
+}
+
+Test(inference, a_template_language_gets_its_opening_tag)
+{
+	struct toy toy = { .report = only_within_tags, .keyword = "<%", .path = "in" };
+	struct inference_report report;
+	struct adapter *adapter = infer(&toy, &(struct bytes_list){ 0 }, &report);
+	cr_assert(bytes_equal(adapter_prefix(adapter), bytes_of_string("<%\n")));
+	struct judge *judge = judge_create(adapter, toy_runner(&toy));
+	cr_expect_eq(judge_bytes(judge, bytes_of_string("[1]")).kind, VERDICT_COMPLETE);
+	cr_expect_eq(judge_bytes(judge, bytes_of_string("[1,")).kind, VERDICT_INCOMPLETE);
+	struct verdict wrong = judge_bytes(judge, bytes_of_string("[1,] "));
+	cr_expect(wrong.kind == VERDICT_INCORRECT && wrong.index == 3);
+	judge_destroy(judge);
+	adapter_destroy(adapter);
+
+	struct inference_clues clues = { &(struct bytes_list){ 0 }, &(struct bytes_list){ 0 },
+		                         .has_prefix = true };
+	adapter = adapter_infer(toy_runner(&toy), clues, &report);
+	cr_expect(adapter_prefix(adapter).size == 0 && report.quality == FEEDBACK_POSITION);
+	adapter_destroy(adapter);
+	toy_finish(&toy);
+}
+
+Test(inference, inputs_that_mimic_the_end_do_not_discredit_it)
+{
+	struct toy toy = { .report = by_token_or_placeholder, .path = "in" };
+	struct inference_report report;
+	struct adapter *adapter = infer(&toy, &(struct bytes_list){ 0 }, &report);
+	struct judge *judge = judge_create(adapter, toy_runner(&toy));
+	for (int round = 0; round < 2; round++) {
+		cr_expect_eq(judge_bytes(judge, bytes_of_string("[7")).kind, VERDICT_INCOMPLETE);
+		for (int i = 0; i < 300; i++)
+			cr_assert_eq(judge_bytes(judge, bytes_of_string("EOF 1")).kind,
+			             VERDICT_INCORRECT);
+	}
+	judge_destroy(judge);
+	adapter_destroy(adapter);
+	toy_finish(&toy);
 }
 
 Test(inference, without_feedback_nothing_is_called_incorrect)
