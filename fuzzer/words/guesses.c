@@ -15,6 +15,7 @@
 /* The doubt that each way of cutting a string adds. */
 enum {
 	DOUBT_QUOTED = 1,
+	DOUBT_DIRECTIVE = 1,
 	DOUBT_OTHER_CASE = 2,
 	DOUBT_IN_SENTENCE = 5,
 	DOUBT_NAME_PART = 6,
@@ -146,6 +147,14 @@ static void add_tails(struct guesses *guesses, struct bytes string, int doubt)
 	}
 }
 
+/* Such as #include or @media, but not an option, a path or a conversion of printf. */
+static bool is_directive(struct bytes piece)
+{
+	size_t letters = count_bytes(piece, is_letter);
+	return letters >= (piece.data[0] == '%' ? 4 : 2) && letters + 1 == piece.size &&
+	       strchr("#@%.\\!&:$", piece.data[0]);
+}
+
 /* A piece has no spaces in it. */
 static void add_piece(struct guesses *guesses, struct bytes piece, int doubt, bool alone)
 {
@@ -161,6 +170,8 @@ static void add_piece(struct guesses *guesses, struct bytes piece, int doubt, bo
 	size_t word_bytes = count_bytes(piece, is_word_byte);
 	if (word_bytes == 0 && piece.size <= LONGEST_OPERATOR)
 		add_exactly(guesses, piece, doubt);
+	if (is_directive(piece))
+		guesses_add_token(guesses, piece, doubt + DOUBT_DIRECTIVE);
 	if (word_bytes > 0 && word_bytes < piece.size) {
 		add_exactly(guesses, piece, doubt + DOUBT_MIXED);
 		doubt += alone ? DOUBT_IN_SENTENCE : 0;

@@ -58,6 +58,15 @@ Test(words, whole_and_quoted_strings_come_before_pieces)
 	bytes_list_finish(&words);
 }
 
+Test(words, directives_come_before_options_and_pieces)
+{
+	struct bytes_list words =
+		words_in(sandbox_write("script", bytes_of_string("-quiet\na loop here\n#show\n")));
+	cr_expect_lt(rank_of(&words, "#show"), rank_of(&words, "loop"));
+	cr_expect_lt(rank_of(&words, "loop"), rank_of(&words, "-quiet"));
+	bytes_list_finish(&words);
+}
+
 Test(words, are_cut_from_packed_keywords)
 {
 	const char *pack = "FLOURISHIMMERIDIANTLEREMITEMPESTRANGERMINATEXTILE\n";
