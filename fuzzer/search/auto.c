@@ -21,8 +21,8 @@
 #define FRUITLESS_STEPS 20000 /* without one new question, after which none is taken to be left */
 
 static const struct move *const moves[] = {
-	&survey_move,   &screen_move, &close_move, &branch_move, &splice_move, &nest_move,
-	&literals_move, &calls_move,  &havoc_move, &stress_move, &fill_move,
+	&survey_move, &screen_move,   &close_move, &delve_move, &branch_move, &splice_move,
+	&nest_move,   &literals_move, &calls_move, &havoc_move, &stress_move, &fill_move,
 };
 
 #define MOVE_COUNT COUNT_OF(moves)
@@ -185,6 +185,8 @@ static double share_of(const struct auto_search *search, size_t index)
 	const struct move *move = moves[index];
 	bool is_lost = knowledge->corpus.count == 0 && knowledge->asker.runs > RUNS_TO_BE_LOST;
 	unsigned share = is_lost && move->share_until_valid ? move->share_until_valid : move->share;
+	if (move->is_steady)
+		return share;
 	double freshness = DROUGHT / (DROUGHT + player->dry_cost);
 	return share * relative_yield(search, player) *
 	       (LEAST_DRY_FACTOR + (1 - LEAST_DRY_FACTOR) * freshness);

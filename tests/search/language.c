@@ -125,7 +125,11 @@ static void read_lexemes(struct parse *parse)
 		} else {
 			struct lexeme *lexeme = &parse->lexemes[parse->count++];
 			lexeme->start = at;
-			if (!(lexeme->item = read_lexeme(parse, &at)))
+			lexeme->item = read_lexeme(parse, &at);
+			if (language->needs_spaces && at < parse->input.size &&
+			    !is_space(parse->input.data[at]))
+				lexeme->item = NULL;
+			if (!lexeme->item)
 				return;
 		}
 	}

@@ -95,6 +95,29 @@ Test(auto, reaches_every_construct_and_reports_only_real_tokens)
 	}
 }
 
+Test(auto, parts_tokens_where_the_target_needs_spaces)
+{
+	struct language language = { .feedback = TELLS_VIABILITY, .needs_spaces = true };
+	static const char grammar[] = "S = T T*\n"
+				      "T = bind NAME ::= E . | while E { T* } | emit E , E .\n"
+				      "E = NUMBER | NAME | ( E + E ) | [ E .. E ]\n";
+	language_compile(&language, grammar);
+	struct trial trial = trial_of(&language, 1, 100000);
+	trial_run(&trial);
+	assert_every_token_used(&trial, grammar);
+	trial_finish(&trial);
+}
+
+Test(auto, delving_finishes_constructs_by_itself)
+{
+	struct language language = recipe_language(TELLS_VIABILITY);
+	struct trial trial = trial_of(&language, 1, 100000);
+	trial.options.disabled_moves = "close,branch,splice,nest,havoc";
+	trial_run(&trial);
+	assert_every_token_used(&trial, recipes);
+	trial_finish(&trial);
+}
+
 Test(auto, the_first_ten_thousand_runs_pay)
 {
 	struct language language = { .feedback = TELLS_VIABILITY, .quote = '"', .escape = '\\' };

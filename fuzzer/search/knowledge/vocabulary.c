@@ -167,7 +167,11 @@ static bool ends_in_unproven_keyword(const struct vocabulary *vocabulary, struct
 static bool needs_space(const struct vocabulary *vocabulary, struct bytes text, uint8_t next)
 {
 	uint8_t last = text.data[text.size - 1];
-	if (!vocabulary->name_bytes[last] || is_space(next))
+	if (is_space(last) || is_space(next))
+		return false;
+	if (stands_apart(vocabulary, last) || stands_apart(vocabulary, next))
+		return true;
+	if (!vocabulary->name_bytes[last])
 		return false;
 	if (vocabulary->name_bytes[next])
 		return is_word_byte(last) || is_word_byte(next);

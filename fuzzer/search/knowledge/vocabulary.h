@@ -80,6 +80,12 @@ struct vocabulary {
 	bool name_bytes[256]; /* letters, digits, and any punctuation that goes with them */
 	bool has_spaces;      /* so words are written with one between them */
 
+	/* How often each mark has fared alike with a space beside it and without, and only with. */
+	struct {
+		uint32_t joined;
+		uint32_t only_parted;
+	} joints[256];
+
 	uint64_t kin_version; /* changes when any symbol's kin does */
 
 	struct hash_map meanings; /* of a text's hash, to a struct meaning */
@@ -154,7 +160,12 @@ static inline bool symbol_opens_region(const struct vocabulary *vocabulary, size
 	return region && !region->not_after[last];
 }
 
+static inline bool stands_apart(const struct vocabulary *vocabulary, uint8_t mark)
+{
+	return vocabulary->joints[mark].only_parted > vocabulary->joints[mark].joined;
+}
+
 bool is_word(struct bytes text);
 
-/* Writes the piece, after a space if two words would otherwise run together. */
+/* Writes the piece, after a space if two tokens would otherwise run together. */
 void vocabulary_join(const struct vocabulary *vocabulary, struct slate *slate, struct bytes piece);

@@ -6,6 +6,7 @@ struct move {
 	const char *name;
 	unsigned share;             /* of the budget, before its yield is taken into account */
 	unsigned share_until_valid; /* if not 0, its share while the others have got nowhere */
+	bool is_steady;             /* its share does not follow its yield, as it ends by itself */
 	unsigned delay; /* runs that it leaves to the others at the start, as it builds on them */
 	size_t state_size; /* its state starts as zeros */
 	/* Asks a slate or a few. `slate` is empty, and the move's to use. False if it has no work.
@@ -16,6 +17,7 @@ struct move {
 
 extern const struct move survey_move;
 extern const struct move close_move;
+extern const struct move delve_move;
 extern const struct move screen_move;
 extern const struct move branch_move;
 extern const struct move splice_move;

@@ -3,6 +3,7 @@
 #include "base/ascii.h"
 #include "base/bits.h"
 #include "search/moves/confirm.h"
+#include "search/moves/joints.h"
 #include "search/moves/move.h"
 #include "search/moves/operators.h"
 #include "search/moves/regions.h"
@@ -155,6 +156,12 @@ static void survey_syntax(struct visit *visit)
 		regions_check(visit->knowledge, visit->text, &visit->context);
 	}
 	take_bearings(visit);
+	if ((visit->is_new || visit->ways_on == 0) && is_viable(visit->answers[SYMBOL_SPACE]) &&
+	    joints_study(visit->knowledge, visit->text, FIRST_WRITABLE_SYMBOL)) {
+		bool was_new = visit->is_new;
+		take_bearings(visit);
+		visit->is_new |= was_new;
+	}
 	struct symbol *last = &visit->vocabulary->symbols[visit->context.last];
 	bool takes_space = is_viable(visit->answers[SYMBOL_SPACE]);
 	visit->is_suspect = !takes_space && last->dead_ends < last->surveys;
@@ -231,6 +238,8 @@ static void survey_place(struct visit *visit)
 static void revisit_landmark(struct visit *visit, struct landmark *landmark, size_t first)
 {
 	visit->is_new = true;
+	if (joints_study(visit->knowledge, visit->text, first))
+		first = FIRST_WRITABLE_SYMBOL;
 	visit_ask_symbols(visit, first, false);
 	visit->takes_any_keyword = landmark->takes_any_keyword;
 	struct bytes name = bytes_of_string(
