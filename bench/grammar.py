@@ -3,7 +3,7 @@
 
 Precision uses this file's own sampler, and a fresh process of the target for each sample. Recall
 uses inputs that the learner never sees: RECALL/NAME.jsonl, with lines like those of valid.jsonl,
-and for loom, programs that are made here.
+and for the invented languages, programs that are made here.
 """
 
 import argparse
@@ -15,39 +15,11 @@ import time
 from pathlib import Path
 
 from fuzzers import ROOT, describe_machine, markdown_table, on_cores, progress, run
+from invented import GRAMMARS, Grammar
 
 SAMPLES = 1000
 SAMPLE_BYTES = 200  # from here on, a sample is finished in the shortest way
 GENERATED = 3_000_000
-
-Grammar = dict[str, list[list[str]]]
-
-LOOM: Grammar = {
-    "<start>": [["<item>"], ["<item>", "<start>"]],
-    "<item>": [["motif ", "<name>", "<parameters>", "=>", "<choice>", "."],
-               ["weave ", "<choice>", "<upon>", ".", "<gap>"]],
-    "<parameters>": [["<gap>"], ["(", "<names>", ")", "<gap>"]],
-    "<names>": [["<name>"], ["<name>", ",", "<gap>", "<names>"]],
-    "<upon>": [[], [" upon ", "<frames>"]],
-    "<frames>": [["<name>"], ["<name>", "<gap>", "&", "<frames>"]],
-    "<choice>": [["<unit>"], ["<unit>"], ["<unit>", "<gap>", "|", "<choice>"],
-                 ["<unit>", "~", "<gap>", "<choice>"]],
-    "<unit>": [["<gap>", "<atom>"], ["<atom>"], ["<atom>", "<gap>", "*", "<count>"]],
-    "<atom>": [["<name>"], ["<name>"], ["#", "<hex>", "<hex>", "<hex>"], ["'", "<text>", "'"],
-               ["<name>", "(", "<choices>", ")"], ["<", "<choice>", ">"], ["flip ", "<atom>"],
-               ["[", "<ranges>", "]"],
-               ["when ", "<name>", "<equals>", "<count>", "<gap>", "yield ", "<choice>",
-                "<otherwise>", " done"]],
-    "<choices>": [["<choice>"], ["<choice>", ",", "<choices>"]],
-    "<ranges>": [[], ["<count>", " ", "<ranges>"], ["<count>", "..", "<count>", " ", "<ranges>"]],
-    "<equals>": [["=="], [" != "]],
-    "<otherwise>": [[], [" otherwise ", "<choice>"]],
-    "<name>": [["x"], ["warp"], ["row-2"], ["k9"], ["flipped"]],
-    "<count>": [["0"], ["7"], ["12"], ["300"]],
-    "<hex>": [[digit] for digit in "0123456789abcdef"],
-    "<text>": [[], *([piece, "<text>"] for piece in ["wool", " %", "\\'", "\\n\\\\"])],
-    "<gap>": [[], [], [], [" "], [" "], ["\n\t"], [" % a note\n"]],
-}
 
 
 def shortest_alternatives(grammar: Grammar) -> dict[str, list[str]]:
@@ -104,8 +76,8 @@ def count_parsed(build: Path, grammar: Path, inputs: list[bytes], scratch: Path)
 
 
 def recall_inputs(name: str, folder: Path) -> list[bytes]:
-    if name == "loom":
-        return sample(LOOM, SAMPLES)
+    if name in GRAMMARS:
+        return sample(GRAMMARS[name], SAMPLES)
     with open(folder / f"{name}.jsonl", encoding="utf-8-sig") as lines:
         return [json.loads(line)["input"].encode("latin-1") for line in lines if line.strip()]
 
@@ -142,14 +114,14 @@ def main() -> None:
     parser.add_argument("--build", type=lambda path: Path(path).resolve(), default=ROOT / "build")
     parser.add_argument("--seconds", type=int, default=120)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--only", action="append", choices=["json", "tinyc", "loom", "lua"])
+    parser.add_argument("--only", action="append", choices=["json", "tinyc", *GRAMMARS, "lua"])
     parser.add_argument("--keep", type=Path, metavar="DIR",
                         help="learn into this folder, and only measure a grammar that is there")
     options = parser.parse_args()
     targets = {
         "json": ["json_verify"],
         "tinyc": [str(options.build / "subjects" / "tinyc")],
-        "loom": [str(options.build / "bench" / "loom")],
+        **{name: [str(options.build / "bench" / name)] for name in GRAMMARS},
         "lua": ["luac5.4", "-p", "@@"],
     }
     with tempfile.TemporaryDirectory() as folder:

@@ -17,3 +17,17 @@ endforeach
 static_library('harness', 'harness.c', c_args: strict_args, include_directories: includes)
 executable('grammar_recall', 'grammar_recall.c', c_args: strict_args, dependencies: grammar)
 executable('loom', 'loom.c', c_args: strict_args)
+
+bison = find_program('bison', required: false)
+flex = find_program('flex', required: false)
+if bison.found() and flex.found()
+  executable('orrery',
+    custom_target(input: 'orrery.y', output: ['orrery.tab.c', 'orrery.tab.h'],
+      command: [bison, '-d', '-o', '@OUTPUT0@', '@INPUT@'],
+    ),
+    custom_target(input: 'orrery.l', output: 'orrery.lex.c',
+      command: [flex, '-o', '@OUTPUT@', '@INPUT@'],
+    ),
+    c_args: '-w',
+  )
+endif
