@@ -44,9 +44,12 @@ void knowledge_learn_callee(struct knowledge *knowledge, struct bytes input, siz
 	struct bytes identity = start > 0 && input.data[start - 1] == '.'
 	                                ? input
 	                                : bytes_slice(input, start, input.size);
-	if (knowledge->callees.count < MAX_NAMES && input.size < SNIPPET_MAX &&
-	    hash_map_add(&knowledge->reported, bytes_hash(identity, 1)))
-		bytes_list_add(&knowledge->callees, input);
+	if (knowledge->callees.count == MAX_NAMES || input.size >= SNIPPET_MAX ||
+	    !hash_map_add(&knowledge->reported, bytes_hash(identity, 1)))
+		return;
+	bool stands_alone =
+		is_valid(asker_ask_one(&knowledge->asker, identity, NO_BYTES, NO_BYTES));
+	bytes_list_add(&knowledge->callees, stands_alone ? identity : input);
 }
 
 void knowledge_add_sites_after(struct knowledge *knowledge, struct bytes prefix,

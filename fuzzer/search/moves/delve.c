@@ -68,6 +68,7 @@ struct dig {
 	struct context context;
 	uint16_t plain[COUNT_OF(plain_steps)]; /* the symbols of plain_steps */
 	uint64_t state;
+	uint64_t stage; /* the state, told apart by clause */
 	bool takes_name;
 	struct answer own;
 };
@@ -270,7 +271,7 @@ static void branch_off(struct dig *dig, size_t place)
 	if (is_unfinished(dig) || entry->kind != KIND_KEYWORD) {
 		uint64_t repeats = count_fact(
 			dig->delving,
-			fact_key(FACT_STEP, dig->state,
+			fact_key(FACT_STEP, dig->stage,
 		                 (size_t)trail->construct * MAX_SYMBOLS + trail->keyword, symbol));
 		next.cost = (uint16_t)(next.depth + cost_of_step(dig, place, symbol) +
 		                       COST_OF_REPEAT * repeats);
@@ -331,12 +332,27 @@ static void take_first_look(struct dig *dig)
 	branch_from(dig, 1);
 }
 
+/* The clauses of a heading such as "for (a; b; c)" look alike, but each must be gone through. */
+static uint64_t count_clauses(struct bytes text)
+{
+	uint64_t clauses = 0;
+	size_t closed = 0;
+	for (size_t at = text.size; at-- > 0;) {
+		clauses += closed == 0 && text.data[at] == ';';
+		closed += text.data[at] == ')';
+		if (text.data[at] == '(' && closed-- == 0)
+			return size_min(clauses, MOST_REPEATS);
+	}
+	return 0;
+}
+
 static void follow(struct dig *dig)
 {
 	dig->context = context_after(dig->vocabulary, trail_text(&dig->trail));
 	for (size_t i = 0; i < COUNT_OF(plain_steps); i++)
 		dig->plain[i] = (uint16_t)plain_symbol(dig->vocabulary, plain_steps[i].byte);
 	dig->state = ask_state(dig, dig->slate, trail_text(&dig->trail));
+	dig->stage = dig->state * (MOST_REPEATS + 1) + count_clauses(trail_text(&dig->trail));
 	dig->own = slate_answer(dig->slate, 0);
 	dig->takes_name = is_viable(slate_answer(dig->slate, 2));
 	if (dig->trail.is_second_look) {

@@ -51,7 +51,10 @@ void sieve_prepare(struct knowledge *knowledge, struct site *site)
 	static const char *const joints[] = { "\n", ";", "", ",", "+", "=" };
 	const size_t whole_joints = 3;
 	struct answer plain = plain_answer(knowledge, site);
-	if (!is_valid(plain) || knowledge->sites.glued_count == MAX_GLUED_SITES)
+	/* A member shows only in the value that is printed, which is that of the last in a group.
+	 */
+	if (!is_valid(plain) || site->kind == SITE_OF_MEMBER ||
+	    knowledge->sites.glued_count == MAX_GLUED_SITES)
 		return;
 	for (size_t i = 0; i < COUNT_OF(joints); i++) {
 		buffer_append(&site->glue, i < whole_joints ? buffer_view(&site->after) : NO_BYTES);
