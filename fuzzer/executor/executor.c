@@ -15,6 +15,9 @@ enum {
 	DEFAULT_TIMEOUT_MS = 1000,
 	/* Samples take about one part in this many of the time. */
 	SAMPLE_TIME_SHARE = 64,
+	/* So many deferred runs, if they are one in so many, take most of the time. */
+	DEFERRALS_TO_MENTION = 500,
+	RUNS_PER_DEFERRAL = 10,
 	SHOWN_INPUT_BYTES = 60,
 	/* Unwinding a stack takes time that is not the target's. */
 	TRACING_GRACE_MS = 2000,
@@ -28,6 +31,8 @@ struct executor {
 	char reason[512];
 	struct output_store batch_outputs;
 	struct output_store fresh_outputs;
+	uint64_t runs;
+	bool mentioned_deferrals;
 	uint64_t next_sample_us;
 	uint64_t last_sampled[RESPONSE_ENDINGS]; /* the number of the sample; 0 for never */
 };
@@ -47,6 +52,21 @@ static void notice(const struct executor *executor, const char *line)
 {
 	if (executor->options.notice)
 		executor->options.notice(executor->options.notice_context, line);
+}
+
+static void count_runs(struct executor *executor, size_t count)
+{
+	uint64_t deferred = executor->status.deferred_runs = executor->ladder.deferred_runs;
+	executor->runs += count;
+	if (executor->mentioned_deferrals || deferred < DEFERRALS_TO_MENTION ||
+	    deferred * RUNS_PER_DEFERRAL < executor->runs)
+		return;
+	executor->mentioned_deferrals = true;
+	char cause[128], line[256];
+	trial_explain_deferral(executor->ladder.deferred_for, cause, sizeof cause);
+	snprintf(line, sizeof line, "%u%% of runs need a forked process, which is slower: %s",
+	         (unsigned)(100 * deferred / executor->runs), cause);
+	notice(executor, line);
 }
 
 static void use(struct executor *executor, enum executor_kind kind, const char *reason)
@@ -266,7 +286,7 @@ bool executor_run(struct executor *executor, const struct bytes *inputs, size_t 
 		if (!ladder_run(ladder, kind, inputs, count, mode, observations,
 		                &executor->batch_outputs, err))
 			return false;
-		executor->status.deferred_runs = ladder->deferred_runs;
+		count_runs(executor, count);
 		if (kind == EXECUTOR_SPAWN)
 			return true;
 		const struct server *server =

@@ -150,14 +150,14 @@ struct bench {
 	struct auditor *auditor;
 };
 
-static void explain_deferral(int cause, struct attempt *attempt)
+void trial_explain_deferral(int cause, char *reason, size_t capacity)
 {
 	char *name = cause >= 0 ? seccomp_syscall_resolve_num_arch(SCMP_ARCH_NATIVE, cause) : NULL;
 	if (name)
-		snprintf(attempt->reason, sizeof attempt->reason,
-		         "the target's calls to %s cannot be undone in place", name);
+		snprintf(reason, capacity, "the target's calls to %s cannot be undone in place",
+		         name);
 	else
-		snprintf(attempt->reason, sizeof attempt->reason,
+		snprintf(reason, capacity,
 		         "the target raises signals that cannot be undone in place");
 	free(name);
 }
@@ -194,7 +194,8 @@ static bool compare_runs(const struct bench *bench, enum executor_kind kind,
 		}
 	}
 	if (runs && deferred * 10 > runs * 9) {
-		explain_deferral(bench->ladder->deferred_for, attempt);
+		trial_explain_deferral(bench->ladder->deferred_for, attempt->reason,
+		                       sizeof attempt->reason);
 		return true;
 	}
 	qsort(durations_us, runs, sizeof *durations_us, compare_durations);

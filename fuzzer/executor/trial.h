@@ -27,4 +27,7 @@ bool trial_run_fresh(struct trial *trial, struct ladder *ladder, struct error *e
 bool trial_choose(const struct trial *trial, struct ladder *ladder, struct auditor *auditor,
                   enum executor_kind wanted, struct choice *choice, struct error *err);
 
+/* Words the cause for which a persistent run was handed to a forked process. */
+void trial_explain_deferral(int cause, char *reason, size_t capacity);
+
 void trial_finish(struct trial *trial);

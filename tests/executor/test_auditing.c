@@ -79,3 +79,21 @@ Test(auditing, a_crash_is_placed_in_the_targets_own_code)
 	cr_assert_eq(site_of(executor, "()").place[0], '\0');
 	executor_destroy(executor);
 }
+
+Test(auditing, many_deferred_runs_are_explained_once)
+{
+	if (!HAS_SNAPSHOTS)
+		cr_skip_test("there is no persistent mode here");
+	struct buffer notices = { 0 };
+	struct executor *executor = open_executor((struct executor_options){
+		.argv = COMMAND(hazard("ending")),
+		.notice = keep_notice,
+		.notice_context = &notices,
+	});
+	for (size_t i = 0; i < 520; i++)
+		run_text(executor, "a");
+	const char *said = strstr(buffer_string(&notices), "of runs need a forked process");
+	cr_assert(said && !strstr(said + 1, "of runs need"), "%s", buffer_string(&notices));
+	executor_destroy(executor);
+	buffer_finish(&notices);
+}
