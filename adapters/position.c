@@ -70,6 +70,25 @@ static size_t index_of_number(const struct position_format *format, const struct
 	return step_forward(input, start, count, format->in_characters);
 }
 
+static bool is_inside_word(struct bytes input, size_t at)
+{
+	return at > 0 && at < input.size && is_letter(input.data[at - 1]) &&
+	       is_word_byte(input.data[at]);
+}
+
+/* The last place where the echo is not just part of a longer word, or else the last of all. */
+static size_t find_echo(const struct position_format *format, struct bytes input, struct bytes echo)
+{
+	size_t last = text_find_last(input, echo);
+	if (format->kind != POSITION_TOKEN || echo.size == 0)
+		return last;
+	for (size_t at = last; at != TEXT_NOT_FOUND;
+	     at = text_find_last(bytes_slice(input, 0, at + echo.size - 1), echo))
+		if (!is_inside_word(input, at) && !is_inside_word(input, at + echo.size))
+			return at;
+	return last;
+}
+
 static size_t index_of_echo(const struct position_format *format, const struct place *place,
                             struct bytes input)
 {
@@ -80,10 +99,10 @@ static size_t index_of_echo(const struct position_format *format, const struct p
 		size_t end = position_line_end(input, count_from(format->line_base, place->line));
 		if (format->kind == POSITION_REST)
 			end = size_min(end + place->text.size, input.size);
-		found = text_find_last(bytes_slice(input, 0, end), place->text);
+		found = find_echo(format, bytes_slice(input, 0, end), place->text);
 	}
 	if (found == TEXT_NOT_FOUND)
-		found = text_find_last(input, place->text);
+		found = find_echo(format, input, place->text);
 	return found == TEXT_NOT_FOUND ? VERDICT_NO_INDEX : found;
 }
 

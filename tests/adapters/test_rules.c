@@ -112,6 +112,7 @@ Test(rules, positions)
 		{ "position = caret", "abc", 1, "oops\nsomething else\n  ^\n", NONE },
 		{ "stderr = (?<line>\\d+) near (?<token>.*)\nposition = token", "f()\n))\n)", 1,
 		  "2 near )", 5 },
+		{ "position = token", "x a llama", 1, "cannot use 'a' here", 2 },
 		{ "position = token", "a = oops b", 1, "cannot use 'oops' here", 4 },
 		{ "stderr = \\[(?<rest>.*)\\]\nposition = rest", "1+)1+", 1, "[)1+]", 2 },
 		{ "position = status\nfrom = end", "abcdef", 4, "", 2 },
