@@ -15,7 +15,7 @@
 /* The doubt that each way of cutting a string adds. */
 enum {
 	DOUBT_QUOTED = 1,
-	DOUBT_DIRECTIVE = 1,
+	DOUBT_MARKED = 1,
 	DOUBT_OTHER_CASE = 2,
 	DOUBT_IN_SENTENCE = 5,
 	DOUBT_NAME_PART = 6,
@@ -155,6 +155,21 @@ static bool is_directive(struct bytes piece)
 	       strchr("#@%.\\!&:$", piece.data[0]);
 }
 
+static bool is_compound_byte(uint8_t byte)
+{
+	return is_lower(byte) || byte == '-';
+}
+
+/* Such as check-sat or null?. */
+static bool is_compound(struct bytes piece)
+{
+	bool is_marked = piece.data[piece.size - 1] == '?' || piece.data[piece.size - 1] == '!';
+	piece.size -= is_marked;
+	return piece.size > 1 && is_lower(piece.data[0]) && is_lower(piece.data[piece.size - 1]) &&
+	       count_bytes(piece, is_compound_byte) == piece.size &&
+	       (is_marked || count_bytes(piece, is_lower) < piece.size);
+}
+
 /* A piece has no spaces in it. */
 static void add_piece(struct guesses *guesses, struct bytes piece, int doubt, bool alone)
 {
@@ -170,8 +185,8 @@ static void add_piece(struct guesses *guesses, struct bytes piece, int doubt, bo
 	size_t word_bytes = count_bytes(piece, is_word_byte);
 	if (word_bytes == 0 && piece.size <= LONGEST_OPERATOR)
 		add_exactly(guesses, piece, doubt);
-	if (is_directive(piece))
-		guesses_add_token(guesses, piece, doubt + DOUBT_DIRECTIVE);
+	if (is_directive(piece) || (alone && is_compound(piece)))
+		guesses_add_token(guesses, piece, doubt + DOUBT_MARKED);
 	if (word_bytes > 0 && word_bytes < piece.size) {
 		add_exactly(guesses, piece, doubt + DOUBT_MIXED);
 		doubt += alone ? DOUBT_IN_SENTENCE : 0;

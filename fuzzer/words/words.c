@@ -15,6 +15,7 @@
 #define MAX_TOTAL_BYTES ((size_t)16 << 20)
 #define SMALL_SECTION_BYTES 16384
 #define DOUBT_UNTERMINATED 6
+#define DOUBT_IN_TABLE 7 /* as 16-bit numbers often pass for UTF-16 */
 #define DOUBT_IN_CODE 8
 #define DOUBT_IN_LIBRARY 2
 
@@ -56,6 +57,33 @@ static void scan_strings(struct scan *scan, struct bytes data)
 	}
 }
 
+/* Of wchar_t or UTF-16: each character is a byte and then zeros. */
+static void scan_wide_strings(struct scan *scan, struct bytes data, size_t width)
+{
+	static const uint8_t zeros[sizeof(uint32_t)] = { 0 };
+	int doubt = scan->doubt + doubt_of_size(data.size) + (width == 2 ? DOUBT_IN_TABLE : 1);
+	struct buffer string = { 0 };
+	for (size_t at = 0; at + width <= data.size; at += width) {
+		bool is_narrow = memcmp(data.data + at + 1, zeros, width - 1) == 0;
+		if (is_narrow && (is_graphic(data.data[at]) || data.data[at] == ' ')) {
+			buffer_append_byte(&string, data.data[at]);
+			continue;
+		}
+		if (is_narrow && data.data[at] == 0 && string.size >= 2)
+			guesses_add_string(&scan->guesses, buffer_view(&string), doubt);
+		string.size = 0;
+	}
+	buffer_finish(&string);
+}
+
+static void scan_constants(struct scan *scan, struct bytes data)
+{
+	data.size = size_min(data.size, size_min(scan->bytes_left, MAX_SECTION_BYTES));
+	scanner_tables_read(data, scan->doubt, &scan->guesses);
+	scan_wide_strings(scan, data, sizeof(uint16_t));
+	scan_wide_strings(scan, data, sizeof(uint32_t));
+}
+
 /* Compilers turn a comparison with a short string into one with a number. */
 static void scan_code(struct scan *scan, struct bytes code)
 {
@@ -86,13 +114,11 @@ static void scan_elf(struct scan *scan, Elf *elf, bool want_code)
 		struct bytes contents = { data->d_buf, data->d_size };
 		if (want_code && strcmp(name, ".text") == 0)
 			scan_code(scan, contents);
+		if (!want_code && strcmp(name, ".rodata") == 0)
+			scan_constants(scan, contents);
 		if (!want_code &&
 		    (strncmp(name, ".rodata", 7) == 0 || strncmp(name, ".data", 5) == 0))
 			scan_strings(scan, contents);
-		if (!want_code && strcmp(name, ".rodata") == 0 && scan->bytes_left > 0)
-			scanner_tables_read(bytes_slice(contents, 0,
-			                                size_min(contents.size, MAX_SECTION_BYTES)),
-			                    scan->doubt, &scan->guesses);
 	}
 }
 

@@ -93,6 +93,10 @@ static const char *read_lexeme(struct parse *parse, size_t *at)
 	while (*at < parse->input.size &&
 	       (is_digit(first) ? is_digit : is_letter)(parse->input.data[*at]))
 		++*at;
+	while (is_letter(first) && language->name_marks && *at < parse->input.size &&
+	       (is_letter(parse->input.data[*at]) ||
+	        (parse->input.data[*at] && strchr(language->name_marks, parse->input.data[*at]))))
+		++*at;
 	if (is_digit(first))
 		return "NUMBER";
 	const char *found = is_letter(first) ? "NAME" : NULL;

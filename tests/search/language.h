@@ -16,9 +16,10 @@ struct language {
 	enum feedback feedback;
 	const char *comment_opener; /* these two may be NULL */
 	const char *comment_closer;
-	bool needs_spaces; /* between any two tokens */
-	char quote;        /* 0 if there are no strings */
-	char escape;       /* followed by n, the quote, or u and four digits */
+	const char *name_marks; /* punctuation that may go on a name; may be NULL */
+	bool needs_spaces;      /* between any two tokens */
+	char quote;             /* 0 if there are no strings */
+	char escape;            /* followed by n, the quote, or u and four digits */
 	/* A valid input with these three nested in this order crashes, if the first is not NULL. */
 	const char *crash_path[3];
 	const char *hang_word; /* a valid input with it hangs; may be NULL */

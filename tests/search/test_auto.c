@@ -108,6 +108,23 @@ Test(auto, parts_tokens_where_the_target_needs_spaces)
 	trial_finish(&trial);
 }
 
+Test(auto, takes_a_compound_for_one_keyword)
+{
+	struct language language = { .feedback = TELLS_POSITION, .name_marks = "-?!." };
+	static const char grammar[] =
+		"S = ( new-world NAME T* )\n"
+		"T = ( add-room NAME T* ) | ( set! NAME E ) | ( go-to-room NAME )\n"
+		"E = NUMBER | ( empty? NAME ) | ( num.add E E ) | room\n";
+	language_compile(&language, grammar);
+	struct trial trial = trial_of(&language, 1, 250000);
+	bytes_list_add(&trial.options.words, bytes_of_string("room-service"));
+	trial_run(&trial);
+	assert_every_token_used(&trial, grammar);
+	cr_expect(trial_found_token(&trial, "go-to-room") &&
+	          !trial_found_token(&trial, "room-service"));
+	trial_finish(&trial);
+}
+
 Test(auto, delving_finishes_constructs_by_itself)
 {
 	struct language language = recipe_language(TELLS_VIABILITY);

@@ -43,6 +43,17 @@ Test(words, come_from_an_elf_file)
 	bytes_list_finish(&words);
 }
 
+Test(words, come_from_wide_strings)
+{
+	static const wchar_t *volatile wide = L"drowsyplume";
+	char word[16] = { 0 };
+	for (size_t i = 0; wide[i]; i++)
+		word[i] = (char)wide[i];
+	struct bytes_list words = words_in("/proc/self/exe");
+	cr_assert_neq(rank_of(&words, word), NOWHERE);
+	bytes_list_finish(&words);
+}
+
 Test(words, whole_and_quoted_strings_come_before_pieces)
 {
 	const char *script =

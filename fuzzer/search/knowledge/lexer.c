@@ -45,6 +45,16 @@ static void read_word(const struct vocabulary *vocabulary, struct bytes text, st
 	while (continues_name(vocabulary, text, token->end))
 		token->end++;
 	struct meaning meaning = vocabulary_find(vocabulary, token_text(text, *token));
+	for (size_t end = token->end; vocabulary->has_compounds && word_part_end(text, end) > end &&
+	                              end - token->start < MAX_TOKEN_BYTES;) {
+		end = word_part_end(text, end);
+		struct meaning longer =
+			vocabulary_find(vocabulary, bytes_slice(text, token->start, end));
+		if (longer.symbol || longer.name) {
+			meaning = longer;
+			token->end = (uint32_t)end;
+		}
+	}
 	uint16_t class = is_upper(text.data[token->start]) ? SYMBOL_CAPITAL_NAME : SYMBOL_NAME;
 	token->symbol = meaning.symbol ? meaning.symbol : class;
 	token->name = meaning.name;

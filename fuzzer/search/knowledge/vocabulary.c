@@ -47,12 +47,37 @@ void vocabulary_finish(struct vocabulary *vocabulary)
 	hash_map_finish(&vocabulary->meanings);
 }
 
+size_t word_part_end(struct bytes text, size_t at)
+{
+	if (at < text.size && (text.data[at] == '?' || text.data[at] == '!'))
+		return at + 1;
+	size_t end = at;
+	if (at + 1 < text.size && (text.data[at] == '-' || text.data[at] == '.') &&
+	    is_letter(text.data[at + 1]))
+		for (end++; end < text.size && is_word_byte(text.data[end]);)
+			end++;
+	return end;
+}
+
+size_t first_part_size(struct bytes text)
+{
+	size_t size = 0;
+	while (size < text.size && is_word_byte(text.data[size]))
+		size++;
+	return size;
+}
+
 bool is_word(struct bytes text)
 {
-	for (size_t i = 0; i < text.size; i++)
-		if (!is_word_byte(text.data[i]))
-			return false;
-	return text.size > 0 && !is_digit(text.data[0]);
+	size_t end = first_part_size(text);
+	if (end == 0 || is_digit(text.data[0]))
+		return false;
+	for (size_t before = 0;
+	     before < end && end < text.size && is_word_byte(text.data[end - 1]);) {
+		before = end;
+		end = word_part_end(text, end);
+	}
+	return end == text.size;
 }
 
 struct meaning vocabulary_find(const struct vocabulary *vocabulary, struct bytes text)
@@ -67,6 +92,7 @@ struct meaning vocabulary_find(const struct vocabulary *vocabulary, struct bytes
 
 static void set_meaning(struct vocabulary *vocabulary, struct bytes text, struct meaning meaning)
 {
+	vocabulary->has_compounds |= is_word(text) && first_part_size(text) < text.size;
 	*hash_map_at(&vocabulary->meanings, bytes_hash(text, 0)) =
 		meaning.symbol | (uint64_t)meaning.name << 16;
 	bytes_list_add(&vocabulary->changes, text);

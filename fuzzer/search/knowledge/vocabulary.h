@@ -78,7 +78,8 @@ struct vocabulary {
 	/* Words that go where any name goes, but that the target knows: its functions, say. */
 	struct bytes_list names;
 	bool name_bytes[256]; /* letters, digits, and any punctuation that goes with them */
-	bool has_spaces;      /* so words are written with one between them */
+	bool has_compounds;
+	bool has_spaces; /* so words are written with one between them */
 
 	/* How often each mark has fared alike with a space beside it and without, and only with. */
 	struct {
@@ -165,7 +166,14 @@ static inline bool stands_apart(const struct vocabulary *vocabulary, uint8_t mar
 	return vocabulary->joints[mark].only_parted > vocabulary->joints[mark].joined;
 }
 
+/* A name, which may be a compound such as check-sat, i32.add or null?. */
 bool is_word(struct bytes text);
+
+/* Of the word bytes that the text starts with. */
+size_t first_part_size(struct bytes text);
+
+/* The end of the further part of a compound that starts at `at`; just `at` if none does. */
+size_t word_part_end(struct bytes text, size_t at);
 
 /* Writes the piece, after a space if two tokens would otherwise run together. */
 void vocabulary_join(const struct vocabulary *vocabulary, struct slate *slate, struct bytes piece);

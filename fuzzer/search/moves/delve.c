@@ -16,6 +16,7 @@
 #define ENDINGS_TRIED 3
 #define ASKED_AGAIN_ONE_IN 5
 #define LEAST_TO_JUDGE 8
+#define PROMISE_OF_KEYWORDS 2
 
 enum {
 	COST_OF_REPEAT = 6,
@@ -313,12 +314,27 @@ static bool has_plain_way_on(const struct dig *dig)
 	return false;
 }
 
+/* Where nothing plain will do, the keywords that go on may include some that are still unknown. */
+static void look_for_keywords(struct dig *dig)
+{
+	struct site_plan plan = {
+		.key = fact_key(FACT_STATE, dig->state, dig->context.keyword, dig->context.last),
+		.promise = PROMISE_OF_KEYWORDS,
+	};
+	if (dig->own.kind == VERDICT_INCOMPLETE &&
+	    is_viable(asker_ask_one(&dig->knowledge->asker, trail_text(&dig->trail),
+	                            bytes_of_string(" "), NO_BYTES)))
+		knowledge_add_sites_after(dig->knowledge, trail_text(&dig->trail), plan);
+}
+
 /* The other symbols are many, and plain ones finish most constructs, so the others wait. */
 static void take_first_look(struct dig *dig)
 {
 	if (dig->context.last == SYMBOL_FILLER || is_in_free_text(dig) || is_redundant(dig) ||
 	    waits_its_turn(dig))
 		return;
+	if (!has_plain_way_on(dig))
+		look_for_keywords(dig);
 	if (is_unfinished(dig) && has_plain_way_on(dig)) {
 		struct trail again = dig->trail;
 		again.is_second_look = true;

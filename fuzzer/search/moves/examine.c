@@ -182,8 +182,33 @@ static void learn_word(struct knowledge *knowledge, const struct site *site,
 	}
 }
 
+/* A compound may stand out only because one of its parts does. */
+static bool is_one_token(struct knowledge *knowledge, const struct site *site, struct bytes word)
+{
+	size_t cut = first_part_size(word);
+	if (cut == word.size)
+		return true;
+	struct snippet parted = snippet_of(bytes_slice(word, 0, cut));
+	struct snippet wrong = misspell(&knowledge->vocabulary, snippet_view(&parted), 0);
+	snippet_append_byte(&parted, ' ');
+	snippet_append(&parted, bytes_slice(word, cut, word.size));
+	snippet_append(&wrong, bytes_slice(word, cut, word.size));
+	struct slate slate = { 0 };
+	add_at(&slate, site, word);
+	add_at(&slate, site, snippet_view(&parted));
+	add_at(&slate, site, snippet_view(&wrong));
+	asker_ask(&knowledge->asker, &slate);
+	struct answer whole = slate_answer(&slate, 0);
+	bool is_one = !answers_alike(whole, slate_answer(&slate, 2)) &&
+	              !(is_viable(whole) && answers_alike(whole, slate_answer(&slate, 1)));
+	slate_finish(&slate);
+	return is_one;
+}
+
 void examine_word(struct knowledge *knowledge, const struct site *site, struct bytes word)
 {
+	if (!is_one_token(knowledge, site, word))
+		return;
 	struct slate slate = { 0 };
 	ask_about_word(knowledge, site, word, &slate);
 	if (slate.count > WORD_ENDED && !knowledge->asker.stopped &&

@@ -3,6 +3,7 @@
 #include "base/ascii.h"
 
 #define MOST_BRANCHES 6 /* with more ways on, a token has ended and another is beginning */
+#define MOST_LETTERS 20
 #define MAX_STEMS 64
 
 static void learn(struct knowledge *knowledge, const struct site *site, struct bytes token)
@@ -47,10 +48,14 @@ static void grow_once(struct knowledge *knowledge, const struct site *site, stru
 	}
 	/* A target that judges several bytes at once may count punctuation among them. */
 	bool takes_punctuation = after.size > 0 && letters.size == 0 && others.size == 1;
+	/* What any letter may follow, and no space, is a name that has not been judged yet. */
+	bool is_unjudged = after.size == 0 && knowledge->vocabulary.has_spaces &&
+	                   letters.size >= MOST_LETTERS && !is_viable(slate_answer(&slate, 1));
 	if (takes_punctuation)
 		letters = others;
-	else if ((letters.size > MOST_BRANCHES && stem.size > 1) ||
-	         (!is_abbreviation && (others.size > 0 || is_valid(slate_answer(&slate, 0)))))
+	else if (!is_unjudged &&
+	         ((letters.size > MOST_BRANCHES && stem.size > 1) ||
+	          (!is_abbreviation && (others.size > 0 || is_valid(slate_answer(&slate, 0))))))
 		learn(knowledge, site, stem);
 	for (size_t i = 0; letters.size <= MOST_BRANCHES && i < letters.size; i++) {
 		struct snippet longer = snippet_of(stem);
