@@ -17,6 +17,7 @@
 #define DOUBT_UNTERMINATED 6
 #define DOUBT_IN_TABLE 7 /* as 16-bit numbers often pass for UTF-16 */
 #define DOUBT_IN_CODE 8
+#define DOUBT_OF_CAPITALS_IN_CODE 2 /* prefixes and pushes on x86-64 spell many */
 #define DOUBT_IN_LIBRARY 2
 
 struct scan {
@@ -85,18 +86,25 @@ static void scan_constants(struct scan *scan, struct bytes data)
 }
 
 /* Compilers turn a comparison with a short string into one with a number. */
-static void scan_code(struct scan *scan, struct bytes code)
+static void scan_numbers(struct scan *scan, struct bytes code, bool (*is_of_case)(uint8_t),
+                         int doubt)
 {
-	int doubt = scan->doubt + doubt_of_size(code.size) + DOUBT_IN_CODE;
-	code = take_allowance(scan, code);
 	for (size_t start = 0, end = 0; start < code.size; start = ++end) {
-		while (end < code.size && is_lower(code.data[end]))
+		while (end < code.size && is_of_case(code.data[end]))
 			end++;
 		/* The next opcode may pass for a letter too. */
 		for (size_t size = 4; size <= size_min(end - start, 8); size += 4)
 			guesses_add_string(&scan->guesses, bytes_slice(code, start, start + size),
 			                   doubt);
 	}
+}
+
+static void scan_code(struct scan *scan, struct bytes code)
+{
+	int doubt = scan->doubt + doubt_of_size(code.size) + DOUBT_IN_CODE;
+	code = take_allowance(scan, code);
+	scan_numbers(scan, code, is_lower, doubt);
+	scan_numbers(scan, code, is_upper, doubt + DOUBT_OF_CAPITALS_IN_CODE);
 }
 
 static void scan_elf(struct scan *scan, Elf *elf, bool want_code)

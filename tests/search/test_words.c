@@ -43,6 +43,22 @@ Test(words, come_from_an_elf_file)
 	bytes_list_finish(&words);
 }
 
+/* The word is spelled by its value, so that it is in none of this file's strings. */
+static volatile uint32_t compared;
+Test(words, come_from_numbers_in_code)
+{
+#ifndef __x86_64__
+	cr_skip_test("a number is not stored whole in this machine's instructions");
+#endif
+	compared = 'Z' | 'O' << 8 | 'R' << 16 | 'K' << 24;
+	uint32_t value = compared;
+	char word[5] = { 0 };
+	memcpy(word, &value, sizeof value);
+	struct bytes_list words = words_in("/proc/self/exe");
+	cr_assert_neq(rank_of(&words, word), NOWHERE);
+	bytes_list_finish(&words);
+}
+
 Test(words, come_from_wide_strings)
 {
 	static const wchar_t *volatile wide = L"drowsyplume";
