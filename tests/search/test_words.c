@@ -124,7 +124,7 @@ Test(words, damaged_scanner_tables_do_no_harm)
 		struct rng rng = { seed };
 		struct buffer damaged = { 0 };
 		buffer_append(&damaged, buffer_view(&file));
-		for (size_t left = seed * 3; left > 0; left--)
+		for (size_t left = seed * 3; left > 0 && damaged.size > 0; left--)
 			damaged.data[rng_below(&rng, damaged.size)] = (uint8_t)rng_below(&rng, 40);
 		struct guesses guesses = { 0 };
 		struct bytes_list words = { 0 };
