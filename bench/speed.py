@@ -32,7 +32,7 @@ def bfuzz_rate(args: argparse.Namespace, executor: str, target: list[str], outpu
                workers: int = 1) -> float:
     options = ["--executor", executor, "-j", str(workers)]
     stats = fuzzers.run_bfuzz(args.build, output, args.seconds, options, target, workers)
-    return int(stats["execs_done"]) / args.seconds
+    return int(stats["execs_done"]) / int(args.seconds)
 
 
 def afl_rate(args: argparse.Namespace, program: Path, output: Path) -> float:
