@@ -1,6 +1,6 @@
 /* agreement.c: count the inputs on which the chosen executor and a fresh process respond
  * differently. The status and every byte of output must match, which is more than a verdict needs.
- */
+ * Inputs that end alike, and whose output differs between two fresh processes too, count apart. */
 #include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,6 +20,7 @@ enum {
 struct tally {
 	size_t inputs;
 	size_t accepted; /* with status 0 */
+	size_t varying;
 	size_t differing;
 };
 
@@ -57,11 +58,14 @@ static void make_input(const struct bytes_list *samples, struct rng *rng, struct
 	}
 }
 
-static bool are_same(const struct observation *a, const struct observation *b)
+static bool end_alike(const struct observation *a, const struct observation *b)
 {
-	return a->end == b->end && a->code == b->code &&
-	       (a->end != RUN_EXITED ||
-	        (bytes_equal(a->out, b->out) && bytes_equal(a->err, b->err)));
+	return a->end == b->end && a->code == b->code;
+}
+
+static uint64_t hash_output(const struct observation *seen)
+{
+	return seen->end == RUN_EXITED ? bytes_hash(seen->out, bytes_hash(seen->err, 0)) : 0;
 }
 
 static void show_difference(struct bytes input)
@@ -72,23 +76,39 @@ static void show_difference(struct bytes input)
 	buffer_finish(&text);
 }
 
+static bool compare_one(struct executor *executor, struct bytes input,
+                        const struct observation *fast, struct tally *tally, struct error *err)
+{
+	struct observation fresh;
+	if (!executor_run_fresh(executor, input, TIMEOUT_MS, &fresh, NULL, err))
+		return false;
+	tally->inputs++;
+	tally->accepted += fresh.end == RUN_EXITED && fresh.code == 0;
+	if (end_alike(fast, &fresh)) {
+		uint64_t fresh_output = hash_output(&fresh);
+		if (fresh_output == hash_output(fast))
+			return true;
+		if (!executor_run_fresh(executor, input, TIMEOUT_MS, &fresh, NULL, err))
+			return false;
+		if (end_alike(fast, &fresh) && hash_output(&fresh) != fresh_output) {
+			tally->varying++;
+			return true;
+		}
+	}
+	tally->differing++;
+	show_difference(input);
+	return true;
+}
+
 static bool compare_batch(struct executor *executor, const struct bytes *inputs, size_t count,
                           struct tally *tally, struct error *err)
 {
 	struct observation fast[BATCH];
 	if (!executor_run(executor, inputs, count, RUN_PLAIN, fast, err))
 		return false;
-	for (size_t i = 0; i < count; i++) {
-		struct observation fresh;
-		if (!executor_run_fresh(executor, inputs[i], TIMEOUT_MS, &fresh, NULL, err))
+	for (size_t i = 0; i < count; i++)
+		if (!compare_one(executor, inputs[i], &fast[i], tally, err))
 			return false;
-		tally->inputs++;
-		tally->accepted += fresh.end == RUN_EXITED && fresh.code == 0;
-		if (!are_same(&fast[i], &fresh)) {
-			tally->differing++;
-			show_difference(inputs[i]);
-		}
-	}
 	return true;
 }
 
@@ -111,9 +131,10 @@ static bool compare(struct executor *executor, const struct bytes_list *samples,
 	for (size_t i = 0; i < BATCH; i++)
 		buffer_finish(&made[i]);
 	const struct executor_status *status = executor_status(executor);
-	printf("executor : %s\ninputs : %zu\nexit_zero : %zu\ndeferred : %llu\ndiffering : %zu\n",
+	printf("executor : %s\ninputs : %zu\nexit_zero : %zu\ndeferred : %llu\n",
 	       executor_kind_name(status->kind), tally.inputs, tally.accepted,
-	       (unsigned long long)status->deferred_runs, tally.differing);
+	       (unsigned long long)status->deferred_runs);
+	printf("varying : %zu\ndiffering : %zu\n", tally.varying, tally.differing);
 	return ok;
 }
 

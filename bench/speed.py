@@ -126,10 +126,12 @@ def check_agreement(args: argparse.Namespace) -> str:
             found = fuzzers.parse_stats(fuzzers.run(
                 [*fuzzers.on_cores(1), str(args.build / "bench" / "agreement"), str(count),
                  f"{folder}/default/queue", *command]))
-        rows.append([name, stats["target_mode"], f"{rate_of(stats):,.0f}",
-                     *(f"{int(found[key]):,}" for key in ("inputs", "deferred", "differing"))])
+        executors = dict.fromkeys([stats["target_mode"], found["executor"]])
+        counts = (int(found[key]) for key in ("inputs", "deferred", "varying", "differing"))
+        rows.append([name, ", then ".join(executors), f"{rate_of(stats):,.0f}",
+                     *(f"{count:,}" for count in counts)])
     return markdown_table(["Program", "Executor", "Runs/s", "Inputs compared", "Handed to fork",
-                           "Responses that differ"], rows)
+                           "Output varies by itself", "Responses that differ"], rows)
 
 
 def footprint(pid: int) -> tuple[float, int]:

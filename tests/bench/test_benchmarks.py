@@ -9,7 +9,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from fuzzers import ROOT
+from fuzzers import ROOT, parse_stats
 from paper import coverage
 
 BUILD = Path(os.environ["BFUZZ_BUILD_DIR"])
@@ -64,3 +64,15 @@ class Benchmarks(unittest.TestCase):
                    re.findall(r"^\| \**([^|*]+)\** \| \**([\d,.]+)", report, re.MULTILINE)}
         self.assertAlmostEqual(figures["fork / spawn"],
                                figures["fork, runs/s"] / figures["spawn, runs/s"], delta=0.02)
+
+    def compare_responses(self, misdeed):
+        (self.folder / "sample").write_text("(" * 20)
+        return parse_stats(subprocess.run(
+            [BUILD / "bench" / "agreement", "40", self.folder,
+             BUILD / "tests" / "targets" / "inconstant", misdeed],
+            stdout=subprocess.PIPE, text=True, check=True).stdout)
+
+    def test_agreement_tells_output_that_varies_by_itself_from_a_difference(self):
+        steady, varying = self.compare_responses("none"), self.compare_responses("ids")
+        self.assertEqual((steady["varying"], steady["differing"]), ("0", "0"))
+        self.assertEqual((varying["varying"], varying["differing"]), ("40", "0"))
