@@ -1,6 +1,6 @@
 /* agreement.c: count the inputs on which the chosen executor and a fresh process respond
  * differently. The status and every byte of output must match, which is more than a verdict needs.
- * Inputs that end alike, and whose output differs between two fresh processes too, count apart. */
+ * Inputs that end alike, and whose output differs among fresh processes too, count apart. */
 #include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,6 +13,7 @@
 
 enum {
 	BATCH = 100,
+	RETRIES = 15, /* an output that varies may have only two forms */
 	TIMEOUT_MS = 1000,
 	SHOWN_BYTES = 200,
 };
@@ -88,11 +89,13 @@ static bool compare_one(struct executor *executor, struct bytes input,
 		uint64_t fresh_output = hash_output(&fresh);
 		if (fresh_output == hash_output(fast))
 			return true;
-		if (!executor_run_fresh(executor, input, TIMEOUT_MS, &fresh, NULL, err))
-			return false;
-		if (end_alike(fast, &fresh) && hash_output(&fresh) != fresh_output) {
-			tally->varying++;
-			return true;
+		for (size_t retry = 0; retry < RETRIES; retry++) {
+			if (!executor_run_fresh(executor, input, TIMEOUT_MS, &fresh, NULL, err))
+				return false;
+			if (end_alike(fast, &fresh) && hash_output(&fresh) != fresh_output) {
+				tally->varying++;
+				return true;
+			}
 		}
 	}
 	tally->differing++;
