@@ -314,6 +314,57 @@ Test(auto, fills_a_binary_format)
 	trial_finish(&trial);
 }
 
+static struct verdict judge_leniently(const void *language, struct bytes input)
+{
+	(void)language;
+	(void)input;
+	return verdict_of(VERDICT_COMPLETE);
+}
+
+static bool kept_in_quotes(const struct trial *trial, char mark)
+{
+	for (size_t i = 0; i < trial->kept.count; i++) {
+		struct bytes text = trial->kept.items[i];
+		if (text.size < 3 || text.data[0] != '"')
+			continue;
+		const uint8_t *closer = memchr(text.data + 1, '"', text.size - 1);
+		if (closer && memchr(text.data, mark, (size_t)(closer - text.data)))
+			return true;
+	}
+	return false;
+}
+
+static bool kept_repeated(const struct trial *trial, char mark)
+{
+	for (size_t i = 0; i < trial->kept.count; i++) {
+		size_t repeats = 0;
+		for (size_t at = 0; at < trial->kept.items[i].size; at++)
+			repeats += trial->kept.items[i].data[at] == mark;
+		if (repeats > 128)
+			return true;
+	}
+	return false;
+}
+
+Test(auto, keeps_marks_quoted_and_repeated_where_everything_is_valid)
+{
+	for (uint64_t seed = 1; seed <= 2; seed++) {
+		struct trial trial = { .options.seed = seed,
+			               .judge = judge_leniently,
+			               .max_runs = 400000 };
+		trial_run(&trial);
+		size_t quoted = 0;
+		size_t repeated = 0;
+		for (const char *mark = "!#$%&*+,-./:;=?@^|~"; *mark; mark++) {
+			quoted += kept_in_quotes(&trial, *mark);
+			repeated += kept_repeated(&trial, *mark);
+		}
+		cr_expect_geq(quoted, 5, "seed %d: %zu of 19", (int)seed, quoted);
+		cr_expect_geq(repeated, 12, "seed %d: %zu of 19", (int)seed, repeated);
+		trial_finish(&trial);
+	}
+}
+
 Test(auto, names_the_moves_when_one_is_unknown)
 {
 	struct search_options options = { .max_len = 10, .disabled_moves = "splice, dance" };

@@ -82,6 +82,33 @@ static bool wants_proof(struct knowledge *knowledge, const struct sample *sample
 	return false;
 }
 
+/* Some formats are mostly free text, and what is in it still matters a little. The more syntax a
+ * language shows, the less of that is kept. */
+static bool may_keep_hollow(const struct knowledge *knowledge)
+{
+	const struct curator *curator = &knowledge->curator;
+	size_t solid = curator->kept.count - curator->kept_hollow;
+	size_t allowance = FREE_HOLLOW_KEPT + knowledge->asker.runs / (500 + 50 * solid);
+	return curator->kept_hollow < size_min(allowance, MAX_HOLLOW_KEPT) &&
+	       may_keep(knowledge, TRAIT_CONTEXT);
+}
+
+static bool wants_free_text(const struct knowledge *knowledge, const struct sample *sample)
+{
+	uint64_t keys[MAX_TEXT_TRAITS];
+	for (size_t left = traits_list_for_free_text(sample, keys); left > 0; left--)
+		if (!trait_set_has(&knowledge->curator.seen, keys[left - 1]))
+			return may_keep_hollow(knowledge);
+	return false;
+}
+
+static void record_free_text(struct curator *curator, const struct sample *sample)
+{
+	uint64_t keys[MAX_TEXT_TRAITS];
+	for (size_t left = traits_list_for_free_text(sample, keys); left > 0; left--)
+		trait_set_add(&curator->seen, keys[left - 1]);
+}
+
 static bool looks_new(struct knowledge *knowledge, const struct sample *sample)
 {
 	struct trait traits[MAX_TRAITS];
@@ -116,7 +143,7 @@ void curator_notice(struct knowledge *knowledge, struct bytes text, uint32_t sig
 		return;
 	struct reading reading;
 	reading_init(&reading, &knowledge->vocabulary, text, told_signature(curator, signature));
-	if (looks_new(knowledge, &reading.sample))
+	if (looks_new(knowledge, &reading.sample) || wants_free_text(knowledge, &reading.sample))
 		slate_add(&curator->pending, text, NO_BYTES, NO_BYTES, reading.sample.signature);
 }
 
@@ -126,6 +153,7 @@ static void record_traits(struct knowledge *knowledge, const struct sample *samp
 	size_t count = traits_list(&knowledge->vocabulary, sample, traits);
 	for (size_t i = 0; i < count; i++)
 		trait_set_add(&knowledge->curator.seen, traits[i].key);
+	record_free_text(&knowledge->curator, sample);
 	for (size_t i = 0; i < sample->count; i++) {
 		struct symbol *symbol = &knowledge->vocabulary.symbols[sample->tokens[i].symbol];
 		symbol->seen = true;
@@ -222,17 +250,13 @@ static void accept(struct knowledge *knowledge, const struct reading *reading, e
 	keep(knowledge, reading->sample.text, policies[kind].reason);
 }
 
-/* Some formats are mostly free text, and what is in it still matters a little. The more syntax a
- * language shows, the less of that is kept. */
 static void accept_hollow(struct knowledge *knowledge, const struct reading *reading)
 {
 	struct curator *curator = &knowledge->curator;
-	size_t solid = curator->kept.count - curator->kept_hollow;
-	size_t allowance = FREE_HOLLOW_KEPT + knowledge->asker.runs / (500 + 50 * solid);
-	if (curator->kept_hollow >= size_min(allowance, MAX_HOLLOW_KEPT) ||
-	    !may_keep(knowledge, TRAIT_CONTEXT) || is_kept(curator, reading->sample.text))
+	if (!may_keep_hollow(knowledge) || is_kept(curator, reading->sample.text))
 		return;
 	curator->kept_hollow++;
+	record_free_text(curator, &reading->sample);
 	knowledge->gain += GAIN_DETAIL;
 	corpus_add(&knowledge->corpus, &reading->sample, false, &knowledge->rng);
 	keep(knowledge, reading->sample.text, "text");
@@ -303,7 +327,8 @@ static void review_input(struct knowledge *knowledge, struct bytes text, uint32_
 	struct trait best = appraise(knowledge, &whole, text, signature);
 	if (best.kind == TRAIT_KINDS) {
 		knowledge->curator.hollow_reviews++;
-		if (note_hollow_traits(knowledge, &whole) && text.size <= LONGEST_HOLLOW_KEPT)
+		if ((note_hollow_traits(knowledge, &whole) && text.size <= LONGEST_HOLLOW_KEPT) ||
+		    wants_free_text(knowledge, &whole.sample))
 			accept_hollow(knowledge, &whole);
 		return;
 	}

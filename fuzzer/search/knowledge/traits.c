@@ -6,6 +6,7 @@
 #define NUMBER_SHAPE_BYTES 5
 #define LONG_INPUT_BYTES 140
 #define DETAILED_TOKENS 32
+#define MANY_REPEATS 130 /* more than a table of 128 entries holds */
 
 /* Keeps the keys of different facts apart. */
 enum fact {
@@ -37,6 +38,8 @@ enum fact {
 	FACT_TRIPLE,
 	FACT_CONSTRUCT,
 	FACT_INDENT,
+	FACT_QUOTED_MARK,
+	FACT_REPEATED_MARK,
 };
 
 struct listing {
@@ -294,4 +297,43 @@ size_t traits_list(const struct vocabulary *vocabulary, const struct sample *sam
 		add(&listing, TRAIT_CONTEXT, FACT_PAIR,
 		    symbol_kin(vocabulary, listing.context.last), SYMBOL_EDGE, 0);
 	return listing.count;
+}
+
+static size_t list_quoted_marks(struct bytes text, size_t opener, uint64_t *keys)
+{
+	uint8_t quote = text.data[opener];
+	size_t count = 0;
+	for (size_t at = opener + 1; at < text.size; at++) {
+		uint8_t byte = text.data[at];
+		if (byte == quote && (++at == text.size || text.data[at] != quote))
+			return count;
+		if (is_punctuation(byte) || is_space(byte))
+			keys[count++] = fact_key(FACT_QUOTED_MARK, quote, byte, opener == 0);
+	}
+	return 0;
+}
+
+static size_t list_repeated_mark(const struct sample *sample, uint64_t *keys)
+{
+	uint16_t repeats[UINT8_MAX + 1] = { 0 };
+	for (size_t i = 0; i < sample->count && sample->tokens[i].symbol != SYMBOL_NEWLINE; i++) {
+		uint8_t byte = sample->text.data[sample->tokens[i].start];
+		if (is_punctuation(byte) && ++repeats[byte] == MANY_REPEATS) {
+			keys[0] = fact_key(FACT_REPEATED_MARK, byte, 0, 0);
+			return 1;
+		}
+	}
+	return 0;
+}
+
+size_t traits_list_for_free_text(const struct sample *sample, uint64_t *keys)
+{
+	if (sample->count >= MANY_REPEATS)
+		return list_repeated_mark(sample, keys);
+	for (size_t i = 0; sample->text.size <= MAX_TEXT_TRAITS && i < sample->count; i++) {
+		struct token token = sample->tokens[i];
+		if (token.end - token.start == 1 && is_quote(sample->text.data[token.start]))
+			return list_quoted_marks(sample->text, token.start, keys);
+	}
+	return 0;
 }

@@ -3,6 +3,7 @@
 #include "search/knowledge/corpus.h"
 
 #define MAX_TRAITS (8 * MAX_TOKENS)
+#define MAX_TEXT_TRAITS 16
 #define WHOLE_INPUT UINT16_MAX
 
 /* In order of importance. */
@@ -28,6 +29,11 @@ struct trait {
 /* Fills up to MAX_TRAITS traits, and returns how many. Some may repeat. */
 size_t traits_list(const struct vocabulary *vocabulary, const struct sample *sample,
                    struct trait *traits);
+
+/* A lenient format gives no sign of its syntax, so these stand in for it: in a short input, each
+ * mark within a pair of quotes that is no known kind of string; in a long one, a mark that the
+ * first line repeats many times. Fills up to MAX_TEXT_TRAITS keys, and returns how many. */
+size_t traits_list_for_free_text(const struct sample *sample, uint64_t *keys);
 
 /* A set of fixed size, which may wrongly claim to hold a key. All zeros is an empty set. */
 struct trait_set {

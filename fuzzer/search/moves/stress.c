@@ -54,6 +54,20 @@ static void pump(struct knowledge *knowledge, struct slate *slate, const struct 
 	write_repeats(knowledge, slate, sample_rest(sample, cuts[3]), 1);
 }
 
+/* A long list or chain: the sample, and then a symbol and a name many times over. */
+static void chain(struct knowledge *knowledge, struct slate *slate, const struct sample *sample)
+{
+	const struct vocabulary *vocabulary = &knowledge->vocabulary;
+	size_t choices = vocabulary->count - FIRST_WRITABLE_SYMBOL;
+	struct bytes link = symbol_text(vocabulary, FIRST_WRITABLE_SYMBOL +
+	                                                    rng_below(&knowledge->rng, choices));
+	slate_write(slate, sample->text);
+	for (size_t left = pick_repeats(knowledge, sample, link.size + 1); left > 0; left--) {
+		vocabulary_join(vocabulary, slate, link);
+		vocabulary_join(vocabulary, slate, symbol_text(vocabulary, SYMBOL_NAME));
+	}
+}
+
 static bool stress_play(struct knowledge *knowledge, void *state, struct slate *slate)
 {
 	(void)state;
@@ -64,6 +78,8 @@ static bool stress_play(struct knowledge *knowledge, void *state, struct slate *
 			continue;
 		if (rng_one_in(&knowledge->rng, 4))
 			lengthen_token(knowledge, slate, sample);
+		else if (rng_one_in(&knowledge->rng, 4))
+			chain(knowledge, slate, sample);
 		else
 			pump(knowledge, slate, sample);
 		if (rng_one_in(&knowledge->rng, 4)) {
