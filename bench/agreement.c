@@ -23,6 +23,7 @@ struct tally {
 	size_t accepted; /* with status 0 */
 	size_t varying;
 	size_t differing;
+	size_t ending_otherwise; /* of the differing */
 };
 
 static bool read_samples(const char *folder, struct bytes_list *samples, struct error *err)
@@ -99,6 +100,7 @@ static bool compare_one(struct executor *executor, struct bytes input,
 		}
 	}
 	tally->differing++;
+	tally->ending_otherwise += !end_alike(fast, &fresh);
 	show_difference(input);
 	return true;
 }
@@ -137,7 +139,8 @@ static bool compare(struct executor *executor, const struct bytes_list *samples,
 	printf("executor : %s\ninputs : %zu\nexit_zero : %zu\ndeferred : %llu\n",
 	       executor_kind_name(status->kind), tally.inputs, tally.accepted,
 	       (unsigned long long)status->deferred_runs);
-	printf("varying : %zu\ndiffering : %zu\n", tally.varying, tally.differing);
+	printf("varying : %zu\ndiffering : %zu\nending_otherwise : %zu\n", tally.varying,
+	       tally.differing, tally.ending_otherwise);
 	return ok;
 }
 

@@ -127,11 +127,13 @@ def check_agreement(args: argparse.Namespace) -> str:
                 [*fuzzers.on_cores(1), str(args.build / "bench" / "agreement"), str(count),
                  f"{folder}/default/queue", *command]))
         executors = dict.fromkeys([stats["target_mode"], found["executor"]])
-        counts = (int(found[key]) for key in ("inputs", "deferred", "varying", "differing"))
+        counts = (int(found[key])
+                  for key in ("inputs", "deferred", "varying", "differing", "ending_otherwise"))
         rows.append([name, ", then ".join(executors), f"{rate_of(stats):,.0f}",
                      *(f"{count:,}" for count in counts)])
     return markdown_table(["Program", "Executor", "Runs/s", "Inputs compared", "Handed to fork",
-                           "Output varies by itself", "Responses that differ"], rows)
+                           "Output varies by itself", "Responses that differ",
+                           "Statuses that differ"], rows)
 
 
 def footprint(pid: int) -> tuple[float, int]:
