@@ -339,7 +339,7 @@ static bool kept_repeated(const struct trial *trial, char mark)
 	for (size_t i = 0; i < trial->kept.count; i++) {
 		size_t repeats = 0;
 		for (size_t at = 0; at < trial->kept.items[i].size; at++)
-			repeats += trial->kept.items[i].data[at] == mark;
+			repeats += trial->kept.items[i].data[at] == (uint8_t)mark;
 		if (repeats > 128)
 			return true;
 	}
