@@ -95,10 +95,12 @@ static bool may_keep_hollow(const struct knowledge *knowledge)
 
 static bool wants_free_text(const struct knowledge *knowledge, const struct sample *sample)
 {
+	if (!may_keep_hollow(knowledge))
+		return false;
 	uint64_t keys[MAX_TEXT_TRAITS];
 	for (size_t left = traits_list_for_free_text(sample, keys); left > 0; left--)
 		if (!trait_set_has(&knowledge->curator.seen, keys[left - 1]))
-			return may_keep_hollow(knowledge);
+			return true;
 	return false;
 }
 

@@ -6,7 +6,8 @@
 #define NUMBER_SHAPE_BYTES 5
 #define LONG_INPUT_BYTES 140
 #define DETAILED_TOKENS 32
-#define MANY_REPEATS 130 /* more than a table of 128 entries holds */
+#define SHORT_INPUT_BYTES MAX_TEXT_TRAITS /* each byte may give a key */
+#define MANY_REPEATS 130                  /* more than a table of 128 entries holds */
 
 /* Keeps the keys of different facts apart. */
 enum fact {
@@ -330,7 +331,7 @@ size_t traits_list_for_free_text(const struct sample *sample, uint64_t *keys)
 {
 	if (sample->count >= MANY_REPEATS)
 		return list_repeated_mark(sample, keys);
-	for (size_t i = 0; sample->text.size <= MAX_TEXT_TRAITS && i < sample->count; i++) {
+	for (size_t i = 0; sample->text.size <= SHORT_INPUT_BYTES && i < sample->count; i++) {
 		struct token token = sample->tokens[i];
 		if (token.end - token.start == 1 && is_quote(sample->text.data[token.start]))
 			return list_quoted_marks(sample->text, token.start, keys);

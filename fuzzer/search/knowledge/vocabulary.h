@@ -4,6 +4,7 @@
  * target is seen to treat as special. Symbols are numbered, and never removed. */
 #pragma once
 #include "base/hash_map.h"
+#include "base/rng.h"
 #include "search/knowledge/slate.h"
 #include "search/knowledge/snippet.h"
 
@@ -164,6 +165,12 @@ static inline bool symbol_opens_region(const struct vocabulary *vocabulary, size
 static inline bool stands_apart(const struct vocabulary *vocabulary, uint8_t mark)
 {
 	return vocabulary->joints[mark].only_parted > vocabulary->joints[mark].joined;
+}
+
+/* Any symbol that can be written, each as likely as the next. */
+static inline size_t vocabulary_pick(const struct vocabulary *vocabulary, struct rng *rng)
+{
+	return FIRST_WRITABLE_SYMBOL + rng_below(rng, vocabulary->count - FIRST_WRITABLE_SYMBOL);
 }
 
 /* A name, which may be a compound such as check-sat, i32.add or null?. */

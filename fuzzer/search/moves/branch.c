@@ -20,8 +20,7 @@ static size_t pick_symbol(struct knowledge *knowledge, size_t left)
 	size_t goal = rng_below(rng, 3);
 	size_t symbol = SYMBOL_NAME;
 	for (size_t draw = 0; draw < DRAWS; draw++) {
-		symbol = FIRST_WRITABLE_SYMBOL +
-		         rng_below(rng, vocabulary->count - FIRST_WRITABLE_SYMBOL);
+		symbol = vocabulary_pick(vocabulary, rng);
 		const struct symbol *entry = &vocabulary->symbols[symbol];
 		if (goal == 0 ? !entry->proven && ((entry->kind != KIND_BYTE && !entry->seen) ||
 		                                   rng_one_in(rng, 4))

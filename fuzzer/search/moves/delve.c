@@ -333,9 +333,10 @@ static void take_first_look(struct dig *dig)
 	if (dig->context.last == SYMBOL_FILLER || is_in_free_text(dig) || is_redundant(dig) ||
 	    waits_its_turn(dig))
 		return;
-	if (!has_plain_way_on(dig))
+	bool has_plain_way = has_plain_way_on(dig);
+	if (!has_plain_way)
 		look_for_keywords(dig);
-	if (is_unfinished(dig) && has_plain_way_on(dig)) {
+	if (is_unfinished(dig) && has_plain_way) {
 		struct trail again = dig->trail;
 		again.is_second_look = true;
 		again.cost += COST_OF_SECOND_LOOK;

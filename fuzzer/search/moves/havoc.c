@@ -10,12 +10,12 @@ static void write_symbol(struct knowledge *knowledge, struct slate *slate)
 {
 	const struct vocabulary *vocabulary = &knowledge->vocabulary;
 	struct rng *rng = &knowledge->rng;
-	size_t choices = vocabulary->count - FIRST_WRITABLE_SYMBOL;
-	size_t symbol = FIRST_WRITABLE_SYMBOL + rng_below(rng, rng_one_in(rng, 3) ? 5 : choices);
+	size_t symbol = rng_one_in(rng, 3) ? FIRST_WRITABLE_SYMBOL + rng_below(rng, 5)
+	                                   : vocabulary_pick(vocabulary, rng);
 	/* Most punctuation means nothing to most languages. */
 	const struct symbol *entry = &vocabulary->symbols[symbol];
 	if (entry->kind == KIND_BYTE && !entry->seen && rng_one_in(rng, 2))
-		symbol = FIRST_WRITABLE_SYMBOL + rng_below(rng, choices);
+		symbol = vocabulary_pick(vocabulary, rng);
 	vocabulary_join(vocabulary, slate, symbol_text(vocabulary, symbol));
 }
 

@@ -58,9 +58,7 @@ static void pump(struct knowledge *knowledge, struct slate *slate, const struct 
 static void chain(struct knowledge *knowledge, struct slate *slate, const struct sample *sample)
 {
 	const struct vocabulary *vocabulary = &knowledge->vocabulary;
-	size_t choices = vocabulary->count - FIRST_WRITABLE_SYMBOL;
-	struct bytes link = symbol_text(vocabulary, FIRST_WRITABLE_SYMBOL +
-	                                                    rng_below(&knowledge->rng, choices));
+	struct bytes link = symbol_text(vocabulary, vocabulary_pick(vocabulary, &knowledge->rng));
 	slate_write(slate, sample->text);
 	for (size_t left = pick_repeats(knowledge, sample, link.size + 1); left > 0; left--) {
 		vocabulary_join(vocabulary, slate, link);
