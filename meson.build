@@ -28,6 +28,8 @@ libseccomp = dependency('libseccomp')
 jansson = dependency('jansson')
 pcre2 = dependency('libpcre2-8')
 xxhash = dependency('libxxhash')
+zlib = dependency('zlib')
+zydis = cc.find_library('Zydis', has_headers: 'Zydis/Zydis.h')
 
 subdir('forkserver')
 subdir('fuzzer/base')

@@ -24,7 +24,7 @@ builtin_adapter_table = custom_target('builtin_adapters',
 adapters_lib = static_library('adapters',
   files(
     'adapter.c', 'batch.c', 'echo.c', 'evidence.c', 'expected.c', 'inquiry.c', 'judge.c', 'junk.c',
-    'learned.c', 'message.c', 'pattern.c', 'position.c', 'reader.c', 'rule_file.c', 'shapes.c',
+    'learned.c', 'message.c', 'numbers.c', 'pattern.c', 'position.c', 'reader.c', 'rule_file.c', 'shapes.c',
     'text.c', 'where.c',
     'inference/acceptance.c', 'inference/infer.c', 'inference/locating.c',
     'inference/message_line.c', 'inference/noise.c', 'inference/notebook.c', 'inference/openers.c', 'inference/starters.c',

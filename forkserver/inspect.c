@@ -25,10 +25,15 @@ static bool describe(long directory_fd, const char *path, struct statx *info)
 	return sys(SYS_statx, directory_fd, path, AT_EMPTY_PATH, STATX_BASIC_STATS, info) == 0;
 }
 
+struct shim_file_id inspect_file_id(const struct statx *info)
+{
+	return (struct shim_file_id){ (uint64_t)info->stx_dev_major << 32 | info->stx_dev_minor,
+		                      info->stx_ino };
+}
+
 bool inspect_describes(const struct statx *info, struct shim_file_id id)
 {
-	return info->stx_ino == id.inode &&
-	       ((uint64_t)info->stx_dev_major << 32 | info->stx_dev_minor) == id.device;
+	return inspect_file_id(info).inode == id.inode && inspect_file_id(info).device == id.device;
 }
 
 bool inspect_is_input(long directory_fd, const char *path)
@@ -123,7 +128,7 @@ static enum shim_refusal inspect_files(void)
 			if (name[0] == '.')
 				continue;
 			long fd = (long)take_number(&name, 10);
-			if (fd != listing && (fd < SHIM_FD_COMMANDS || fd > SHIM_FD_LIBRARY))
+			if (fd != listing && (fd < SHIM_FD_FIRST || fd > SHIM_FD_LIBRARY))
 				shareable = add_file(fd) && shareable;
 		}
 	}

@@ -59,6 +59,7 @@ const struct region *inspect_region_at(uintptr_t address);
 /* What fd is, given its F_GETFL flags. */
 enum file_kind inspect_file(long fd, long flags);
 
+struct shim_file_id inspect_file_id(const struct statx *info);
 bool inspect_describes(const struct statx *info, struct shim_file_id id);
 
 /* Whether path, from directory_fd, leads to the input. An empty path means directory_fd itself. */

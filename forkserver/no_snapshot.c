@@ -3,6 +3,8 @@
 
 #include <unistd.h>
 
+#include "forkserver/observe/observe.h"
+
 long sys_call(long number, long a, long b, long c, long d, long e, long f)
 {
 	int target_errno = errno;
@@ -26,4 +28,18 @@ void trace_trickle(void)
 void worker_run(void)
 {
 	shim_refuse(SHIM_REFUSAL_NO_DISPATCH);
+}
+
+/* The controller asks for no observation here. */
+
+void observe_init(void)
+{
+}
+
+void observe_catch_up(void)
+{
+}
+
+void observe_start_forked_run(void)
+{
 }

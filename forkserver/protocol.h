@@ -8,7 +8,7 @@
 
 #include "forkserver/capture.h"
 
-#define SHIM_PROTOCOL_VERSION 1
+#define SHIM_PROTOCOL_VERSION 2
 
 /* The last entries of the target's environment, in this order. The shim takes them out again. */
 #define SHIM_ENV_ACTIVE "BFUZZ_SHIM=1"
@@ -17,7 +17,9 @@
 #define SHIM_ENV_COUNT 3
 
 enum shim_fd {
-	SHIM_FD_COMMANDS = 508,
+	SHIM_FD_FIRST = 507,
+	SHIM_FD_PLAN = SHIM_FD_FIRST, /* see plan.h */
+	SHIM_FD_COMMANDS,
 	SHIM_FD_REPLIES,
 	SHIM_FD_SHARED,
 	SHIM_FD_LIBRARY, /* the shim itself: LD_PRELOAD cannot hold a path with a space or colon */
@@ -29,7 +31,23 @@ enum {
 	SHIM_MAX_ARGUMENT_BYTES = 128 << 10, /* the kernel's limit, with the NUL */
 	SHIM_MAX_PATH_BYTES = 4096,
 	/* What the shim may add to the target's soft memory limits, for its own mappings. */
-	SHIM_MEMORY_SLACK_BYTES = 256 << 20,
+	SHIM_MEMORY_SLACK_BYTES = 512 << 20,
+	SHIM_MAX_HITS = 256 << 10, /* for each command */
+	SHIM_MAX_FOCUS = 64,
+	SHIM_MAX_NEW_MODULES = 64,
+	SHIM_MAX_TRACED_RUNS = 32,      /* for each command */
+	SHIM_MAX_COMPARISONS = 8 << 10, /* for each run */
+	SHIM_MAX_VISITS = 300,          /* that are logged for one site in one run */
+	SHIM_MAX_OPERAND_BYTES = 32,
+};
+
+/* What a server observes. The two that watch blocks differ only in which have been retired. */
+enum shim_watch {
+	SHIM_WATCH_ANY,
+	SHIM_WATCH_VALID,
+	SHIM_BLOCK_WATCHES,
+	SHIM_WATCH_COMPARISONS = SHIM_BLOCK_WATCHES,
+	SHIM_WATCH_NOTHING,
 };
 
 enum shim_role {
@@ -99,7 +117,24 @@ struct shim_run {
 	int32_t code; /* the exit status; if deferred, the system call's number or minus the signal
 	               */
 	uint32_t read_extent;
-	uint32_t trickled; /* so many bytes of the input are served one at a time */
+	uint32_t trickled;             /* so many bytes of the input are served one at a time */
+	struct shim_span log;          /* its hits, or its comparisons */
+	uint32_t log_before_complaint; /* the log's size at the first write to standard error, plus
+	                                  one */
+	/* A forked run has exited with the shim's handler in place, so no breakpoint of the shim's
+	 * has reached the target. */
+	uint32_t undisturbed;
+};
+
+/* An entry of a run's log. Of strings, the operands follow in SHIM_TEXT_ENTRIES further entries. */
+struct shim_comparison {
+	uint32_t site;
+	uint16_t sizes[2]; /* of strings */
+	uint64_t operands[2];
+};
+
+enum {
+	SHIM_TEXT_ENTRIES = 3
 };
 
 struct shim_file_id {
@@ -112,9 +147,42 @@ struct shim_setup {
 	uint32_t role;
 	uint32_t point;
 	uint32_t input_as_text;
+	uint32_t watch;
+	uint32_t unused;
 	struct shim_file_id input;
 	struct shim_file_id streams[CAPTURE_STREAMS];
 	char input_path[SHIM_MAX_PATH_BYTES];
+};
+
+enum shim_trouble {
+	SHIM_TROUBLE_NONE,
+	SHIM_TROUBLE_FORBIDDEN,    /* the host does not let code be changed */
+	SHIM_TROUBLE_CODE_CHANGED, /* it is not as in its file */
+	SHIM_TROUBLE_CODE_READ,
+	SHIM_TROUBLE_COUNT,
+};
+
+struct shim_observer {
+	/* Set by the controller, for the next command. */
+	uint32_t rearms; /* breakpoints that a run hits are put back after it */
+	uint32_t focus_count;
+	uint32_t focus[SHIM_MAX_FOCUS]; /* retired blocks that get a breakpoint all the same */
+	uint32_t skipped_comparisons;   /* at the start of each run */
+
+	/* Set by the shim, and cleared by the controller. */
+	uint32_t log_used;
+	uint32_t trouble;
+	uint32_t troubled_module;
+	uint32_t new_module_count; /* loaded, and not in the plan */
+	uint32_t unused;
+	struct shim_new_module {
+		struct shim_file_id file;
+		char path[SHIM_MAX_PATH_BYTES];
+	} new_modules[SHIM_MAX_NEW_MODULES];
+	union {
+		uint32_t hits[SHIM_MAX_HITS];
+		struct shim_comparison comparisons[SHIM_MAX_TRACED_RUNS * SHIM_MAX_COMPARISONS];
+	};
 };
 
 struct shim_shared {
@@ -128,10 +196,13 @@ struct shim_shared {
 	struct shim_run runs[SHIM_MAX_BATCH];
 	uint8_t inputs[SHIM_INPUT_BYTES];
 	uint8_t outputs[CAPTURE_STREAMS][SHIM_MAX_BATCH * CAPTURE_BYTES];
+	struct shim_observer observer;
 };
 
 _Static_assert(sizeof(struct shim_command) == 16, "a change needs a new protocol version");
 _Static_assert(sizeof(struct shim_reply) == 8, "a change needs a new protocol version");
-_Static_assert(sizeof(struct shim_run) == 40, "a change needs a new protocol version");
-_Static_assert(sizeof(struct shim_setup) == 4160, "a change needs a new protocol version");
+_Static_assert(sizeof(struct shim_run) == 56, "a change needs a new protocol version");
+_Static_assert(sizeof(struct shim_setup) == 4168, "a change needs a new protocol version");
+_Static_assert(SHIM_TEXT_ENTRIES * sizeof(struct shim_comparison) >= 2 * SHIM_MAX_OPERAND_BYTES,
+               "both strings must fit");
 _Static_assert(SHIM_FD_LIBRARY == 511, "SHIM_ENV_PRELOAD spells this number");

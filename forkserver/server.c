@@ -9,6 +9,7 @@
 
 #include "forkserver/arguments.h"
 #include "forkserver/inspect.h"
+#include "forkserver/observe/observe.h"
 #include "forkserver/shim.h"
 
 enum {
@@ -54,6 +55,8 @@ static void become_server(void)
 		sys(SYS_setitimer, which, &disarmed, &original.timers[which]);
 	/* A run's orphans then come here, where they are noticed. */
 	sys(SYS_prctl, PR_SET_CHILD_SUBREAPER, 1);
+	observe_init();
+	sys(SYS_close, SHIM_FD_PLAN);
 	sys(SYS_close, SHIM_FD_SHARED);
 	sys(SYS_close, SHIM_FD_LIBRARY);
 }
@@ -69,6 +72,7 @@ static void become_target(void)
 	if (original.child_action.handler || original.child_action.flags)
 		sys_sigaction(SIGCHLD, &original.child_action, NULL);
 	sys(SYS_rt_sigprocmask, SIG_SETMASK, &original.signal_mask, NULL, KERNEL_SIGSET_BYTES);
+	observe_start_forked_run();
 }
 
 /* Not libc's fork: the target may be stopped inside libc, holding locks that it would reset. */
@@ -117,6 +121,7 @@ static bool serve_forks(void)
 	shim_reply(SHIM_READY, 0);
 	for (;;) {
 		struct shim_command command = shim_await_command();
+		observe_catch_up();
 		long child = fork_process();
 		if (child == 0) {
 			become_target();
@@ -131,6 +136,7 @@ static bool serve_forks(void)
 static _Noreturn void serve_workers(void)
 {
 	for (;;) {
+		observe_catch_up();
 		long worker = fork_process();
 		if (worker == 0)
 			worker_run();

@@ -48,16 +48,21 @@ static void raise_soft_limit(int resource, size_t extra)
 	sys(SYS_prlimit64, 0, resource, &limit, NULL);
 }
 
-void *shim_map(size_t size, int fd)
+void *shim_map_at(uintptr_t hint, size_t size, int protection, int fd)
 {
 	raise_soft_limit(RLIMIT_AS, size);
 	int flags = fd < 0 ? MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE : MAP_SHARED;
 #ifdef SYS_mmap2
-	long address = sys(SYS_mmap2, NULL, size, PROT_READ | PROT_WRITE, flags, fd, 0);
+	long address = sys(SYS_mmap2, hint, size, protection, flags, fd, 0);
 #else
-	long address = sys(SYS_mmap, NULL, size, PROT_READ | PROT_WRITE, flags, fd, 0);
+	long address = sys(SYS_mmap, hint, size, protection, flags, fd, 0);
 #endif
 	return sys_failed(address) ? NULL : (void *)address;
+}
+
+void *shim_map(size_t size, int fd)
+{
+	return shim_map_at(0, size, PROT_READ | PROT_WRITE, fd);
 }
 
 /* What follows prefix in text, or NULL if text does not start with it. */

@@ -24,6 +24,9 @@ _Noreturn void shim_refuse(enum shim_refusal refusal);
 /* Maps fd, or zeroed memory for -1, at no cost to the target's memory limits. NULL on failure. */
 void *shim_map(size_t size, int fd);
 
+/* Likewise, at the hint if that is free. */
+void *shim_map_at(uintptr_t hint, size_t size, int protection, int fd);
+
 /* A copy of environment that loads the shim into the next program too. NULL if it is too large. */
 char *const *shim_environment(char *const *environment);
 

@@ -161,6 +161,7 @@ void descriptors_start_run(struct shim_run *started, bool trickle)
 			descriptors_print(stream, shim_shared->preamble[stream],
 			                  shim_shared->preamble_size[stream]);
 	}
+	run->log_before_complaint = 0;
 }
 
 void descriptors_end_run(void)
@@ -182,5 +183,7 @@ void descriptors_note_extent(size_t offset)
 void descriptors_print(int stream, const uint8_t *data, size_t size)
 {
 	struct shim_span *printed = &run->output[stream];
+	if (stream == CAPTURE_ERR && !run->log_before_complaint)
+		run->log_before_complaint = run->log.size + 1;
 	capture_append(shim_shared->outputs[stream] + printed->offset, &printed->size, data, size);
 }

@@ -56,15 +56,21 @@ static inline bool gate_dispatch(bool on)
 }
 
 /* The handler may be entered again while it runs, and may leave without returning. */
-static inline void gate_handle(int signal, void (*handler)(int, siginfo_t *, void *),
-                               unsigned long flags, struct kernel_sigaction *old)
+static inline struct kernel_sigaction gate_action(void (*handler)(int, siginfo_t *, void *),
+                                                  unsigned long flags)
 {
 	const unsigned long has_restorer = 0x04000000;
-	struct kernel_sigaction action = {
+	return (struct kernel_sigaction){
 		.handler = (uintptr_t)handler,
 		.flags = flags | SA_SIGINFO | SA_NODEFER | has_restorer,
 		.restorer = (uintptr_t)gate_sigreturn,
 	};
+}
+
+static inline void gate_handle(int signal, void (*handler)(int, siginfo_t *, void *),
+                               unsigned long flags, struct kernel_sigaction *old)
+{
+	struct kernel_sigaction action = gate_action(handler, flags);
 	sys_sigaction(signal, &action, old);
 }
 

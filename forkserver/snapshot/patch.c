@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 
 #include "forkserver/inspect.h"
+#include "forkserver/observe/modules.h"
 #include "forkserver/snapshot/gate.h"
 
 enum {
@@ -152,7 +153,7 @@ static bool can_patch(uintptr_t site, const struct region *region)
 {
 	uintptr_t near = (uintptr_t)stubs;
 	uintptr_t distance = site > near ? site - near : near - site;
-	return region && region->protection == (PROT_READ | PROT_EXEC) &&
+	return region && region->protection == (PROT_READ | PROT_EXEC) && !module_at(site) &&
 	       site - region->start > JUMP_BYTES &&
 	       region->end - site >= 2 * MAX_INSTRUCTION_BYTES &&
 	       distance < INT32_MAX - 2 * sizeof stubs;

@@ -121,18 +121,18 @@ static void repeat_call(ucontext_t *context)
 
 static bool is_shim_fd(long fd)
 {
-	return !trickling && (int)fd >= SHIM_FD_COMMANDS && (int)fd <= SHIM_FD_LIBRARY;
+	return !trickling && (int)fd >= SHIM_FD_FIRST && (int)fd <= SHIM_FD_LIBRARY;
 }
 
 static long pass_close_range(const struct call *call)
 {
 	unsigned first = (unsigned)call->args[0];
 	unsigned last = (unsigned)call->args[1];
-	if (trickling || last < SHIM_FD_COMMANDS || first > SHIM_FD_LIBRARY)
+	if (trickling || last < SHIM_FD_FIRST || first > SHIM_FD_LIBRARY)
 		return call_kernel(call);
 	long result = 0;
-	if (first < SHIM_FD_COMMANDS)
-		result = sys(SYS_close_range, first, SHIM_FD_COMMANDS - 1, call->args[2]);
+	if (first < SHIM_FD_FIRST)
+		result = sys(SYS_close_range, first, SHIM_FD_FIRST - 1, call->args[2]);
 	if (result == 0 && last > SHIM_FD_LIBRARY)
 		result = sys(SYS_close_range, SHIM_FD_LIBRARY + 1, last, call->args[2]);
 	return result;

@@ -5,6 +5,7 @@
 #include <time.h>
 
 #include "forkserver/arguments.h"
+#include "forkserver/observe/observe.h"
 #include "forkserver/shim.h"
 #include "forkserver/snapshot/descriptors.h"
 #include "forkserver/snapshot/emulate.h"
@@ -89,11 +90,13 @@ static _Noreturn void start_run(void)
 	if (batch.first == batch.end) {
 		batch = shim_await_command();
 		set_timeout(batch.timeout_ms);
+		observe_start_batch();
 	}
 	shim_shared->current = batch.first;
 	run = &shim_shared->runs[batch.first];
 	descriptors_start_run(run, batch.trickle);
 	arguments_deliver(run);
+	observe_start_run(run);
 	restore_vector_state();
 
 	watch.ticks = 0;
@@ -110,9 +113,12 @@ static _Noreturn void restore_and_go_on(void)
 	pages_restore();
 	signals_restore();
 	path_restore_umask();
+	observe_end_run();
 	patch_noted_sites(&snapshot.registers[REG_RIP]);
-	if (++batch.first == batch.end)
+	if (++batch.first == batch.end) {
+		observe_end_batch();
 		shim_reply(SHIM_BATCH_DONE, 0);
+	}
 	start_run();
 }
 
@@ -165,6 +171,12 @@ static void on_fault(int signal, siginfo_t *info, void *context)
 	uintptr_t address = (uintptr_t)info->si_addr;
 	if (signal == SIGSEGV && info->si_code == SEGV_ACCERR &&
 	    (registers[REG_ERR] & WRITE_FAULT) && !mappings_hide(address) && pages_admit(address))
+		return;
+	enum trap trap = signal == SIGTRAP ? observe_take_trap(info, context) : TRAP_FOREIGN;
+	/* A first hit takes time that is not the target's. */
+	if (trap == TRAP_FIRST_HIT)
+		watch.ticks = 0;
+	if (trap != TRAP_FOREIGN)
 		return;
 	/* A target that faults may have written anywhere first, so this process is not used again.
 	 */

@@ -10,6 +10,7 @@
 #include "campaign/summary.h"
 #include "campaign/text.h"
 #include "campaign/worker.h"
+#include "executor/observe/coverage.h"
 
 #define STAND_IN_ADAPTER "exit"
 
@@ -219,6 +220,9 @@ struct campaign *campaign_create(const struct campaign_options *options, struct 
 	campaign->threads = alloc_zeroed(jobs, sizeof *campaign->threads);
 	campaign->searches = alloc_zeroed(jobs, sizeof *campaign->searches);
 	hub_init(&campaign->hub, options->limits, options->command_line, !options->no_screen);
+	if (!options->black_box && options->search.strategy == STRATEGY_AUTO)
+		campaign->hub.coverage = coverage_create(&campaign->options.observed);
+	campaign->options.oracle.executor.coverage = campaign->hub.coverage;
 
 	/* What the user may have got wrong is checked before the folder is touched. */
 	if (check_search_options(options, err) && start_targets(campaign, err) &&

@@ -6,7 +6,7 @@ bool contents_init(struct contents *contents, const char *folder, struct error *
 	struct path tokens = path_join(folder, DICTIONARY_NAME);
 	return identity_load(&contents->identity, folder, err) &&
 	       stats_load(&contents->stats, folder, err) &&
-	       queue_init_listing(&contents->queue, folder, err) &&
+	       queue_init_listing(&contents->queue, folder, QUEUE_NAME, err) &&
 	       findings_init(&contents->findings, folder, err) &&
 	       (!path_exists(tokens.text) ||
 	        dictionary_load(&contents->dictionary, tokens.text, err));

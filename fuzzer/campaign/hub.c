@@ -7,6 +7,7 @@
 
 #include "base/clock.h"
 #include "campaign/text.h"
+#include "executor/observe/coverage.h"
 
 enum {
 	/* The figures are saved every second at first, and then as often as afl-fuzz plots. */
@@ -29,6 +30,7 @@ void hub_init(struct hub *hub, struct limits limits, const char *command_line, b
 void hub_finish(struct hub *hub)
 {
 	store_finish(&hub->store);
+	coverage_destroy(hub->coverage);
 	pthread_mutex_destroy(&hub->mutex);
 }
 
@@ -111,6 +113,11 @@ static void update_figures(struct hub *hub)
 	stats->execs_done = hub_execs(hub);
 	stats->execs_per_sec = per_second(stats->execs_done, age_us);
 	store_count(&hub->store, stats);
+	struct block_counts blocks =
+		hub->coverage ? coverage_totals(hub->coverage) : (struct block_counts){ 0 };
+	stats->blocks_valid = blocks.valid;
+	stats->blocks_any = blocks.any;
+	stats->blocks_total = blocks.total;
 
 	uint64_t span_us = status->elapsed_us - hub->speed_since_us;
 	if (span_us >= SPEED_WINDOW_US || hub->speed_since_us == 0)

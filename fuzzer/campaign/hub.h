@@ -11,6 +11,7 @@ struct hub {
 	pthread_mutex_t mutex;
 	struct budget budget;
 	struct store store;
+	struct coverage *coverage; /* NULL for a black box */
 	struct status status;
 	struct display display;
 	const char *command_line;

@@ -4,7 +4,7 @@ campaign = declare_dependency(
     files(
       'budget.c', 'campaign.c', 'cause.c', 'chart.c', 'contents.c', 'cores.c', 'dictionary.c',
       'display.c', 'distinct.c', 'findings.c', 'folder.c', 'hub.c', 'instance.c', 'ledger.c',
-      'merge.c', 'meter.c', 'oracle.c', 'peers.c', 'queue.c', 'report.c', 'reproduce.c',
+      'merge.c', 'meter.c', 'observing.c', 'oracle.c', 'peers.c', 'queue.c', 'report.c', 'reproduce.c',
       'screen.c', 'shrink.c', 'stats.c', 'status.c', 'store.c', 'summary.c', 'text.c', 'triage.c',
       'valid_line.c', 'valid_log.c', 'worker.c',
     ),

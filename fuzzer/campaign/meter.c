@@ -23,6 +23,7 @@ struct meter {
 	struct executor *executor;
 	struct budget *budget;
 	struct meter_options options;
+	struct meter_explorer explorer;
 	struct meter_counts counts;
 	enum executor_kind scaled_for;
 	size_t chunk_size;         /* how many runs take about one tick */
@@ -188,7 +189,8 @@ static bool run_chunk(struct meter *meter, const struct bytes *inputs, size_t co
                       enum run_mode mode, struct observation *observations)
 {
 	struct error err;
-	if (!executor_run(meter->executor, inputs, count, mode, observations, &err))
+	if (!(meter->explorer.explored ? executor_explore : executor_run)(
+		    meter->executor, inputs, count, mode, observations, &err))
 		return meter_fail(meter, &err);
 	size_t real_runs = count;
 	for (size_t i = 0; i < count; i++) {
@@ -200,6 +202,8 @@ static bool run_chunk(struct meter *meter, const struct bytes *inputs, size_t co
 		         !note_abnormal_end(meter, inputs[i], &observations[i]))
 			return false;
 	}
+	if (meter->explorer.explored)
+		meter->explorer.explored(meter->explorer.context, inputs, observations);
 	atomic_fetch_add_explicit(&meter->budget->execs, real_runs, memory_order_relaxed);
 	for (size_t i = 0; i < count && !meter->counts.responses_vary; i++)
 		note_variety(meter, inputs[i], &observations[i]);
@@ -221,6 +225,29 @@ static void tick(struct meter *meter, uint64_t now_us)
 		return;
 	meter->next_tick_us = now_us + TICK_US;
 	listener->tick(listener->context, now_us);
+}
+
+void meter_explore(struct meter *meter, struct meter_explorer explorer)
+{
+	meter->explorer = explorer;
+}
+
+bool meter_may_run(struct meter *meter)
+{
+	return budget_has_time(meter->budget, clock_now_us()) && budget_has_execs(meter->budget);
+}
+
+size_t meter_chunk_size(const struct meter *meter)
+{
+	return meter->chunk_size;
+}
+
+bool meter_count(struct meter *meter, size_t runs)
+{
+	uint64_t now_us = clock_now_us();
+	atomic_fetch_add_explicit(&meter->budget->execs, runs, memory_order_relaxed);
+	tick(meter, now_us);
+	return budget_has_time(meter->budget, now_us);
 }
 
 /* A slow target gets its batch in chunks, so that the display and the limits stay live. The

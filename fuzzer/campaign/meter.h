@@ -14,6 +14,13 @@ struct meter_listener {
 	void *context;
 };
 
+/* Hears of each stretch of runs that has added to the watcher's hits, and clears those. */
+struct meter_explorer {
+	void (*explored)(void *context, const struct bytes *inputs,
+	                 const struct observation *observations);
+	void *context;
+};
+
 struct meter_options {
 	uint32_t timeout_ms; /* the full limit: a run that exceeds it is a hang */
 	bool scale_timeout;  /* work with a shorter one that suits the target */
@@ -40,6 +47,20 @@ void meter_destroy(struct meter *meter);
 /* The limit on runs is checked before each batch, so it is passed by less than one. A batch that
  * the clock or an interruption cuts short ends in RUN_SKIPPED, and the next one is refused. */
 struct runner meter_runner(struct meter *meter);
+
+/* From now on, the runner's runs are those of executor_explore. */
+void meter_explore(struct meter *meter, struct meter_explorer explorer);
+
+/* These three are for those who run the target in another way, within the same budget. */
+
+/* False if the work is over. */
+bool meter_may_run(struct meter *meter);
+
+/* How many runs to make at a time, so that the display and the limits stay live. */
+size_t meter_chunk_size(const struct meter *meter);
+
+/* Counts runs that have been made. False if the time is up. */
+bool meter_count(struct meter *meter, size_t runs);
 
 /* While hurried, the executor has the limit that suits the target even if the options ask for the
  * full one. For those who call the executor themselves, between batches. */

@@ -26,7 +26,7 @@ static void collect_from(struct peers *peers, struct bytes name, struct bytes_li
 	uint64_t *next_id = hash_map_at(&peers->next_ids, bytes_hash(name, 0));
 	struct error ignored;
 	struct queue queue;
-	queue_init_listing(&queue, peer.text, &ignored);
+	queue_init_listing(&queue, peer.text, QUEUE_NAME, &ignored);
 
 	struct buffer input = { 0 };
 	size_t files = 0;

@@ -15,11 +15,12 @@ bool queue_name_id(const char *name, size_t *id)
 	return true;
 }
 
-bool queue_init_listing(struct queue *queue, const char *instance, struct error *err)
+bool queue_init_listing(struct queue *queue, const char *instance, const char *name,
+                        struct error *err)
 {
-	*queue = (struct queue){ .instance = instance };
+	*queue = (struct queue){ .instance = instance, .name = name };
 	struct bytes_list all = { 0 };
-	struct path folder = path_join(instance, "queue");
+	struct path folder = path_join(instance, name);
 	bool ok = !path_exists(folder.text) || folder_list(folder.text, &all, err);
 	for (size_t i = 0, id; i < all.count; i++)
 		if (queue_name_id((const char *)all.items[i].data, &id))
@@ -30,7 +31,7 @@ bool queue_init_listing(struct queue *queue, const char *instance, struct error 
 
 struct path queue_path(const struct queue *queue, size_t index)
 {
-	struct path folder = path_join(queue->instance, "queue");
+	struct path folder = path_join(queue->instance, queue->name);
 	return path_join(folder.text, (const char *)queue->names.items[index].data);
 }
 
@@ -39,10 +40,10 @@ bool queue_read(const struct queue *queue, size_t index, struct buffer *input, s
 	return file_read(queue_path(queue, index).text, RUN_MAX_INPUT_BYTES, input, err);
 }
 
-bool queue_init(struct queue *queue, const char *instance, struct error *err)
+bool queue_init(struct queue *queue, const char *instance, const char *name, struct error *err)
 {
-	bool ok = queue_init_listing(queue, instance, err) &&
-	          folder_make(path_join(instance, "queue").text, err);
+	bool ok = queue_init_listing(queue, instance, name, err) &&
+	          folder_make(path_join(instance, name).text, err);
 	struct buffer input = { 0 };
 	for (size_t i = 0, id = 0; ok && i < queue->names.count; i++) {
 		ok = queue_read(queue, i, &input, err);
@@ -73,7 +74,7 @@ bool queue_add(struct queue *queue, struct bytes input, const char *fields, stru
 		return true;
 	char name[NAME_MAX + 1];
 	snprintf(name, sizeof name, "id:%06zu,%s", queue->next_id, fields);
-	struct path relative = path_join("queue", name);
+	struct path relative = path_join(queue->name, name);
 	if (!folder_put(queue->instance, relative.text, input, err))
 		return false;
 	hash_map_add(&queue->hashes, hash);

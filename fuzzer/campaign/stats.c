@@ -32,7 +32,8 @@ static const struct field counts[] = {
 	FIELD(corpus_imported), FIELD(tokens),         FIELD(saved_crashes), FIELD(saved_hangs),
 	FIELD(total_crashes),   FIELD(total_timeouts), FIELD(last_find),     FIELD(last_crash),
 	FIELD(last_hang),       FIELD(exec_timeout),   FIELD(samples),       FIELD(stable_samples),
-	FIELD(step_downs),      FIELD(workers),        FIELD(seed),
+	FIELD(step_downs),      FIELD(workers),        FIELD(seed),          FIELD(rejected_count),
+	FIELD(blocks_valid),    FIELD(blocks_any),     FIELD(blocks_total),
 };
 
 static const struct field names[] = {

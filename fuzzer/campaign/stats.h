@@ -16,6 +16,10 @@ struct stats {
 	uint64_t valid_inputs;
 	uint64_t corpus_count;
 	uint64_t corpus_imported; /* offered to the search from peers */
+	uint64_t rejected_count;
+	uint64_t blocks_valid; /* these three are 0 unless blocks are observed */
+	uint64_t blocks_any;
+	uint64_t blocks_total;
 	uint64_t tokens;
 	uint64_t saved_crashes;
 	uint64_t saved_hangs;

@@ -29,9 +29,10 @@ bool store_init(struct store *store, const char *output, const char *name,
 	*store = (struct store){ 0 };
 	const char *folder = store->instance.folder.text;
 	return instance_init(&store->instance, output, name, identity, err) &&
-	       queue_init(&store->queue, folder, err) && findings_make_folders(folder, err) &&
-	       findings_init(&store->findings, folder, err) && open_dictionary(store, err) &&
-	       stats_load(&store->earlier, folder, err) &&
+	       queue_init(&store->queue, folder, QUEUE_NAME, err) &&
+	       queue_init(&store->rejected, folder, REJECTED_NAME, err) &&
+	       findings_make_folders(folder, err) && findings_init(&store->findings, folder, err) &&
+	       open_dictionary(store, err) && stats_load(&store->earlier, folder, err) &&
 	       valid_log_init(&store->valid, folder, caps, err);
 }
 
@@ -41,6 +42,7 @@ void store_finish(struct store *store)
 	dictionary_finish(&store->dictionary);
 	findings_finish(&store->findings);
 	queue_finish(&store->queue);
+	queue_finish(&store->rejected);
 	instance_finish(&store->instance);
 }
 
@@ -50,6 +52,7 @@ void store_count(const struct store *store, struct stats *stats)
 	uint64_t least = store->valid.overflowed ? stats->valid_inputs : 0;
 	stats->valid_inputs = size_max(least, valid_log_count(&store->valid));
 	stats->corpus_count = store->queue.names.count;
+	stats->rejected_count = store->rejected.names.count;
 	stats->tokens = store->dictionary.tokens.count;
 	stats->saved_crashes = store->findings.of_kind[FINDING_CRASH];
 	stats->saved_hangs = store->findings.of_kind[FINDING_HANG];

@@ -12,6 +12,7 @@ struct store {
 	struct instance instance;
 	struct valid_log valid;
 	struct queue queue;
+	struct queue rejected;
 	struct findings findings;
 	struct dictionary dictionary;
 	size_t saved_tokens;

@@ -82,6 +82,7 @@ void worker_finish(struct worker *worker)
 	bytes_list_finish(&worker->new_tokens);
 	triage_finish(&worker->triage);
 	ledger_finish(&worker->ledger);
+	observing_finish(&worker->observing);
 	oracle_finish(&worker->oracle);
 	core_claim_finish(&worker->core);
 }
@@ -108,7 +109,7 @@ static bool validate(void *context, const struct bytes *inputs, size_t count,
 	if (worker->hub->budget.reason != STOP_NOT_YET)
 		return false;
 	note_headway(worker, inputs, verdicts, count);
-	return true;
+	return observing_review(&worker->observing, inputs, verdicts, count);
 }
 
 struct validator worker_validator(struct worker *worker)
@@ -134,7 +135,25 @@ static void take_news(struct worker *worker)
 	for (; worker->queue_seen < store->queue.names.count; worker->queue_seen++)
 		if (queue_read(&store->queue, worker->queue_seen, &input, &ignored))
 			worker_offer(worker, buffer_view(&input), true);
+	for (; worker->rejected_seen < store->rejected.names.count; worker->rejected_seen++)
+		if (observing_is_active(&worker->observing) &&
+		    queue_read(&store->rejected, worker->rejected_seen, &input, &ignored))
+			worker_offer(worker, buffer_view(&input), false);
 	buffer_finish(&input);
+}
+
+static void save_rejected(struct worker *worker)
+{
+	struct bytes_list *rejected = &worker->observing.rejected;
+	struct buffer fields = { 0 };
+	struct error err;
+	hub_append_name_fields(worker->hub, &fields);
+	for (size_t i = 0; i < rejected->count; i++)
+		if (!queue_add(&worker->hub->store.rejected, rejected->items[i],
+		               buffer_string(&fields), &err))
+			hub_fail(worker->hub, &err);
+	buffer_finish(&fields);
+	bytes_list_finish(rejected);
 }
 
 /* Needs the hub's lock, held since take_news, so that a worker never hears its own news. */
@@ -146,6 +165,8 @@ static void give_news(struct worker *worker)
 			recent_lines_add(&hub->status.tokens, worker->new_tokens.items[i]);
 	bytes_list_finish(&worker->new_tokens);
 	ledger_commit(&worker->ledger);
+	save_rejected(worker);
+	worker->rejected_seen = hub->store.rejected.names.count;
 	worker->tokens_seen = hub->store.dictionary.tokens.count;
 	worker->queue_seen = hub->store.queue.names.count;
 }
@@ -163,7 +184,11 @@ void worker_exchange_news(struct worker *worker)
 bool worker_prepare(struct worker *worker, const struct search_options *options, struct error *err)
 {
 	struct search_listener listener = { on_keep, on_token, worker };
-	worker->search = search_create(options, worker_validator(worker), listener, err);
+	if (!observing_init(&worker->observing, &worker->oracle, err))
+		return false;
+	struct search_options own = *options;
+	own.observer = observing_observer(&worker->observing);
+	worker->search = search_create(&own, worker_validator(worker), listener, err);
 	if (worker->search)
 		take_news(worker);
 	return worker->search != NULL;

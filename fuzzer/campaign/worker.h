@@ -3,6 +3,7 @@
 #pragma once
 #include "campaign/cores.h"
 #include "campaign/ledger.h"
+#include "campaign/observing.h"
 #include "campaign/peers.h"
 #include "campaign/triage.h"
 #include "search/search.h"
@@ -12,11 +13,13 @@ struct worker {
 	struct hub *hub;
 	struct core_claim core;
 	struct oracle oracle;
+	struct observing observing;
 	struct ledger ledger;
 	struct triage triage;
 	struct search *search;
 	struct bytes_list new_tokens; /* not yet shared */
-	size_t queue_seen;            /* how much of the hub's queue and tokens the search has */
+	size_t queue_seen;            /* how much of the hub's inputs and tokens the search has */
+	size_t rejected_seen;
 	size_t tokens_seen;
 	struct peers peers; /* only one worker imports; all zeros in the others */
 	uint64_t next_import_us;
@@ -33,7 +36,7 @@ bool worker_init(struct worker *worker, struct hub *hub, const struct oracle_opt
 /* Accepts all zeros. */
 void worker_finish(struct worker *worker);
 
-/* Makes the search, once the target has its adapter. */
+/* Begins to observe the target and makes the search, once the target has its adapter. */
 bool worker_prepare(struct worker *worker, const struct search_options *options, struct error *err);
 
 /* Hands the search an input as the target takes it, with the adapter's prefix and suffix. */

@@ -175,7 +175,10 @@ static enum exit_status conclude(const struct session *session, struct error *er
 
 static enum exit_status learn(const struct settings *settings, struct error *err)
 {
-	struct session session = { .campaign = campaign_create(&settings->campaign, err) };
+	/* The learner needs examples of each construct, and many of those add no block. */
+	struct campaign_options options = settings->campaign;
+	options.black_box = true;
+	struct session session = { .campaign = campaign_create(&options, err) };
 	if (!session.campaign)
 		return EXIT_ERROR;
 	session.budget = campaign_oracle(session.campaign)->budget;

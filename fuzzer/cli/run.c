@@ -39,6 +39,6 @@ const struct command run_command = {
 		"Runs a campaign until a limit or Ctrl-C. The same command again resumes it. "
 		"@@ in the target's arguments stands for the input's path; without it, the "
 		"input is standard input.",
-	.option_groups = OPTIONS_TO_RUN_A_CAMPAIGN,
+	.option_groups = OPTIONS_TO_RUN_A_CAMPAIGN | OPTIONS_OBSERVE,
 	.run = run,
 };

@@ -43,6 +43,12 @@ bool value_flag(const char *text, void *field, struct error *err)
 	return true;
 }
 
+bool value_list(const char *text, void *field, struct error *err)
+{
+	bytes_list_add(field, bytes_of_string(text));
+	return *text || fail(err, "it cannot be empty");
+}
+
 bool value_string(const char *text, void *field, struct error *err)
 {
 	*(const char **)field = text;

@@ -8,6 +8,7 @@ typedef bool value_parser(const char *text, void *field, struct error *err);
 value_parser value_flag;   /* bool; takes no text */
 value_parser value_string; /* const char *, not empty */
 value_parser value_bytes;  /* struct bytes */
+value_parser value_list;   /* struct bytes_list, which gets one more item */
 value_parser value_count;  /* uint64_t, from 1 */
 value_parser value_size;   /* uint64_t bytes, from megabytes or a number with k, M, G or T */
 value_parser value_limit;  /* likewise, or "none" for EXECUTOR_UNLIMITED */

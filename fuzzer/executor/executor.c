@@ -9,7 +9,10 @@
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "base/escape.h"
+#include "executor/observe/watcher.h"
 #include "executor/trial.h"
+
+#define NEEDS_SHIM "they need the persistent or the fork executor"
 
 enum {
 	DEFAULT_TIMEOUT_MS = 1000,
@@ -27,6 +30,8 @@ struct executor {
 	struct executor_options options;
 	struct ladder ladder;
 	struct auditor auditor;
+	struct watcher *watcher;
+	const char *unobservable; /* why, as a clause; NULL if nothing is known against it */
 	struct executor_status status;
 	char reason[512];
 	struct output_store batch_outputs;
@@ -111,6 +116,7 @@ static bool choose_kind(struct executor *executor, const struct trial *trial, st
 		snprintf(choice.reason, sizeof choice.reason, "%s", obstacle);
 	else if (!server_init(&ladder->fork, &ladder->launch, SHIM_ROLE_FORK, err) ||
 	         !server_init(&ladder->persistent, &ladder->launch, SHIM_ROLE_PERSISTENT, err) ||
+	         (executor->watcher && !watcher_attach(executor->watcher, err)) ||
 	         !trial_choose(trial, ladder, &executor->auditor, wanted, &choice, err))
 		return false;
 
@@ -119,6 +125,12 @@ static bool choose_kind(struct executor *executor, const struct trial *trial, st
 		            executor_kind_name(wanted), choice.reason);
 	use(executor, choice.kind, choice.reason);
 	ladder->deferred_runs = 0;
+	if (choice.reads_elsewhere)
+		executor->unobservable =
+			"the input is read by another process than the target's first";
+#ifndef __x86_64__
+	executor->unobservable = "they are seen only on x86-64";
+#endif
 	return true;
 }
 
@@ -149,6 +161,9 @@ static bool set_up(struct executor *executor, struct error *err)
 	    !target_init(&launch->target, options, &launch->scratch, err))
 		return false;
 	confinement_init(&launch->confinement, options, launch->scratch.work);
+	if (options->coverage &&
+	    !(executor->watcher = watcher_create(&executor->ladder, options, err)))
+		return false;
 
 	struct trial trial = { .count = 0 };
 	bool chosen = run_fresh_trial(executor, &trial, err) && choose_kind(executor, &trial, err);
@@ -168,6 +183,7 @@ struct executor *executor_create(const struct executor_options *options, struct 
 	executor->options = *options;
 	executor->status.reason = executor->reason;
 	executor->ladder.launch.confinement.ruleset_fd = -1;
+	executor->ladder.launch.plan_fd = -1;
 	executor->ladder.launch.interrupted = options->interrupted;
 	executor_set_timeout(executor, options->timeout_ms);
 	if (set_up(executor, err))
@@ -181,6 +197,7 @@ void executor_destroy(struct executor *executor)
 	if (!executor)
 		return;
 	struct ladder *ladder = &executor->ladder;
+	watcher_destroy(executor->watcher);
 	server_finish(&ladder->persistent);
 	server_finish(&ladder->fork);
 	tree_finish(&ladder->plain);
@@ -205,6 +222,32 @@ static bool step_down(struct executor *executor, const char *reason, struct erro
 	                          executor_kind_name(from + 1), reason);
 	notice(executor, line);
 	free(line);
+	if (from + 1 == EXECUTOR_SPAWN && watcher_is_active(executor->watcher))
+		watcher_give_up(executor->watcher, NEEDS_SHIM);
+	return true;
+}
+
+/* After a mismatch, runs the input again with no breakpoint. If it then agrees, only the observing
+ * has to end. */
+static bool blame_observing(struct executor *executor, struct bytes input, bool *is_to_blame,
+                            struct error *err)
+{
+	struct ladder *ladder = &executor->ladder;
+	struct auditor *auditor = &executor->auditor;
+	enum executor_kind kind = executor->status.kind;
+	struct response fast, fresh;
+	enum audit_result result;
+	watcher_suspend(executor->watcher, true);
+	if (!audit_run(auditor, ladder, kind, input, &fast, err) ||
+	    !audit_run(auditor, ladder, EXECUTOR_SPAWN, input, &fresh, err) ||
+	    !audit_difference(auditor, ladder, kind, input, fast, fresh, &result, err))
+		return false;
+	*is_to_blame = result != AUDIT_MISMATCH;
+	if (*is_to_blame)
+		watcher_give_up(executor->watcher,
+		                "the target answers otherwise when it has breakpoints in its code");
+	else
+		watcher_suspend(executor->watcher, false);
 	return true;
 }
 
@@ -266,6 +309,14 @@ static bool sample(struct executor *executor, const struct bytes *inputs, size_t
 		return true;
 
 	status->step_downs++;
+	bool observing_is_to_blame = false;
+	if (watcher_is_active(executor->watcher) &&
+	    !blame_observing(executor, inputs[picked], &observing_is_to_blame, err))
+		return false;
+	if (observing_is_to_blame) {
+		memset(executor->last_sampled, 0, sizeof executor->last_sampled);
+		return true;
+	}
 	struct buffer reason = { 0 };
 	buffer_append_format(&reason, "%s mode disagreed with a fresh process on \"",
 	                     executor_kind_name(status->kind));
@@ -276,17 +327,34 @@ static bool sample(struct executor *executor, const struct bytes *inputs, size_t
 	return stepped;
 }
 
-bool executor_run(struct executor *executor, const struct bytes *inputs, size_t count,
-                  enum run_mode mode, struct observation *observations, struct error *err)
+static bool run_by_ladder(struct executor *executor, const struct bytes *inputs, size_t count,
+                          enum run_mode mode, bool explores, struct observation *observations,
+                          struct error *err)
+{
+	bool ran;
+	do {
+		explores = explores && watcher_is_active(executor->watcher);
+		if (explores)
+			watcher_begin_batch(executor->watcher);
+		ran = ladder_run(&executor->ladder, executor->status.kind, inputs, count, mode,
+		                 observations, &executor->batch_outputs, err);
+		count_runs(executor, count);
+	} while (explores && watcher_end_batch(executor->watcher, count) && ran);
+	return ran;
+}
+
+static bool run_audited(struct executor *executor, const struct bytes *inputs, size_t count,
+                        enum run_mode mode, bool explores, struct observation *observations,
+                        struct error *err)
 {
 	struct ladder *ladder = &executor->ladder;
 	enum executor_kind kind;
+	uint32_t step_downs;
 	do {
 		kind = executor->status.kind;
-		if (!ladder_run(ladder, kind, inputs, count, mode, observations,
-		                &executor->batch_outputs, err))
+		step_downs = executor->status.step_downs;
+		if (!run_by_ladder(executor, inputs, count, mode, explores, observations, err))
 			return false;
-		count_runs(executor, count);
 		if (kind == EXECUTOR_SPAWN)
 			return true;
 		const struct server *server =
@@ -298,8 +366,38 @@ bool executor_run(struct executor *executor, const struct bytes *inputs, size_t 
 		           !sample(executor, inputs, count, observations, err)) {
 			return false;
 		}
-	} while (executor->status.kind != kind);
+	} while (executor->status.kind != kind || executor->status.step_downs != step_downs);
 	return true;
+}
+
+bool executor_run(struct executor *executor, const struct bytes *inputs, size_t count,
+                  enum run_mode mode, struct observation *observations, struct error *err)
+{
+	return run_audited(executor, inputs, count, mode, false, observations, err);
+}
+
+bool executor_explore(struct executor *executor, const struct bytes *inputs, size_t count,
+                      enum run_mode mode, struct observation *observations, struct error *err)
+{
+	return run_audited(executor, inputs, count, mode, true, observations, err);
+}
+
+bool executor_observe(struct executor *executor, struct error *err)
+{
+	if (executor->status.kind == EXECUTOR_SPAWN && !executor->unobservable)
+		executor->unobservable = NEEDS_SHIM;
+	if (executor->unobservable) {
+		watcher_give_up(executor->watcher, executor->unobservable);
+		return true;
+	}
+	/* The samples so far were of a target with no breakpoints. */
+	memset(executor->last_sampled, 0, sizeof executor->last_sampled);
+	return watcher_start(executor->watcher, err);
+}
+
+struct watcher *executor_watcher(struct executor *executor)
+{
+	return executor->watcher;
 }
 
 bool executor_sample(struct executor *executor, struct bytes input, struct error *err)
@@ -313,7 +411,7 @@ bool executor_run_fresh(struct executor *executor, struct bytes input, uint32_t 
                         struct observation *observation, struct crash_site *site, struct error *err)
 {
 	struct ladder *ladder = &executor->ladder;
-	struct run_request request = { input, RUN_PLAIN, timeout_ms };
+	struct run_request request = { input, RUN_PLAIN, timeout_ms, 0 };
 	executor->fresh_outputs.used = 0;
 	if (!ladder_spawn(ladder, request, observation, &executor->fresh_outputs, err))
 		return false;

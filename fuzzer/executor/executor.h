@@ -26,6 +26,9 @@ struct confinement_options {
 	bool allow_core_files;
 };
 
+struct coverage;
+struct watcher;
+
 /* Apart from argv, all zeros gives the defaults. Borrowed until executor_destroy. */
 struct executor_options {
 	/* The target's command, ending in NULL. "@@" in an argument stands for the input's path;
@@ -36,6 +39,7 @@ struct executor_options {
 	enum executor_kind kind;
 	uint32_t timeout_ms; /* for one run; 0 is 1,000 */
 	struct confinement_options confinement;
+	struct coverage *coverage; /* if not NULL, the target can be observed, for this */
 	/* Told, a line at a time, of limits that cannot be applied and of each step down. */
 	void (*notice)(void *context, const char *line);
 	void *notice_context;
@@ -82,6 +86,18 @@ void executor_destroy(struct executor *executor);
  * fresh process: err says which. */
 bool executor_run(struct executor *executor, const struct bytes *inputs, size_t count,
                   enum run_mode mode, struct observation *observations, struct error *err);
+
+/* Begins to observe the target, given a coverage in the options. Where that cannot work, now or
+ * later, there is a notice and runs go on without. False as for executor_run. */
+bool executor_observe(struct executor *executor, struct error *err);
+
+/* NULL without a coverage. See observe/watcher.h. */
+struct watcher *executor_watcher(struct executor *executor);
+
+/* As executor_run, and adds the blocks that these inputs are the first to reach to the watcher's
+ * hits. No other call uses up a first hit. */
+bool executor_explore(struct executor *executor, const struct bytes *inputs, size_t count,
+                      enum run_mode mode, struct observation *observations, struct error *err);
 
 /* Takes a sample now, on this input, and updates the status. That ends the life of the outputs of
  * executor_run. False as for that function. */

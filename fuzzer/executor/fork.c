@@ -50,6 +50,7 @@ enum server_result fork_run(struct server *server, struct run_request request,
 	if (event == TREE_DEADLINE) {
 		*observation = tree_time_out(&server->tree);
 		server_stop(server);
+		server_report_run(server, 0, request.place);
 		return SERVER_OK;
 	}
 	if (event != TREE_READABLE)
@@ -62,5 +63,6 @@ enum server_result fork_run(struct server *server, struct run_request request,
 		return SERVER_DOWN;
 	*observation = tree_observe(&server->tree, reply.value);
 	observation->read_extent = server_read_extent(&server->shared->runs[0]);
+	server_report_run(server, 0, request.place);
 	return SERVER_OK;
 }

@@ -122,7 +122,7 @@ static bool place_descriptors(const struct keeper_setup *setup, int stdin_fd)
 	              dup2(setup->output_fds[CAPTURE_OUT], STDOUT_FILENO) >= 0 &&
 	              dup2(setup->output_fds[CAPTURE_ERR], STDERR_FILENO) >= 0;
 	for (int i = 0; placed && setup->shim_fds && i < KEEPER_SHIM_FDS; i++)
-		placed = dup2(setup->shim_fds[i], SHIM_FD_COMMANDS + i) >= 0;
+		placed = setup->shim_fds[i] < 0 || dup2(setup->shim_fds[i], SHIM_FD_FIRST + i) >= 0;
 	return placed;
 }
 
@@ -134,10 +134,11 @@ static void become_target(const struct keeper *keeper, int stdin_fd, bool traced
 	sigemptyset(&no_signals);
 	setsid();
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
-	if (traced) {
+	/* Addresses show in comparisons and decide some branches, and a campaign is to repeat. */
+	if (traced || (keeper->setup.shim_fds && launch->plan_fd >= 0))
 		personality(ADDR_NO_RANDOMIZE);
+	if (traced)
 		ptrace(PTRACE_TRACEME, 0, NULL, NULL);
-	}
 	if (confinement_enter_target(&launch->confinement, keeper->setup.shim_fds) &&
 	    place_descriptors(&keeper->setup, stdin_fd) && chdir(launch->scratch.work) == 0 &&
 	    sigprocmask(SIG_SETMASK, &no_signals, NULL) == 0)

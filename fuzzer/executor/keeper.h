@@ -9,7 +9,7 @@
 #include "forkserver/protocol.h"
 
 enum {
-	KEEPER_SHIM_FDS = SHIM_FD_LIBRARY - SHIM_FD_COMMANDS + 1
+	KEEPER_SHIM_FDS = SHIM_FD_LIBRARY - SHIM_FD_FIRST + 1
 };
 
 /* What every run of one target shares. */
@@ -17,6 +17,7 @@ struct launch {
 	struct scratch scratch;
 	struct target target;
 	struct confinement confinement;
+	int plan_fd; /* -1 unless the target is to be observed */
 	const volatile sig_atomic_t *interrupted;
 };
 
@@ -24,7 +25,8 @@ struct keeper_setup {
 	const struct launch *launch;
 	int channel_fd; /* a socket that keeps message boundaries */
 	int output_fds[CAPTURE_STREAMS];
-	const int *shim_fds; /* to become SHIM_FD_COMMANDS and so on; NULL for a plain run */
+	const int
+		*shim_fds; /* to become SHIM_FD_FIRST and so on, unless -1; NULL for a plain run */
 };
 
 enum keeper_command {

@@ -50,6 +50,18 @@ bool ladder_spawn(struct ladder *ladder, struct run_request request,
 	return true;
 }
 
+/* A forked target has real signals, and may have met a breakpoint with its own handler or with
+ * none. Breakpoints take time too. */
+static bool may_be_disturbed(const struct ladder *ladder, const struct observation *observation)
+{
+	const struct shim_run *run = &ladder->fork.shared->runs[0];
+	if (!ladder->is_observed)
+		return false;
+	if (observation->end == RUN_TIMED_OUT)
+		return run->log.size > 0;
+	return observation->end != RUN_EXITED || !run->undisturbed;
+}
+
 static bool fork_or_spawn(struct ladder *ladder, struct run_request request,
                           struct observation *observation, struct output_store *store,
                           struct error *err)
@@ -67,9 +79,17 @@ static bool fork_or_spawn(struct ladder *ladder, struct run_request request,
 		ladder->fork.point = SHIM_POINT_BEFORE_MAIN;
 	if (result == SERVER_DOWN)
 		return ladder_spawn(ladder, request, observation, store, err);
-	if (result == SERVER_OK)
+	if (result != SERVER_OK)
+		return false;
+	if (!may_be_disturbed(ladder, observation)) {
 		output_store_keep(store, observation);
-	return result == SERVER_OK;
+		return true;
+	}
+	bool was_slow = observation->end == RUN_TIMED_OUT;
+	if (!ladder_spawn(ladder, request, observation, store, err))
+		return false;
+	ladder->disturbed_runs += !was_slow && observation->end == RUN_EXITED;
+	return true;
 }
 
 bool ladder_run(struct ladder *ladder, enum executor_kind kind, const struct bytes *inputs,
@@ -88,7 +108,7 @@ bool ladder_run(struct ladder *ladder, enum executor_kind kind, const struct byt
 	for (size_t i = 0; i < count; i++) {
 		if (answered[i])
 			continue;
-		struct run_request request = { inputs[i], mode, ladder->timeout_ms };
+		struct run_request request = { inputs[i], mode, ladder->timeout_ms, i };
 		if (!(kind == EXECUTOR_SPAWN ? ladder_spawn : fork_or_spawn)(
 			    ladder, request, &observations[i], store, err))
 			return false;

@@ -108,7 +108,9 @@ enum server_result persistent_run(struct server *server, const struct batch *bat
 
 		for (size_t i = first; i < end; i++) {
 			batch->answered[i] = take_result(shared, i, &batch->observations[i]);
-			if (!batch->answered[i])
+			if (batch->answered[i])
+				server_report_run(server, i, i);
+			else
 				*deferred_for = shared->runs[i].code;
 		}
 		if (end < loaded_end)

@@ -14,7 +14,7 @@
 #include "base/file.h"
 
 #define SHIM_NAME "bfuzz-shim.so"
-#define SHIM_END(fd) ((fd)-SHIM_FD_COMMANDS)
+#define SHIM_END(fd) ((fd)-SHIM_FD_FIRST)
 
 _Static_assert(RUN_MAX_BATCH == SHIM_MAX_BATCH, "a batch must fit the shared memory");
 _Static_assert(RUN_MAX_INPUT_BYTES <= SHIM_INPUT_BYTES, "an input must fit the shared memory");
@@ -84,7 +84,8 @@ bool server_init(struct server *server, struct launch *launch, enum shim_role ro
 	*server = (struct server){
 		.launch = launch,
 		.role = role,
-		.shim_fds = { -1, -1, -1, -1 },
+		.watch = SHIM_WATCH_NOTHING,
+		.shim_fds = { launch->plan_fd, -1, -1, -1, -1 },
 		.command_fd = -1,
 		.reply_fd = -1,
 	};
@@ -100,7 +101,7 @@ void server_finish(struct server *server)
 	if (!server->launch)
 		return;
 	tree_finish(&server->tree);
-	for (int i = 0; i < KEEPER_SHIM_FDS; i++)
+	for (int i = SHIM_END(SHIM_FD_COMMANDS); i < KEEPER_SHIM_FDS; i++)
 		close_if_open(&server->shim_fds[i]);
 	close_if_open(&server->command_fd);
 	close_if_open(&server->reply_fd);
@@ -127,6 +128,7 @@ void server_stop(struct server *server)
 
 void server_send(const struct server *server, struct shim_command command)
 {
+	server->shared->observer.log_used = 0;
 	/* This cannot fail: both ends of the pipe are held here, and it is nearly empty. */
 	file_write_all(server->command_fd,
 	               (struct bytes){ (const uint8_t *)&command, sizeof command });
@@ -148,6 +150,13 @@ enum server_result server_result_of(enum tree_event event, struct error *err)
 		return event == TREE_READABLE ? SERVER_OK : SERVER_DOWN;
 	error_set(err, 0, "interrupted");
 	return SERVER_BROKEN;
+}
+
+void server_report_run(const struct server *server, size_t slot, size_t input)
+{
+	if (server->listener.ran)
+		server->listener.ran(server->listener.context, server, &server->shared->runs[slot],
+		                     input);
 }
 
 uint32_t server_count_trickled(struct bytes input)
@@ -182,6 +191,7 @@ static void write_setup(struct server *server)
 		.role = server->role,
 		.point = server->point,
 		.input_as_text = launch->target.route == INPUT_AS_TEXT,
+		.watch = server->watch,
 		.input = identify(launch->scratch.input_fd),
 		.streams = { identify(server->tree.output_fds[CAPTURE_OUT]),
 		             identify(server->tree.output_fds[CAPTURE_ERR]) },
@@ -222,6 +232,7 @@ static enum server_result start(struct server *server, struct error *err)
 	uint64_t deadline_us = clock_now_us() + (uint64_t)server->start_timeout_ms * 1000;
 	enum tree_event event = server_await(server, deadline_us, &reply);
 	server->obstacle = explain(server, event, reply);
+	server->ended_early = event == TREE_ENDED;
 	server->failed_starts = server->obstacle ? server->failed_starts + 1 : 0;
 	if (server->obstacle) {
 		server_stop(server);

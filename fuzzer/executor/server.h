@@ -2,11 +2,23 @@
 #pragma once
 #include "executor/process_tree.h"
 
+struct server;
+
+/* Hears of each run that a server has answered, while the run's log is still in shared memory. */
+struct server_listener {
+	/* May be NULL. input is the run's place in its batch. */
+	void (*ran)(void *context, const struct server *server, const struct shim_run *run,
+	            size_t input);
+	void *context;
+};
+
 struct server {
 	struct process_tree tree;
 	struct launch *launch;
 	enum shim_role role;
-	enum shim_point point; /* may be changed while it is stopped */
+	enum shim_point point; /* these two may be changed while it is stopped */
+	enum shim_watch watch;
+	struct server_listener listener;
 	int shim_fds[KEEPER_SHIM_FDS];
 	int command_fd;
 	int reply_fd;
@@ -15,6 +27,7 @@ struct server {
 	unsigned input_generation; /* of the input file that it was started with */
 	uint32_t start_timeout_ms;
 	const char *obstacle;   /* why it last failed to start, as a clause */
+	bool ended_early;       /* that was because the target ended */
 	unsigned failed_starts; /* in a row */
 };
 
@@ -45,6 +58,9 @@ enum tree_event server_await(struct server *server, uint64_t deadline_us, struct
 
 /* What such an event means for the request. */
 enum server_result server_result_of(enum tree_event event, struct error *err);
+
+/* Tells the listener of shared->runs[slot]. */
+void server_report_run(const struct server *server, size_t slot, size_t input);
 
 /* How much of the input a trickled run gets a byte at a time. The rest is padding. */
 uint32_t server_count_trickled(struct bytes input);

@@ -7,6 +7,7 @@ struct run_request {
 	struct bytes input;
 	enum run_mode mode;
 	uint32_t timeout_ms;
+	size_t place; /* in its batch */
 };
 
 /* tree was made with no shim. The observation is valid until the tree next starts. With traced,

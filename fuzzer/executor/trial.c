@@ -26,6 +26,7 @@ enum {
 struct attempt {
 	bool started;
 	bool works;
+	bool reads_elsewhere;
 	uint64_t run_us;
 	char reason[192];
 };
@@ -94,7 +95,7 @@ static bool check_input_is_ignored(struct trial *trial, struct ladder *ladder, s
 	bool watching = inotify_add_watch(watcher, launch->scratch.input_path, events) >= 0;
 	struct observation observation;
 	struct output_store store = { 0 };
-	struct run_request request = { trial->inputs.items[0], RUN_PLAIN, ladder->timeout_ms };
+	struct run_request request = { trial->inputs.items[0], RUN_PLAIN, ladder->timeout_ms, 0 };
 	bool ran = ladder_spawn(ladder, request, &observation, &store, err);
 	int waiting = 1;
 	trial->ignores_input = watching && ioctl(watcher, FIONREAD, &waiting) == 0 && !waiting;
@@ -114,7 +115,7 @@ bool trial_run_fresh(struct trial *trial, struct ladder *ladder, struct error *e
 	while (trial->count < trial->inputs.count &&
 	       (trial->count < MIN_TRIAL_INPUTS || spent_us < FRESH_BUDGET_US)) {
 		struct run_request request = { trial->inputs.items[trial->count], RUN_PLAIN,
-			                       ladder->timeout_ms };
+			                       ladder->timeout_ms, 0 };
 		struct output_store store = { 0 };
 		struct observation observation;
 		uint64_t began_us = clock_now_us();
@@ -225,6 +226,7 @@ static bool try_executor(const struct bench *bench, enum executor_kind kind, enu
 	*attempt = (struct attempt){ .works = false };
 	set_point(ladder, point);
 	enum server_result result = server_ensure_up(server, err);
+	attempt->reads_elsewhere = result == SERVER_DOWN && server->ended_early;
 	if (result == SERVER_DOWN)
 		snprintf(attempt->reason, sizeof attempt->reason, "%s", server->obstacle);
 	if (result != SERVER_OK)
@@ -268,6 +270,7 @@ static bool try_kind(const struct bench *bench, enum executor_kind kind, struct 
 	struct attempt at_input = *attempt;
 	if (!try_executor(bench, kind, SHIM_POINT_BEFORE_MAIN, attempt, err))
 		return false;
+	attempt->reads_elsewhere = at_input.reads_elsewhere;
 	if (attempt->works)
 		snprintf(attempt->reason, sizeof attempt->reason,
 		         "%.150s, so it is forked before main", at_input.reason);
@@ -287,6 +290,7 @@ bool trial_choose(const struct trial *trial, struct ladder *ladder, struct audit
 			return false;
 		if (attempt.reason[0])
 			snprintf(choice->reason, sizeof choice->reason, "%s", attempt.reason);
+		choice->reads_elsewhere = attempt.reads_elsewhere;
 		if (attempt.works)
 			break;
 		choice->kind = wanted == EXECUTOR_AUTO ? choice->kind + 1 : EXECUTOR_SPAWN;

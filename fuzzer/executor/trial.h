@@ -18,6 +18,7 @@ struct trial {
 struct choice {
 	enum executor_kind kind;
 	char reason[256];
+	bool reads_elsewhere; /* the target's first process leaves the input to another */
 };
 
 /* Runs the trial inputs in fresh processes, and sets the ladder's start-up allowance. */

@@ -1,6 +1,7 @@
 /* search.h: choose what to try next. It sees the target only through a validator. */
 #pragma once
 #include "base/error.h"
+#include "base/observer.h"
 #include "base/verdict.h"
 
 enum strategy {
@@ -20,6 +21,7 @@ struct search_options {
 	size_t max_len;
 	unsigned overapprox;
 	const char *disabled_moves; /* names with commas between them, or NULL */
+	struct observer observer;   /* all zeros if the validator is all there is */
 };
 
 /* What the search finds out. The bytes are borrowed for the call. */

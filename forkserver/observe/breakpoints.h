@@ -1,0 +1,21 @@
+/* breakpoints.h: a breakpoint on each block that is not retired. It is lifted when it is hit, so a
+ * block costs one signal and then runs at full speed. */
+#pragma once
+#include "forkserver/observe/modules.h"
+
+#define BREAKPOINT 0xcc
+
+/* For modules_scan. */
+enum shim_trouble breakpoints_prepare(struct module *module);
+
+/* Lifts those that have been retired since the last call. */
+void breakpoints_catch_up(void);
+
+/* Sets or lifts breakpoints on the given blocks. */
+void breakpoints_change(const uint32_t *blocks, size_t count, bool set);
+
+/* If a block starts at the address, lifts its breakpoint and adds it to the run's log. */
+bool breakpoints_hit(uintptr_t address, struct shim_run *run);
+
+/* Keeps breakpoints off these bytes, which the shim has rewritten. */
+void breakpoints_avoid(const uint8_t *start, size_t size);

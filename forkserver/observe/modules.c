@@ -1,0 +1,182 @@
+#include "forkserver/observe/modules.h"
+
+#include <fcntl.h>
+#include <link.h>
+#include <sys/mman.h>
+
+#include "forkserver/inspect.h"
+#include "forkserver/shim.h"
+#include "forkserver/snapshot/gate.h"
+
+#define PROT_ALL (PROT_READ | PROT_WRITE | PROT_EXEC)
+#define PROGRAM_PATH "/proc/self/exe"
+
+/* Weak, so that the shim needs no library but libc. */
+#pragma weak _r_debug
+
+const struct plan *plan;
+struct module modules[PLAN_MAX_MODULES];
+
+static size_t open_count;
+static bool run_has_modules;
+
+static uintptr_t address_of(const struct module *module, uint64_t address_in_file)
+{
+	return (uintptr_t)module->code + (address_in_file - module->planned->code_start);
+}
+
+static bool protect(uintptr_t start, uintptr_t end, int protection)
+{
+	start = page_floor(start);
+	return start >= end || sys(SYS_mprotect, start, end - start, protection) == 0;
+}
+
+void module_report(const struct module *module, enum shim_trouble trouble)
+{
+	shim_shared->observer.trouble = trouble;
+	shim_shared->observer.troubled_module = module->index;
+}
+
+bool module_open(struct module *module)
+{
+	if (!module->code || module->is_open)
+		return module->is_open;
+	module->is_open = protect((uintptr_t)module->code,
+	                          address_of(module, module->planned->code_end), PROT_ALL);
+	open_count += module->is_open;
+	if (!module->is_open)
+		module_report(module, SHIM_TROUBLE_FORBIDDEN);
+	return module->is_open;
+}
+
+void modules_close(void)
+{
+	for (struct module *module = modules; open_count > 0; module++) {
+		if (!module->is_open)
+			continue;
+		const struct plan_module *planned = module->planned;
+		protect((uintptr_t)module->code, address_of(module, planned->code_end),
+		        PROT_READ | PROT_EXEC);
+		protect(address_of(module, planned->pure_start),
+		        address_of(module, planned->pure_end), PROT_EXEC);
+		module->is_open = false;
+		open_count--;
+	}
+}
+
+struct module *module_at(uintptr_t address)
+{
+	for (size_t i = 0; plan && i < plan->module_count; i++)
+		if (modules[i].code && address >= (uintptr_t)modules[i].code &&
+		    address < address_of(&modules[i], modules[i].planned->code_end))
+			return &modules[i];
+	return NULL;
+}
+
+bool code_write(uint8_t *at, const void *bytes, size_t size)
+{
+	uintptr_t start = (uintptr_t)at;
+	const struct module *module = module_at(start);
+	bool is_open = module && module->is_open;
+	bool is_pure = module && start >= address_of(module, module->planned->pure_start) &&
+	               start + size <= address_of(module, module->planned->pure_end);
+	if (!is_open && !protect(start, start + size, PROT_ALL))
+		return false;
+	memcpy(at, bytes, size);
+	return is_open || protect(start, start + size, is_pure ? PROT_EXEC : PROT_READ | PROT_EXEC);
+}
+
+static void list_as_new(const char *path, const struct statx *info)
+{
+	struct shim_observer *observer = &shim_shared->observer;
+	size_t count = observer->new_module_count;
+	if (count >= SHIM_MAX_NEW_MODULES)
+		return;
+	for (size_t i = 0; i < count; i++)
+		if (inspect_describes(info, observer->new_modules[i].file))
+			return;
+	struct shim_new_module *entry = &observer->new_modules[count];
+	long size = (long)strlen(path);
+	if (size == 0)
+		size = sys(SYS_readlink, PROGRAM_PATH, entry->path, sizeof entry->path - 1);
+	else if (size < (long)sizeof entry->path)
+		memcpy(entry->path, path, (size_t)size);
+	if (size <= 0 || size >= (long)sizeof entry->path)
+		return;
+	entry->path[size] = '\0';
+	entry->file = inspect_file_id(info);
+	observer->new_module_count++;
+}
+
+/* The plan's module for a loaded object, or NULL. */
+static struct module *identify(const struct link_map *object)
+{
+	struct statx info;
+	/* The program itself has no name in the list. */
+	const char *path = object->l_name[0] ? object->l_name : PROGRAM_PATH;
+	if (object->l_addr == (uintptr_t)__ehdr_start ||
+	    sys(SYS_statx, AT_FDCWD, path, 0, STATX_INO, &info))
+		return NULL;
+	for (uint16_t i = 0; i < plan->module_count; i++) {
+		if (inspect_describes(&info, plan->modules[i].file)) {
+			modules[i].planned = &plan->modules[i];
+			modules[i].index = i;
+			return &modules[i];
+		}
+	}
+	list_as_new(object->l_name, &info);
+	return NULL;
+}
+
+static void adopt(struct module *module, uint8_t *code, bool in_run,
+                  enum shim_trouble (*prepare)(struct module *module))
+{
+	const struct region *region = in_run ? NULL : inspect_region_at((uintptr_t)code);
+	if (region && (region->protection & PROT_WRITE)) {
+		module_report(module, SHIM_TROUBLE_CODE_CHANGED);
+		return;
+	}
+	module->code = code;
+	module->belongs_to_run = in_run;
+	run_has_modules |= in_run;
+	enum shim_trouble trouble = module_open(module) ? prepare(module) : SHIM_TROUBLE_FORBIDDEN;
+	modules_close();
+	if (trouble) {
+		module_report(module, trouble);
+		protect((uintptr_t)code, address_of(module, module->planned->code_end),
+		        PROT_READ | PROT_EXEC);
+		module->code = NULL;
+	}
+}
+
+void modules_scan(bool in_run, enum shim_trouble (*prepare)(struct module *module))
+{
+	if (!&_r_debug || _r_debug.r_state != RT_CONSISTENT)
+		return;
+	bool is_listed[PLAN_MAX_MODULES] = { false };
+	for (const struct link_map *object = _r_debug.r_map; object; object = object->l_next) {
+		struct module *module = identify(object);
+		if (!module || module->planned->block_count == 0)
+			continue;
+		is_listed[module->index] = true;
+		if (!module->code)
+			adopt(module, (uint8_t *)(object->l_addr + module->planned->code_start),
+			      in_run, prepare);
+	}
+	for (size_t i = 0; i < plan->module_count; i++)
+		if (modules[i].belongs_to_run && !is_listed[i])
+			modules[i].code = NULL;
+}
+
+void modules_forget_those_of_run(void)
+{
+	for (size_t i = 0; run_has_modules && i < plan->module_count; i++)
+		if (modules[i].belongs_to_run)
+			modules[i].code = NULL;
+	run_has_modules = false;
+}
+
+uintptr_t modules_loader_hook(void)
+{
+	return &_r_debug ? _r_debug.r_brk : 0;
+}

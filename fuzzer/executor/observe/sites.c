@@ -1,0 +1,284 @@
+#include "executor/observe/sites.h"
+
+#include <stdlib.h>
+
+#include "base/alloc.h"
+
+enum {
+	/* How far a compiler may put the test of a condition from the comparison. */
+	MAX_STEPS_TO_TEST = 8,
+	MAX_TABLE_ENTRIES = 1024,
+};
+
+/* The processor's numbers, each followed by its opposite. */
+enum condition {
+	IF_OVERFLOW = 0,
+	IF_BELOW = 2,
+	IF_EQUAL = 4,
+	IF_NOT_ABOVE = 6,
+	IF_NEGATIVE = 8,
+	IF_PARITY = 10,
+	IF_LESS = 12,
+	IF_NOT_GREATER = 14,
+	NO_CONDITION = 16,
+};
+
+static const struct {
+	const char *name;
+	enum plan_site_kind kind;
+} comparing_functions[] = {
+	{ "strcmp", PLAN_SITE_STRINGS },
+	{ "strcasecmp", PLAN_SITE_STRINGS },
+	{ "strcoll", PLAN_SITE_STRINGS },
+	{ "strstr", PLAN_SITE_STRINGS },
+	{ "strcasestr", PLAN_SITE_STRINGS },
+	{ "strncmp", PLAN_SITE_BOUNDED_STRINGS },
+	{ "strncasecmp", PLAN_SITE_BOUNDED_STRINGS },
+	{ "memcmp", PLAN_SITE_MEMORY },
+	{ "bcmp", PLAN_SITE_MEMORY },
+	{ "__memcmpeq", PLAN_SITE_MEMORY },
+	{ "_ZNKSt7__cxx1112basic_stringIcSt11char_traitsIcESaIcEE7compareEPKc",
+	  PLAN_SITE_CXX_STRING },
+};
+
+struct lister {
+	ZydisDecoder decoder;
+	const struct code_file *file;
+	struct listing *listing;
+	uint32_t end;
+};
+
+/* The name of what a call or jump leads to, directly or by way of the linker's stub. */
+static const char *imported_callee(const struct lister *lister, const struct instruction *call)
+{
+	const struct code_file *file = lister->file;
+	struct instruction stub = *call;
+	for (uint32_t at = call->target; at != NO_TARGET;) {
+		if (!instruction_decode(&lister->decoder, file->code, at, (uint32_t)file->code.size,
+		                        &stub, NULL))
+			return NULL;
+		bool is_marker = stub.decoded.mnemonic == ZYDIS_MNEMONIC_ENDBR64;
+		if (!is_marker && stub.flow != FLOW_JUMP)
+			return NULL;
+		at = is_marker ? instruction_end(&stub) : NO_TARGET;
+	}
+	int64_t slot;
+	return instruction_refers(&stub, &slot)
+	               ? code_file_import_at(file, file->address + (uint64_t)slot)
+	               : NULL;
+}
+
+static bool describe_call(const struct lister *lister, const struct instruction *call,
+                          struct site *site)
+{
+	const char *name =
+		call->decoded.length >= PLAN_JUMP_BYTES ? imported_callee(lister, call) : NULL;
+	for (size_t i = 0; name && i < COUNT_OF(comparing_functions); i++) {
+		if (strcmp(name, comparing_functions[i].name) == 0) {
+			*site = (struct site){ (uint8_t)comparing_functions[i].kind,
+				               .kind = COMPARISON_STRINGS };
+			return true;
+		}
+	}
+	return false;
+}
+
+static uint8_t condition_of(const ZydisDecodedInstruction *decoded)
+{
+	unsigned row = decoded->opcode >> 4;
+	bool has_condition = decoded->opcode_map == ZYDIS_OPCODE_MAP_0F
+	                             ? row == 4 || row == 8 || row == 9 /* cmov, jump, set */
+	                             : decoded->opcode_map == ZYDIS_OPCODE_MAP_DEFAULT && row == 7;
+	return has_condition && decoded->encoding == ZYDIS_INSTRUCTION_ENCODING_LEGACY
+	               ? decoded->opcode & 0xe
+	               : NO_CONDITION;
+}
+
+/* Fills in the conditions that are tested while the flags last. False if there is none. */
+static bool find_conditions(const struct lister *lister, uint32_t at, struct site *site)
+{
+	struct instruction next;
+	size_t found = 0;
+	site->conditions[0] = site->conditions[1] = NO_CONDITION;
+	for (size_t i = 0; i < MAX_STEPS_TO_TEST && found < 2; i++, at = instruction_end(&next)) {
+		if (!instruction_decode(&lister->decoder, lister->file->code, at, lister->end,
+		                        &next, NULL))
+			break;
+		const ZydisAccessedFlags *flags = next.decoded.cpu_flags;
+		if (condition_of(&next.decoded) != NO_CONDITION)
+			site->conditions[found++] = condition_of(&next.decoded);
+		else if (next.flow >= FLOW_CALL || (flags && (flags->modified | flags->undefined)))
+			break;
+	}
+	return found > 0;
+}
+
+/* Not the stack pointer, which a trampoline moves, nor the stack's guard word. */
+static bool can_load(const ZydisDecodedOperand *operand)
+{
+	if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY)
+		return operand->mem.segment != ZYDIS_REGISTER_FS &&
+		       operand->mem.segment != ZYDIS_REGISTER_GS;
+	return operand->type == ZYDIS_OPERAND_TYPE_IMMEDIATE ||
+	       ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, operand->reg.value) !=
+	               ZYDIS_REGISTER_RSP;
+}
+
+static bool describe_arithmetic(const struct lister *lister, const struct instruction *instruction,
+                                const ZydisDecodedOperand *operands, struct site *site)
+{
+	ZydisMnemonic mnemonic = instruction->decoded.mnemonic;
+	bool masks = mnemonic == ZYDIS_MNEMONIC_TEST || mnemonic == ZYDIS_MNEMONIC_AND;
+	if (!masks && mnemonic != ZYDIS_MNEMONIC_CMP && mnemonic != ZYDIS_MNEMONIC_SUB &&
+	    mnemonic != ZYDIS_MNEMONIC_XOR && mnemonic != ZYDIS_MNEMONIC_ADD)
+		return false;
+	bool are_same = operands[0].type == ZYDIS_OPERAND_TYPE_REGISTER &&
+	                operands[1].type == ZYDIS_OPERAND_TYPE_REGISTER &&
+	                operands[0].reg.value == operands[1].reg.value;
+	*site = (struct site){
+		.width = (uint8_t)(operands[0].size / 8),
+		.is_constant = are_same || operands[1].type == ZYDIS_OPERAND_TYPE_IMMEDIATE,
+		.is_sum = mnemonic == ZYDIS_MNEMONIC_ADD,
+		.is_alone = are_same,
+	};
+	bool is_tested = find_conditions(lister, instruction_end(instruction), site);
+	if (!is_tested)
+		site->conditions[0] = IF_BELOW; /* as `sbb` and `adc` take it */
+	bool only_equality =
+		site->conditions[0] == IF_EQUAL &&
+		(site->conditions[1] == IF_EQUAL || site->conditions[1] == NO_CONDITION);
+	site->kind = masks && !are_same ? COMPARISON_MASK
+	             : only_equality    ? COMPARISON_EQUALITY
+	                                : COMPARISON_ORDER;
+	return (is_tested || mnemonic == ZYDIS_MNEMONIC_CMP) && (masks || !are_same) &&
+	       can_load(&operands[0]) && can_load(&operands[1]);
+}
+
+static bool is_movable(const struct instruction *instruction)
+{
+	if (instruction->flow == FLOW_BRANCH)
+		return condition_of(&instruction->decoded) != NO_CONDITION &&
+		       instruction->target != NO_TARGET;
+	if (instruction->decoded.raw.imm[0].is_relative && instruction->target == NO_TARGET)
+		return false;
+	return instruction->flow != FLOW_CALL &&
+	       instruction->decoded.mnemonic != ZYDIS_MNEMONIC_SYSCALL;
+}
+
+static int compare_step(const void *offset, const void *step)
+{
+	uint32_t a = *(const uint32_t *)offset, b = ((const struct step *)step)->offset;
+	return (a > b) - (a < b);
+}
+
+/* A `switch` jumps through a table of distances from that table or, in a program with a fixed
+ * address, of addresses. Whatever reads like one is taken for one. */
+static void mark_table(const struct lister *lister, uint64_t address, size_t entry_size)
+{
+	struct bytes table = code_file_constants_at(lister->file, address);
+	for (size_t i = 0; i < MAX_TABLE_ENTRIES && (i + 1) * entry_size <= table.size; i++) {
+		int32_t entry;
+		memcpy(&entry, table.data + i * entry_size, sizeof entry);
+		uint64_t target = (uint64_t)entry + (entry_size == sizeof entry ? address : 0);
+		if (target - lister->file->address >= lister->file->code.size)
+			return;
+		uint32_t offset = (uint32_t)(target - lister->file->address);
+		struct step *step = bsearch(&offset, lister->listing->steps, lister->listing->count,
+		                            sizeof *step, compare_step);
+		if (step)
+			step->is_entry = true;
+	}
+}
+
+static void mark_tables(const struct lister *lister)
+{
+	const struct code_file *file = lister->file;
+	for (size_t i = 0; i < lister->listing->count; i++) {
+		struct instruction instruction;
+		instruction_decode(&lister->decoder, file->code, lister->listing->steps[i].offset,
+		                   lister->end, &instruction, NULL);
+		const ZydisDecodedInstruction *decoded = &instruction.decoded;
+		int64_t offset;
+		if (decoded->mnemonic == ZYDIS_MNEMONIC_LEA &&
+		    instruction_refers(&instruction, &offset))
+			mark_table(lister, file->address + (uint64_t)offset, sizeof(int32_t));
+		else if (decoded->raw.disp.size == 32 && decoded->raw.sib.scale == 3)
+			mark_table(lister, (uint64_t)decoded->raw.disp.value, sizeof(uint64_t));
+	}
+}
+
+void sites_list(struct listing *listing, const struct code_module *module,
+                const struct code_function *function)
+{
+	const struct lister lister = { instruction_decoder(false), &module->file, listing,
+		                       function->offset + function->size };
+	struct instruction instruction;
+	ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
+	bool has_indirect_jump = false;
+	bool falls_in = false;
+	listing->count = 0;
+	for (uint32_t at = function->offset; instruction_decode(
+		     &lister.decoder, module->file.code, at, lister.end, &instruction, operands);
+	     at = instruction_end(&instruction)) {
+		listing->steps = alloc_reserve(listing->steps, &listing->capacity,
+		                               listing->count + 1, sizeof *listing->steps);
+		struct step *step = &listing->steps[listing->count++];
+		enum flow flow = instruction.flow;
+		*step = (struct step){
+			at,
+			instruction.decoded.length,
+			flow,
+			.is_entry = !falls_in || blocks_is_target(&module->blocks, at) ||
+			            instruction.decoded.mnemonic == ZYDIS_MNEMONIC_ENDBR64,
+			.is_movable = is_movable(&instruction),
+		};
+		step->is_site =
+			flow == FLOW_CALL || flow == FLOW_JUMP
+				? describe_call(&lister, &instruction, &step->site)
+				: describe_arithmetic(&lister, &instruction, operands, &step->site);
+		has_indirect_jump |= flow == FLOW_JUMP && instruction.target == NO_TARGET;
+		/* Padding after a jump is never run, so what follows it is entered from elsewhere.
+		 */
+		falls_in = flow == FLOW_ON || flow == FLOW_BRANCH ||
+		           (flow == FLOW_PADDING && falls_in);
+	}
+	if (has_indirect_jump)
+		mark_tables(&lister);
+}
+
+static bool holds(uint8_t condition, uint64_t left, uint64_t right, size_t width)
+{
+	switch (condition) {
+	case IF_BELOW:
+		return left < right;
+	case IF_EQUAL:
+		return left == right;
+	case IF_NOT_ABOVE:
+		return left <= right;
+	case IF_NEGATIVE:
+		return width_signed(left - right, width) < 0;
+	case IF_LESS:
+		return width_signed(left, width) < width_signed(right, width);
+	case IF_NOT_GREATER:
+		return width_signed(left, width) <= width_signed(right, width);
+	default:
+		return false;
+	}
+}
+
+struct comparison site_compare(const struct site *site, uint32_t number, const uint64_t *operands)
+{
+	uint64_t mask = width_mask(site->width);
+	uint64_t left = operands[0] & mask;
+	uint64_t right = site->is_alone ? 0 : (site->is_sum ? -operands[1] : operands[1]) & mask;
+	struct comparison comparison = { number, site->kind, site->width,
+		                         .is_constant = site->is_constant,
+		                         .operands = { left, right } };
+	if (site->kind == COMPARISON_MASK) {
+		left &= right;
+		right = 0;
+	}
+	comparison.outcome = (uint8_t)(holds(site->conditions[0], left, right, site->width) |
+	                               holds(site->conditions[1], left, right, site->width) << 1);
+	return comparison;
+}

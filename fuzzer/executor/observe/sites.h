@@ -1,0 +1,41 @@
+/* sites.h: the places where a function compares, and what their operands mean. */
+#pragma once
+#include "base/observer.h"
+#include "executor/observe/coverage.h"
+#include "executor/observe/instruction.h"
+#include "forkserver/plan.h"
+
+struct site {
+	uint8_t logged;        /* an enum plan_site_kind */
+	uint8_t kind;          /* an enum comparison_kind */
+	uint8_t width;         /* in bytes */
+	uint8_t conditions[2]; /* that the code goes on to test, as the processor numbers them */
+	bool is_constant;
+	bool is_sum;   /* it adds its operands, which compares one with minus the other */
+	bool is_alone; /* it tests one register, which compares that with 0 */
+};
+
+/* One instruction of a function. */
+struct step {
+	uint32_t offset;
+	uint8_t size;
+	enum flow flow;
+	bool is_entry;   /* control may come here from elsewhere than the step before */
+	bool is_movable; /* to a trampoline */
+	bool is_site;
+	struct site site;
+};
+
+/* All zeros is empty. */
+struct listing {
+	struct step *steps;
+	size_t count;
+	size_t capacity;
+};
+
+/* Replaces the listing by that of a function which has blocks. Needs the coverage's lock. */
+void sites_list(struct listing *listing, const struct code_module *module,
+                const struct code_function *function);
+
+/* The comparison that a site of integers has made of these operands. */
+struct comparison site_compare(const struct site *site, uint32_t number, const uint64_t *operands);
