@@ -77,8 +77,7 @@ static int compare_nodes(const FTSENT **a, const FTSENT **b)
 	return strcmp((*a)->fts_name, (*b)->fts_name);
 }
 
-bool folder_read_all(const char *path, size_t max_file_bytes, size_t max_total_bytes,
-                     struct bytes_list *contents, struct error *err)
+bool folder_find_files(const char *path, struct bytes_list *files, struct error *err)
 {
 	char *roots[] = { (char *)path, NULL };
 	FTS *walk = path_exists(path) ? fts_open(roots, FTS_LOGICAL | FTS_NOCHDIR, compare_nodes)
@@ -86,28 +85,38 @@ bool folder_read_all(const char *path, size_t max_file_bytes, size_t max_total_b
 	if (!walk)
 		return fail_errno(err, "cannot read %s", path);
 
-	struct buffer file = { 0 };
-	size_t total_bytes = 0;
 	bool ok = true;
 	for (FTSENT *node; ok && (node = fts_read(walk));) {
-		if (node->fts_level > 0 && node->fts_name[0] == '.') {
+		if (node->fts_level > 0 && node->fts_name[0] == '.')
 			fts_set(walk, node, FTS_SKIP);
-		} else if (node->fts_info == FTS_DNR || node->fts_info == FTS_ERR) {
+		else if (node->fts_info == FTS_DNR || node->fts_info == FTS_ERR)
 			ok = fail(err, "cannot read %s: %s", node->fts_path,
 			          strerror(node->fts_errno));
-		} else if (node->fts_info == FTS_F) {
-			ok = file_read(node->fts_path, max_file_bytes, &file, err);
-			total_bytes += file.size;
-			if (ok && total_bytes > max_total_bytes)
-				ok = fail(err,
-				          "the files in %s are over the limit of %zu bytes in all",
-				          path, max_total_bytes);
-			if (ok)
-				bytes_list_add(contents, buffer_view(&file));
-		}
+		else if (node->fts_info == FTS_F)
+			bytes_list_add(files, bytes_of_string(node->fts_path));
+	}
+	fts_close(walk);
+	return ok;
+}
+
+bool folder_read_all(const char *path, size_t max_file_bytes, size_t max_total_bytes,
+                     struct bytes_list *contents, struct error *err)
+{
+	struct bytes_list files = { 0 };
+	struct buffer file = { 0 };
+	size_t total_bytes = 0;
+	bool ok = folder_find_files(path, &files, err);
+	for (size_t i = 0; ok && i < files.count; i++) {
+		ok = file_read((const char *)files.items[i].data, max_file_bytes, &file, err);
+		total_bytes += file.size;
+		if (ok && total_bytes > max_total_bytes)
+			ok = fail(err, "the files in %s are over the limit of %zu bytes in all",
+			          path, max_total_bytes);
+		if (ok)
+			bytes_list_add(contents, buffer_view(&file));
 	}
 	buffer_finish(&file);
-	fts_close(walk);
+	bytes_list_finish(&files);
 	return ok;
 }
 

@@ -20,8 +20,11 @@ bool folder_make(const char *path, struct error *err);
 /* Appends the names that do not start with a dot, sorted by their bytes. */
 bool folder_list(const char *path, struct bytes_list *names, struct error *err);
 
-/* Appends the contents of the regular files in a folder and below it, in the order of their names,
- * or of the one file that path names. Refuses more than the given amounts. */
+/* Appends the paths of the regular files in a folder and below it, in the order of their names, or
+ * of the one file that path names. Leaves out names that start with a dot. */
+bool folder_find_files(const char *path, struct bytes_list *files, struct error *err);
+
+/* Appends the contents of those files. Refuses more than the given amounts. */
 bool folder_read_all(const char *path, size_t max_file_bytes, size_t max_total_bytes,
                      struct bytes_list *contents, struct error *err);
 

@@ -52,6 +52,7 @@ extern const struct command run_command;
 extern const struct command check_command;
 extern const struct command probe_command;
 extern const struct command minimize_command;
+extern const struct command coverage_command;
 extern const struct command report_command;
 extern const struct command merge_command;
 extern const struct command enumerate_command;

@@ -3,8 +3,8 @@ cli = declare_dependency(
     files(
       'command.c', 'help.c', 'option_table.c', 'options.c', 'settings.c', 'values.c',
       # The commands.
-      'check.c', 'enumerate.c', 'generate.c', 'learn.c', 'merge.c', 'minimize.c', 'probe.c',
-      'report.c', 'run.c',
+      'check.c', 'coverage.c', 'enumerate.c', 'generate.c', 'learn.c', 'merge.c', 'minimize.c',
+      'probe.c', 'report.c', 'run.c',
     ),
     c_args: strict_args,
     dependencies: [campaign, grammar],
