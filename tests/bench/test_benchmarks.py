@@ -3,6 +3,7 @@
 import csv
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -64,6 +65,22 @@ class Benchmarks(unittest.TestCase):
                    re.findall(r"^\| \**([^|*]+)\** \| \**([\d,.]+)", report, re.MULTILINE)}
         self.assertAlmostEqual(figures["fork / spawn"],
                                figures["fork, runs/s"] / figures["spawn, runs/s"], delta=0.02)
+
+    @unittest.skipUnless(shutil.which("luac5.4"), "needs luac5.4")
+    def test_depth_counts_valid_inputs_of_campaigns_and_saved_corpora(self):
+        corpus = self.folder / "files" / "luac5.4"
+        corpus.mkdir(parents=True)
+        for name, text in enumerate(["x=1", "x=1", "while x do end", "x=("]):
+            (corpus / str(name)).write_text(text)
+        report = run_benchmark("depth.py", "--seconds=1", "--seeds=1", "--programs=luac5.4",
+                               "--against", f"other={BUILD / 'bfuzz'}", "--saved", corpus.parent,
+                               "--contestants=other,files", "--keep", self.folder / "kept")
+        blocks, ratios, shares, *_ = (row.replace(",", "").split(" | ") for row in
+                                      re.findall(r"^\| luac5.4 \| (.*) \|$", report, re.MULTILINE))
+        self.assertEqual(ratios, [f"{int(blocks[0]) / int(blocks[1]):.2f}x"])
+        self.assertIn(f"| Geometric mean, text programs | {ratios[0]} |", report)
+        self.assertEqual(shares[1], "50%")
+        self.assertTrue((self.folder / "kept" / "other-luac5.4-1" / "default" / "queue").is_dir())
 
     def compare_responses(self, misdeed):
         (self.folder / "sample").write_text("(" * 20)
