@@ -12,6 +12,8 @@ struct contents {
 	struct identity identity;
 	struct stats stats;
 	struct queue queue;
+	struct queue rejected;
+	struct buffer block_table; /* empty if there is none */
 	struct dictionary dictionary;
 	struct findings findings;
 };

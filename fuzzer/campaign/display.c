@@ -80,6 +80,12 @@ static void print_line(const struct status *status)
 		text_of_count((uint64_t)stats->recent_execs_per_sec).text,
 		status->valid_is_estimate ? "about " : "", text_of_count(stats->valid_inputs).text,
 		text_of_count(stats->corpus_count).text, text_of_count(stats->tokens).text);
+	if (status_has_blocks(status))
+		buffer_append_format(&text, ", %s rejected kept, blocks: %s valid, %s any, of %s",
+		                     text_of_count(stats->rejected_count).text,
+		                     text_of_count(stats->blocks_valid).text,
+		                     text_of_count(stats->blocks_any).text,
+		                     text_of_count(stats->blocks_total).text);
 	if (stats->saved_crashes || stats->saved_hangs)
 		buffer_append_format(&text, ", crashes: %s, hangs: %s",
 		                     text_of_count(stats->saved_crashes).text,

@@ -7,7 +7,6 @@
 
 #include "base/clock.h"
 #include "campaign/text.h"
-#include "executor/observe/coverage.h"
 
 enum {
 	/* The figures are saved every second at first, and then as often as afl-fuzz plots. */
@@ -16,6 +15,10 @@ enum {
 	/* Just under a second, so that each second's line has a speed of its own. */
 	SPEED_WINDOW_US = 850 * 1000,
 	HOPELESS_AFTER_SECONDS = 15,
+	CHECKPOINTS_PER_SUMMARY = 3,
+	/* A library counts only once an input enters it, so until a resumed campaign has replayed
+	 * its inputs, a lower total does not show that other code is being observed. */
+	REPLAY_SECONDS = 30,
 };
 
 void hub_init(struct hub *hub, struct limits limits, const char *command_line, bool allow_screen)
@@ -98,6 +101,18 @@ static double per_second(uint64_t count, uint64_t span_us)
 	return span_us ? (double)count * US_PER_SECOND / (double)span_us : 0;
 }
 
+static void update_blocks(struct hub *hub)
+{
+	struct status *status = &hub->status;
+	struct block_counts none = { 0 };
+	struct block_counts own = hub->coverage ? coverage_totals(hub->coverage) : none;
+	bool is_ahead =
+		block_figures_combine(&status->stats, block_figures_of(&hub->store.earlier), own,
+	                              status->elapsed_us < REPLAY_SECONDS * US_PER_SECOND);
+	hub->blocks = is_ahead ? own : none;
+	status->blocks_are_old = own.any == 0;
+}
+
 static void update_figures(struct hub *hub)
 {
 	struct status *status = &hub->status;
@@ -113,11 +128,7 @@ static void update_figures(struct hub *hub)
 	stats->execs_done = hub_execs(hub);
 	stats->execs_per_sec = per_second(stats->execs_done, age_us);
 	store_count(&hub->store, stats);
-	struct block_counts blocks =
-		hub->coverage ? coverage_totals(hub->coverage) : (struct block_counts){ 0 };
-	stats->blocks_valid = blocks.valid;
-	stats->blocks_any = blocks.any;
-	stats->blocks_total = blocks.total;
+	update_blocks(hub);
 
 	uint64_t span_us = status->elapsed_us - hub->speed_since_us;
 	if (span_us >= SPEED_WINDOW_US || hub->speed_since_us == 0)
@@ -147,12 +158,24 @@ static void tell_of_caps(struct hub *hub)
 	}
 }
 
+static bool summarise_blocks(struct hub *hub, struct error *err)
+{
+	if (hub->checkpoints_until_summary > 0)
+		hub->checkpoints_until_summary--;
+	if (hub->checkpoints_until_summary > 0 || hub->blocks.any == 0 ||
+	    memcmp(&hub->blocks, &hub->summarised_blocks, sizeof hub->blocks) == 0)
+		return true;
+	hub->summarised_blocks = hub->blocks;
+	hub->checkpoints_until_summary = CHECKPOINTS_PER_SUMMARY;
+	return store_summarise_blocks(&hub->store, hub->coverage, err);
+}
+
 static void checkpoint(struct hub *hub)
 {
 	struct error err;
 	const struct stats *stats = &hub->status.stats;
 	if (!store_checkpoint(&hub->store, stats, hub->command_line, &err) ||
-	    !store_plot(&hub->store, stats, &err))
+	    !store_plot(&hub->store, stats, &err) || !summarise_blocks(hub, &err))
 		hub_fail(hub, &err);
 	uint64_t seconds = hub->status.elapsed_us / US_PER_SECOND;
 	seconds += seconds < EARLY_SECONDS ? 1 : LATE_CHECKPOINT_SECONDS;
@@ -184,6 +207,7 @@ void hub_end(struct hub *hub)
 {
 	update_figures(hub);
 	tell_of_caps(hub);
+	hub->checkpoints_until_summary = 0;
 	checkpoint(hub);
 	display_end(&hub->display, &hub->status);
 }

@@ -2,6 +2,7 @@
 #pragma once
 #include <pthread.h>
 
+#include "campaign/block_figures.h"
 #include "campaign/display.h"
 #include "campaign/store.h"
 
@@ -21,6 +22,10 @@ struct hub {
 	bool told_of_valid_cap;
 	bool told_of_queue_cap;
 	uint64_t next_checkpoint_us;
+	/* This run's own counts, once they have caught up with an earlier run's; else all zeros. */
+	struct block_counts blocks;
+	struct block_counts summarised_blocks;
+	unsigned checkpoints_until_summary;
 	uint64_t speed_since_us;
 	uint64_t speed_since_execs;
 };

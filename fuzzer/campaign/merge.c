@@ -9,6 +9,8 @@
 
 #include "base/alloc.h"
 #include "base/file.h"
+#include "campaign/block_figures.h"
+#include "campaign/block_table.h"
 #include "campaign/contents.h"
 
 enum {
@@ -97,6 +99,19 @@ static void merge_figures(struct merger *merger, const struct contents *source)
 	merger->tally = tally;
 }
 
+/* With no target to run, the union is unknown. The best source's counts are a lower bound on it. */
+static bool merge_blocks(struct merger *merger, const struct contents *source, struct error *err)
+{
+	struct block_counts own = block_figures_of(&merger->stats);
+	struct block_counts other = block_figures_of(&source->stats);
+	if (memcmp(&own, &other, sizeof own) == 0 ||
+	    !block_figures_combine(&merger->stats, own, other, true) ||
+	    source->block_table.size == 0)
+		return true;
+	return folder_put(merger->store.instance.folder.text, BLOCK_TABLE_NAME,
+	                  buffer_view(&source->block_table), err);
+}
+
 static bool merge_one(struct merger *merger, const struct contents *source, uint64_t own_id,
                       struct error *err)
 {
@@ -108,7 +123,7 @@ static bool merge_one(struct merger *merger, const struct contents *source, uint
 	for (size_t i = 0; i < source->findings.count; i++)
 		if (!findings_add(&merger->store.findings, &source->findings.items[i], err))
 			return false;
-	return merge_adapter(merger, source->folder, err) &&
+	return merge_adapter(merger, source->folder, err) && merge_blocks(merger, source, err) &&
 	       merge_valid(merger, source->folder, err);
 }
 
@@ -116,13 +131,18 @@ static bool merge_one(struct merger *merger, const struct contents *source, uint
 static bool merge_queues(struct queue *queue, const struct contents *sources, size_t count,
                          struct error *err)
 {
+	bool is_rejected = strcmp(queue->name, REJECTED_NAME) == 0;
 	struct buffer input = { 0 };
 	bool ok = true;
-	for (size_t index = 0; ok && index < QUEUE_MAX_ENTRIES && !queue_is_full(queue); index++)
-		for (size_t i = 0; ok && i < count; i++)
-			ok = index >= sources[i].queue.names.count ||
-			     (queue_read(&sources[i].queue, index, &input, err) &&
+	for (size_t index = 0; ok && index < QUEUE_MAX_ENTRIES && !queue_is_full(queue); index++) {
+		for (size_t i = 0; ok && i < count; i++) {
+			const struct queue *from =
+				is_rejected ? &sources[i].rejected : &sources[i].queue;
+			ok = index >= from->names.count ||
+			     (queue_read(from, index, &input, err) &&
 			      queue_add(queue, buffer_view(&input), "op:merge", err));
+		}
+	}
 	buffer_finish(&input);
 	return ok;
 }
@@ -139,6 +159,7 @@ static bool merge_all(struct merger *merger, const struct contents *sources, siz
 	for (size_t i = 0; ok && i < count; i++)
 		ok = merge_one(merger, &sources[i], own.instance_id, err);
 	return ok && merge_queues(&merger->store.queue, sources, count, err) &&
+	       merge_queues(&merger->store.rejected, sources, count, err) &&
 	       folder_put(folder, tally_name, buffer_view(&merger->tally), err);
 }
 

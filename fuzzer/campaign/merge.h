@@ -16,8 +16,8 @@ struct merge_result {
 	bool capped; /* valid.jsonl could not take every input */
 };
 
-/* Adds what the instance lacks: valid inputs, queue entries, tokens and findings. Doing it again,
- * or after being killed, adds nothing twice. Refuses sources on different targets before it writes
- * anything. */
+/* Adds what the instance lacks: valid inputs, queue entries, rejected inputs, tokens and findings.
+ * Doing it again, or after being killed, adds nothing twice. Refuses sources on different targets
+ * before it writes anything. */
 bool merge_instances(const struct merge_request *request, struct merge_result *result,
                      struct error *err);

@@ -2,12 +2,12 @@ campaign_dependencies = [base, adapters, executor, search, words, libm, dependen
 campaign = declare_dependency(
   link_with: static_library('campaign',
     files(
-      'block_table.c', 'budget.c', 'campaign.c', 'cause.c', 'chart.c', 'contents.c', 'cores.c',
-      'dictionary.c', 'display.c', 'distinct.c', 'findings.c', 'folder.c', 'hub.c',
-      'input_files.c', 'instance.c', 'ledger.c', 'merge.c', 'meter.c', 'observing.c', 'oracle.c', 'peers.c',
-      'queue.c', 'replay.c', 'report.c', 'reproduce.c', 'screen.c', 'shrink.c', 'stats.c',
-      'status.c', 'store.c', 'summary.c', 'text.c', 'triage.c', 'valid_line.c', 'valid_log.c',
-      'worker.c',
+      'block_figures.c', 'block_table.c', 'budget.c', 'campaign.c', 'cause.c', 'chart.c',
+      'contents.c', 'cores.c', 'dictionary.c', 'display.c', 'distinct.c', 'findings.c', 'folder.c',
+      'hub.c', 'input_files.c', 'instance.c', 'ledger.c', 'merge.c', 'meter.c', 'observing.c',
+      'oracle.c', 'peers.c', 'queue.c', 'replay.c', 'report.c', 'reproduce.c', 'screen.c',
+      'shrink.c', 'stats.c', 'status.c', 'store.c', 'summary.c', 'text.c', 'triage.c',
+      'valid_line.c', 'valid_log.c', 'worker.c',
     ),
     c_args: strict_args,
     dependencies: campaign_dependencies,

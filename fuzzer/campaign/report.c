@@ -6,6 +6,8 @@
 #include "base/alloc.h"
 #include "base/escape.h"
 #include "base/file.h"
+#include "campaign/block_figures.h"
+#include "campaign/block_table.h"
 #include "campaign/chart.h"
 #include "campaign/contents.h"
 #include "campaign/text.h"
@@ -52,6 +54,8 @@ static const char page_start[] =
 	"table{border-collapse:collapse;width:100%}\n"
 	"td,th{text-align:left;vertical-align:baseline;padding:.25rem .8rem .25rem 0;"
 	"border-bottom:1px solid var(--line)}td:last-child{width:100%}\n"
+	".count{text-align:right;white-space:nowrap;font-variant-numeric:tabular-nums}\n"
+	".charts+table{margin-top:.8rem}\n"
 	"</style></head><body>\n";
 
 static void print_text(struct buffer *html, const char *text)
@@ -118,6 +122,15 @@ static void print_overview(const struct contents *contents, struct buffer *html)
 	print_card(html, "Runs a second", text_of_count((uint64_t)stats->execs_per_sec).text,
 	           false);
 	print_card(html, "Tokens", text_of_count(contents->dictionary.tokens.count).text, false);
+	if (stats->blocks_any) {
+		print_card(html, "Blocks, by valid inputs", text_of_count(stats->blocks_valid).text,
+		           false);
+		print_card(html, "Blocks, by any input", text_of_count(stats->blocks_any).text,
+		           false);
+		print_card(html, "Blocks in all", text_of_count(stats->blocks_total).text, false);
+		print_card(html, "Rejected inputs kept",
+		           text_of_count(contents->rejected.names.count).text, false);
+	}
 	buffer_append_format(html, "</dl>\n");
 }
 
@@ -180,6 +193,89 @@ static void print_charts(struct bytes plot, struct buffer *html)
 	buffer_append_format(html, "</div>\n");
 }
 
+static void print_block_charts(struct bytes plot, struct buffer *html)
+{
+	struct chart_point *valid = NULL;
+	struct chart_point *any = NULL;
+	size_t capacities[2] = { 0 };
+	size_t count = 0;
+	struct block_plot_row row;
+	for (struct bytes line; text_next_line(&plot, &line);) {
+		if (!block_plot_parse_row(line, &row))
+			continue;
+		valid = alloc_reserve(valid, &capacities[0], count + 1, sizeof *valid);
+		any = alloc_reserve(any, &capacities[1], count + 1, sizeof *any);
+		valid[count] = (struct chart_point){ (double)row.seconds, (double)row.valid };
+		any[count++] = (struct chart_point){ (double)row.seconds, (double)row.any };
+	}
+	if (count > 0) {
+		buffer_append_format(html, "<div class=\"charts\">\n");
+		chart_print("Blocks that valid inputs reach", valid, count, html);
+		chart_print("Blocks that any input reaches", any, count, html);
+		buffer_append_format(html, "</div>\n");
+	}
+	free(valid);
+	free(any);
+}
+
+static void print_count_cell(struct buffer *html, uint64_t count)
+{
+	buffer_append_format(html, "<td class=\"count\">%s</td>", text_of_count(count).text);
+}
+
+/* The table's words are escaped already, unless someone has edited it. */
+static void print_last_cell(struct buffer *html, struct bytes word)
+{
+	char *text = text_printable_copy(word);
+	buffer_append_format(html, "<td>");
+	print_element(html, "code", text);
+	buffer_append_format(html, "</td></tr>\n");
+	free(text);
+}
+
+static void print_modules(struct bytes table, struct buffer *html)
+{
+	struct block_row row;
+	if (!block_table_next_row(&table, BLOCK_ROW_MODULE, &row))
+		return;
+	buffer_append_format(html, "<table><tr><th class=\"count\">Valid</th>"
+	                           "<th class=\"count\">Any</th><th class=\"count\">In all</th>"
+	                           "<th>Module</th></tr>\n");
+	do {
+		buffer_append_format(html, "<tr>");
+		print_count_cell(html, row.counts.valid);
+		print_count_cell(html, row.counts.any);
+		print_count_cell(html, row.counts.total);
+		print_last_cell(html, row.place);
+	} while (block_table_next_row(&table, BLOCK_ROW_MODULE, &row));
+	buffer_append_format(html, "</table>\n");
+}
+
+static void print_unentered(struct bytes table, struct buffer *html)
+{
+	struct block_row row;
+	if (!block_table_next_row(&table, BLOCK_ROW_UNENTERED, &row))
+		return;
+	buffer_append_format(html, "<h2>Largest functions not yet entered</h2>\n<table><tr>"
+	                           "<th class=\"count\">Blocks</th><th>Function</th></tr>\n");
+	do {
+		buffer_append_format(html, "<tr>");
+		print_count_cell(html, row.counts.total);
+		print_last_cell(html, row.name.size ? row.name : row.place);
+	} while (block_table_next_row(&table, BLOCK_ROW_UNENTERED, &row));
+	buffer_append_format(html, "</table>\n");
+}
+
+static void print_blocks(const struct contents *contents, struct bytes plot, struct buffer *html)
+{
+	if (contents->stats.blocks_any == 0)
+		return;
+	buffer_append_format(html, "<h2>Blocks</h2>\n");
+	print_block_charts(plot, html);
+	print_modules(buffer_view(&contents->block_table), html);
+	print_unentered(buffer_view(&contents->block_table), html);
+}
+
 static void print_tokens(const struct bytes_list *tokens, struct buffer *html)
 {
 	buffer_append_format(html, "<h2>Tokens</h2>\n<div class=\"tokens\">%s",
@@ -219,24 +315,32 @@ static bool print_samples(const struct queue *queue, struct buffer *html, struct
 	return ok;
 }
 
+static bool read_plot(const char *folder, const char *name, struct buffer *plot, struct error *err)
+{
+	struct path path = path_join(folder, name);
+	return !path_exists(path.text) || file_read(path.text, MAX_PLOT_BYTES, plot, err);
+}
+
 static bool print_instance(const char *folder, struct buffer *html, struct error *err)
 {
 	struct contents contents;
-	struct path plot_path = path_join(folder, PLOT_NAME);
 	struct buffer plot = { 0 };
+	struct buffer block_plot = { 0 };
 	bool ok = contents_init(&contents, folder, err) &&
-	          (!path_exists(plot_path.text) ||
-	           file_read(plot_path.text, MAX_PLOT_BYTES, &plot, err));
+	          read_plot(folder, PLOT_NAME, &plot, err) &&
+	          read_plot(folder, BLOCK_PLOT_NAME, &block_plot, err);
 	if (ok) {
 		buffer_append_format(html, "<section>\n");
 		print_overview(&contents, html);
 		print_findings(&contents.findings, html);
 		print_charts(buffer_view(&plot), html);
+		print_blocks(&contents, buffer_view(&block_plot), html);
 		print_tokens(&contents.dictionary.tokens, html);
 		ok = print_samples(&contents.queue, html, err);
 		buffer_append_format(html, "</section>\n");
 	}
 	buffer_finish(&plot);
+	buffer_finish(&block_plot);
 	contents_finish(&contents);
 	return ok;
 }

@@ -10,6 +10,9 @@ enum {
 	FIELD_COLUMNS = 39,
 	MAX_COLUMNS = 120,
 	SHOWN_FINDINGS = 3,
+	/* With one field to a line, fewer rows than this cannot hold the figures and a diagnosis.
+	 */
+	NARROW_ROOMY_ROWS = 32,
 };
 
 /* Parameters of the terminal's "select graphic rendition". */
@@ -57,6 +60,11 @@ static void end_line(struct canvas *canvas)
 	canvas->column = 0;
 }
 
+static bool is_narrow(const struct canvas *canvas)
+{
+	return canvas->shape.columns <= 2 * FIELD_COLUMNS;
+}
+
 /* Fields go two to a line, or one where the terminal is narrow. */
 __attribute__((format(printf, 4, 5))) static void
 put_field(struct canvas *canvas, const char *label, const char *style, const char *format, ...)
@@ -72,7 +80,7 @@ put_field(struct canvas *canvas, const char *label, const char *style, const cha
 	put(canvas, FAINT, label);
 	pad_to(canvas, start + LABEL_COLUMNS);
 	put(canvas, style, value);
-	if (start > 0 || canvas->shape.columns <= 2 * FIELD_COLUMNS)
+	if (start > 0 || is_narrow(canvas))
 		end_line(canvas);
 }
 
@@ -109,6 +117,16 @@ static void put_finds(struct canvas *canvas, const char *label, uint64_t saved, 
 		put_field(canvas, label, saved ? ALARM : PLAIN, "%s", text_of_count(saved).text);
 }
 
+static void put_blocks(struct canvas *canvas, const struct stats *stats)
+{
+	put_field(canvas, "valid blocks", stats->blocks_valid ? GOOD : WARNING, "%s",
+	          text_of_count(stats->blocks_valid).text);
+	put_field(canvas, "any blocks", PLAIN, "%s", text_of_count(stats->blocks_any).text);
+	put_field(canvas, "total blocks", PLAIN, "%s (%.1f%% hit)",
+	          text_of_count(stats->blocks_total).text, stats_block_share(stats));
+	put_field(canvas, "rejected", PLAIN, "%s kept", text_of_count(stats->rejected_count).text);
+}
+
 static void put_results(struct canvas *canvas, const struct status *status)
 {
 	const struct stats *stats = &status->stats;
@@ -123,6 +141,8 @@ static void put_results(struct canvas *canvas, const struct status *status)
 	          stats->last_find ? " ago" : "");
 	put_finds(canvas, "crashes", stats->saved_crashes, stats->total_crashes);
 	put_finds(canvas, "hangs", stats->saved_hangs, stats->total_timeouts);
+	if (status_has_blocks(status))
+		put_blocks(canvas, stats);
 }
 
 static void put_heading(struct canvas *canvas, const char *heading)
@@ -185,10 +205,16 @@ size_t screen_print(const struct status *status, struct screen_shape shape, stru
 	put(&canvas, FAINT, "  ");
 	put(&canvas, FAINT, status->folder);
 	end_line(&canvas);
-	put_setup(&canvas, status);
+	bool is_cramped = is_narrow(&canvas) && shape.rows < NARROW_ROOMY_ROWS;
+	if (!is_cramped)
+		put_setup(&canvas, status);
 	put_results(&canvas, status);
 	put_diagnosis(&canvas, status);
 	put_recent(&canvas, "Findings", ALARM, &status->findings, SHOWN_FINDINGS);
+	if (is_cramped) {
+		put_heading(&canvas, "Running");
+		put_setup(&canvas, status);
+	}
 	put_tokens(&canvas, &status->tokens);
 	put_recent(&canvas, "Newest inputs", PLAIN, &status->inputs, STATUS_RECENT);
 	return canvas.row;

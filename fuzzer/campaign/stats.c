@@ -54,6 +54,12 @@ double stats_stability(const struct stats *stats)
 	                      : 100;
 }
 
+double stats_block_share(const struct stats *stats)
+{
+	return stats->blocks_total ? 100.0 * (double)stats->blocks_any / (double)stats->blocks_total
+	                           : 0;
+}
+
 /* Later versions of afl-whatsup drop the command line, but it is cleaned like the rest. */
 static void print_text(struct buffer *text, const char *key, const char *value)
 {
@@ -83,7 +89,7 @@ void stats_print(const struct stats *stats, const char *command_line, struct buf
 	buffer_append_format(text, "%-17s : %.2f%%\n", "stability", stats_stability(stats));
 	for (size_t i = 0; i < COUNT_OF(unused_keys); i++)
 		print_text(text, unused_keys[i], "0");
-	print_text(text, "bitmap_cvg", "0.00%");
+	buffer_append_format(text, "%-17s : %.2f%%\n", "bitmap_cvg", stats_block_share(stats));
 	print_text(text, "afl_version", "bfuzz-" BFUZZ_VERSION);
 	for (size_t i = 0; i < COUNT_OF(names); i++)
 		print_text(text, names[i].key, base + names[i].offset);
@@ -139,7 +145,7 @@ bool stats_load(struct stats *stats, const char *instance, struct error *err)
 	return ok;
 }
 
-/* There is no coverage to count, so the last column, AFL++'s edges_found, holds valid inputs. */
+/* The last column, AFL++'s edges_found, holds valid inputs, which a black box has too. */
 void plot_print_header(struct buffer *text)
 {
 	buffer_append_format(text, "# relative_time, cycles_done, cur_item, corpus_count, "
@@ -151,14 +157,14 @@ void plot_print_header(struct buffer *text)
 void plot_print_row(const struct stats *stats, struct buffer *text)
 {
 	buffer_append_format(text,
-	                     "%" PRIu64 ", 0, 0, %" PRIu64 ", 0, 0, 0.00%%, %" PRIu64 ", %" PRIu64
+	                     "%" PRIu64 ", 0, 0, %" PRIu64 ", 0, 0, %.2f%%, %" PRIu64 ", %" PRIu64
 	                     ", 0, %.2f, %" PRIu64 ", %" PRIu64 "\n",
-	                     stats->run_time, stats->corpus_count, stats->saved_crashes,
-	                     stats->saved_hangs, stats->recent_execs_per_sec, stats->execs_done,
-	                     stats->valid_inputs);
+	                     stats->run_time, stats->corpus_count, stats_block_share(stats),
+	                     stats->saved_crashes, stats->saved_hangs, stats->recent_execs_per_sec,
+	                     stats->execs_done, stats->valid_inputs);
 }
 
-bool plot_parse_row(struct bytes line, struct plot_row *row)
+bool plot_parse_columns(struct bytes line, double *columns, size_t count)
 {
 	char text[512];
 	if (line.size == 0 || line.size >= sizeof text)
@@ -166,9 +172,8 @@ bool plot_parse_row(struct bytes line, struct plot_row *row)
 	memcpy(text, line.data, line.size);
 	text[line.size] = '\0';
 
-	double columns[PLOT_COLUMNS];
 	char *rest = text;
-	for (size_t i = 0; i < PLOT_COLUMNS; i++) {
+	for (size_t i = 0; i < count; i++) {
 		char *end;
 		const char *column = strsep(&rest, ",");
 		if (!column)
@@ -177,6 +182,14 @@ bool plot_parse_row(struct bytes line, struct plot_row *row)
 		if (end == column || !(columns[i] >= 0 && columns[i] < 1e18))
 			return false;
 	}
+	return true;
+}
+
+bool plot_parse_row(struct bytes line, struct plot_row *row)
+{
+	double columns[PLOT_COLUMNS];
+	if (!plot_parse_columns(line, columns, PLOT_COLUMNS))
+		return false;
 	*row = (struct plot_row){
 		.seconds = (uint64_t)columns[0],
 		.corpus_count = (uint64_t)columns[3],

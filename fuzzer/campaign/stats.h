@@ -17,7 +17,7 @@ struct stats {
 	uint64_t corpus_count;
 	uint64_t corpus_imported; /* offered to the search from peers */
 	uint64_t rejected_count;
-	uint64_t blocks_valid; /* these three are 0 unless blocks are observed */
+	uint64_t blocks_valid; /* these three are 0 unless blocks have been observed */
 	uint64_t blocks_any;
 	uint64_t blocks_total;
 	uint64_t tokens;
@@ -46,6 +46,9 @@ struct stats {
 /* The percentage of samples that gave the very same response. */
 double stats_stability(const struct stats *stats);
 
+/* The percentage of blocks that any input has reached; 0 if there are none. */
+double stats_block_share(const struct stats *stats);
+
 /* Appends the text of fuzzer_stats. It is safe for a shell to run, as afl-whatsup does. */
 void stats_print(const struct stats *stats, const char *command_line, struct buffer *text);
 
@@ -71,6 +74,9 @@ struct plot_row {
 
 void plot_print_header(struct buffer *text);
 void plot_print_row(const struct stats *stats, struct buffer *text);
+
+/* Reads the first numbers of a row, with commas between them. None may be negative. */
+bool plot_parse_columns(struct bytes line, double *columns, size_t count);
 
 /* False for the header, and for anything else that is not a row. */
 bool plot_parse_row(struct bytes line, struct plot_row *row);

@@ -25,6 +25,11 @@ const char *recent_lines_at(const struct recent_lines *recent, size_t age)
 	return recent->lines[(recent->total - 1 - age) % STATUS_RECENT];
 }
 
+bool status_has_blocks(const struct status *status)
+{
+	return status->stats.blocks_any > 0 && !status->blocks_are_old;
+}
+
 static void explain_no_valid_input(const struct status *status, struct buffer *text)
 {
 	const struct stats *stats = &status->stats;

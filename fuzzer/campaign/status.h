@@ -29,6 +29,7 @@ struct status {
 	uint64_t elapsed_us; /* these two count this run only */
 	uint64_t execs;
 	bool valid_is_estimate;
+	bool blocks_are_old; /* this run sees none, and only keeps an earlier run's figures */
 	bool responses_vary;
 	bool makes_headway; /* some inputs were dead ends, and others could be built on */
 	bool inference_cut_short;
@@ -38,6 +39,8 @@ struct status {
 	struct recent_lines tokens;
 	struct recent_lines findings;
 };
+
+bool status_has_blocks(const struct status *status);
 
 /* If nothing is being found, appends why and what to try, and gives true. */
 bool status_diagnose(const struct status *status, struct buffer *text);

@@ -2,6 +2,9 @@
 
 #include <unistd.h>
 
+#include "campaign/block_figures.h"
+#include "campaign/block_table.h"
+
 static bool save_dictionary(struct store *store, struct error *err)
 {
 	struct buffer text = { 0 };
@@ -71,19 +74,42 @@ bool store_checkpoint(struct store *store, const struct stats *stats, const char
 	return ok;
 }
 
-bool store_plot(const struct store *store, const struct stats *stats, struct error *err)
+static bool append_row(const struct store *store, const char *name,
+                       void (*print_header)(struct buffer *),
+                       void (*print_row)(const struct stats *, struct buffer *),
+                       const struct stats *stats, struct error *err)
 {
-	struct path path = path_join(store->instance.folder.text, PLOT_NAME);
+	struct path path = path_join(store->instance.folder.text, name);
 	uint64_t size;
 	int fd = file_open_lines(path.text, &size, err);
 	if (fd < 0)
 		return false;
 	struct buffer text = { 0 };
 	if (size == 0)
-		plot_print_header(&text);
-	plot_print_row(stats, &text);
+		print_header(&text);
+	print_row(stats, &text);
 	bool ok = file_append_lines(fd, path.text, &size, buffer_view(&text), err);
 	buffer_finish(&text);
 	close(fd);
+	return ok;
+}
+
+bool store_plot(const struct store *store, const struct stats *stats, struct error *err)
+{
+	return append_row(store, PLOT_NAME, plot_print_header, plot_print_row, stats, err) &&
+	       (!stats->blocks_any || append_row(store, BLOCK_PLOT_NAME, block_plot_print_header,
+	                                         block_plot_print_row, stats, err));
+}
+
+bool store_summarise_blocks(const struct store *store, struct coverage *coverage, struct error *err)
+{
+	struct coverage_summary summary;
+	struct buffer text = { 0 };
+	coverage_summarise(coverage, &summary);
+	block_table_print_overview(&summary, &text);
+	bool ok =
+		folder_put(store->instance.folder.text, BLOCK_TABLE_NAME, buffer_view(&text), err);
+	buffer_finish(&text);
+	coverage_summary_finish(&summary);
 	return ok;
 }

@@ -7,6 +7,8 @@
 #include "campaign/stats.h"
 #include "campaign/valid_log.h"
 
+struct coverage;
+
 /* It must not be moved. */
 struct store {
 	struct instance instance;
@@ -33,5 +35,9 @@ void store_count(const struct store *store, struct stats *stats);
 bool store_checkpoint(struct store *store, const struct stats *stats, const char *command_line,
                       struct error *err);
 
-/* Appends a row to plot_data. */
+/* Appends a row to plot_data, and to plot_blocks if there are any. */
 bool store_plot(const struct store *store, const struct stats *stats, struct error *err);
+
+/* Replaces block_summary. This looks at every block. */
+bool store_summarise_blocks(const struct store *store, struct coverage *coverage,
+                            struct error *err);

@@ -18,7 +18,7 @@ static void print_place(struct buffer *text, const char *label, const char *abou
 {
 	char number[48];
 	snprintf(number, sizeof number, "%s%s", about, text_of_count(count).text);
-	buffer_append_format(text, "  %-13s %12s  ", label, number);
+	buffer_append_format(text, "  %-14s %11s  ", label, number);
 	append_path(text, folder, name);
 	buffer_append_byte(text, '\n');
 }
@@ -69,9 +69,18 @@ void summary_print(const struct status *status, const struct store *store, enum 
 	print_place(text, "valid inputs", status->valid_is_estimate ? "~" : "", stats->valid_inputs,
 	            folder, VALID_LOG_NAME);
 	print_place(text, "worth keeping", "", stats->corpus_count, folder, "queue/");
+	if (status_has_blocks(status))
+		print_place(text, "rejected, kept", "", stats->rejected_count, folder,
+		            REJECTED_NAME "/");
 	print_place(text, "tokens", "", stats->tokens, folder, DICTIONARY_NAME);
 	print_place(text, "crashes", "", stats->saved_crashes, folder, "crashes/");
 	print_place(text, "hangs", "", stats->saved_hangs, folder, "hangs/");
+	if (status_has_blocks(status))
+		buffer_append_format(
+			text, "Of %s blocks, valid inputs reach %s and any input %s (%.1f%%).\n",
+			text_of_count(stats->blocks_total).text,
+			text_of_count(stats->blocks_valid).text,
+			text_of_count(stats->blocks_any).text, stats_block_share(stats));
 	if (stats->valid_inputs == 0) {
 		buffer_append_format(text, "\nNo valid input was found: ");
 		status_diagnose(status, text);

@@ -5,7 +5,7 @@
 
 static void print_growth(struct buffer *text, const char *label, uint64_t before, uint64_t after)
 {
-	buffer_append_format(text, "  %-13s %12s  (%s new)\n", label, text_of_count(after).text,
+	buffer_append_format(text, "  %-14s %11s  (%s new)\n", label, text_of_count(after).text,
 	                     text_of_count(after - before).text);
 }
 
@@ -21,9 +21,19 @@ static bool print_result(const struct merge_request *request, const struct merge
 	buffer_append_format(&text, ":\n");
 	print_growth(&text, "valid inputs", before->valid_inputs, after->valid_inputs);
 	print_growth(&text, "worth keeping", before->corpus_count, after->corpus_count);
+	if (after->rejected_count)
+		print_growth(&text, "rejected, kept", before->rejected_count,
+		             after->rejected_count);
 	print_growth(&text, "tokens", before->tokens, after->tokens);
 	print_growth(&text, "crashes", before->saved_crashes, after->saved_crashes);
 	print_growth(&text, "hangs", before->saved_hangs, after->saved_hangs);
+	if (after->blocks_any)
+		buffer_append_format(
+			&text,
+			"Of %s blocks, valid inputs reach at least %s and any input at least %s.\n",
+			text_of_count(after->blocks_total).text,
+			text_of_count(after->blocks_valid).text,
+			text_of_count(after->blocks_any).text);
 	if (result->capped)
 		command_say(
 			"a cap was reached, here or in a source, so " VALID_LOG_NAME " lacks some "
@@ -58,9 +68,10 @@ const struct command merge_command = {
 	.usage = "-o DIR [options] SOURCE...",
 	.summary = "Gather several campaigns on one target into one",
 	.description =
-		"Adds the valid inputs, queues, tokens and findings of each SOURCE, an output "
-		"folder or one instance in it, to the campaign in DIR. The sources are only "
-		"read, and merging again adds nothing twice.",
+		"Adds the valid inputs, queues, rejected inputs, tokens and findings of each "
+		"SOURCE, "
+		"an output folder or one instance in it, to the campaign in DIR. The sources are "
+		"only read, and merging again adds nothing twice.",
 	.option_groups = OPTIONS_FOLDER,
 	.operand = "source",
 	.many_operands = true,

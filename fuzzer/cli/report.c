@@ -21,9 +21,9 @@ const struct command report_command = {
 	.name = "report",
 	.usage = "[-o FILE] DIR",
 	.summary = "Write a campaign's results as one HTML page",
-	.description = "Writes DIR/report.html, a page with findings, plots over time, tokens and "
-		       "sample inputs that needs no other file. DIR is an output folder or one "
-		       "instance in it, and may be in use.",
+	.description = "Writes DIR/report.html, a page with findings, plots over time, blocks "
+		       "reached, tokens and sample inputs that needs no other file. DIR is an "
+		       "output folder or one instance in it, and may be in use.",
 	.option_groups = OPTIONS_RESULT_FILE,
 	.operand = "campaign folder",
 	.run = report,
