@@ -1,6 +1,8 @@
 /* agreement.c: count the inputs on which the chosen executor and a fresh process respond
  * differently. The status and every byte of output must match, which is more than a verdict needs.
- * Inputs that end alike, and whose output differs among fresh processes too, count apart. */
+ * Inputs that end alike, and whose output differs among fresh processes too, count apart.
+ *
+ * With --observe the runs have breakpoints, and each input is traced as well. */
 #include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,6 +12,7 @@
 #include "base/file.h"
 #include "base/rng.h"
 #include "executor/executor.h"
+#include "executor/observe/watcher.h"
 
 enum {
 	BATCH = 100,
@@ -24,6 +27,8 @@ struct tally {
 	size_t varying;
 	size_t differing;
 	size_t ending_otherwise; /* of the differing */
+	size_t comparisons;
+	size_t traced_otherwise; /* traced runs that end or print unlike the executor's */
 };
 
 static bool read_samples(const char *folder, struct bytes_list *samples, struct error *err)
@@ -70,11 +75,11 @@ static uint64_t hash_output(const struct observation *seen)
 	return seen->end == RUN_EXITED ? bytes_hash(seen->out, bytes_hash(seen->err, 0)) : 0;
 }
 
-static void show_difference(struct bytes input)
+static void show_difference(const char *what, struct bytes input)
 {
 	struct buffer text = { 0 };
 	escape_for_display(&text, input, SHOWN_BYTES);
-	fprintf(stderr, "differs on \"%s\"\n", buffer_string(&text));
+	fprintf(stderr, "%s on \"%s\"\n", what, buffer_string(&text));
 	buffer_finish(&text);
 }
 
@@ -101,7 +106,38 @@ static bool compare_one(struct executor *executor, struct bytes input,
 	}
 	tally->differing++;
 	tally->ending_otherwise += !end_alike(fast, &fresh);
-	show_difference(input);
+	show_difference("differs", input);
+	return true;
+}
+
+static void mark_hits(struct executor *executor, struct coverage *coverage)
+{
+	struct hit_log *hits = watcher_hits(executor_watcher(executor));
+	coverage_mark(coverage, hits->blocks, hits->block_count, REACHED_BY_ANY);
+	hit_log_clear(hits);
+}
+
+/* Output is compared only where `is_steady`. */
+static bool compare_traced(struct watcher *watcher, const struct bytes *inputs, size_t count,
+                           const struct observation *fast, const bool *is_steady,
+                           struct tally *tally, struct error *err)
+{
+	for (size_t at = 0, size; at < count && watcher_is_active(watcher); at += size) {
+		struct observation traced[OBSERVER_MAX_TRACES];
+		struct trace traces[OBSERVER_MAX_TRACES];
+		size = size_min(count - at, OBSERVER_MAX_TRACES);
+		if (!watcher_trace(watcher, inputs + at, size, traced, traces, err))
+			return false;
+		for (size_t i = 0; i < size; i++) {
+			const struct observation *plain = &fast[at + i];
+			tally->comparisons += traces[i].count;
+			if (end_alike(plain, &traced[i]) &&
+			    (!is_steady[at + i] || hash_output(plain) == hash_output(&traced[i])))
+				continue;
+			tally->traced_otherwise++;
+			show_difference("differs when traced", inputs[at + i]);
+		}
+	}
 	return true;
 }
 
@@ -109,16 +145,22 @@ static bool compare_batch(struct executor *executor, const struct bytes *inputs,
                           struct tally *tally, struct error *err)
 {
 	struct observation fast[BATCH];
-	if (!executor_run(executor, inputs, count, RUN_PLAIN, fast, err))
+	bool is_steady[BATCH];
+	/* With no watcher, this is a plain run. */
+	if (!executor_explore(executor, inputs, count, RUN_PLAIN, fast, err))
 		return false;
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; i < count; i++) {
+		size_t varying = tally->varying;
 		if (!compare_one(executor, inputs[i], &fast[i], tally, err))
 			return false;
-	return true;
+		is_steady[i] = tally->varying == varying;
+	}
+	return compare_traced(executor_watcher(executor), inputs, count, fast, is_steady, tally,
+	                      err);
 }
 
-static bool compare(struct executor *executor, const struct bytes_list *samples, size_t total,
-                    struct error *err)
+static bool compare(struct executor *executor, struct coverage *coverage,
+                    const struct bytes_list *samples, size_t total, struct error *err)
 {
 	struct buffer made[BATCH] = { 0 };
 	struct tally tally = { 0 };
@@ -132,6 +174,8 @@ static bool compare(struct executor *executor, const struct bytes_list *samples,
 			inputs[i] = buffer_view(&made[i]);
 		}
 		ok = compare_batch(executor, inputs, count, &tally, err);
+		if (coverage)
+			mark_hits(executor, coverage);
 	}
 	for (size_t i = 0; i < BATCH; i++)
 		buffer_finish(&made[i]);
@@ -141,25 +185,57 @@ static bool compare(struct executor *executor, const struct bytes_list *samples,
 	       (unsigned long long)status->deferred_runs);
 	printf("varying : %zu\ndiffering : %zu\nending_otherwise : %zu\n", tally.varying,
 	       tally.differing, tally.ending_otherwise);
+	if (coverage)
+		printf("observed_to_the_end : %d\nblocks : %llu\ncomparisons : %zu\n"
+		       "traced_otherwise : %zu\n",
+		       watcher_is_active(executor_watcher(executor)),
+		       (unsigned long long)coverage_totals(coverage).any, tally.comparisons,
+		       tally.traced_otherwise);
 	return ok;
+}
+
+static void print_notice(void *context, const char *line)
+{
+	(void)context;
+	fprintf(stderr, "agreement: %s\n", line);
+}
+
+static bool take_flag(int *argc, char ***argv, const char *flag)
+{
+	bool is_there = *argc > 1 && strcmp((*argv)[1], flag) == 0;
+	*argc -= is_there;
+	*argv += is_there;
+	return is_there;
 }
 
 int main(int argc, char **argv)
 {
+	bool observes = take_flag(&argc, &argv, "--observe");
+	bool forks = take_flag(&argc, &argv, "--fork");
 	if (argc < 4) {
-		fputs("usage: agreement COUNT SAMPLE_FOLDER TARGET...\n", stderr);
+		fputs("usage: agreement [--observe] [--fork] COUNT SAMPLE_FOLDER TARGET...\n",
+		      stderr);
 		return 2;
 	}
-	struct executor_options options = { .argv = argv + 3, .timeout_ms = TIMEOUT_MS };
+	const struct bytes_list no_names = { 0 };
+	struct executor_options options = {
+		.argv = argv + 3,
+		.kind = forks ? EXECUTOR_FORK : EXECUTOR_AUTO,
+		.timeout_ms = TIMEOUT_MS,
+		.coverage = observes ? coverage_create(&no_names) : NULL,
+		.notice = print_notice,
+	};
 	struct bytes_list samples = { 0 };
 	struct error err;
 	struct executor *executor = NULL;
 	bool ok = read_samples(argv[2], &samples, &err) && samples.count > 0 &&
 	          (executor = executor_create(&options, &err)) &&
-	          compare(executor, &samples, strtoul(argv[1], NULL, 10), &err);
+	          (!observes || executor_observe(executor, &err)) &&
+	          compare(executor, options.coverage, &samples, strtoul(argv[1], NULL, 10), &err);
 	if (!ok)
 		fprintf(stderr, "agreement: %s\n", err.message);
 	executor_destroy(executor);
+	coverage_destroy(options.coverage);
 	bytes_list_finish(&samples);
 	return !ok;
 }

@@ -71,6 +71,7 @@ struct plan {
 	uint8_t code[PLAN_CODE_BYTES];
 };
 
+_Static_assert(PLAN_MAX_MODULES <= UINT8_MAX + 1, "a run names a module in a byte");
 _Static_assert(sizeof(struct plan_module) == 56, "a change needs a new protocol version");
 _Static_assert(sizeof(struct plan_block) == 8, "a change needs a new protocol version");
 _Static_assert(sizeof(struct plan_patch) == 32, "a change needs a new protocol version");

@@ -8,7 +8,7 @@
 
 #include "forkserver/capture.h"
 
-#define SHIM_PROTOCOL_VERSION 2
+#define SHIM_PROTOCOL_VERSION 3
 
 /* The last entries of the target's environment, in this order. The shim takes them out again. */
 #define SHIM_ENV_ACTIVE "BFUZZ_SHIM=1"
@@ -34,7 +34,7 @@ enum {
 	SHIM_MEMORY_SLACK_BYTES = 512 << 20,
 	SHIM_MAX_HITS = 256 << 10, /* for each command */
 	SHIM_MAX_FOCUS = 64,
-	SHIM_MAX_NEW_MODULES = 64,
+	SHIM_MAX_NEW_MODULES = 256,
 	SHIM_MAX_TRACED_RUNS = 32,      /* for each command */
 	SHIM_MAX_COMPARISONS = 8 << 10, /* for each run */
 	SHIM_MAX_VISITS = 300,          /* that are logged for one site in one run */
@@ -47,6 +47,7 @@ enum shim_watch {
 	SHIM_WATCH_VALID,
 	SHIM_BLOCK_WATCHES,
 	SHIM_WATCH_COMPARISONS = SHIM_BLOCK_WATCHES,
+	SHIM_WATCH_FOCUS, /* only the blocks that a command names, in each of its runs */
 	SHIM_WATCH_NOTHING,
 };
 
@@ -121,9 +122,11 @@ struct shim_run {
 	struct shim_span log;          /* its hits, or its comparisons */
 	uint32_t log_before_complaint; /* the log's size at the first write to standard error, plus
 	                                  one */
-	/* A forked run has exited with the shim's handler in place, so no breakpoint of the shim's
-	 * has reached the target. */
-	uint32_t undisturbed;
+	/* The rest is for an observed run in a process of its own. */
+	uint8_t kept_handlers; /* it exited with the shim's in place */
+	uint8_t is_abandoned;  /* by the shim, in any of its processes, so its ending is false */
+	uint8_t intrusion;     /* a shim_trouble, if that was the reason */
+	uint8_t intruded_module;
 };
 
 /* An entry of a run's log. Of strings, the operands follow in SHIM_TEXT_ENTRIES further entries. */
@@ -164,10 +167,10 @@ enum shim_trouble {
 
 struct shim_observer {
 	/* Set by the controller, for the next command. */
-	uint32_t rearms; /* breakpoints that a run hits are put back after it */
+	uint32_t rearms; /* breakpoints that its runs hit are put back at its end */
 	uint32_t focus_count;
-	uint32_t focus[SHIM_MAX_FOCUS]; /* retired blocks that get a breakpoint all the same */
-	uint32_t skipped_comparisons;   /* at the start of each run */
+	uint32_t focus[SHIM_MAX_FOCUS];
+	uint32_t skipped_comparisons; /* at the start of each run */
 
 	/* Set by the shim, and cleared by the controller. */
 	uint32_t log_used;

@@ -8,23 +8,11 @@ enum {
 };
 
 static uint32_t retired_seen;
-static struct {
-	const uint8_t *start;
-	size_t size;
-} avoided;
 
 static uint8_t *address_of(const struct plan_block *block)
 {
 	uint8_t *code = modules[block->module].code;
-	return code && (size_t)(code + block->offset - avoided.start) >= avoided.size
-	               ? code + block->offset
-	               : NULL;
-}
-
-void breakpoints_avoid(const uint8_t *start, size_t size)
-{
-	avoided.start = start;
-	avoided.size = size;
+	return code && !code_is_replaced(code + block->offset, 1) ? code + block->offset : NULL;
 }
 
 enum shim_trouble breakpoints_prepare(struct module *module)
@@ -34,8 +22,10 @@ enum shim_trouble breakpoints_prepare(struct module *module)
 	for (const struct plan_block *block = first; block < end; block++)
 		if (address_of(block) && *address_of(block) != block->first_byte)
 			return SHIM_TROUBLE_CODE_CHANGED;
-	for (const struct plan_block *block = first; block < end; block++)
-		if (address_of(block) && !(block->retired >> shim_shared->setup.watch & 1))
+	uint32_t watch = shim_shared->setup.watch;
+	for (const struct plan_block *block = first; watch != SHIM_WATCH_FOCUS && block < end;
+	     block++)
+		if (address_of(block) && !(block->retired >> watch & 1))
 			*address_of(block) = BREAKPOINT;
 	return SHIM_TROUBLE_NONE;
 }
@@ -75,7 +65,8 @@ static const struct plan_block *find_block(uintptr_t address)
 bool breakpoints_hit(uintptr_t address, struct shim_run *run)
 {
 	const struct plan_block *block = find_block(address);
-	if (!block || !code_write((uint8_t *)address, &block->first_byte, 1))
+	if (!block || run->log.offset + run->log.size >= SHIM_MAX_HITS ||
+	    !code_write((uint8_t *)address, &block->first_byte, 1))
 		return false;
 	/* The target's own children may be adding to the log too. */
 	size_t at = run->log.offset + __atomic_fetch_add(&run->log.size, 1, __ATOMIC_RELAXED);

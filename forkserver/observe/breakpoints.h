@@ -14,8 +14,6 @@ void breakpoints_catch_up(void);
 /* Sets or lifts breakpoints on the given blocks. */
 void breakpoints_change(const uint32_t *blocks, size_t count, bool set);
 
-/* If a block starts at the address, lifts its breakpoint and adds it to the run's log. */
+/* If a block starts at the address, lifts its breakpoint and adds it to the run's log. False
+ * too if the log is full, so that the run ends and no hit is lost. */
 bool breakpoints_hit(uintptr_t address, struct shim_run *run);
-
-/* Keeps breakpoints off these bytes, which the shim has rewritten. */
-void breakpoints_avoid(const uint8_t *start, size_t size);

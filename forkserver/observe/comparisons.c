@@ -113,6 +113,8 @@ static void divert(const struct plan_patch *patch, uint8_t *at, const uint8_t *e
 /* The module's code and the arenas must be writable. */
 static void apply(const struct plan_patch *patch, const struct module *module)
 {
+	if (code_is_replaced(module->code + patch->offset, patch->size))
+		return;
 	void (*routine)(void) = comparisons_entry;
 	uint8_t *trampoline = arena_near(module->code) + patch->code_offset;
 	memcpy(trampoline, plan->code + patch->code_offset, patch->code_size);
@@ -181,8 +183,18 @@ static void log_strings(struct shim_comparison *entry, enum plan_site_kind kind,
 			has_length ? pushed->length : SIZE_MAX, kind != PLAN_SITE_MEMORY);
 }
 
+/* It is random, and a trace is to be the same in every process. */
+static bool is_stack_guard(uint64_t operand)
+{
+	uint64_t guard;
+	__asm__("mov %%fs:0x28, %0" : "=r"(guard));
+	return operand == guard;
+}
+
 void comparisons_log(const struct pushed_operands *pushed)
 {
+	if (is_stack_guard(pushed->left))
+		return;
 	if (to_skip > 0) {
 		to_skip--;
 		return;

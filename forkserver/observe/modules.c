@@ -11,6 +11,10 @@
 #define PROT_ALL (PROT_READ | PROT_WRITE | PROT_EXEC)
 #define PROGRAM_PATH "/proc/self/exe"
 
+enum {
+	MAX_REPLACEMENTS = 16
+};
+
 /* Weak, so that the shim needs no library but libc. */
 #pragma weak _r_debug
 
@@ -18,7 +22,13 @@ const struct plan *plan;
 struct module modules[PLAN_MAX_MODULES];
 
 static size_t open_count;
-static bool run_has_modules;
+static bool run_has_scanned;
+
+static struct {
+	const uint8_t *start;
+	const uint8_t *end;
+} replaced[MAX_REPLACEMENTS];
+static size_t replaced_count;
 
 static uintptr_t address_of(const struct module *module, uint64_t address_in_file)
 {
@@ -31,7 +41,7 @@ static bool protect(uintptr_t start, uintptr_t end, int protection)
 	return start >= end || sys(SYS_mprotect, start, end - start, protection) == 0;
 }
 
-void module_report(const struct module *module, enum shim_trouble trouble)
+static void module_report(const struct module *module, enum shim_trouble trouble)
 {
 	shim_shared->observer.trouble = trouble;
 	shim_shared->observer.troubled_module = module->index;
@@ -64,13 +74,18 @@ void modules_close(void)
 	}
 }
 
-struct module *module_at(uintptr_t address)
+struct module *module_within(uintptr_t start, size_t size)
 {
 	for (size_t i = 0; plan && i < plan->module_count; i++)
-		if (modules[i].code && address >= (uintptr_t)modules[i].code &&
-		    address < address_of(&modules[i], modules[i].planned->code_end))
+		if (modules[i].code && start + size > (uintptr_t)modules[i].code &&
+		    start < address_of(&modules[i], modules[i].planned->code_end))
 			return &modules[i];
 	return NULL;
+}
+
+struct module *module_at(uintptr_t address)
+{
+	return module_within(address, 1);
 }
 
 bool code_write(uint8_t *at, const void *bytes, size_t size)
@@ -84,6 +99,22 @@ bool code_write(uint8_t *at, const void *bytes, size_t size)
 		return false;
 	memcpy(at, bytes, size);
 	return is_open || protect(start, start + size, is_pure ? PROT_EXEC : PROT_READ | PROT_EXEC);
+}
+
+void code_replace(uint8_t *at, const void *bytes, size_t size)
+{
+	if (replaced_count == MAX_REPLACEMENTS || !code_write(at, bytes, size))
+		return;
+	replaced[replaced_count].start = at;
+	replaced[replaced_count++].end = at + size;
+}
+
+bool code_is_replaced(const uint8_t *at, size_t size)
+{
+	for (size_t i = 0; i < replaced_count; i++)
+		if (at < replaced[i].end && at + size > replaced[i].start)
+			return true;
+	return false;
 }
 
 static void list_as_new(const char *path, const struct statx *info)
@@ -137,8 +168,6 @@ static void adopt(struct module *module, uint8_t *code, bool in_run,
 		return;
 	}
 	module->code = code;
-	module->belongs_to_run = in_run;
-	run_has_modules |= in_run;
 	enum shim_trouble trouble = module_open(module) ? prepare(module) : SHIM_TROUBLE_FORBIDDEN;
 	modules_close();
 	if (trouble) {
@@ -147,12 +176,15 @@ static void adopt(struct module *module, uint8_t *code, bool in_run,
 		        PROT_READ | PROT_EXEC);
 		module->code = NULL;
 	}
+	if (!in_run)
+		module->code_at_start = module->code;
 }
 
 void modules_scan(bool in_run, enum shim_trouble (*prepare)(struct module *module))
 {
 	if (!&_r_debug || _r_debug.r_state != RT_CONSISTENT)
 		return;
+	run_has_scanned |= in_run;
 	bool is_listed[PLAN_MAX_MODULES] = { false };
 	for (const struct link_map *object = _r_debug.r_map; object; object = object->l_next) {
 		struct module *module = identify(object);
@@ -164,16 +196,20 @@ void modules_scan(bool in_run, enum shim_trouble (*prepare)(struct module *modul
 			      in_run, prepare);
 	}
 	for (size_t i = 0; i < plan->module_count; i++)
-		if (modules[i].belongs_to_run && !is_listed[i])
+		if (in_run && !is_listed[i])
 			modules[i].code = NULL;
 }
 
 void modules_forget_those_of_run(void)
 {
-	for (size_t i = 0; run_has_modules && i < plan->module_count; i++)
-		if (modules[i].belongs_to_run)
-			modules[i].code = NULL;
-	run_has_modules = false;
+	for (size_t i = 0; run_has_scanned && i < plan->module_count; i++)
+		modules[i].code = modules[i].code_at_start;
+	run_has_scanned = false;
+}
+
+const struct link_map *modules_loaded(void)
+{
+	return &_r_debug ? _r_debug.r_map : NULL;
 }
 
 uintptr_t modules_loader_hook(void)

@@ -1,10 +1,10 @@
 #include "forkserver/observe/observe.h"
 
-#include <stdlib.h>
 #include <sys/mman.h>
 
 #include "forkserver/observe/breakpoints.h"
 #include "forkserver/observe/comparisons.h"
+#include "forkserver/observe/forked.h"
 #include "forkserver/shim.h"
 #include "forkserver/snapshot/gate.h"
 
@@ -12,16 +12,21 @@ static struct shim_run *run;
 static uint32_t modules_seen;
 static bool hooked;
 
-/* A forked run has real signals, threads and children. */
-static struct {
-	long pid;
-	struct kernel_sigaction fault_action; /* the target's */
-	bool lock;
-} forked;
-
 static bool watches_blocks(void)
 {
-	return shim_shared->setup.watch < SHIM_BLOCK_WATCHES;
+	return shim_shared->setup.watch != SHIM_WATCH_COMPARISONS;
+}
+
+static bool watches_focus(void)
+{
+	return shim_shared->setup.watch == SHIM_WATCH_FOCUS;
+}
+
+static void set_focus(bool set)
+{
+	const struct shim_observer *observer = &shim_shared->observer;
+	if (hooked && watches_focus() && observer->focus_count <= SHIM_MAX_FOCUS)
+		breakpoints_change(observer->focus, observer->focus_count, set);
 }
 
 static void scan_modules(bool in_run)
@@ -48,6 +53,7 @@ enum trap observe_take_trap(const siginfo_t *info, void *context)
 		return TRAP_FOREIGN;
 	if (address == modules_loader_hook()) {
 		scan_modules(true);
+		set_focus(true);
 		/* The function is empty, so it returns at once. */
 		registers[REG_RIP] = *(const greg_t *)registers[REG_RSP];
 		registers[REG_RSP] += (greg_t)sizeof(greg_t);
@@ -64,60 +70,6 @@ enum trap observe_take_trap(const siginfo_t *info, void *context)
 	return TRAP_PASSED;
 }
 
-/* The controller does not trust a run that ends so, and asks a fresh process. */
-static _Noreturn void abandon_run(void)
-{
-	sys_exit(0);
-}
-
-static void on_forked_trap(int signal, siginfo_t *info, void *context)
-{
-	(void)signal;
-	while (__atomic_test_and_set(&forked.lock, __ATOMIC_ACQUIRE))
-		sys(SYS_sched_yield);
-	if (observe_take_trap(info, context) == TRAP_FOREIGN) {
-		run->code = -SIGTRAP;
-		abandon_run();
-	}
-	__atomic_clear(&forked.lock, __ATOMIC_RELEASE);
-}
-
-static void on_forked_fault(int signal, siginfo_t *info, void *context)
-{
-	(void)context;
-	const struct module *module = module_at((uintptr_t)info->si_addr);
-	if (info->si_code == SEGV_PKUERR && module) {
-		module_report(module, SHIM_TROUBLE_CODE_READ);
-		run->code = -SIGSEGV;
-		abandon_run();
-	}
-	/* A real fault comes again by itself, and then goes where the target wants it. */
-	sys_sigaction(signal, &forked.fault_action, NULL);
-	if (info->si_code <= 0)
-		sys(SYS_tgkill, sys(SYS_getpid), sys(SYS_gettid), signal);
-}
-
-/* Stands in for libc's _exit in a forked run. */
-static _Noreturn void exit_observed(int status)
-{
-	struct kernel_sigaction action;
-	sys_sigaction(SIGTRAP, NULL, &action);
-	if (sys(SYS_getpid) == forked.pid)
-		run->undisturbed = action.handler == (uintptr_t)on_forked_trap && run->code == 0;
-	sys_exit(status);
-}
-
-static void hook_exit(void)
-{
-	uint8_t jump[] = { 0x48, 0xb8, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xe0 }; /* through rax */
-	uintptr_t target = (uintptr_t)exit_observed;
-	memcpy(jump + 2, &target, sizeof target);
-	/* The same function, by the name that sanitizers leave alone. */
-	uint8_t *function = (uint8_t *)(uintptr_t)_Exit;
-	if (code_write(function, jump, sizeof jump))
-		breakpoints_avoid(function, sizeof jump);
-}
-
 void observe_catch_up(void)
 {
 	if (!plan || plan->module_count == 0)
@@ -128,22 +80,23 @@ void observe_catch_up(void)
 	if (!hooked) {
 		const uint8_t breakpoint = BREAKPOINT;
 		if (modules_loader_hook())
-			code_write((uint8_t *)modules_loader_hook(), &breakpoint, 1);
+			code_replace((uint8_t *)modules_loader_hook(), &breakpoint, 1);
 		if (shim_shared->setup.role == SHIM_ROLE_FORK)
-			hook_exit();
+			forked_prepare();
 		hooked = true;
 	}
-	if (watches_blocks())
-		breakpoints_catch_up();
-	else
+	if (!watches_blocks())
 		comparisons_catch_up();
+	else if (!watches_focus())
+		breakpoints_catch_up();
 }
 
-static void set_focus(bool set)
+/* Puts back the breakpoints of a stretch of the log. */
+static void rearm(size_t start, size_t end)
 {
-	const struct shim_observer *observer = &shim_shared->observer;
-	if (hooked && observer->focus_count <= SHIM_MAX_FOCUS)
-		breakpoints_change(observer->focus, observer->focus_count, set);
+	end = end < SHIM_MAX_HITS ? end : SHIM_MAX_HITS;
+	if (hooked && watches_blocks() && start < end)
+		breakpoints_change(shim_shared->observer.hits + start, end - start, true);
 }
 
 void observe_start_batch(void)
@@ -154,6 +107,8 @@ void observe_start_batch(void)
 
 void observe_end_batch(void)
 {
+	if (shim_shared->observer.rearms && !watches_focus())
+		rearm(0, shim_shared->observer.log_used);
 	set_focus(false);
 }
 
@@ -172,29 +127,23 @@ void observe_end_run(void)
 	if (!hooked)
 		return;
 	modules_forget_those_of_run();
-	struct shim_observer *observer = &shim_shared->observer;
 	size_t end = (size_t)run->log.offset + run->log.size;
-	if (observer->rearms && end <= SHIM_MAX_HITS)
-		breakpoints_change(observer->hits + run->log.offset, run->log.size, true);
-	observer->log_used = (uint32_t)end;
-}
-
-/* No other handler may run meanwhile: it could meet a breakpoint while the lock is held. */
-static void handle_exclusively(int signal, void (*handler)(int, siginfo_t *, void *),
-                               struct kernel_sigaction *old)
-{
-	struct kernel_sigaction action = gate_action(handler, SA_ONSTACK);
-	action.mask = ~signal_bit(SIGSYS);
-	sys_sigaction(signal, &action, old);
+	/* The log of a deferred run is not read, and its next run may not get as far. */
+	if (watches_focus() || run->end == SHIM_RUN_DEFERRED)
+		rearm(run->log.offset, end);
+	shim_shared->observer.log_used = (uint32_t)end;
 }
 
 void observe_start_forked_run(void)
 {
 	if (!hooked)
 		return;
-	forked.pid = sys(SYS_getpid);
-	handle_exclusively(SIGTRAP, on_forked_trap, NULL);
-	handle_exclusively(SIGSEGV, on_forked_fault, &forked.fault_action);
+	forked_start_run();
 	set_focus(true);
 	observe_start_run(&shim_shared->runs[0]);
+}
+
+uint64_t observe_needed_signals(void)
+{
+	return hooked ? signal_bit(SIGTRAP) : 0;
 }

@@ -14,12 +14,17 @@ void observe_catch_up(void);
 /* For a fork server's child, once it has the target's signal mask. */
 void observe_start_forked_run(void);
 
+/* Those that such a child must leave unblocked. */
+uint64_t observe_needed_signals(void);
+
 /* The rest is for a persistent worker. A run ends once its mappings have been restored. */
 
 void observe_start_batch(void);
 void observe_start_run(struct shim_run *run);
 void observe_end_run(void);
 void observe_end_batch(void);
+
+/* For either kind of run. */
 
 enum trap {
 	TRAP_FOREIGN, /* not one of the shim's breakpoints */

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "forkserver/inspect.h"
+#include "forkserver/observe/observe.h"
 #include "forkserver/server.h"
 #include "forkserver/shim.h"
 #include "forkserver/snapshot/touch.h"
@@ -214,7 +215,9 @@ static void serve_from(ucontext_t *context)
 {
 	stop_tracing(context);
 	trace_snapshot = context;
-	if (server_run()) {
+	bool trickles = server_run();
+	*mask_after_return(context) &= ~observe_needed_signals();
+	if (trickles) {
 		set_mask(*mask_after_return(context));
 		trace_trickle();
 		*mask_after_return(context) &= ~signal_bit(SIGSYS);

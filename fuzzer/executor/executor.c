@@ -331,15 +331,15 @@ static bool run_by_ladder(struct executor *executor, const struct bytes *inputs,
                           enum run_mode mode, bool explores, struct observation *observations,
                           struct error *err)
 {
-	bool ran;
+	bool ran, is_observed;
 	do {
-		explores = explores && watcher_is_active(executor->watcher);
-		if (explores)
-			watcher_begin_batch(executor->watcher);
+		is_observed = watcher_is_active(executor->watcher);
+		if (is_observed)
+			watcher_begin_batch(executor->watcher, explores);
 		ran = ladder_run(&executor->ladder, executor->status.kind, inputs, count, mode,
 		                 observations, &executor->batch_outputs, err);
 		count_runs(executor, count);
-	} while (explores && watcher_end_batch(executor->watcher, count) && ran);
+	} while (is_observed && watcher_end_batch(executor->watcher) && ran);
 	return ran;
 }
 

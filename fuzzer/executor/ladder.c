@@ -58,8 +58,8 @@ static bool may_be_disturbed(const struct ladder *ladder, const struct observati
 	if (!ladder->is_observed)
 		return false;
 	if (observation->end == RUN_TIMED_OUT)
-		return run->log.size > 0;
-	return observation->end != RUN_EXITED || !run->undisturbed;
+		return run->log.size > 0 || run->is_abandoned;
+	return observation->end != RUN_EXITED || run->is_abandoned || !run->kept_handlers;
 }
 
 static bool fork_or_spawn(struct ladder *ladder, struct run_request request,
@@ -85,10 +85,12 @@ static bool fork_or_spawn(struct ladder *ladder, struct run_request request,
 		output_store_keep(store, observation);
 		return true;
 	}
-	bool was_slow = observation->end == RUN_TIMED_OUT;
+	/* An intrusion is held against its module alone. */
+	bool is_explained =
+		observation->end == RUN_TIMED_OUT || ladder->fork.shared->runs[0].intrusion;
 	if (!ladder_spawn(ladder, request, observation, store, err))
 		return false;
-	ladder->disturbed_runs += !was_slow && observation->end == RUN_EXITED;
+	ladder->disturbed_runs += !is_explained && observation->end == RUN_EXITED;
 	return true;
 }
 

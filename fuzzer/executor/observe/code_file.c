@@ -243,12 +243,12 @@ const char *code_file_import_at(const struct code_file *file, uint64_t slot)
 	return found ? found->name : NULL;
 }
 
-struct bytes code_file_constants_at(const struct code_file *file, uint64_t address)
+struct bytes code_file_data_at(const struct code_file *file, uint64_t address)
 {
 	GElf_Shdr header;
 	for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
 		if (!gelf_getshdr(section, &header) || header.sh_type != SHT_PROGBITS ||
-		    (header.sh_flags & (SHF_ALLOC | SHF_WRITE)) != SHF_ALLOC ||
+		    (header.sh_flags & (SHF_ALLOC | SHF_EXECINSTR)) != SHF_ALLOC ||
 		    address - header.sh_addr >= header.sh_size)
 			continue;
 		const Elf_Data *data = elf_getdata(section, NULL);

@@ -43,6 +43,6 @@ size_t code_file_function_at(const struct code_file *file, uint32_t offset);
 /* The name of the function that the loader puts in a slot, or NULL. */
 const char *code_file_import_at(const struct code_file *file, uint64_t slot);
 
-/* The constant data from an address to the end of its section; empty if there is none. It reads the
+/* The data from an address to the end of its section; empty if there is none. It reads the
  * file, so only one thread may call it at a time. */
-struct bytes code_file_constants_at(const struct code_file *file, uint64_t address);
+struct bytes code_file_data_at(const struct code_file *file, uint64_t address);

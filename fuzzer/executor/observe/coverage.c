@@ -2,6 +2,7 @@
 
 #include <fnmatch.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
 #include "base/alloc.h"
@@ -29,6 +30,8 @@ struct coverage {
 	size_t code_bytes;
 	uint8_t *reached; /* enum reached_by flags for each block */
 	uint32_t block_count;
+	atomic_uint loss_count;
+	atomic_bool has_ended;
 	bool has_valid; /* until then, the start-up does not count as reached by a valid input */
 };
 
@@ -138,17 +141,46 @@ const struct code_module *coverage_module(struct coverage *coverage, const char 
 	return is_observed ? &coverage->entries[i].module : NULL;
 }
 
+static struct entry *entry_of(struct coverage *coverage, const struct code_module *module)
+{
+	struct entry *entry = coverage->entries;
+	while (&entry->module != module)
+		entry++;
+	return entry;
+}
+
 bool coverage_drop(struct coverage *coverage, const struct code_module *module)
 {
-	bool was_observed = false;
 	coverage_lock(coverage);
-	for (struct entry *entry = coverage->entries; entry < coverage->entries + coverage->count;
-	     entry++) {
-		was_observed |= &entry->module == module && entry->is_observed;
-		entry->is_observed &= &entry->module != module;
-	}
+	struct entry *entry = entry_of(coverage, module);
+	bool was_observed = entry->is_observed;
+	entry->is_observed = false;
+	coverage->loss_count += was_observed;
 	coverage_unlock(coverage);
 	return was_observed;
+}
+
+bool coverage_observes(struct coverage *coverage, const struct code_module *module)
+{
+	coverage_lock(coverage);
+	bool is_observed = entry_of(coverage, module)->is_observed;
+	coverage_unlock(coverage);
+	return is_observed;
+}
+
+unsigned coverage_loss_count(struct coverage *coverage)
+{
+	return coverage->loss_count;
+}
+
+bool coverage_end(struct coverage *coverage)
+{
+	return !atomic_exchange(&coverage->has_ended, true);
+}
+
+bool coverage_has_ended(struct coverage *coverage)
+{
+	return coverage->has_ended;
 }
 
 const char *coverage_unmatched_name(struct coverage *coverage)

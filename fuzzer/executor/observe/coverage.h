@@ -72,6 +72,16 @@ const struct code_module *coverage_module(struct coverage *coverage, const char 
 /* Takes a module out of the counts. True if it was in them. */
 bool coverage_drop(struct coverage *coverage, const struct code_module *module);
 
+/* Whether it has not been dropped. */
+bool coverage_observes(struct coverage *coverage, const struct code_module *module);
+
+/* Grows with each module that is dropped. It takes no lock. */
+unsigned coverage_loss_count(struct coverage *coverage);
+
+/* Tells every executor to observe no more. True for the first caller. */
+bool coverage_end(struct coverage *coverage);
+bool coverage_has_ended(struct coverage *coverage);
+
 /* One of the user's names that no loaded file has had so far, or NULL. */
 const char *coverage_unmatched_name(struct coverage *coverage);
 
@@ -82,7 +92,7 @@ size_t coverage_mark(struct coverage *coverage, const uint32_t *blocks, size_t c
 /* Marks the blocks of a whole run of the empty input, once those after the snapshot are marked. */
 void coverage_mark_start_up(struct coverage *coverage, const uint32_t *blocks, size_t count);
 
-/* For the use of code_file_constants_at. */
+/* For the use of code_file_data_at. */
 void coverage_lock(struct coverage *coverage);
 void coverage_unlock(struct coverage *coverage);
 

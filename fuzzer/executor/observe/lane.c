@@ -27,7 +27,7 @@ void lane_finish(struct lane *lane)
 /* False if the server is not to be tried. */
 static bool follow(struct server *server, const struct server *leader, enum shim_point point)
 {
-	if (server->point != point) {
+	if (server->point != point || !leader->launch) {
 		server_stop(server);
 		server->failed_starts = 0;
 	}
@@ -44,7 +44,9 @@ static bool run_forked(struct lane *lane, const struct ladder *ladder, struct ru
 		return true;
 	request.timeout_ms += ladder->start_up_ms + FORKED_GRACE_MS;
 	enum server_result result = fork_run(&lane->fork, request, observation, err);
-	if (result == SERVER_OK)
+	if (result == SERVER_OK && lane->fork.shared->runs[0].is_abandoned)
+		*observation = (struct observation){ .end = RUN_SKIPPED };
+	else if (result == SERVER_OK)
 		output_store_keep(&lane->outputs, observation);
 	return result != SERVER_BROKEN;
 }

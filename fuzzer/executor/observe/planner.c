@@ -98,6 +98,20 @@ bool planner_knows(const struct planner *planner, uint32_t block)
 	return block - module->first_block < module->block_count;
 }
 
+void planner_enter(struct planner *planner, uint32_t block)
+{
+	const struct plan_block *entry = &planner->plan->blocks[block];
+	struct planned_module *module = &planner->modules[entry->module];
+	size_t function = code_file_function_at(&module->code->file, entry->offset);
+	if (module->is_entered[function])
+		return;
+	module->is_entered[function] = true;
+	planner->entered = alloc_reserve(planner->entered, &planner->entered_capacity,
+	                                 planner->entered_count + 1, sizeof *planner->entered);
+	planner->entered[planner->entered_count++] =
+		(struct entered_function){ entry->module, function };
+}
+
 bool planner_retire(struct planner *planner, enum shim_watch watch, uint32_t block)
 {
 	struct plan *plan = planner->plan;
@@ -106,17 +120,7 @@ bool planner_retire(struct planner *planner, enum shim_watch watch, uint32_t blo
 		return false;
 	entry->retired |= (uint8_t)(1 << watch);
 	plan->retired[watch][plan->retired_count[watch]++] = block;
-
-	struct planned_module *module = &planner->modules[entry->module];
-	size_t function = code_file_function_at(&module->code->file, entry->offset);
-	if (!module->is_entered[function]) {
-		module->is_entered[function] = true;
-		planner->entered =
-			alloc_reserve(planner->entered, &planner->entered_capacity,
-		                      planner->entered_count + 1, sizeof *planner->entered);
-		planner->entered[planner->entered_count++] =
-			(struct entered_function){ entry->module, function };
-	}
+	planner_enter(planner, block);
 	return true;
 }
 

@@ -39,8 +39,11 @@ bool planner_has_blocks(const struct planner *planner);
 /* Whether a number from the target's process names a block of the plan. */
 bool planner_knows(const struct planner *planner, uint32_t block);
 
-/* Retires a known block for a watch. False if it was retired already. */
+/* Notes that a known block's function has been entered. */
+void planner_enter(struct planner *planner, uint32_t block);
+
+/* Also retires it for a watch. False if it was retired already. */
 bool planner_retire(struct planner *planner, enum shim_watch watch, uint32_t block);
 
-/* Adds the comparisons of each function in which a block has been retired. */
+/* Adds the comparisons of each function that has been entered. */
 void planner_add_comparisons(struct planner *planner);

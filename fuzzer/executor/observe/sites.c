@@ -107,7 +107,8 @@ static bool find_conditions(const struct lister *lister, uint32_t at, struct sit
 		const ZydisAccessedFlags *flags = next.decoded.cpu_flags;
 		if (condition_of(&next.decoded) != NO_CONDITION)
 			site->conditions[found++] = condition_of(&next.decoded);
-		else if (next.flow >= FLOW_CALL || (flags && (flags->modified | flags->undefined)))
+		else if (next.flow >= FLOW_CALL || (flags && (flags->modified | flags->undefined |
+		                                              flags->set_0 | flags->set_1)))
 			break;
 	}
 	return found > 0;
@@ -138,7 +139,10 @@ static bool describe_arithmetic(const struct lister *lister, const struct instru
 	*site = (struct site){
 		.width = (uint8_t)(operands[0].size / 8),
 		.is_constant = are_same || operands[1].type == ZYDIS_OPERAND_TYPE_IMMEDIATE,
-		.is_sum = mnemonic == ZYDIS_MNEMONIC_ADD,
+		.operation = masks                            ? SITE_ANDS
+		             : mnemonic == ZYDIS_MNEMONIC_ADD ? SITE_ADDS
+		             : mnemonic == ZYDIS_MNEMONIC_XOR ? SITE_XORS
+		                                              : SITE_SUBTRACTS,
 		.is_alone = are_same,
 	};
 	bool is_tested = find_conditions(lister, instruction_end(instruction), site);
@@ -171,23 +175,38 @@ static int compare_step(const void *offset, const void *step)
 	return (a > b) - (a < b);
 }
 
-/* A `switch` jumps through a table of distances from that table or, in a program with a fixed
- * address, of addresses. Whatever reads like one is taken for one. */
+/* False if the address is not in the code. */
+static bool mark_entry(const struct lister *lister, uint64_t address)
+{
+	if (address - lister->file->address >= lister->file->code.size)
+		return false;
+	uint32_t offset = (uint32_t)(address - lister->file->address);
+	struct step *step = bsearch(&offset, lister->listing->steps, lister->listing->count,
+	                            sizeof *step, compare_step);
+	if (step)
+		step->is_entry = true;
+	return true;
+}
+
+/* A `switch` or a computed `goto` jumps through a table of distances from that table, or of
+ * addresses. Whatever reads like one is taken for one. */
 static void mark_table(const struct lister *lister, uint64_t address, size_t entry_size)
 {
-	struct bytes table = code_file_constants_at(lister->file, address);
+	struct bytes table = code_file_data_at(lister->file, address);
 	for (size_t i = 0; i < MAX_TABLE_ENTRIES && (i + 1) * entry_size <= table.size; i++) {
 		int32_t entry;
 		memcpy(&entry, table.data + i * entry_size, sizeof entry);
-		uint64_t target = (uint64_t)entry + (entry_size == sizeof entry ? address : 0);
-		if (target - lister->file->address >= lister->file->code.size)
+		if (!mark_entry(lister,
+		                (uint64_t)entry + (entry_size == sizeof entry ? address : 0)))
 			return;
-		uint32_t offset = (uint32_t)(target - lister->file->address);
-		struct step *step = bsearch(&offset, lister->listing->steps, lister->listing->count,
-		                            sizeof *step, compare_step);
-		if (step)
-			step->is_entry = true;
 	}
+}
+
+static void mark_referred(const struct lister *lister, uint64_t address)
+{
+	mark_entry(lister, address);
+	mark_table(lister, address, sizeof(int32_t));
+	mark_table(lister, address, sizeof(uint64_t));
 }
 
 static void mark_tables(const struct lister *lister)
@@ -201,9 +220,11 @@ static void mark_tables(const struct lister *lister)
 		int64_t offset;
 		if (decoded->mnemonic == ZYDIS_MNEMONIC_LEA &&
 		    instruction_refers(&instruction, &offset))
-			mark_table(lister, file->address + (uint64_t)offset, sizeof(int32_t));
+			mark_referred(lister, file->address + (uint64_t)offset);
 		else if (decoded->raw.disp.size == 32 && decoded->raw.sib.scale == 3)
-			mark_table(lister, (uint64_t)decoded->raw.disp.value, sizeof(uint64_t));
+			mark_referred(lister, (uint64_t)decoded->raw.disp.value);
+		else if (decoded->mnemonic == ZYDIS_MNEMONIC_MOV && decoded->raw.imm[0].size >= 32)
+			mark_referred(lister, decoded->raw.imm[0].value.u);
 	}
 }
 
@@ -246,39 +267,44 @@ void sites_list(struct listing *listing, const struct code_module *module,
 		mark_tables(&lister);
 }
 
-static bool holds(uint8_t condition, uint64_t left, uint64_t right, size_t width)
+/* A bit for each enum condition that holds after the operation. */
+static unsigned conditions_after(const struct site *site, uint64_t left, uint64_t right)
 {
-	switch (condition) {
-	case IF_BELOW:
-		return left < right;
-	case IF_EQUAL:
-		return left == right;
-	case IF_NOT_ABOVE:
-		return left <= right;
-	case IF_NEGATIVE:
-		return width_signed(left - right, width) < 0;
-	case IF_LESS:
-		return width_signed(left, width) < width_signed(right, width);
-	case IF_NOT_GREATER:
-		return width_signed(left, width) <= width_signed(right, width);
-	default:
-		return false;
+	uint64_t mask = width_mask(site->width), sign = mask / 2 + 1;
+	uint64_t result = site->operation == SITE_ANDS ? left & right : left ^ right;
+	bool carry = false, overflow = false;
+	if (site->operation == SITE_SUBTRACTS) {
+		result = (left - right) & mask;
+		carry = left < right;
+		overflow = (left ^ right) & (left ^ result) & sign;
+	} else if (site->operation == SITE_ADDS) {
+		result = (left + right) & mask;
+		carry = result < left;
+		overflow = ~(left ^ right) & (left ^ result) & sign;
 	}
+	bool zero = result == 0, negative = result & sign, less = negative != overflow;
+	return (unsigned)(overflow << IF_OVERFLOW | carry << IF_BELOW | zero << IF_EQUAL |
+	                  (carry || zero) << IF_NOT_ABOVE | negative << IF_NEGATIVE |
+	                  !__builtin_parity((uint8_t)result) << IF_PARITY | less << IF_LESS |
+	                  (less || zero) << IF_NOT_GREATER);
 }
 
 struct comparison site_compare(const struct site *site, uint32_t number, const uint64_t *operands)
 {
 	uint64_t mask = width_mask(site->width);
-	uint64_t left = operands[0] & mask;
-	uint64_t right = site->is_alone ? 0 : (site->is_sum ? -operands[1] : operands[1]) & mask;
-	struct comparison comparison = { number, site->kind, site->width,
-		                         .is_constant = site->is_constant,
-		                         .operands = { left, right } };
-	if (site->kind == COMPARISON_MASK) {
-		left &= right;
+	uint64_t left = operands[0] & mask, right = operands[1] & mask;
+	unsigned holding = conditions_after(site, left, right);
+	if (site->is_alone)
 		right = 0;
-	}
-	comparison.outcome = (uint8_t)(holds(site->conditions[0], left, right, site->width) |
-	                               holds(site->conditions[1], left, right, site->width) << 1);
-	return comparison;
+	else if (site->operation == SITE_ADDS)
+		right = -right & mask;
+	return (struct comparison){
+		number,
+		site->kind,
+		site->width,
+		.outcome = (uint8_t)((holding >> site->conditions[0] & 1) |
+		                     (holding >> site->conditions[1] & 1) << 1),
+		.is_constant = site->is_constant,
+		.operands = { left, right },
+	};
 }

@@ -5,13 +5,20 @@
 #include "executor/observe/instruction.h"
 #include "forkserver/plan.h"
 
+enum site_operation {
+	SITE_SUBTRACTS,
+	SITE_ADDS, /* which compares one operand with minus the other */
+	SITE_ANDS,
+	SITE_XORS,
+};
+
 struct site {
 	uint8_t logged;        /* an enum plan_site_kind */
 	uint8_t kind;          /* an enum comparison_kind */
 	uint8_t width;         /* in bytes */
 	uint8_t conditions[2]; /* that the code goes on to test, as the processor numbers them */
+	uint8_t operation;     /* an enum site_operation */
 	bool is_constant;
-	bool is_sum;   /* it adds its operands, which compares one with minus the other */
 	bool is_alone; /* it tests one register, which compares that with 0 */
 };
 

@@ -1,8 +1,8 @@
 /* watcher.h: observe one executor's target.
  *
  * The executor's own servers have breakpoints on the blocks that no input has reached. The watcher
- * adds two more sets of servers, which give no verdicts: one has breakpoints on the blocks that no
- * valid input has reached, and one logs comparisons. */
+ * adds three lanes of servers, which give no verdicts: one has breakpoints on the blocks that no
+ * valid input has reached, one on those that watcher_reach asks about, and one logs comparisons. */
 #pragma once
 #include "base/observation.h"
 #include "executor/observe/logs.h"
@@ -26,18 +26,18 @@ bool watcher_attach(struct watcher *watcher, struct error *err);
 /* Plans the loaded modules and runs the empty input. Does nothing but say so if that fails. */
 bool watcher_start(struct watcher *watcher, struct error *err);
 
-/* Says why, as a clause, and observes no more. */
+/* Says why, as a clause, and observes no more. Nor do those who share the coverage. */
 void watcher_give_up(struct watcher *watcher, const char *reason);
 
 /* While it is suspended, the target runs as if it had never been observed. */
 void watcher_suspend(struct watcher *watcher, bool suspended);
 
-/* The ladder's runs from here on retire the blocks that they hit, and add them to watcher_hits.
- * Other runs of the ladder leave no mark. */
-void watcher_begin_batch(struct watcher *watcher);
+/* If it explores, the ladder's runs in the batch retire the blocks that they hit, and add them to
+ * watcher_hits. Other runs of the ladder leave no mark. */
+void watcher_begin_batch(struct watcher *watcher, bool explores);
 
-/* True if the batch loaded a module that was not observed yet, and should be run again. */
-bool watcher_end_batch(struct watcher *watcher, size_t count);
+/* True if the batch explored, and should be run again because the observed modules have changed. */
+bool watcher_end_batch(struct watcher *watcher);
 
 /* These are for the executor's users. Those that run inputs take at most RUN_MAX_BATCH, and return
  * false as executor_run does. An input that they cannot run ends in RUN_SKIPPED. */
@@ -58,6 +58,7 @@ bool watcher_reach(struct watcher *watcher, const struct bytes *inputs, size_t c
                    const uint32_t *blocks, size_t block_count, uint64_t *reached,
                    struct error *err);
 
-/* As struct observer's trace, but leaves it to the caller to judge how each run ended. */
+/* As struct observer's trace, but leaves it to the caller to judge how each run ended. Only
+ * functions that an explored or valid input has entered are sure to be logged. */
 bool watcher_trace(struct watcher *watcher, const struct bytes *inputs, size_t count,
                    struct observation *observations, struct trace *traces, struct error *err);
