@@ -122,6 +122,7 @@ struct shim_run {
 	struct shim_span log;          /* its hits, or its comparisons */
 	uint32_t log_before_complaint; /* the log's size at the first write to standard error, plus
 	                                  one */
+	uint32_t comparisons_made;     /* logged or not */
 	/* The rest is for an observed run in a process of its own. */
 	uint8_t kept_handlers; /* it exited with the shim's in place */
 	uint8_t is_abandoned;  /* by the shim, in any of its processes, so its ending is false */
@@ -204,7 +205,7 @@ struct shim_shared {
 
 _Static_assert(sizeof(struct shim_command) == 16, "a change needs a new protocol version");
 _Static_assert(sizeof(struct shim_reply) == 8, "a change needs a new protocol version");
-_Static_assert(sizeof(struct shim_run) == 56, "a change needs a new protocol version");
+_Static_assert(sizeof(struct shim_run) == 60, "a change needs a new protocol version");
 _Static_assert(sizeof(struct shim_setup) == 4168, "a change needs a new protocol version");
 _Static_assert(SHIM_TEXT_ENTRIES * sizeof(struct shim_comparison) >= 2 * SHIM_MAX_OPERAND_BYTES,
                "both strings must fit");

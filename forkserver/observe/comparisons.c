@@ -195,6 +195,7 @@ void comparisons_log(const struct pushed_operands *pushed)
 {
 	if (is_stack_guard(pushed->left))
 		return;
+	run->comparisons_made++;
 	if (to_skip > 0) {
 		to_skip--;
 		return;

@@ -48,6 +48,7 @@ struct trace {
 	const struct comparison *comparisons;
 	size_t count;
 	size_t before_complaint; /* how many came before the first write to standard error */
+	size_t work;             /* how many were made in all, which stands in for the run's time */
 	enum {
 		TRACE_ACCEPTED,
 		TRACE_REJECTED,

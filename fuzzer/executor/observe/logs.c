@@ -76,7 +76,7 @@ void trace_log_add(struct trace_log *log, const struct planner *planner,
 	size_t quiet_entries =
 		run->log_before_complaint ? run->log_before_complaint - 1 : span.size;
 	struct comparison *comparisons = &log->comparisons[log->comparison_count];
-	struct trace trace = { comparisons, .count = 0 };
+	struct trace trace = { comparisons, .work = run->comparisons_made };
 	for (size_t i = 0; i < span.size && entries[i].site < trampolines->site_count; i++) {
 		const struct site *site = &trampolines->sites[entries[i].site];
 		trace.before_complaint += i < quiet_entries;
