@@ -47,7 +47,8 @@ enum plan_site_kind {
 	PLAN_SITE_CXX_STRING, /* a std::string, and a C string */
 };
 
-/* Replaces some instructions by a way into a trampoline, which logs and then does their work. */
+/* Replaces some instructions by a way into a trampoline, which logs and then does their work.
+ * The trampoline ends in the bytes that were replaced, so that they can be put back. */
 struct plan_patch {
 	uint32_t offset; /* from code_start */
 	uint16_t module;

@@ -4,7 +4,7 @@
 
 #include "forkserver/observe/breakpoints.h"
 #include "forkserver/shim.h"
-#include "forkserver/snapshot/gate.h"
+#include "forkserver/snapshot/worker.h"
 
 enum {
 	OP_CALL = 0xe8,
@@ -13,7 +13,14 @@ enum {
 	ARENA_STEP_BYTES = 64 << 20,
 	ARENA_REACH_BYTES = 1 << 30,
 	DETOUR_SLOTS = 16 << 10,
-	VISIT_BITS = 10,
+	VISIT_BITS = 16,
+	/* A site that is visited more often than this, and than the input explains, is in a flood.
+	 */
+	FLOOD_VISITS = 1200,
+	FLOOD_VISITS_PER_BYTE = 4,
+	MAX_LIFTED = 64,
+	RUNS_WHILE_LIFTED = 2048,
+	CUT_STATUS = 255,
 	MAX_ARENAS = 8,
 };
 
@@ -35,6 +42,10 @@ static uint32_t to_skip;
 /* For each site, the number of the run that last came by, above how often it did. */
 static uint32_t visits[PLAN_MAX_SITES];
 static uint32_t no_visits;
+
+/* Patches that have been taken out for a while. */
+static const struct plan_patch *lifted[MAX_LIFTED];
+static size_t lifted_count;
 
 static bool is_near(const uint8_t *arena, const uint8_t *code)
 {
@@ -150,6 +161,45 @@ void comparisons_catch_up(void)
 	protect_arenas(PROT_READ | PROT_EXEC);
 }
 
+/* Takes out the patch whose trampoline holds this address. That trampoline still ends as usual. */
+static void lift_patch(const uint8_t *address)
+{
+	const uint8_t *arena = arena_near(address);
+	const struct plan_patch *patch = plan->patches;
+	for (size_t count = patches_seen; count > 1; count -= count / 2)
+		patch += arena + patch[count / 2].code_offset <= address ? count / 2 : 0;
+	const struct module *module = &modules[patch->module];
+	if (lifted_count < MAX_LIFTED && module->code &&
+	    code_write(module->code + patch->offset,
+	               plan->code + patch->code_offset + patch->code_size - patch->size,
+	               patch->size))
+		lifted[lifted_count++] = patch;
+}
+
+static void replace_lifted(void)
+{
+	for (; lifted_count > 0; lifted_count--) {
+		const struct plan_patch *patch = lifted[lifted_count - 1];
+		struct module *module = &modules[patch->module];
+		if (module_open(module))
+			divert(patch, module->code + patch->offset,
+			       arena_near(module->code) + patch->code_offset +
+			               PLAN_TRAMPOLINE_ENTRY);
+	}
+	modules_close();
+}
+
+/* After a complaint, a long loop is the target trying to recover, and the rest of the run is of
+ * little use. Any other is let run at full speed. */
+static void stem_flood(const struct pushed_operands *pushed)
+{
+	if (shim_shared->setup.role != SHIM_ROLE_PERSISTENT)
+		return;
+	if (run->log_before_complaint)
+		worker_exit_run(CUT_STATUS);
+	lift_patch((const uint8_t *)pushed->return_address);
+}
+
 void comparisons_start_run(struct shim_run *starting)
 {
 	run = starting;
@@ -157,6 +207,8 @@ void comparisons_start_run(struct shim_run *starting)
 	no_visits += 1 << VISIT_BITS;
 	if (no_visits == 0)
 		memset(visits, 0, sizeof visits);
+	if ((no_visits >> VISIT_BITS) % RUNS_WHILE_LIFTED == 0)
+		replace_lifted();
 }
 
 static uint16_t copy_operand(uint8_t *to, const uint8_t *from, size_t limit, bool ends_at_nul)
@@ -203,10 +255,12 @@ void comparisons_log(const struct pushed_operands *pushed)
 	uint32_t site = pushed->site % PLAN_MAX_SITES;
 	uint32_t visit = visits[site] > no_visits ? visits[site] : no_visits;
 	size_t size = run->log.size;
-	if (visit - no_visits >= SHIM_MAX_VISITS ||
-	    size + SHIM_TEXT_ENTRIES >= SHIM_MAX_COMPARISONS)
+	size_t count = visit - no_visits;
+	visits[site] = visit + (count < (1 << VISIT_BITS) - 1);
+	if (count == FLOOD_VISITS + (size_t)run->input.size * FLOOD_VISITS_PER_BYTE)
+		stem_flood(pushed);
+	if (count >= SHIM_MAX_VISITS || size + SHIM_TEXT_ENTRIES >= SHIM_MAX_COMPARISONS)
 		return;
-	visits[site] = visit + 1;
 
 	struct shim_comparison *entry = &shim_shared->observer.comparisons[run->log.offset + size];
 	*entry = (struct shim_comparison){ site, .operands = { pushed->left, pushed->right } };

@@ -160,6 +160,7 @@ static void write_window(struct writer *writer, const struct step *first, const 
 	}
 	if (last->flow != FLOW_CALL && last->flow < FLOW_JUMP)
 		emit_jump(writer, end);
+	emit(writer, writer->source.data + first->offset, end - first->offset);
 }
 
 /* Widens the window from *first to *last, forwards if it can, but not before `floor`. */
