@@ -52,11 +52,12 @@ enum plan_site_kind {
 struct plan_patch {
 	uint32_t offset; /* from code_start */
 	uint16_t module;
-	uint8_t size; /* with no room for a jump, the way in is a breakpoint */
+	uint8_t size; /* with no room for a jump, the way in is a hop or else a breakpoint */
 	uint8_t is_call;
 	uint32_t code_offset;
 	uint16_t code_size;
-	uint16_t fixup_count;
+	uint8_t fixup_count;
+	int8_t hop; /* if not 0, the distance to room for a jump, which an earlier patch has left */
 	/* Where the trampoline has 32-bit distances, written as if it stood at code_start. */
 	uint16_t fixups[PLAN_MAX_FIXUPS];
 };

@@ -9,6 +9,8 @@
 enum {
 	OP_CALL = 0xe8,
 	OP_JUMP = 0xe9,
+	OP_SHORT_JUMP = 0xeb,
+	SHORT_JUMP_BYTES = 2,
 	OP_NOP = 0x90,
 	ARENA_STEP_BYTES = 64 << 20,
 	ARENA_REACH_BYTES = 1 << 30,
@@ -104,15 +106,25 @@ static void add_to_distance(uint8_t *at, ptrdiff_t amount)
 	memcpy(at, &distance, sizeof distance);
 }
 
+static void write_jump(uint8_t *at, uint8_t opcode, const uint8_t *to)
+{
+	memset(at, 0, PLAN_JUMP_BYTES);
+	at[0] = opcode;
+	add_to_distance(at + 1, to - (at + PLAN_JUMP_BYTES));
+}
+
 static void divert(const struct plan_patch *patch, uint8_t *at, const uint8_t *entry)
 {
 	if (patch->size >= PLAN_JUMP_BYTES) {
 		/* A call stays last, so that it returns where the unwind tables expect. */
 		uint8_t *jump = patch->is_call ? at + patch->size - PLAN_JUMP_BYTES : at;
 		memset(at, patch->is_call ? OP_NOP : BREAKPOINT, patch->size);
-		memset(jump, 0, PLAN_JUMP_BYTES);
-		jump[0] = patch->is_call ? OP_CALL : OP_JUMP;
-		add_to_distance(jump + 1, entry - (jump + PLAN_JUMP_BYTES));
+		write_jump(jump, patch->is_call ? OP_CALL : OP_JUMP, entry);
+	} else if (patch->hop &&
+	           !code_is_replaced(at + patch->hop - PLAN_JUMP_BYTES, 2 * PLAN_JUMP_BYTES)) {
+		write_jump(at + patch->hop, OP_JUMP, entry);
+		at[0] = OP_SHORT_JUMP;
+		at[1] = (uint8_t)(patch->hop - SHORT_JUMP_BYTES);
 	} else if (detour_count < DETOUR_SLOTS / 2) {
 		struct detour *detour = detour_slot((uintptr_t)at);
 		detour_count += !detour->from;

@@ -29,6 +29,7 @@ struct step {
 	enum flow flow;
 	bool is_entry;   /* control may come here from elsewhere than the step before */
 	bool is_movable; /* to a trampoline */
+	bool is_taken;   /* by one */
 	bool is_site;
 	struct site site;
 };

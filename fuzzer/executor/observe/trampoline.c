@@ -11,6 +11,7 @@ enum {
 	RED_ZONE_BYTES = 128,
 	MAX_TRAMPOLINE_BYTES = 512,
 	MAX_SITES_IN_WINDOW = PLAN_JUMP_BYTES,
+	HOP_REACH_BYTES = 100, /* a short jump reaches 127, and a window may grow backwards */
 	OP_PUSH_RAX = 0x50,
 	OP_JUMP = 0xe9,
 };
@@ -18,6 +19,8 @@ enum {
 struct writer {
 	ZydisDecoder decoder;
 	struct trampolines *trampolines;
+	struct plan *plan;
+	uint16_t module;
 	struct bytes source;
 	struct plan_patch patch;
 	uint8_t code[MAX_TRAMPOLINE_BYTES];
@@ -163,19 +166,88 @@ static void write_window(struct writer *writer, const struct step *first, const 
 	emit(writer, writer->source.data + first->offset, end - first->offset);
 }
 
-/* Widens the window from *first to *last, forwards if it can, but not before `floor`. */
-static void widen(const struct listing *listing, size_t floor, size_t *first, size_t *last)
+/* Steps from first to last. */
+struct window {
+	size_t first;
+	size_t last;
+};
+
+static size_t size_of(const struct listing *listing, struct window window)
 {
 	const struct step *steps = listing->steps;
-	while (steps[*last].offset + steps[*last].size - steps[*first].offset < PLAN_JUMP_BYTES) {
-		if (*last + 1 < listing->count && !steps[*last + 1].is_entry &&
-		    steps[*last + 1].is_movable)
-			++*last;
-		else if (*first > floor && !steps[*first].is_entry && steps[*first - 1].is_movable)
-			--*first;
+	return steps[window.last].offset + steps[window.last].size - steps[window.first].offset;
+}
+
+static bool is_free(const struct step *step)
+{
+	return step->is_movable && !step->is_taken;
+}
+
+/* Grows a window from one step until it has that size, forwards if it can. It may fall short. */
+static struct window widen(const struct listing *listing, size_t at, size_t size)
+{
+	const struct step *steps = listing->steps;
+	struct window window = { at, at };
+	while (size_of(listing, window) < size) {
+		if (window.last + 1 < listing->count && !steps[window.last + 1].is_entry &&
+		    is_free(&steps[window.last + 1]))
+			window.last++;
+		else if (window.first > 0 && !steps[window.first].is_entry &&
+		         is_free(&steps[window.first - 1]))
+			window.first--;
 		else
-			return;
+			break;
 	}
+	return window;
+}
+
+/* False if there is no room, or the window cannot be written. */
+static bool add_patch(struct writer *writer, struct window window, int8_t hop)
+{
+	struct trampolines *trampolines = writer->trampolines;
+	struct step *steps = trampolines->listing.steps;
+	if (trampolines->site_count + MAX_SITES_IN_WINDOW > PLAN_MAX_SITES ||
+	    writer->plan->patch_count == PLAN_MAX_SITES ||
+	    trampolines->code_used + MAX_TRAMPOLINE_BYTES > PLAN_CODE_BYTES)
+		return false;
+	write_window(writer, &steps[window.first], &steps[window.last]);
+	if (writer->failed)
+		return false;
+	for (size_t i = window.first; i <= window.last; i++)
+		steps[i].is_taken = true;
+	writer->patch.module = writer->module;
+	writer->patch.hop = hop;
+	writer->patch.code_offset = (uint32_t)trampolines->code_used;
+	memcpy(writer->plan->code + trampolines->code_used, writer->code, writer->patch.code_size);
+	trampolines->code_used += writer->patch.code_size;
+	writer->plan->patches[writer->plan->patch_count++] = writer->patch;
+	return true;
+}
+
+/* Makes room for a jump within a short jump's reach of the window, by moving a stretch of code that
+ * has no site and is long enough for two jumps. Returns the distance from the window, or 0. */
+static int8_t make_hop(struct writer *writer, struct window short_window)
+{
+	const struct listing *listing = &writer->trampolines->listing;
+	const struct step *steps = listing->steps;
+	size_t at = short_window.first;
+	while (at > 0 && steps[short_window.first].offset - steps[at - 1].offset < HOP_REACH_BYTES)
+		at--;
+	for (; at < listing->count &&
+	       steps[at].offset < steps[short_window.first].offset + HOP_REACH_BYTES;
+	     at++) {
+		struct window host = widen(listing, at, 2 * PLAN_JUMP_BYTES);
+		bool has_site = false;
+		for (size_t i = host.first; i <= host.last; i++)
+			has_site |= steps[i].is_site;
+		bool overlaps = host.first <= short_window.last && short_window.first <= host.last;
+		int64_t hop = (int64_t)steps[host.first].offset + PLAN_JUMP_BYTES -
+		              steps[short_window.first].offset;
+		if (is_free(&steps[at]) && !has_site && !overlaps &&
+		    size_of(listing, host) >= 2 * PLAN_JUMP_BYTES && add_patch(writer, host, 0))
+			return (int8_t)hop;
+	}
+	return 0;
 }
 
 void trampolines_add(struct trampolines *trampolines, struct plan *plan,
@@ -183,26 +255,19 @@ void trampolines_add(struct trampolines *trampolines, struct plan *plan,
                      const struct code_function *function)
 {
 	const struct listing *listing = &trampolines->listing;
-	struct writer writer = { instruction_decoder(false), trampolines, module->file.code,
-		                 .failed = false };
+	struct writer writer = { instruction_decoder(false), trampolines,    plan, index,
+		                 module->file.code,          .failed = false };
 	sites_list(&trampolines->listing, module, function);
-	for (size_t at = 0, floor = 0; at < listing->count; at = size_max(at + 1, floor)) {
-		if (!listing->steps[at].is_site)
-			continue;
-		if (trampolines->site_count + MAX_SITES_IN_WINDOW > PLAN_MAX_SITES ||
-		    trampolines->code_used + MAX_TRAMPOLINE_BYTES > PLAN_CODE_BYTES)
-			return;
-		size_t first = at, last = at;
-		widen(listing, floor, &first, &last);
-		write_window(&writer, &listing->steps[first], &listing->steps[last]);
-		if (writer.failed)
-			continue;
-		floor = last + 1;
-		writer.patch.module = index;
-		writer.patch.code_offset = (uint32_t)trampolines->code_used;
-		memcpy(plan->code + trampolines->code_used, writer.code, writer.patch.code_size);
-		trampolines->code_used += writer.patch.code_size;
-		plan->patches[plan->patch_count++] = writer.patch;
+	/* Windows that hold a jump come first, so that no hop takes their room. */
+	for (int is_short = 0; is_short <= 1; is_short++) {
+		for (size_t at = 0; at < listing->count; at++) {
+			if (!listing->steps[at].is_site || listing->steps[at].is_taken)
+				continue;
+			struct window window = widen(listing, at, PLAN_JUMP_BYTES);
+			if ((size_of(listing, window) < PLAN_JUMP_BYTES) == is_short)
+				add_patch(&writer, window,
+				          is_short ? make_hop(&writer, window) : 0);
+		}
 	}
 }
 
