@@ -21,6 +21,7 @@ enum {
 const struct plan *plan;
 struct module modules[PLAN_MAX_MODULES];
 
+static long key; /* negative if there is none; 0 until one has been asked for */
 static size_t open_count;
 static bool run_has_scanned;
 
@@ -47,11 +48,34 @@ static void module_report(const struct module *module, enum shim_trouble trouble
 	shim_shared->observer.troubled_module = module->index;
 }
 
+static void unlock_key(bool unlocked)
+{
+	uint32_t rights, locked = (uint32_t)PKEY_DISABLE_ACCESS << 2 * key;
+	__asm__ volatile("rdpkru" : "=a"(rights) : "c"(0) : "rdx");
+	rights = unlocked ? rights & ~locked : rights | locked;
+	__asm__ volatile("wrpkru" : : "a"(rights), "c"(0), "d"(0) : "memory");
+}
+
+/* Not where data shares a page with the code. */
+static bool give_key(const struct module *module)
+{
+	const struct plan_module *planned = module->planned;
+	if (key == 0)
+		key = sys(SYS_pkey_alloc, 0, PKEY_DISABLE_ACCESS);
+	return key > 0 && planned->pure_start <= planned->code_start &&
+	       planned->pure_end >= planned->code_end &&
+	       sys(SYS_pkey_mprotect, address_of(module, planned->pure_start),
+	           planned->pure_end - planned->pure_start, PROT_ALL, key) == 0;
+}
+
 bool module_open(struct module *module)
 {
 	if (!module->code || module->is_open)
 		return module->is_open;
-	module->is_open = protect((uintptr_t)module->code,
+	if (module->is_keyed)
+		unlock_key(true);
+	module->is_open = module->is_keyed ||
+	                  protect((uintptr_t)module->code,
 	                          address_of(module, module->planned->code_end), PROT_ALL);
 	open_count += module->is_open;
 	if (!module->is_open)
@@ -65,10 +89,14 @@ void modules_close(void)
 		if (!module->is_open)
 			continue;
 		const struct plan_module *planned = module->planned;
-		protect((uintptr_t)module->code, address_of(module, planned->code_end),
-		        PROT_READ | PROT_EXEC);
-		protect(address_of(module, planned->pure_start),
-		        address_of(module, planned->pure_end), PROT_EXEC);
+		if (module->is_keyed) {
+			unlock_key(false);
+		} else {
+			protect((uintptr_t)module->code, address_of(module, planned->code_end),
+			        PROT_READ | PROT_EXEC);
+			protect(address_of(module, planned->pure_start),
+			        address_of(module, planned->pure_end), PROT_EXEC);
+		}
 		module->is_open = false;
 		open_count--;
 	}
@@ -93,6 +121,12 @@ bool code_write(uint8_t *at, const void *bytes, size_t size)
 	uintptr_t start = (uintptr_t)at;
 	const struct module *module = module_at(start);
 	bool is_open = module && module->is_open;
+	if (module && module->is_keyed) {
+		unlock_key(true);
+		memcpy(at, bytes, size);
+		unlock_key(open_count > 0);
+		return true;
+	}
 	bool is_pure = module && start >= address_of(module, module->planned->pure_start) &&
 	               start + size <= address_of(module, module->planned->pure_end);
 	if (!is_open && !protect(start, start + size, PROT_ALL))
@@ -168,6 +202,7 @@ static void adopt(struct module *module, uint8_t *code, bool in_run,
 		return;
 	}
 	module->code = code;
+	module->is_keyed = false;
 	enum shim_trouble trouble = module_open(module) ? prepare(module) : SHIM_TROUBLE_FORBIDDEN;
 	modules_close();
 	if (trouble) {
@@ -175,6 +210,8 @@ static void adopt(struct module *module, uint8_t *code, bool in_run,
 		protect((uintptr_t)code, address_of(module, module->planned->code_end),
 		        PROT_READ | PROT_EXEC);
 		module->code = NULL;
+	} else {
+		module->is_keyed = give_key(module);
 	}
 	if (!in_run)
 		module->code_at_start = module->code;
@@ -202,8 +239,14 @@ void modules_scan(bool in_run, enum shim_trouble (*prepare)(struct module *modul
 
 void modules_forget_those_of_run(void)
 {
-	for (size_t i = 0; run_has_scanned && i < plan->module_count; i++)
-		modules[i].code = modules[i].code_at_start;
+	for (size_t i = 0; run_has_scanned && i < plan->module_count; i++) {
+		struct module *module = &modules[i];
+		bool was_moved = module->code != module->code_at_start;
+		module->code = module->code_at_start;
+		/* The restore has brought back its pages, but not their key. */
+		if (was_moved && module->code)
+			module->is_keyed = give_key(module);
+	}
 	run_has_scanned = false;
 }
 

@@ -1,7 +1,8 @@
 /* modules.h: where the plan's modules lie in this process, and how their code is changed.
  *
  * Code is writable only while the shim changes it. Otherwise it is execute-only, which a processor
- * with protection keys enforces: a target that would read a breakpoint faults instead. */
+ * with protection keys enforces: a target that would read a breakpoint faults instead. Such a key
+ * also lets the shim in with no system call. */
 #pragma once
 #include <stdbool.h>
 #include <stddef.h>
@@ -15,6 +16,7 @@ struct module {
 	uint16_t index;
 	uint8_t *code; /* where code_start is; NULL unless it is loaded and observed */
 	bool is_open;
+	bool is_keyed;          /* its pages are writable, and only the key guards them */
 	uint8_t *code_at_start; /* of a run, which may load and unload modules */
 };
 

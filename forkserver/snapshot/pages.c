@@ -6,6 +6,7 @@
 #include <sys/resource.h>
 
 #include "forkserver/inspect.h"
+#include "forkserver/observe/modules.h"
 #include "forkserver/shim.h"
 #include "forkserver/snapshot/gate.h"
 
@@ -131,12 +132,24 @@ static bool detect_avx2(void)
 	       __get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx) && (ebx & bit_AVX2);
 }
 
+/* A restore is not to undo the changes that the shim makes there. */
+static void pass_over_observed_code(void)
+{
+	for (size_t i = 0; i < inventory.region_count; i++) {
+		struct region *region = &inventory.regions[i];
+		if ((region->protection & PROT_WRITE) &&
+		    module_within(region->start, region->end - region->start))
+			region->protection = PROT_EXEC;
+	}
+}
+
 bool pages_protect(uintptr_t stack_pointer)
 {
 	has_avx2 = detect_avx2();
 	reserve_stack(stack_pointer);
 	if (inspect_regions() != SHIM_REFUSAL_NONE)
 		return false;
+	pass_over_observed_code();
 	/* Mapped after the inventory, which so leaves them out. */
 	open_pages = shim_map(MAX_OPEN_PAGES * sizeof *open_pages, -1);
 	copies = shim_map((size_t)MAX_OPEN_PAGES * PAGE_BYTES, -1);
