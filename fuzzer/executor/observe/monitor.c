@@ -46,7 +46,7 @@ static void forget_recent_runs(struct monitor *monitor)
 void monitor_count_run(struct monitor *monitor, const struct server *server,
                        const struct shim_run *run)
 {
-	if (server->watch != SHIM_WATCH_ANY)
+	if (server->watch != SHIM_WATCH_ANY || !monitor->ladder->is_observed)
 		return;
 	monitor->runs++;
 	monitor->recent_runs++;
