@@ -170,6 +170,11 @@ static bool drop_capabilities(const struct confinement_options *options)
 	if (options->allow_network)
 		kept |= 1 << CAP_NET_BIND_SERVICE | 1 << CAP_NET_RAW;
 	sets[0].permitted &= kept;
+	/* An exec by root would otherwise count as a gain of rights, and the kernel would turn the
+	 * randomising of addresses back on. Other users are refused this, and do not need it. */
+	for (unsigned bit = 0; bit < 64; bit++)
+		if (!((uint64_t)sets[0].permitted >> bit & 1))
+			prctl(PR_CAPBSET_DROP, bit, 0, 0, 0);
 	sets[0].effective &= kept;
 	sets[0].inheritable &= kept;
 	sets[1] = (struct __user_cap_data_struct){ 0 };

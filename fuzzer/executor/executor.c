@@ -144,6 +144,14 @@ static void fill_standard_descriptors(void)
 	close_if_open(&fd);
 }
 
+static uint64_t scratch_seed(const struct executor_options *options)
+{
+	uint64_t seed = options->seed;
+	for (char *const *argument = options->argv; *argument; argument++)
+		seed = bytes_hash(bytes_of_string(*argument), seed);
+	return seed;
+}
+
 static bool set_up(struct executor *executor, struct error *err)
 {
 	const struct executor_options *options = &executor->options;
@@ -157,7 +165,7 @@ static bool set_up(struct executor *executor, struct error *err)
 		            writable);
 	fill_standard_descriptors();
 	if (!scratch_init(&launch->scratch, target_route(options) == INPUT_BY_PATH,
-	                  options->extension, err) ||
+	                  options->extension, scratch_seed(options), err) ||
 	    !target_init(&launch->target, options, &launch->scratch, err))
 		return false;
 	confinement_init(&launch->confinement, options, launch->scratch.work);

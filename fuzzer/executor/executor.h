@@ -40,6 +40,9 @@ struct executor_options {
 	uint32_t timeout_ms; /* for one run; 0 is 1,000 */
 	struct confinement_options confinement;
 	struct coverage *coverage; /* if not NULL, the target can be observed, for this */
+	/* With argv, picks the scratch folder's name. Targets compare that, so it shows in traces.
+	 */
+	uint64_t seed;
 	/* Told, a line at a time, of limits that cannot be applied and of each step down. */
 	void (*notice)(void *context, const char *line);
 	void *notice_context;

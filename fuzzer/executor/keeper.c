@@ -265,6 +265,7 @@ void keeper_run(const struct keeper_setup *setup)
 	/* So that nothing opened later lands where the target's streams go. */
 	for (int fd = 0; fd <= STDERR_FILENO; fd++)
 		open("/dev/null", O_RDWR | O_CLOEXEC);
+	int scratch_fd = scratch_hold(&launch->scratch);
 
 	struct keeper keeper = {
 		.setup = *setup,
@@ -282,6 +283,6 @@ void keeper_run(const struct keeper_setup *setup)
 			run_target(&keeper, command == KEEPER_START_TRACED);
 	}
 	if (keeper.orphaned)
-		scratch_remove(AT_FDCWD, launch->scratch.root);
+		scratch_remove_held(&launch->scratch, scratch_fd);
 	_exit(EXIT_SUCCESS);
 }

@@ -3,11 +3,12 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <stdlib.h>
-#include <sys/random.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/rng.h"
 
 enum {
 	MAX_LINKS = 1000,
@@ -57,14 +58,13 @@ static const char *temporary_directory(void)
 }
 
 /* Targets echo this path, so it has no digits to be taken for a position. */
-static bool make_root(struct scratch *scratch, struct error *err)
+static bool make_root(struct scratch *scratch, uint64_t seed, struct error *err)
 {
+	struct rng rng = { seed };
 	for (;;) {
 		uint8_t letters[NAME_LETTERS + 1] = { 0 };
-		if (getrandom(letters, NAME_LETTERS, 0) != NAME_LETTERS)
-			return fail_errno(err, "cannot name the scratch folder");
 		for (size_t i = 0; i < NAME_LETTERS; i++)
-			letters[i] = (uint8_t)('a' + letters[i] % 26);
+			letters[i] = (uint8_t)('a' + rng_below(&rng, 26));
 		char *root = alloc_format("%s/bfuzz-%s", temporary_directory(), letters);
 		if (mkdir(root, FOLDER_MODE) == 0) {
 			scratch->root = root;
@@ -149,13 +149,13 @@ static bool tidy(struct scratch *scratch, struct error *err)
 	       fail_errno(err, "cannot use the scratch folder %s", scratch->work);
 }
 
-bool scratch_init(struct scratch *scratch, bool input_by_path, const char *extension,
+bool scratch_init(struct scratch *scratch, bool input_by_path, const char *extension, uint64_t seed,
                   struct error *err)
 {
 	*scratch = (struct scratch){ .work_fd = -1, .input_fd = -1 };
 	if (extension && strchr(extension, '/'))
 		return fail(err, "the input file's extension cannot hold a slash");
-	if (!make_root(scratch, err))
+	if (!make_root(scratch, seed, err))
 		return false;
 	scratch->work = alloc_format("%s/work", scratch->root);
 	scratch->input_path =
@@ -166,6 +166,20 @@ bool scratch_init(struct scratch *scratch, bool input_by_path, const char *exten
 		return fail_errno(err, "cannot make the scratch folder %s", scratch->work);
 	list_links(scratch);
 	return tidy(scratch, err);
+}
+
+int scratch_hold(const struct scratch *scratch)
+{
+	return open(scratch->root, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+}
+
+void scratch_remove_held(const struct scratch *scratch, int held_fd)
+{
+	struct stat held, named;
+	flock(held_fd, LOCK_EX);
+	if (fstat(held_fd, &held) == 0 && lstat(scratch->root, &named) == 0 &&
+	    held.st_ino == named.st_ino)
+		scratch_remove(AT_FDCWD, scratch->root);
 }
 
 void scratch_finish(struct scratch *scratch)

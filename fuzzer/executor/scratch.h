@@ -18,12 +18,18 @@ struct scratch {
 	unsigned input_generation; /* grows when the input file has to be made anew */
 };
 
-/* On failure, scratch_finish must still be called. */
-bool scratch_init(struct scratch *scratch, bool input_by_path, const char *extension,
+/* The folder gets the first free one of the names that the seed gives. On failure, scratch_finish
+ * must still be called. */
+bool scratch_init(struct scratch *scratch, bool input_by_path, const char *extension, uint64_t seed,
                   struct error *err);
 
 /* Removes the folder. */
 void scratch_finish(struct scratch *scratch);
+
+/* For processes that may outlive the owner. The second removes the folder that the first has
+ * opened, unless another has done so: a new campaign may have taken the name since. */
+int scratch_hold(const struct scratch *scratch);
+void scratch_remove_held(const struct scratch *scratch, int held_fd);
 
 /* Whether the target has added or removed an entry since the last scratch_prepare. */
 bool scratch_was_changed(const struct scratch *scratch);
