@@ -1,5 +1,6 @@
 executor_test_sources = files(
-  'rig.c', 'test_auditing.c', 'test_confinement.c', 'test_exactness.c', 'test_fallback.c',
+  'observed.c', 'rig.c', 'test_auditing.c', 'test_blocks.c', 'test_comparisons.c',
+  'test_confinement.c', 'test_decoding.c', 'test_exactness.c', 'test_fallback.c', 'test_meddling.c',
   'test_old_kernels.c', 'test_survival.c',
 )
 system_tests += {

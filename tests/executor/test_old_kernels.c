@@ -5,7 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "tests/executor/rig.h"
+#include "tests/executor/observed.h"
 
 static void refuse(int call, int error, unsigned comparisons, struct scmp_arg_cmp comparison)
 {
@@ -25,6 +25,25 @@ Test(old_kernels, without_syscall_dispatch_the_target_is_forked_before_main)
 		.chosen = EXECUTOR_FORK,
 		.reason = "forked before main",
 	});
+}
+
+Test(old_kernels, without_a_protection_key_code_is_opened_page_by_page)
+{
+	refuse(SCMP_SYS(pkey_alloc), ENOSPC, 0, SCMP_A0(SCMP_CMP_EQ, 0));
+	for (enum executor_kind kind = FASTEST; kind < EXECUTOR_SPAWN; kind++) {
+		struct observed observed;
+		observed_init(&observed,
+		              (struct executor_options){ COMMAND(hazard("meddler"), "", ""),
+		                                         .kind = kind },
+		              NULL);
+		expect_status(observed.executor, "!l", 0);
+		explore_exactly(observed.executor, LIST("!w", "!l"));
+		cr_assert_eq(
+			inputs_that_hit(observed.watcher, observed_block(&observed, "latecomer")),
+			2);
+		cr_assert_gt(trace_exactly(&observed, "!l").count, 0);
+		observed_finish(&observed);
+	}
 }
 
 Test(old_kernels, without_landlock_the_user_is_told_and_kill_is_refused)

@@ -8,6 +8,7 @@
 
 #include "base/rng.h"
 #include "executor/confine.h"
+#include "executor/observe/watcher.h"
 #include "tests/executor/rig.h"
 
 static struct executor *open_unruly(enum executor_kind kind)
@@ -120,15 +121,30 @@ Test(survival, an_interruption_ends_the_wait)
 	}
 }
 
+static bool start_lanes(struct executor *executor)
+{
+	struct watcher *watcher = executor_watcher(executor);
+	struct bytes input = bytes_of_string("()");
+	struct observation seen;
+	struct trace trace;
+	struct error err;
+	return executor_observe(executor, &err) &&
+	       (!watcher_is_active(watcher) ||
+	        watcher_trace(watcher, &input, 1, &seen, &trace, &err));
+}
+
 static _Noreturn void control_until_killed(const char *program, enum executor_kind kind,
-                                           const char *text, int ready_fd)
+                                           bool observes, const char *text, int ready_fd)
 {
 	struct error err;
-	struct executor_options options = { .argv = COMMAND(program), .kind = kind };
+	const struct bytes_list no_names = { 0 };
+	struct executor_options options = { COMMAND(program), .kind = kind,
+		                            .coverage =
+		                                    observes ? coverage_create(&no_names) : NULL };
 	struct executor *executor = executor_create(&options, &err);
 	struct bytes input = bytes_of_string(text);
 	struct observation seen;
-	if (executor && write(ready_fd, "", 1) == 1)
+	if (executor && (!observes || start_lanes(executor)) && write(ready_fd, "", 1) == 1)
 		while (executor_run(executor, &input, 1, RUN_PLAIN, &seen, &err))
 			;
 	_exit(1);
@@ -151,7 +167,7 @@ Test(survival, nothing_outlives_a_killed_controller, .timeout = 50)
 		if (controller == 0)
 			control_until_killed(program,
 			                     FASTEST + round % (EXECUTOR_SPAWN - FASTEST + 1),
-			                     texts[round % 5], ready[1]);
+			                     round % 2, texts[round % 5], ready[1]);
 		char byte;
 		close(ready[1]);
 		cr_assert_eq(read(ready[0], &byte, 1), 1);

@@ -46,3 +46,41 @@ endif
 
 # Built only so that the linter knows how to read it.
 static_library('overflow', 'overflow.c', build_by_default: false)
+
+# Only x86-64 is observed, and some of these hold its instructions.
+if host_machine.cpu_family() != 'x86_64'
+  subdir_done()
+endif
+plugin = shared_library('plugin', 'plugin.c', override_options: plain)
+libdl = cc.find_library('dl', required: false)
+executable('meddler', 'meddler.c', dependencies: dependency('threads'), override_options: plain)
+executable('branches', 'branches.c', dependencies: libdl, override_options: plain)
+executable('branches_linked', 'branches.c', dependencies: libdl, link_with: plugin,
+  override_options: plain + ['b_asneeded=false'])
+static_library('compares', 'compares.c', build_by_default: false)
+
+old_layout = '-Wl,-z,noseparate-code'
+builds = {
+  'compares_optimised': [cc.cmd_array(), 'compares.c', ['-O2', '-fno-builtin']],
+  'compares_fixed': [cc.cmd_array(), 'compares.c', ['-O0', '-fno-pie', '-no-pie', old_layout]],
+  'compares_no_plt': [cc.cmd_array(), 'compares.c', ['-O2', '-fno-plt', '-fcf-protection']],
+}
+if cc.links('int main(void) { return 0; }', args: '-fsanitize=address', name: 'AddressSanitizer')
+  builds += {
+    'compares_sanitized': [cc.cmd_array(), 'compares.c', ['-O1', '-fsanitize=address']],
+    'branches_sanitized': [cc.cmd_array(), 'branches.c', ['-fsanitize=address']],
+  }
+endif
+if clang.found()
+  builds += {
+    'compares_clang': [clang, 'compares.c', ['-O2', '-fno-builtin', '-fstack-protector-all']],
+    'compares_clang_fixed': [clang, 'compares.c', ['-O0', '-fno-pie', '-no-pie']],
+  }
+endif
+if cxx.found()
+  builds += { 'throws': [cxx, 'throws.cc', ['-O0']] }
+endif
+foreach name, build : builds
+  custom_target(name, input: build[1], output: name, depend_files: 'toy.h', build_by_default: true,
+    command: [build[0], '-D_GNU_SOURCE', '-w', build[2], '@INPUT@', '-o', '@OUTPUT@'])
+endforeach
