@@ -9,7 +9,7 @@ enum shim_trouble comparisons_prepare(struct module *module);
 /* Applies the patches that have been added since the last call. */
 void comparisons_catch_up(void);
 
-void comparisons_start_run(struct shim_run *run);
+void comparisons_start_run(struct shim_run *starting);
 
 /* Where a patch that is a breakpoint at this address leads, or 0. */
 uintptr_t comparisons_trampoline_for(uintptr_t address);

@@ -13,11 +13,11 @@ struct link_map;
 
 struct module {
 	const struct plan_module *planned;
-	uint16_t index;
-	uint8_t *code; /* where code_start is; NULL unless it is loaded and observed */
-	bool is_open;
-	bool is_keyed;          /* its pages are writable, and only the key guards them */
+	uint8_t *code;          /* where code_start is; NULL unless it is loaded and observed */
 	uint8_t *code_at_start; /* of a run, which may load and unload modules */
+	uint16_t index;
+	bool is_open;
+	bool is_keyed; /* its pages are writable, and only the key guards them */
 };
 
 extern const struct plan *plan; /* NULL if nothing is watched */

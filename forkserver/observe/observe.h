@@ -20,7 +20,7 @@ uint64_t observe_needed_signals(void);
 /* The rest is for a persistent worker. A run ends once its mappings have been restored. */
 
 void observe_start_batch(void);
-void observe_start_run(struct shim_run *run);
+void observe_start_run(struct shim_run *starting);
 void observe_end_run(void);
 void observe_end_batch(void);
 

@@ -267,8 +267,8 @@ void sites_list(struct listing *listing, const struct code_module *module,
 		mark_tables(&lister);
 }
 
-/* A bit for each enum condition that holds after the operation. */
-static unsigned conditions_after(const struct site *site, uint64_t left, uint64_t right)
+/* A bit for each of the site's conditions that holds after its operation. */
+static uint8_t outcome_of(const struct site *site, uint64_t left, uint64_t right)
 {
 	uint64_t mask = width_mask(site->width), sign = mask / 2 + 1;
 	uint64_t result = site->operation == SITE_ANDS ? left & right : left ^ right;
@@ -283,17 +283,20 @@ static unsigned conditions_after(const struct site *site, uint64_t left, uint64_
 		overflow = ~(left ^ right) & (left ^ result) & sign;
 	}
 	bool zero = result == 0, negative = result & sign, less = negative != overflow;
-	return (unsigned)(overflow << IF_OVERFLOW | carry << IF_BELOW | zero << IF_EQUAL |
-	                  (carry || zero) << IF_NOT_ABOVE | negative << IF_NEGATIVE |
-	                  !__builtin_parity((uint8_t)result) << IF_PARITY | less << IF_LESS |
-	                  (less || zero) << IF_NOT_GREATER);
+	const bool holds[NO_CONDITION + 1] = {
+		[IF_OVERFLOW] = overflow, [IF_BELOW] = carry,
+		[IF_EQUAL] = zero,        [IF_NOT_ABOVE] = carry || zero,
+		[IF_NEGATIVE] = negative, [IF_PARITY] = !__builtin_parity((uint8_t)result),
+		[IF_LESS] = less,         [IF_NOT_GREATER] = less || zero,
+	};
+	return (uint8_t)(holds[site->conditions[0]] + 2 * holds[site->conditions[1]]);
 }
 
 struct comparison site_compare(const struct site *site, uint32_t number, const uint64_t *operands)
 {
 	uint64_t mask = width_mask(site->width);
 	uint64_t left = operands[0] & mask, right = operands[1] & mask;
-	unsigned holding = conditions_after(site, left, right);
+	uint8_t outcome = outcome_of(site, left, right);
 	if (site->is_alone)
 		right = 0;
 	else if (site->operation == SITE_ADDS)
@@ -302,8 +305,7 @@ struct comparison site_compare(const struct site *site, uint32_t number, const u
 		number,
 		site->kind,
 		site->width,
-		.outcome = (uint8_t)((holding >> site->conditions[0] & 1) |
-		                     (holding >> site->conditions[1] & 1) << 1),
+		outcome,
 		.is_constant = site->is_constant,
 		.operands = { left, right },
 	};

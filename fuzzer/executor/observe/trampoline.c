@@ -266,7 +266,7 @@ void trampolines_add(struct trampolines *trampolines, struct plan *plan,
 			struct window window = widen(listing, at, PLAN_JUMP_BYTES);
 			if ((size_of(listing, window) < PLAN_JUMP_BYTES) == is_short)
 				add_patch(&writer, window,
-				          is_short ? make_hop(&writer, window) : 0);
+				          (int8_t)(is_short ? make_hop(&writer, window) : 0));
 		}
 	}
 }
