@@ -70,6 +70,7 @@ struct plan {
 	struct plan_block blocks[PLAN_MAX_BLOCKS];
 	uint32_t retired[SHIM_BLOCK_WATCHES][PLAN_MAX_BLOCKS];
 	struct plan_patch patches[PLAN_MAX_SITES];
+	uint8_t is_muted[PLAN_MAX_SITES]; /* its comparisons are not logged */
 	uint8_t code[PLAN_CODE_BYTES];
 };
 

@@ -271,7 +271,7 @@ void comparisons_log(const struct pushed_operands *pushed)
 	visits[site] = visit + (count < (1 << VISIT_BITS) - 1);
 	if (count == FLOOD_VISITS + (size_t)run->input.size * FLOOD_VISITS_PER_BYTE)
 		stem_flood(pushed);
-	if (count >= SHIM_MAX_VISITS || size + SHIM_TEXT_ENTRIES >= SHIM_MAX_COMPARISONS)
+	if (count >= SHIM_MAX_VISITS || plan->is_muted[site] || size + SHIM_TEXT_ENTRIES >= SHIM_MAX_COMPARISONS)
 		return;
 
 	struct shim_comparison *entry = &shim_shared->observer.comparisons[run->log.offset + size];

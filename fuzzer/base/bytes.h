@@ -51,6 +51,15 @@ static inline bool bytes_equal(struct bytes a, struct bytes b)
 	return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
 }
 
+/* How many bytes both start with. */
+static inline size_t bytes_common_start(struct bytes a, struct bytes b)
+{
+	size_t count = 0;
+	while (count < a.size && count < b.size && a.data[count] == b.data[count])
+		count++;
+	return count;
+}
+
 bool bytes_contain(struct bytes haystack, struct bytes needle);
 
 /* The same on every machine and in every run. */

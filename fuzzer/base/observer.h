@@ -71,6 +71,8 @@ struct observer {
 	/* count is at most OBSERVER_MAX_TRACES. */
 	bool (*trace)(void *context, const struct bytes *inputs, size_t count,
 	              struct trace *traces);
+	/* Leaves a site out of later traces, or takes it in again. */
+	void (*mute)(void *context, uint32_t site, bool muted);
 	void *context;
 };
 

@@ -244,7 +244,13 @@ static bool trace(void *context, const struct bytes *inputs, size_t count, struc
 	return true;
 }
 
+static void mute(void *context, uint32_t site, bool muted)
+{
+	if (observing_is_active(context))
+		watcher_mute(watcher_of(context), site, muted);
+}
+
 struct observer observing_observer(struct observing *observing)
 {
-	return (struct observer){ sees_blocks, take_discovery, reach, trace, observing };
+	return (struct observer){ sees_blocks, take_discovery, reach, trace, mute, observing };
 }

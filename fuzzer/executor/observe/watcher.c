@@ -275,3 +275,8 @@ bool watcher_trace(struct watcher *watcher, const struct bytes *inputs, size_t c
 	review(watcher);
 	return true;
 }
+
+void watcher_mute(struct watcher *watcher, uint32_t site, bool muted)
+{
+	watcher->planner.plan->is_muted[site % PLAN_MAX_SITES] = muted;
+}

@@ -62,3 +62,6 @@ bool watcher_reach(struct watcher *watcher, const struct bytes *inputs, size_t c
  * functions that an explored or valid input has entered are sure to be logged. */
 bool watcher_trace(struct watcher *watcher, const struct bytes *inputs, size_t count,
                    struct observation *observations, struct trace *traces, struct error *err);
+
+/* As struct observer's mute. */
+void watcher_mute(struct watcher *watcher, uint32_t site, bool muted);
