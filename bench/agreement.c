@@ -135,7 +135,10 @@ static bool compare_traced(struct watcher *watcher, const struct bytes *inputs, 
 			    (!is_steady[at + i] || hash_output(plain) == hash_output(&traced[i])))
 				continue;
 			tally->traced_otherwise++;
-			show_difference("differs when traced", inputs[at + i]);
+			char what[64];
+			snprintf(what, sizeof what, "differs when traced (code %d for %d)",
+			         traced[i].code, plain->code);
+			show_difference(what, inputs[at + i]);
 		}
 	}
 	return true;

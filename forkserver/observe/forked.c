@@ -85,6 +85,7 @@ static _Noreturn void stand_in_exit(int status)
 	sys_exit(status);
 }
 
+/* A stand-in owes the target the errno that libc would have set. */
 static int libc_result(long result)
 {
 	if (result < 0)

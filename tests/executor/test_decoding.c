@@ -108,6 +108,7 @@ Test(decoding, a_damaged_file_is_refused_or_decoded)
 		struct error err;
 		contents.size = 0;
 		buffer_append(&contents, original);
+		cr_assert_not_null(contents.data);
 		damage(&contents, &rng);
 		if (code_file_init(&module.file, sandbox_write("damaged", buffer_view(&contents)),
 		                   COVERAGE_MAX_CODE_BYTES, &err)) {

@@ -18,6 +18,7 @@ LETTER(letter_c)
 LETTER(letter_d)
 
 static void *library;
+static void *volatile hoard;
 
 static void parse_by_library(const char *path)
 {
@@ -57,7 +58,7 @@ int main(int argc, char **argv)
 		if (*at == 'R')
 			printf("%x\n", *(volatile const char *)(uintptr_t)letter_d);
 		if (*at == 'M')
-			return malloc((size_t)200 << 20) ? 0 : 3;
+			return (hoard = malloc((size_t)200 << 20)) ? 0 : 3;
 	}
 	return toy_judge();
 }

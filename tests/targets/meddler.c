@@ -44,7 +44,8 @@ APART static void *latecomer(void *result)
 static void on_trap(int signal)
 {
 	(void)signal;
-	toy_require(write(STDOUT_FILENO, "trap\n", 5) == 5, "write");
+	if (write(STDOUT_FILENO, "trap\n", 5) < 0)
+		_exit(TOY_DISTURBED);
 }
 
 static void on_fault(int signal)

@@ -63,11 +63,14 @@ static size_t count_alike(const struct trace *a, const struct trace *b)
 bool tracer_skip_common_start(struct tracer *tracer, struct error *err)
 {
 	struct bytes probes[TRACER_PROBES];
-	struct observation ignored[TRACER_PROBES];
+	struct observation seen[TRACER_PROBES];
 	tracer_probes(probes);
 	for (size_t round = 0; round < MAX_SKIP_ROUNDS; round++) {
-		if (!tracer_run(tracer, probes, TRACER_PROBES, ignored, err))
+		if (!tracer_run(tracer, probes, TRACER_PROBES, seen, err))
 			return false;
+		/* Runs that were abandoned are alike to their end, whatever the input. */
+		if (seen[0].end == RUN_SKIPPED || seen[1].end == RUN_SKIPPED)
+			break;
 		size_t common = count_alike(&tracer->log.traces[0], &tracer->log.traces[1]);
 		/* A little is not worth the risk that other inputs differ sooner. */
 		if (common < SHIM_MAX_VISITS)
