@@ -6,6 +6,7 @@
 #define OBSERVER_MAX_FOCUS 64
 #define OBSERVER_MAX_TRACES 32
 #define OPERAND_MAX_BYTES 32
+#define COST_OF_DEFERRAL 50 /* about what a deferred run costs */
 #define COMPARISON_OUTCOMES 4
 
 /* An input that reached blocks which no earlier one of its kind had: no valid input if it is valid,
@@ -49,6 +50,7 @@ struct trace {
 	size_t count;
 	size_t before_complaint; /* how many came before the first write to standard error */
 	size_t work;             /* how many were made in all, which stands in for the run's time */
+	bool was_deferred;       /* to a process of its own, which takes far longer */
 	enum {
 		TRACE_ACCEPTED,
 		TRACE_REJECTED,
@@ -71,6 +73,8 @@ struct observer {
 	/* count is at most OBSERVER_MAX_TRACES. */
 	bool (*trace)(void *context, const struct bytes *inputs, size_t count,
 	              struct trace *traces);
+	/* What the validator's runs have cost so far beyond one run each, in runs. */
+	uint64_t (*overhead)(void *context);
 	/* Leaves a site out of later traces, or takes it in again. */
 	void (*mute)(void *context, uint32_t site, bool muted);
 	void *context;

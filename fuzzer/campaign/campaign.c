@@ -46,9 +46,12 @@ static bool start_targets(struct campaign *campaign, struct error *err)
 	/* All claims come first, since a thread that is bound can no longer see the other cores. */
 	for (size_t i = 0; i < options->jobs && !options->no_affinity; i++)
 		core_claim_init(&campaign->workers[i].core);
-	for (size_t i = 0; i < options->jobs; i++)
-		if (!worker_init(&campaign->workers[i], &campaign->hub, &options->oracle, err))
+	for (size_t i = 0; i < options->jobs; i++) {
+		struct oracle_options oracle = options->oracle;
+		oracle.executor.seed = options->search.seed + i;
+		if (!worker_init(&campaign->workers[i], &campaign->hub, &oracle, err))
 			return false;
+	}
 	core_claim_enter(&campaign->workers[0].core);
 	return true;
 }

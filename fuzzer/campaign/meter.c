@@ -189,9 +189,13 @@ static bool run_chunk(struct meter *meter, const struct bytes *inputs, size_t co
                       enum run_mode mode, struct observation *observations)
 {
 	struct error err;
+	const struct executor_status *status = executor_status(meter->executor);
+	uint64_t deferred_before = status->deferred_runs;
 	if (!(meter->explorer.explored ? executor_explore : executor_run)(
 		    meter->executor, inputs, count, mode, observations, &err))
 		return meter_fail(meter, &err);
+	if (meter->explorer.explored)
+		meter->counts.explored_deferrals += status->deferred_runs - deferred_before;
 	size_t real_runs = count;
 	for (size_t i = 0; i < count; i++) {
 		if (observations[i].end == RUN_EXITED)

@@ -30,6 +30,7 @@ struct meter_options {
 struct meter_counts {
 	uint64_t crashes; /* runs, not distinct causes */
 	uint64_t timeouts;
+	uint64_t explored_deferrals; /* deferred runs, of those that an explorer has heard of */
 	uint32_t working_timeout_ms;
 	bool responses_vary;      /* two runs have differed in status or in the amount of output */
 	char first_response[160]; /* as printable text */

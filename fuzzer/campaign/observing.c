@@ -131,6 +131,7 @@ static bool run_valid(struct observing *observing, const struct bytes *wholes, s
 				              mark(observing, blocks, hits->count, true));
 		}
 		hit_log_clear(log);
+		observing->second_runs += size;
 		if (!meter_count(meter, size))
 			return false;
 	}
@@ -244,6 +245,13 @@ static bool trace(void *context, const struct bytes *inputs, size_t count, struc
 	return true;
 }
 
+static uint64_t overhead(void *context)
+{
+	const struct observing *observing = context;
+	return observing->second_runs +
+	       COST_OF_DEFERRAL * meter_counts(observing->oracle->meter)->explored_deferrals;
+}
+
 static void mute(void *context, uint32_t site, bool muted)
 {
 	if (observing_is_active(context))
@@ -252,5 +260,5 @@ static void mute(void *context, uint32_t site, bool muted)
 
 struct observer observing_observer(struct observing *observing)
 {
-	return (struct observer){ sees_blocks, take_discovery, reach, trace, mute, observing };
+	return (struct observer){ sees_blocks, take_discovery, reach, trace, overhead, mute, observing };
 }

@@ -17,6 +17,7 @@ struct observing {
 	struct bytes_list rejected;
 	struct bytes_list unconfirmed; /* whole inputs that reached a new block and were accepted */
 	struct bytes_list wrapped;
+	uint64_t second_runs;
 	struct number_tracer numbers;
 };
 

@@ -9,6 +9,8 @@ static void on_run(void *context, const struct server *server, const struct shim
 {
 	struct tracer *tracer = context;
 	trace_log_add(&tracer->log, tracer->planner, server->shared, run, input);
+	tracer->log.traces[input].was_deferred =
+		server->role == SHIM_ROLE_FORK && tracer->ladder->persistent.shared;
 }
 
 bool tracer_init(struct tracer *tracer, struct ladder *ladder, struct planner *planner,
