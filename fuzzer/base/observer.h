@@ -22,7 +22,8 @@ struct discovery {
 enum comparison_kind {
 	COMPARISON_EQUALITY,
 	COMPARISON_ORDER,
-	COMPARISON_MASK, /* of the bits that the operands share, with 0 */
+	COMPARISON_INDEX, /* an order, with the last index of a table of jumps */
+	COMPARISON_MASK,  /* of the bits that the operands share, with 0 */
 	COMPARISON_STRINGS,
 };
 
@@ -50,6 +51,7 @@ struct trace {
 	size_t count;
 	size_t before_complaint; /* how many came before the first write to standard error */
 	size_t work;             /* how many were made in all, which stands in for the run's time */
+	size_t lines;            /* that the target printed */
 	bool was_deferred;       /* to a process of its own, which takes far longer */
 	enum {
 		TRACE_ACCEPTED,
@@ -96,4 +98,9 @@ static inline int64_t width_signed(uint64_t value, size_t width)
 {
 	uint64_t sign = width_mask(width) / 2 + 1;
 	return (int64_t)(((value & width_mask(width)) ^ sign) - sign);
+}
+
+static inline bool comparison_is_order(const struct comparison *comparison)
+{
+	return comparison->kind == COMPARISON_ORDER || comparison->kind == COMPARISON_INDEX;
 }

@@ -227,6 +227,14 @@ static bool trace_messages(struct observing *observing, const struct bytes *whol
 	return observing->oracle->budget->reason == STOP_NOT_YET;
 }
 
+static size_t count_lines(struct bytes text)
+{
+	size_t count = 0;
+	for (size_t i = 0; i < text.size; i++)
+		count += text.data[i] == '\n';
+	return count;
+}
+
 static bool trace(void *context, const struct bytes *inputs, size_t count, struct trace *traces)
 {
 	struct observing *observing = context;
@@ -236,12 +244,14 @@ static bool trace(void *context, const struct bytes *inputs, size_t count, struc
 	if (!(observing_is_active(observing) ? trace_inside : trace_messages)(
 		    observing, wholes, count, observations, traces))
 		return false;
-	for (size_t i = 0; i < count; i++)
-		traces[i].end =
-			observations[i].end != RUN_EXITED ? TRACE_CUT_SHORT
-			: judge_accepts(observing->oracle->judge, wholes[i], &observations[i])
-				? TRACE_ACCEPTED
-				: TRACE_REJECTED;
+	for (size_t i = 0; i < count; i++) {
+		const struct observation *seen = &observations[i];
+		traces[i].lines = count_lines(seen->out) + count_lines(seen->err);
+		traces[i].end = seen->end != RUN_EXITED ? TRACE_CUT_SHORT
+		                : judge_accepts(observing->oracle->judge, wholes[i], seen)
+		                        ? TRACE_ACCEPTED
+		                        : TRACE_REJECTED;
+	}
 	return true;
 }
 
@@ -260,5 +270,6 @@ static void mute(void *context, uint32_t site, bool muted)
 
 struct observer observing_observer(struct observing *observing)
 {
-	return (struct observer){ sees_blocks, take_discovery, reach, trace, overhead, mute, observing };
+	return (struct observer){ sees_blocks, take_discovery, reach,    trace,
+		                  overhead,    mute,           observing };
 }

@@ -114,6 +114,24 @@ static bool find_conditions(const struct lister *lister, uint32_t at, struct sit
 	return found > 0;
 }
 
+/* Whether the way for "not above" leads straight to a jump through a register or a table. */
+static bool guards_table(const struct lister *lister, uint32_t at)
+{
+	struct instruction next;
+	for (size_t i = 0, branches = 0; i < 2 * MAX_STEPS_TO_TEST && branches < 2; i++) {
+		if (!instruction_decode(&lister->decoder, lister->file->code, at, lister->end,
+		                        &next, NULL))
+			return false;
+		if (next.flow == FLOW_CALL || next.flow >= FLOW_JUMP)
+			return next.flow == FLOW_JUMP && next.target == NO_TARGET;
+		branches += next.flow == FLOW_BRANCH;
+		bool jumps_if_not_above =
+			next.flow == FLOW_BRANCH && (next.decoded.opcode & 0xf) == IF_NOT_ABOVE;
+		at = jumps_if_not_above ? next.target : instruction_end(&next);
+	}
+	return false;
+}
+
 /* Not the stack pointer, which a trampoline moves, nor the stack's guard word. */
 static bool can_load(const ZydisDecodedOperand *operand)
 {
@@ -154,6 +172,10 @@ static bool describe_arithmetic(const struct lister *lister, const struct instru
 	site->kind = masks && !are_same ? COMPARISON_MASK
 	             : only_equality    ? COMPARISON_EQUALITY
 	                                : COMPARISON_ORDER;
+	if (site->kind == COMPARISON_ORDER && site->is_constant &&
+	    site->conditions[0] == IF_NOT_ABOVE &&
+	    guards_table(lister, instruction_end(instruction)))
+		site->kind = COMPARISON_INDEX;
 	return (is_tested || mnemonic == ZYDIS_MNEMONIC_CMP) && (masks || !are_same) &&
 	       can_load(&operands[0]) && can_load(&operands[1]);
 }
