@@ -40,7 +40,7 @@ static struct detour {
 static size_t detour_count;
 
 static struct shim_run *run;
-static uint32_t to_skip;
+uint32_t comparisons_to_skip;
 /* For each site, the number of the run that last came by, above how often it did. */
 static uint32_t visits[PLAN_MAX_SITES];
 static uint32_t no_visits;
@@ -215,7 +215,7 @@ static void stem_flood(const struct pushed_operands *pushed)
 void comparisons_start_run(struct shim_run *starting)
 {
 	run = starting;
-	to_skip = shim_shared->observer.skipped_comparisons;
+	run->comparisons_made = comparisons_to_skip = shim_shared->observer.skipped_comparisons;
 	no_visits += 1 << VISIT_BITS;
 	if (no_visits == 0)
 		memset(visits, 0, sizeof visits);
@@ -260,10 +260,6 @@ void comparisons_log(const struct pushed_operands *pushed)
 	if (is_stack_guard(pushed->left))
 		return;
 	run->comparisons_made++;
-	if (to_skip > 0) {
-		to_skip--;
-		return;
-	}
 	uint32_t site = pushed->site % PLAN_MAX_SITES;
 	uint32_t visit = visits[site] > no_visits ? visits[site] : no_visits;
 	size_t size = run->log.size;
@@ -271,7 +267,8 @@ void comparisons_log(const struct pushed_operands *pushed)
 	visits[site] = visit + (count < (1 << VISIT_BITS) - 1);
 	if (count == FLOOD_VISITS + (size_t)run->input.size * FLOOD_VISITS_PER_BYTE)
 		stem_flood(pushed);
-	if (count >= SHIM_MAX_VISITS || plan->is_muted[site] || size + SHIM_TEXT_ENTRIES >= SHIM_MAX_COMPARISONS)
+	if (count >= SHIM_MAX_VISITS || plan->is_muted[site] ||
+	    size + SHIM_TEXT_ENTRIES >= SHIM_MAX_COMPARISONS)
 		return;
 
 	struct shim_comparison *entry = &shim_shared->observer.comparisons[run->log.offset + size];

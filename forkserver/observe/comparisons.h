@@ -23,6 +23,9 @@ struct pushed_operands {
 	uint64_t left;
 };
 
+/* How many more of this run comparisons_entry passes over. */
+extern uint32_t comparisons_to_skip;
+
 /* Trampolines call the first, which saves the registers and calls the second. */
 void comparisons_entry(void);
 void comparisons_log(const struct pushed_operands *pushed);

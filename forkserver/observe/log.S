@@ -5,7 +5,12 @@
 	.globl	comparisons_entry
 	.hidden	comparisons_entry
 comparisons_entry:
-	push	%rdx
+	/* A target may make very many before it looks at its input. */
+	cmpl	$0, comparisons_to_skip(%rip)
+	je	1f
+	decl	comparisons_to_skip(%rip)
+	jmp	2f
+1:	push	%rdx
 	mov	%rsp, %rax
 	push	%rcx
 	push	%rsi
@@ -24,7 +29,7 @@ comparisons_entry:
 	pop	%rsi
 	pop	%rcx
 	pop	%rdx
-	mov	32(%rsp), %rax
+2:	mov	32(%rsp), %rax
 	ret	$(32 + 128)
 
 	.section .note.GNU-stack, "", @progbits

@@ -9,8 +9,8 @@
 #define COST_OF_DEFERRAL 50 /* about what a deferred run costs */
 #define COMPARISON_OUTCOMES 4
 
-/* An input that reached blocks which no earlier one of its kind had: no valid input if it is valid,
- * and no input at all if it is not. */
+/* An input that reached blocks which no earlier input had. A valid input that is the first valid
+ * one to reach some makes a further discovery, with is_valid. */
 struct discovery {
 	struct bytes input;
 	const uint32_t *blocks; /* in the order in which they were reached */
@@ -66,7 +66,8 @@ struct observer {
 	/* Whether blocks are seen. This can end at any time; `trace` goes on, with what the
 	 * target's messages show. */
 	bool (*sees_blocks)(void *context);
-	/* The oldest that has not been taken. The validator's runs make them. */
+	/* The oldest that has not been taken. The validator's runs make them, and only
+	 * the inputs that it is given make valid ones. */
 	bool (*take_discovery)(void *context, struct discovery *discovery);
 	/* Sets bit b of reached[i] if inputs[i] reaches blocks[b]. There are at most
 	 * OBSERVER_MAX_FOCUS blocks, all from discoveries. */

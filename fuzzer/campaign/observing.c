@@ -58,13 +58,11 @@ static void on_explored(void *context, const struct bytes *inputs,
 		const struct observation *observation = &observations[hits->input];
 		const uint32_t *blocks = log->blocks + hits->start;
 		bool is_first = mark(observing, blocks, hits->count, false);
-		if (judge_accepts(observing->oracle->judge, whole, observation)) {
-			bytes_list_add(&observing->unconfirmed, whole);
-		} else if (observation->end == RUN_EXITED) {
-			add_discovery(observing, whole, blocks, hits->count, false, is_first);
-			if (is_first)
-				bytes_list_add(&observing->rejected, whole);
-		}
+		if (observation->end != RUN_EXITED)
+			continue;
+		add_discovery(observing, whole, blocks, hits->count, false, is_first);
+		if (is_first && !judge_accepts(observing->oracle->judge, whole, observation))
+			bytes_list_add(&observing->rejected, whole);
 	}
 	hit_log_clear(log);
 }
@@ -92,7 +90,6 @@ void observing_finish(struct observing *observing)
 	forget_discoveries(observing);
 	free(observing->discoveries);
 	bytes_list_finish(&observing->rejected);
-	bytes_list_finish(&observing->unconfirmed);
 	bytes_list_finish(&observing->wrapped);
 	number_tracer_finish(&observing->numbers);
 }
@@ -151,10 +148,6 @@ bool observing_review(struct observing *observing, const struct bytes *inputs,
 				wholes[size++] = wrap(observing, inputs[at]);
 		going = run_valid(observing, wholes, size);
 	}
-	/* The judge has inputs of its own, which may be valid too. */
-	going = going &&
-	        run_valid(observing, observing->unconfirmed.items, observing->unconfirmed.count);
-	bytes_list_finish(&observing->unconfirmed);
 	return going;
 }
 

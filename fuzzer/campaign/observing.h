@@ -15,7 +15,6 @@ struct observing {
 	/* Whole inputs that were the first of the campaign to reach a block, and were rejected. The
 	 * owner empties this. */
 	struct bytes_list rejected;
-	struct bytes_list unconfirmed; /* whole inputs that reached a new block and were accepted */
 	struct bytes_list wrapped;
 	uint64_t second_runs;
 	struct number_tracer numbers;

@@ -142,6 +142,7 @@ static void take_news(struct worker *worker)
 	buffer_finish(&input);
 }
 
+/* The judge makes inputs of its own, some of them very long. */
 static void save_rejected(struct worker *worker)
 {
 	struct bytes_list *rejected = &worker->observing.rejected;
@@ -149,7 +150,8 @@ static void save_rejected(struct worker *worker)
 	struct error err;
 	hub_append_name_fields(worker->hub, &fields);
 	for (size_t i = 0; i < rejected->count; i++)
-		if (!queue_add(&worker->hub->store.rejected, rejected->items[i],
+		if (oracle_unwrap(&worker->oracle, rejected->items[i]).size <= worker->max_len &&
+		    !queue_add(&worker->hub->store.rejected, rejected->items[i],
 		               buffer_string(&fields), &err))
 			hub_fail(worker->hub, &err);
 	buffer_finish(&fields);
@@ -186,6 +188,7 @@ bool worker_prepare(struct worker *worker, const struct search_options *options,
 	struct search_listener listener = { on_keep, on_token, worker };
 	if (!observing_init(&worker->observing, &worker->oracle, err))
 		return false;
+	worker->max_len = options->max_len;
 	struct search_options own = *options;
 	own.observer = observing_observer(&worker->observing);
 	worker->search = search_create(&own, worker_validator(worker), listener, err);

@@ -11,6 +11,10 @@
 #define TOTAL_SHARE 100.0    /* about what the moves' shares add up to */
 #define LEAST_FACTOR 0.5     /* by which a move's yield may scale its share */
 #define GREATEST_FACTOR 2.0
+/* Blocks are a surer measure than traits, so they scale it further, and traits count for less. */
+#define LEAST_OBSERVED_FACTOR 0.1
+#define GREATEST_OBSERVED_FACTOR 4.0
+#define WEIGHT_OF_TRAITS 0.1
 #define DROUGHT 50000.0 /* runs without a find, which about halve a share */
 #define LEAST_DRY_FACTOR 0.2
 #define RUNS_TO_BE_LOST 5000
@@ -21,8 +25,9 @@
 #define FRUITLESS_STEPS 20000 /* without one new question, after which none is taken to be left */
 
 static const struct move *const moves[] = {
-	&survey_move, &screen_move,   &close_move, &delve_move, &branch_move, &splice_move,
-	&nest_move,   &literals_move, &calls_move, &havoc_move, &stress_move, &fill_move,
+	&survey_move,     &screen_move,   &close_move,  &delve_move,  &branch_move, &splice_move,
+	&nest_move,       &literals_move, &calls_move,  &havoc_move,  &stress_move, &fill_move,
+	&substitute_move, &solve_move,    &mutate_move, &evolve_move,
 };
 
 #define MOVE_COUNT COUNT_OF(moves)
@@ -130,6 +135,14 @@ static void draw_leads(struct knowledge *knowledge, struct bytes text)
 			sites_add_lead(&knowledge->sites, token_text(text, tokens[i]));
 }
 
+/* The curator asks questions of its own, which may make discoveries. */
+static void review(struct knowledge *knowledge)
+{
+	feedback_review(knowledge);
+	curator_review(knowledge);
+	feedback_review(knowledge);
+}
+
 static void take_offers(struct auto_search *search)
 {
 	struct knowledge *knowledge = search->knowledge;
@@ -153,12 +166,19 @@ static void take_offers(struct auto_search *search)
 		slate_finish(&search->offered);
 		search->offers_taken = 0;
 	}
-	curator_review(knowledge);
+	review(knowledge);
 }
 
 static double yield_of(const struct player *player)
 {
 	return (player->gain + GAIN_DETAIL) / (player->cost + SEARCH_BATCH);
+}
+
+static unsigned usual_share(const struct knowledge *knowledge, const struct move *move)
+{
+	return move->share_when_observed && feedback_sees_blocks(knowledge)
+	               ? move->share_when_observed
+	               : move->share;
 }
 
 /* The move's recent yield, against the mean of those that have any. */
@@ -168,14 +188,16 @@ static double relative_yield(const struct auto_search *search, const struct play
 	double shares = 0;
 	for (size_t i = 0; i < MOVE_COUNT; i++) {
 		if (search->players[i].gain > 0) {
-			sum += moves[i]->share * yield_of(&search->players[i]);
-			shares += moves[i]->share;
+			unsigned share = usual_share(search->knowledge, moves[i]);
+			sum += share * yield_of(&search->players[i]);
+			shares += share;
 		}
 	}
 	double ratio = sum > 0 ? yield_of(player) * shares / sum : 1;
-	if (ratio < LEAST_FACTOR)
-		return LEAST_FACTOR;
-	return ratio < GREATEST_FACTOR ? ratio : GREATEST_FACTOR;
+	bool is_observed = feedback_sees_blocks(search->knowledge);
+	double least = is_observed ? LEAST_OBSERVED_FACTOR : LEAST_FACTOR;
+	double greatest = is_observed ? GREATEST_OBSERVED_FACTOR : GREATEST_FACTOR;
+	return ratio < least ? least : ratio < greatest ? ratio : greatest;
 }
 
 static double share_of(const struct auto_search *search, size_t index)
@@ -183,45 +205,58 @@ static double share_of(const struct auto_search *search, size_t index)
 	const struct knowledge *knowledge = search->knowledge;
 	const struct player *player = &search->players[index];
 	const struct move *move = moves[index];
-	bool is_lost = knowledge->corpus.count == 0 && knowledge->asker.runs > RUNS_TO_BE_LOST;
-	unsigned share = is_lost && move->share_until_valid ? move->share_until_valid : move->share;
-	if (move->is_steady)
+	bool is_observed = feedback_sees_blocks(knowledge);
+	bool is_lost = !is_observed && knowledge->corpus.count == 0 &&
+	               knowledge->asker.runs > RUNS_TO_BE_LOST;
+	unsigned share = is_lost && move->share_until_valid ? move->share_until_valid
+	                                                    : usual_share(knowledge, move);
+	if (move->is_steady && (!is_observed || move->share_when_observed))
 		return share;
 	double freshness = DROUGHT / (DROUGHT + player->dry_cost);
 	return share * relative_yield(search, player) *
 	       (LEAST_DRY_FACTOR + (1 - LEAST_DRY_FACTOR) * freshness);
 }
 
-static double spent(const struct asker *asker)
+static double spent(const struct knowledge *knowledge)
 {
-	return (double)asker->runs + COST_OF_RECALL * (double)(asker->questions - asker->runs) +
+	const struct asker *asker = &knowledge->asker;
+	return feedback_spent(knowledge) +
+	       COST_OF_RECALL * (double)(asker->questions - asker->runs) +
 	       COST_OF_HANG * (double)asker->hangs + COST_OF_CRASH * (double)asker->crashes;
+}
+
+static double gained(const struct knowledge *knowledge)
+{
+	if (!feedback_sees_blocks(knowledge))
+		return (double)knowledge->gain;
+	return (double)knowledge->feedback.gain + WEIGHT_OF_TRAITS * (double)knowledge->gain;
 }
 
 static void play(struct auto_search *search, size_t index)
 {
 	struct knowledge *knowledge = search->knowledge;
 	struct player *player = &search->players[index];
-	uint64_t gain_before = knowledge->gain;
-	double spent_before = spent(&knowledge->asker);
+	double gain_before = gained(knowledge);
+	double spent_before = spent(knowledge);
 	bool worked = moves[index]->play(knowledge, player->state, &search->slate);
-	curator_review(knowledge);
+	review(knowledge);
 
-	double cost =
-		worked ? spent(&knowledge->asker) - spent_before + COST_OF_TURN : SEARCH_BATCH;
+	double gain = gained(knowledge) - gain_before;
+	double cost = worked ? spent(knowledge) - spent_before + COST_OF_TURN : SEARCH_BATCH;
 	double fading = YIELD_MEMORY / (YIELD_MEMORY + cost);
-	player->gain = player->gain * fading + (double)(knowledge->gain - gain_before);
+	player->gain = player->gain * fading + gain;
 	player->cost = player->cost * fading + cost;
-	player->dry_cost =
-		knowledge->gain - gain_before >= GAIN_CONTEXT ? 0 : player->dry_cost + cost;
-	player->due += cost / share_of(search, index);
+	player->dry_cost = gain >= GAIN_CONTEXT ? 0 : player->dry_cost + cost;
+	/* It has no share if blocks have just ceased to be seen. */
+	double share = share_of(search, index);
+	player->due += share > 0 ? cost / share : 0;
 }
 
 static size_t next_player(const struct auto_search *search)
 {
 	size_t next = MOVE_COUNT;
 	for (size_t i = 0; i < MOVE_COUNT; i++)
-		if (!search->players[i].disabled &&
+		if (!search->players[i].disabled && usual_share(search->knowledge, moves[i]) > 0 &&
 		    (next == MOVE_COUNT || search->players[i].due < search->players[next].due))
 			next = i;
 	return next;

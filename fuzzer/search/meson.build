@@ -9,9 +9,12 @@ search_lib = static_library('search',
     'moves/name_bytes.c', 'moves/nest.c', 'moves/operators.c', 'moves/regions.c',
     'moves/screen.c', 'moves/sieve.c', 'moves/spelling.c', 'moves/splice.c', 'moves/stress.c',
     'moves/survey.c', 'moves/values.c', 'moves/visit.c',
+    'guided/checksums.c', 'guided/complete.c', 'guided/features.c', 'guided/feedback.c',
+    'guided/mutate.c', 'guided/operators.c', 'guided/records.c', 'guided/seeds.c', 'guided/solutions.c',
+    'guided/shorten.c', 'guided/site_uses.c', 'guided/solve.c', 'guided/spell.c', 'guided/substitute.c', 'guided/taint.c', 'guided/tracing.c', 'guided/trim.c',
   ),
   c_args: strict_args,
-  dependencies: base,
+  dependencies: [base, zlib],
   pic: true,
 )
-search = declare_dependency(link_with: search_lib, dependencies: base)
+search = declare_dependency(link_with: search_lib, dependencies: [base, zlib])

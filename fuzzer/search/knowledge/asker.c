@@ -71,12 +71,12 @@ void asker_shun(struct asker *asker, struct bytes text)
 	asker->shunned[asker->shunned_count++ % MAX_SHUNNED] = snippet_of(text);
 }
 
-static bool is_allowed(const struct asker *asker, struct bytes text)
+bool asker_allows(const struct asker *asker, struct bytes text)
 {
 	for (size_t i = 0; asker->has_forbidden && i < text.size; i++)
 		if (asker->forbidden[text.data[i]])
 			return false;
-	return text.size <= asker->room && !asker->stopped;
+	return text.size <= asker->room;
 }
 
 static bool is_shunned(const struct asker *asker, struct bytes text)
@@ -87,6 +87,11 @@ static bool is_shunned(const struct asker *asker, struct bytes text)
 		if (bytes_contain(text, snippet_view(&asker->shunned[i])))
 			return true;
 	return false;
+}
+
+bool asker_would_run(const struct asker *asker, struct bytes text)
+{
+	return !asker->stopped && asker_allows(asker, text) && !is_shunned(asker, text);
 }
 
 static bool recall(const struct asker *asker, uint64_t hash, struct answer *answer)
@@ -125,25 +130,22 @@ static struct answer answer_of(const struct verdict *verdict, size_t prefix_size
 	};
 }
 
-static void gather_inputs(struct asker *asker, const struct slate *slate, const struct round *round,
-                          struct bytes *inputs)
+void asker_add_prefix(const struct asker *asker, struct bytes *texts, size_t count,
+                      struct buffer *storage)
 {
 	struct bytes prefix = asker->setup->options.prefix;
-	size_t total = 0;
-	for (size_t i = 0; i < round->count; i++) {
-		inputs[i] = slate_text(slate, round->places[i]);
-		total += prefix.size + inputs[i].size;
-	}
 	if (prefix.size == 0)
 		return;
-	struct buffer *prefixed = &asker->scratch;
-	prefixed->size = 0;
-	buffer_reserve(prefixed, total); /* so that the views stay put */
-	for (size_t i = 0; i < round->count; i++) {
-		size_t start = prefixed->size;
-		buffer_append(prefixed, prefix);
-		buffer_append(prefixed, inputs[i]);
-		inputs[i] = bytes_slice(buffer_view(prefixed), start, prefixed->size);
+	size_t total = 0;
+	for (size_t i = 0; i < count; i++)
+		total += prefix.size + texts[i].size;
+	storage->size = 0;
+	buffer_reserve(storage, total); /* so that the views stay put */
+	for (size_t i = 0; i < count; i++) {
+		size_t start = storage->size;
+		buffer_append(storage, prefix);
+		buffer_append(storage, texts[i]);
+		texts[i] = bytes_slice(buffer_view(storage), start, storage->size);
 	}
 }
 
@@ -152,7 +154,9 @@ static void run_round(struct asker *asker, struct slate *slate, const struct rou
 	const struct search_setup *setup = asker->setup;
 	struct bytes inputs[SEARCH_BATCH];
 	struct verdict verdicts[SEARCH_BATCH];
-	gather_inputs(asker, slate, round, inputs);
+	for (size_t i = 0; i < round->count; i++)
+		inputs[i] = slate_text(slate, round->places[i]);
+	asker_add_prefix(asker, inputs, round->count, &asker->scratch);
 	if (!setup->validator.validate(setup->validator.context, inputs, round->count, verdicts)) {
 		asker->stopped = true;
 		return;
@@ -186,7 +190,8 @@ static void ask_range(struct asker *asker, struct slate *slate, size_t start, si
 		struct answer *answer = &slate->items[i].answer;
 		struct bytes text = slate_text(slate, i);
 		*answer = refusal;
-		if (!is_allowed(asker, text) || recall(asker, hashes[i - start], answer))
+		if (asker->stopped || !asker_allows(asker, text) ||
+		    recall(asker, hashes[i - start], answer))
 			continue;
 		if (is_shunned(asker, text)) {
 			answer->kind = VERDICT_HANG;

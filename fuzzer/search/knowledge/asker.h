@@ -43,6 +43,16 @@ void asker_init(struct asker *asker, const struct search_setup *setup,
                 struct run_observer observer);
 void asker_finish(struct asker *asker);
 
+/* Whether the text keeps to the length limit and the alphabet. */
+bool asker_allows(const struct asker *asker, struct bytes text);
+
+/* Whether it is allowed and not shunned, and the work is not over. */
+bool asker_would_run(const struct asker *asker, struct bytes text);
+
+/* Replaces each text by one with the user's prefix, which `storage` holds. */
+void asker_add_prefix(const struct asker *asker, struct bytes *texts, size_t count,
+                      struct buffer *storage);
+
 /* Fills every candidate's answer. */
 void asker_ask(struct asker *asker, struct slate *slate);
 

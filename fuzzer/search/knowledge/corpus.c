@@ -3,6 +3,7 @@
 #include "base/alloc.h"
 #include <stdlib.h>
 
+#define FAVOURITE_PERCENT 50
 #define MAX_BYTES ((size_t)16 << 20)
 
 void corpus_finish(struct corpus *corpus)
@@ -12,6 +13,7 @@ void corpus_finish(struct corpus *corpus)
 		free(corpus->samples[i].tokens);
 	}
 	free(corpus->samples);
+	free(corpus->favourites);
 }
 
 static void note_use(struct symbol_uses *uses, struct use use, struct rng *rng)
@@ -58,6 +60,16 @@ void corpus_add(struct corpus *corpus, const struct sample *sample, bool is_exem
 	corpus_reread(corpus, corpus->count - 1, sample->tokens, sample->count, rng);
 }
 
+void corpus_add_favourite(struct corpus *corpus, const struct sample *sample, struct rng *rng)
+{
+	size_t index = corpus->count;
+	corpus_add(corpus, sample, false, rng);
+	corpus->favourites = alloc_reserve(corpus->favourites, &corpus->favourite_capacity,
+	                                   corpus->favourite_count + 1, sizeof *corpus->favourites);
+	corpus->favourites[corpus->favourite_count] = (uint32_t)index;
+	corpus->favourite_count += corpus->count > index;
+}
+
 struct cut corpus_pick_after(const struct corpus *corpus, size_t symbol, struct rng *rng)
 {
 	const struct symbol_uses *uses = &corpus->uses[symbol];
@@ -77,6 +89,11 @@ const struct sample *corpus_pick_exemplar(const struct corpus *corpus, struct rn
 static const struct sample *pick_any(const struct corpus *corpus,
                                      const struct vocabulary *vocabulary, struct rng *rng)
 {
+	size_t favourites = corpus->favourite_count;
+	if (favourites > 0 && rng_below(rng, 100) < FAVOURITE_PERCENT)
+		return &corpus->samples[corpus->favourites
+		                                [favourites - 1 -
+		                                 rng_below(rng, 1 + rng_below(rng, favourites))]];
 	if (corpus->exemplar_count > 0 && rng_one_in(rng, 4))
 		return corpus_pick_exemplar(corpus, rng);
 	size_t symbol = rng_below(rng, 2 * vocabulary->count);

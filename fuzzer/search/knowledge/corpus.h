@@ -33,6 +33,9 @@ struct corpus {
 	} uses[MAX_SYMBOLS];
 	uint32_t exemplars[MAX_SYMBOLS]; /* samples that are picked more often */
 	size_t exemplar_count;
+	uint32_t *favourites; /* likewise, for having reached new blocks */
+	size_t favourite_count;
+	size_t favourite_capacity;
 	uint8_t neighbours[MAX_SYMBOLS][MAX_SYMBOLS / 8];
 };
 
@@ -41,6 +44,9 @@ void corpus_finish(struct corpus *corpus);
 /* Copies the sample, unless memory is used up. Samples may move, so earlier cuts are void. */
 void corpus_add(struct corpus *corpus, const struct sample *sample, bool is_exemplary,
                 struct rng *rng);
+
+/* Likewise, for one that has reached a new block. */
+void corpus_add_favourite(struct corpus *corpus, const struct sample *sample, struct rng *rng);
 
 /* Replaces a sample's tokens by a new reading. */
 void corpus_reread(struct corpus *corpus, size_t index, const struct token *tokens, size_t count,

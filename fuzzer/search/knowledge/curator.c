@@ -38,6 +38,7 @@ void curator_finish(struct curator *curator)
 {
 	slate_finish(&curator->pending);
 	hash_map_finish(&curator->kept);
+	hash_map_finish(&curator->queued);
 	hash_map_finish(&curator->signatures);
 }
 
@@ -56,6 +57,8 @@ static bool is_kept(const struct curator *curator, struct bytes text)
 static bool may_keep(const struct knowledge *knowledge, enum trait_kind kind)
 {
 	const struct curator *curator = &knowledge->curator;
+	if (kind == TRAIT_DETAIL && feedback_sees_blocks(knowledge))
+		return false;
 	/* Details are paced, or the first few symbols' would use up the room for all. */
 	if (kind == TRAIT_DETAIL &&
 	    curator->kept_for[kind] >= knowledge->asker.runs / RUNS_PER_DETAIL_KEPT)
@@ -199,9 +202,14 @@ static void learn_from_prefixes(struct knowledge *knowledge, const struct sample
 	}
 }
 
-static void keep(struct knowledge *knowledge, struct bytes text, const char *reason)
+bool curator_has_kept(const struct curator *curator, struct bytes text)
 {
-	if (!hash_map_add(&knowledge->curator.kept, bytes_hash(text, 0)))
+	return hash_map_find(&curator->queued, bytes_hash(text, 0));
+}
+
+void curator_keep(struct knowledge *knowledge, struct bytes text, const char *reason)
+{
+	if (!hash_map_add(&knowledge->curator.queued, bytes_hash(text, 0)))
 		return;
 	const struct search_setup *setup = knowledge->setup;
 	struct buffer input = { 0 };
@@ -209,6 +217,17 @@ static void keep(struct knowledge *knowledge, struct bytes text, const char *rea
 	buffer_append(&input, text);
 	setup->listener.keep(setup->listener.context, buffer_view(&input), reason);
 	buffer_finish(&input);
+}
+
+/* Traits only stand in for coverage. Where that is seen, they still make an input worth building
+ * on, but only a token earns it a place in the queue. */
+static void keep(struct knowledge *knowledge, struct bytes text, const char *reason, bool is_token)
+{
+	hash_map_add(&knowledge->curator.kept, bytes_hash(text, 0));
+	if (is_token || !feedback_sees_blocks(knowledge))
+		curator_keep(knowledge, text, reason);
+	if (feedback_sees_blocks(knowledge))
+		feedback_consider(knowledge, text);
 }
 
 /* The first use of a keyword or a bracket is the plainest example of its construct. */
@@ -249,7 +268,7 @@ static void accept(struct knowledge *knowledge, const struct reading *reading, e
 	corpus_add(&knowledge->corpus, &reading->sample, is_exemplary, &knowledge->rng);
 	if (kind != TRAIT_DETAIL)
 		learn_from_prefixes(knowledge, &reading->sample, is_exemplary);
-	keep(knowledge, reading->sample.text, policies[kind].reason);
+	keep(knowledge, reading->sample.text, policies[kind].reason, kind == TRAIT_TOKEN);
 }
 
 static void accept_hollow(struct knowledge *knowledge, const struct reading *reading)
@@ -261,7 +280,7 @@ static void accept_hollow(struct knowledge *knowledge, const struct reading *rea
 	record_free_text(curator, &reading->sample);
 	knowledge->gain += GAIN_DETAIL;
 	corpus_add(&knowledge->corpus, &reading->sample, false, &knowledge->rng);
-	keep(knowledge, reading->sample.text, "text");
+	keep(knowledge, reading->sample.text, "text", false);
 }
 
 static bool is_first_proof(const struct knowledge *knowledge, const struct reading *reading,
@@ -417,6 +436,18 @@ void curator_adopt(struct knowledge *knowledge, struct bytes text, uint32_t sign
 	if (!already_kept)
 		return;
 	hash_map_add(&curator->kept, bytes_hash(text, 0));
+	hash_map_add(&curator->queued, bytes_hash(text, 0));
+	if (feedback_sees_blocks(knowledge))
+		feedback_consider(knowledge, text);
 	record_traits(knowledge, &reading.sample);
+	learn_from_prefixes(knowledge, &reading.sample, false);
+}
+
+void curator_favour(struct knowledge *knowledge, struct bytes text, uint32_t signature)
+{
+	struct reading reading;
+	reading_init(&reading, &knowledge->vocabulary, text,
+	             told_signature(&knowledge->curator, signature));
+	corpus_add_favourite(&knowledge->corpus, &reading.sample, &knowledge->rng);
 	learn_from_prefixes(knowledge, &reading.sample, false);
 }

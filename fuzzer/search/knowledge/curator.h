@@ -9,7 +9,8 @@ struct curator {
 	struct trait_set seen;
 	struct trait_set hollow; /* traits that were met in text which the target does not parse */
 	struct slate pending;    /* inputs that may be new, tagged with their signatures */
-	struct hash_map kept;
+	struct hash_map kept;    /* for a trait */
+	struct hash_map queued;  /* those that the listener has, for any reason */
 	struct hash_map signatures;
 	size_t kept_for[TRAIT_KINDS];
 	size_t kept_hollow;
@@ -30,3 +31,11 @@ void curator_review(struct knowledge *knowledge);
 /* Takes in an input without judging it. If already_kept, its traits are no longer new. */
 void curator_adopt(struct knowledge *knowledge, struct bytes text, uint32_t signature,
                    bool already_kept);
+
+/* Takes in a valid input that has reached a new block, to be built on more than others. */
+void curator_favour(struct knowledge *knowledge, struct bytes text, uint32_t signature);
+
+/* Tells the listener of an input to keep, unless it has heard of it. */
+void curator_keep(struct knowledge *knowledge, struct bytes text, const char *reason);
+
+bool curator_has_kept(const struct curator *curator, struct bytes text);

@@ -166,6 +166,8 @@ static void observe_response(struct knowledge *knowledge, struct bytes text, str
 	if (!hints && knowledge->hints.count < MAX_SIGNATURES) {
 		hints = hash_map_at(&knowledge->hints, key);
 		suspect_last_name(knowledge, text, answer);
+		if (answer.kind <= VERDICT_INCORRECT)
+			feedback_consider(knowledge, text);
 	}
 	if (hints && verdict->expected_count > 0 && (!*hints || answer.kind == VERDICT_INCOMPLETE))
 		*hints = read_hints(knowledge, verdict);
@@ -242,6 +244,7 @@ struct knowledge *knowledge_create(const struct search_setup *setup)
 	knowledge->setup = setup;
 	knowledge->rng.state = setup->options.seed;
 	asker_init(&knowledge->asker, setup, (struct run_observer){ observe, knowledge });
+	knowledge->feedback.tracing.asker = &knowledge->asker;
 	vocabulary_init(&knowledge->vocabulary);
 	add_given_tokens(knowledge);
 	frontier_offer(&knowledge->frontier, &knowledge->vocabulary, NO_BYTES,
@@ -258,6 +261,7 @@ void knowledge_destroy(struct knowledge *knowledge)
 	corpus_finish(&knowledge->corpus);
 	sites_finish(&knowledge->sites);
 	curator_finish(&knowledge->curator);
+	feedback_finish(&knowledge->feedback);
 	bytes_list_finish(&knowledge->callees);
 	hash_map_finish(&knowledge->reported);
 	hash_map_finish(&knowledge->hints);

@@ -1,5 +1,6 @@
 /* knowledge.h: all that the auto strategy has learned of the language, shared by its moves. */
 #pragma once
+#include "search/guided/feedback.h"
 #include "search/knowledge/asker.h"
 #include "search/knowledge/corpus.h"
 #include "search/knowledge/curator.h"
@@ -23,6 +24,7 @@ struct knowledge {
 	struct corpus corpus;
 	struct sites sites;
 	struct curator curator;
+	struct feedback feedback;
 	struct hash_map hints;  /* of a signature, to the symbols that it asks for, 16 bits each */
 	struct hash_map blames; /* of a text's hash, to the number of hangs put down to it */
 				/* Valid inputs that end in a known name, and so may be called. */

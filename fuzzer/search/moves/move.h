@@ -4,9 +4,10 @@
 
 struct move {
 	const char *name;
-	unsigned share;             /* of the budget, before its yield is taken into account */
-	unsigned share_until_valid; /* if not 0, its share while the others have got nowhere */
-	bool is_steady;             /* its share does not follow its yield, as it ends by itself */
+	unsigned share;               /* of the budget, before its yield is taken into account */
+	unsigned share_until_valid;   /* if not 0, its share while the others have got nowhere */
+	unsigned share_when_observed; /* if not 0, its share while blocks are seen */
+	bool is_steady; /* its share does not follow its yield, as it ends by itself */
 	unsigned delay; /* runs that it leaves to the others at the start, as it builds on them */
 	size_t state_size; /* its state starts as zeros */
 	/* Asks a slate or a few. `slate` is empty, and the move's to use. False if it has no work.
@@ -27,3 +28,7 @@ extern const struct move calls_move;
 extern const struct move havoc_move;
 extern const struct move stress_move;
 extern const struct move fill_move;
+extern const struct move substitute_move;
+extern const struct move solve_move;
+extern const struct move mutate_move;
+extern const struct move evolve_move;

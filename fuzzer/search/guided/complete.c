@@ -1,0 +1,177 @@
+#include "search/guided/complete.h"
+
+#include "base/alloc.h"
+#include "base/observation.h"
+
+#define MAX_STEPS 24
+#define BYTES_PER_REPEAT 16
+#define SWEPT_GOALS 2
+#define TAINTED_BYTES 64
+/* A step mostly concerns what was read last, so the bytes far before that are tried only when it
+ * gets nowhere without them. */
+#define NEAR_BYTES 24
+
+/* Finds the candidate that gets furthest; of equals, any of the shortest. */
+struct race {
+	const struct tracing *tracing;
+	const struct novelty *novelty; /* that it must have; may be NULL */
+	struct rng *rng;
+	size_t progress; /* to beat */
+	size_t winner;   /* SIZE_MAX if there is none */
+	size_t ties;
+};
+
+/* Length counts against an input, or any loop that skips junk would lead it on. */
+static size_t net_progress(size_t progress, size_t size)
+{
+	return progress * BYTES_PER_REPEAT + RUN_MAX_INPUT_BYTES - size;
+}
+
+static void on_runner(void *context, const struct slate *slate, size_t index,
+                      const struct trace *trace)
+{
+	struct race *race = context;
+	const struct features *features = &race->tracing->features;
+	if (trace->end == TRACE_CUT_SHORT ||
+	    (race->novelty && features_count_of(features, race->novelty) == 0))
+		return;
+	size_t size = slate_text(slate, index).size;
+	size_t progress = trace->end == TRACE_ACCEPTED
+	                          ? SIZE_MAX
+	                          : net_progress(features_progress(features), size);
+	bool is_tie = progress == race->progress && race->winner != SIZE_MAX;
+	size_t best_size = is_tie ? slate_text(slate, race->winner).size : 0;
+	if (progress > race->progress || size < best_size)
+		race->ties = 0;
+	else if (!is_tie || size > best_size)
+		return;
+	race->progress = progress;
+	if (rng_one_in(race->rng, ++race->ties))
+		race->winner = index;
+}
+
+static void run_race(struct tracing *tracing, struct race *race, struct slate *slate,
+                     struct buffer *text)
+{
+	struct bytes original = buffer_view(text);
+	race->winner = SIZE_MAX;
+	tracing_run(tracing, slate, &original, (struct trace_listener){ on_runner, race });
+	if (race->winner == SIZE_MAX)
+		return;
+	text->size = 0;
+	buffer_append(text, slate_text(slate, race->winner));
+}
+
+/* Zeros make the least of most binary fields, ones pass where zero is refused, and letters pass
+ * for text. */
+static void write_padded(struct slate *slate, struct bytes text, size_t room, struct rng *rng)
+{
+	static const uint8_t fillers[] = { 0, 1, 'L' };
+	const size_t sizes[] = { 4, 16 + rng_below(rng, 16), 64 + rng_below(rng, 64),
+		                 256 + rng_below(rng, 256) };
+	slate_add(slate, text, NO_BYTES, NO_BYTES, 0);
+	for (size_t i = 0; i < COUNT_OF(fillers) * COUNT_OF(sizes) && text.size < room; i++) {
+		size_t size = size_min(sizes[i / COUNT_OF(fillers)], room - text.size);
+		slate_write(slate, text);
+		buffer_reserve(&slate->text, size);
+		memset(slate->text.data + slate->text.size, fillers[i % COUNT_OF(fillers)], size);
+		slate->text.size += size;
+		slate_end(slate, 0);
+	}
+}
+
+void complete_pad(struct tracing *tracing, struct buffer *text, struct rng *rng)
+{
+	struct slate slate = { 0 };
+	struct race race = { tracing, NULL, rng, .progress = 0 };
+	write_padded(&slate, buffer_view(text), tracing->asker->room, rng);
+	run_race(tracing, &race, &slate, text);
+	slate_finish(&slate);
+}
+
+size_t complete_last_goals(const struct taint *taint, struct goal goals[MAX_LAST_GOALS])
+{
+	const struct influence *influences = taint->influences;
+	size_t count = 0;
+	for (size_t end = taint->influence_count; end > 0 && count < MAX_LAST_GOALS;) {
+		uint32_t place = influences[end - 1].comparison;
+		while (end > 0 && influences[end - 1].comparison == place)
+			end--;
+		if (place >= taint->trace.before_complaint)
+			continue;
+		goals[count] = (struct goal){ taint, .place = place };
+		taint_next(taint, &(size_t){ end }, goals[count++].sides);
+	}
+	return count;
+}
+
+static struct influences bytes_of(const struct goal *goal)
+{
+	return goal->sides[goal->sides[0].count == 0];
+}
+
+/* What the target objects to may be that the input goes on at all. */
+static void write_cut(struct slate *slate, const struct goal *goal)
+{
+	struct influences influences = bytes_of(goal);
+	struct bytes text = buffer_view(&goal->taint->text);
+	slate_add(slate, bytes_slice(text, 0, influences.items[0].byte), NO_BYTES, NO_BYTES, 0);
+	slate_add(slate, bytes_slice(text, 0, influences.items[influences.count - 1].byte + 1),
+	          NO_BYTES, NO_BYTES, 0);
+}
+
+/* Replaces the slate by every case of a table of jumps that the run has ended in, if there is one.
+ */
+static bool write_sweep(struct slate *slate, const struct goal *goals, size_t count)
+{
+	size_t byte;
+	slate_clear(slate);
+	for (size_t i = 0; i < size_min(count, SWEPT_GOALS) && slate->count == 0; i++)
+		if (goal_comparison(&goals[i])->kind == COMPARISON_INDEX &&
+		    solutions_need_sweep(&goals[i], &byte))
+			solutions_write_sweep(&goals[i], byte, slate);
+	return slate->count > 0;
+}
+
+void complete(struct tracing *tracing, struct taint *taint, struct bytes start,
+              const struct novelty *novelty, struct rng *rng)
+{
+	struct buffer text = { 0 };
+	struct slate slate = { 0 };
+	struct race race = { tracing, novelty && novelty->count ? novelty : NULL, rng,
+		             .progress = 0 };
+	buffer_append(&text, start);
+	for (size_t step = 0, from = 0; step < MAX_STEPS && race.progress != SIZE_MAX; step++) {
+		if (!taint_measure(taint, tracing, buffer_view(&text), from, TAINTED_BYTES, rng) ||
+		    taint->trace.end == TRACE_ACCEPTED)
+			break;
+		struct goal goals[MAX_LAST_GOALS];
+		slate_clear(&slate);
+		size_t count = complete_last_goals(taint, goals);
+		for (size_t i = 0; i < count; i++) {
+			solutions_write(&goals[i], true, &slate);
+			write_cut(&slate, &goals[i]);
+		}
+		struct bytes whole = buffer_view(&taint->text);
+		write_padded(&slate, whole, tracing->asker->room, rng);
+		if (count > 0)
+			write_padded(
+				&slate,
+				bytes_slice(
+					whole, 0,
+					bytes_of(&goals[rng_below(rng, 1 + rng_below(rng, count))])
+						.items[0]
+						.byte),
+				tracing->asker->room, rng);
+		race.progress = net_progress(taint->progress, taint->text.size);
+		run_race(tracing, &race, &slate, &text);
+		if (race.winner == SIZE_MAX && write_sweep(&slate, goals, count))
+			run_race(tracing, &race, &slate, &text);
+		if (race.winner == SIZE_MAX && from == 0)
+			break;
+		size_t changed = bytes_common_start(buffer_view(&text), buffer_view(&taint->text));
+		from = race.winner == SIZE_MAX ? 0 : changed - size_min(changed, NEAR_BYTES);
+	}
+	slate_finish(&slate);
+	buffer_finish(&text);
+}

@@ -1,0 +1,18 @@
+/* complete.h: bring a rejected input to a valid end. It is the paper's loop, with the last failed
+ * comparison for the error report: mend that or add bytes, and go on while the run gets further. */
+#pragma once
+#include "base/rng.h"
+#include "search/guided/solutions.h"
+
+#define MAX_LAST_GOALS 6
+
+/* Appends the run of bytes that gets the target furthest, if any gets it further than none. */
+void complete_pad(struct tracing *tracing, struct buffer *text, struct rng *rng);
+
+/* Fills in the goals of the last comparisons before the complaint that the input has a part in, the
+ * very last first. Returns how many. */
+size_t complete_last_goals(const struct taint *taint, struct goal goals[MAX_LAST_GOALS]);
+
+/* Keeps some of the novelty, unless that is NULL. What comes of it is among the tracing's finds. */
+void complete(struct tracing *tracing, struct taint *taint, struct bytes text,
+              const struct novelty *novelty, struct rng *rng);

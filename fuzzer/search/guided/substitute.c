@@ -1,0 +1,208 @@
+/* substitute.c: the quick way to pass a comparison. Where one operand stands in the input as it is,
+ * write the other there. It needs no taint, so every new seed gets it at once. */
+#include "base/alloc.h"
+#include "base/ascii.h"
+#include "search/guided/spell.h"
+#include "search/moves/move.h"
+
+#define SEEDS_PER_TURN 4
+#define MAX_CANDIDATES 256 /* for each turn */
+#define MAX_PLACES 4       /* for each comparison */
+#define MAX_KEYS 200000
+/* How often a site is tried with one value, if it has never been passed and if it has. */
+#define ATTEMPTS_IF_UNMET 4
+#define ATTEMPTS_IF_MET 1
+
+struct substituting {
+	struct knowledge *knowledge;
+	size_t seeds_done;
+	struct hash_map attempts;
+	struct slate candidates; /* tagged with their places in `written` */
+	struct written {
+		size_t place; /* in the trace */
+		uint32_t site;
+		size_t at;
+		size_t size;
+		bool is_constant;
+	} written[MAX_CANDIDATES];
+	struct speller speller;
+};
+
+/* An operand and its rival, as they would stand in the input. */
+struct forms {
+	struct snippet own;
+	struct snippet wanted;
+};
+
+static size_t bytes_needed(uint64_t value, size_t width)
+{
+	size_t size = 1;
+	while (size < width && value >> 8 * size)
+		size *= 2;
+	return size;
+}
+
+static struct forms forms_of(const struct comparison *comparison, size_t side, bool is_big_endian)
+{
+	if (comparison->kind == COMPARISON_STRINGS)
+		return (struct forms){ snippet_of(operand_text_view(&comparison->texts[side])),
+			               snippet_of(operand_text_view(&comparison->texts[!side])) };
+	struct field_format format = { (uint8_t)bytes_needed(comparison->operands[0] |
+		                                                     comparison->operands[1],
+		                                             comparison->width),
+		                       is_big_endian };
+	struct forms forms = { { format.width, { 0 } }, { format.width, { 0 } } };
+	field_write(forms.own.data, format, comparison->operands[side]);
+	field_write(forms.wanted.data, format, comparison->operands[!side]);
+	return forms;
+}
+
+static void cut_after_word(struct snippet *text)
+{
+	size_t size = 0;
+	while (size < text->size && (is_word_byte(text->data[size]) || text->data[size] == '-'))
+		size++;
+	text->size = (uint8_t)size;
+}
+
+/* A target may compare a name with something of its own added, or with the rest of the input. */
+static struct forms first_words(struct forms forms)
+{
+	cut_after_word(&forms.own);
+	cut_after_word(&forms.wanted);
+	return forms;
+}
+
+/* The last places, since a run mostly ends on what it read last. A target sees 0 past the end. */
+static size_t find_places(struct bytes text, struct bytes own, size_t places[MAX_PLACES])
+{
+	size_t count = 0;
+	if (own.size == 0 || (own.size == 1 && own.data[0] == 0))
+		places[count++] = text.size;
+	for (size_t end = text.size; own.size > 0 && end >= own.size && count < MAX_PLACES; end--)
+		if (text.data[end - 1] == own.data[own.size - 1] &&
+		    bytes_equal(bytes_slice(text, end - own.size, end), own))
+			places[count++] = end - own.size;
+	return count;
+}
+
+static void write_candidates(struct substituting *state, struct bytes text,
+                             const struct trace *trace, size_t place, const struct forms *forms)
+{
+	const struct comparison *comparison = &trace->comparisons[place];
+	struct bytes wanted = snippet_view(&forms->wanted);
+	size_t places[MAX_PLACES];
+	size_t count = wanted.size ? find_places(text, snippet_view(&forms->own), places) : 0;
+	/* At the end, only a byte of text is worth a guess. */
+	if (count == 0 ||
+	    (count == 1 && places[0] == text.size && comparison->kind != COMPARISON_STRINGS &&
+	     (!comparison->is_constant || wanted.data[0] < ' ')))
+		return;
+	bool is_valid = trace->end == TRACE_ACCEPTED;
+	bool is_met = features_know_another_way(&state->knowledge->feedback.tracing.features,
+	                                        comparison, STANDING_QUIET);
+	uint64_t *attempts = hash_map_at(
+		&state->attempts, bytes_hash(wanted, fact_key(comparison->site, is_valid, 0, 0)));
+	if (*attempts >= (is_met ? ATTEMPTS_IF_MET : ATTEMPTS_IF_UNMET))
+		return;
+	++*attempts;
+	for (size_t i = 0; i < count && state->candidates.count < MAX_CANDIDATES; i++) {
+		state->written[state->candidates.count] =
+			(struct written){ place, comparison->site, places[i], wanted.size,
+			                  comparison->is_constant ||
+			                          comparison->kind == COMPARISON_STRINGS };
+		slate_add(&state->candidates, bytes_slice(text, 0, places[i]), wanted,
+		          bytes_slice(text, size_min(places[i] + forms->own.size, text.size),
+		                      text.size),
+		          state->candidates.count);
+	}
+}
+
+static bool has_failed(const struct comparison *comparison)
+{
+	if (comparison->kind == COMPARISON_STRINGS)
+		return !comparison->outcome;
+	return comparison->kind != COMPARISON_MASK &&
+	       comparison->operands[0] != comparison->operands[1] &&
+	       (comparison->kind == COMPARISON_EQUALITY || comparison->is_constant);
+}
+
+static void on_seed(void *context, const struct slate *slate, size_t index,
+                    const struct trace *trace)
+{
+	struct substituting *state = context;
+	size_t end = trace->end == TRACE_ACCEPTED ? trace->count : trace->before_complaint;
+	for (size_t place = end; place-- > 0 && state->candidates.count < MAX_CANDIDATES;) {
+		const struct comparison *comparison = &trace->comparisons[place];
+		for (size_t side = 0; side <= !comparison->is_constant && has_failed(comparison);
+		     side++) {
+			struct forms little = forms_of(comparison, side, false);
+			write_candidates(state, slate_text(slate, index), trace, place, &little);
+			struct forms other = comparison->kind == COMPARISON_STRINGS
+			                             ? first_words(little)
+			                             : forms_of(comparison, side, true);
+			if (!bytes_equal(snippet_view(&other.own), snippet_view(&little.own)) &&
+			    other.own.size)
+				write_candidates(state, slate_text(slate, index), trace, place,
+				                 &other);
+		}
+	}
+}
+
+static void on_candidate(void *context, const struct slate *slate, size_t index,
+                         const struct trace *trace)
+{
+	struct substituting *state = context;
+	const struct written *written = &state->written[slate->items[index].tag];
+	struct bytes text = slate_text(slate, index);
+	if (written->place >= trace->count ||
+	    trace->comparisons[written->place].site != written->site ||
+	    has_failed(&trace->comparisons[written->place]))
+		return;
+	if (written->size == 1)
+		speller_add(&state->speller, text, written->at, trace, written->place);
+	else if (written->is_constant && !comparison_is_order(&trace->comparisons[written->place]))
+		feedback_add_token(state->knowledge,
+		                   bytes_slice(text, written->at, written->at + written->size));
+}
+
+static bool substitute_play(struct knowledge *knowledge, void *opaque, struct slate *slate)
+{
+	struct substituting *state = opaque;
+	struct tracing *tracing = &knowledge->feedback.tracing;
+	const struct seed_list *seeds = &knowledge->feedback.seeds.all;
+	for (; state->seeds_done < seeds->count && slate->count < SEEDS_PER_TURN;
+	     state->seeds_done++)
+		if (seeds->items[state->seeds_done]->rank <= SEED_SHORTER)
+			slate_add(slate, buffer_view(&seeds->items[state->seeds_done]->text),
+			          NO_BYTES, NO_BYTES, 0);
+	if (slate->count == 0)
+		return false;
+	if (state->attempts.count >= MAX_KEYS)
+		hash_map_finish(&state->attempts);
+	state->knowledge = knowledge;
+	slate_clear(&state->candidates);
+	tracing_run(tracing, slate, NULL, (struct trace_listener){ on_seed, state });
+	tracing_run(tracing, &state->candidates, &NO_BYTES,
+	            (struct trace_listener){ on_candidate, state });
+	speller_run(&state->speller, tracing);
+	feedback_add_words(knowledge, &state->speller.words);
+	return true;
+}
+
+static void substitute_finish(void *opaque)
+{
+	struct substituting *state = opaque;
+	hash_map_finish(&state->attempts);
+	slate_finish(&state->candidates);
+	speller_finish(&state->speller);
+}
+
+const struct move substitute_move = {
+	.name = "substitute",
+	.share_when_observed = 100,
+	.is_steady = true,
+	.state_size = sizeof(struct substituting),
+	.play = substitute_play,
+	.finish = substitute_finish,
+};

@@ -1,0 +1,309 @@
+#include "search/guided/taint.h"
+
+#include <stdlib.h>
+
+#include "base/alloc.h"
+
+#define MAX_BYTES 1024
+#define MAX_INFLUENCES 32768
+/* In a long text, stretches of this size are tried first, to pass over those that nothing reads. */
+#define STRETCH_BYTES 8
+#define LONG_TEXT_BYTES 48
+/* The lowest bit disturbs the run least. If it moves nothing, the field may be shifted. If it
+ * turns the run off its path, as the edge of a range does, another value may not. */
+#define FIRST_FLIP 0x01
+#define FLIP_IF_UNMOVED 0x10
+#define FLIP_IF_TURNED 0x02
+#define STRETCH_FLIP 0x11
+#define LEAST_SUMMED_BYTES 4
+
+struct measuring {
+	struct taint *taint;
+	const struct tracing *tracing;
+	struct rng *rng;
+	size_t start;
+	size_t max_bytes;
+	bool is_traced;
+	bool is_read[MAX_BYTES]; /* it, or its stretch, has changed the trace */
+	uint8_t next_flip[MAX_BYTES];
+};
+
+void taint_finish(struct taint *taint)
+{
+	buffer_finish(&taint->text);
+	free(taint->comparisons);
+	free(taint->texts);
+	free(taint->influences);
+}
+
+static void keep_trace(void *context, const struct slate *slate, size_t index,
+                       const struct trace *trace)
+{
+	struct measuring *measuring = context;
+	struct taint *taint = measuring->taint;
+	size_t text_count = 0;
+	for (size_t i = 0; i < trace->count; i++)
+		text_count += trace->comparisons[i].kind == COMPARISON_STRINGS ? 2 : 0;
+	taint->comparisons = alloc_reserve(taint->comparisons, &taint->comparison_capacity,
+	                                   trace->count + 1, sizeof *taint->comparisons);
+	taint->texts = alloc_reserve(taint->texts, &taint->text_capacity, text_count + 1,
+	                             sizeof *taint->texts);
+	struct operand_text *texts = taint->texts;
+	for (size_t i = 0; i < trace->count; i++) {
+		taint->comparisons[i] = trace->comparisons[i];
+		if (trace->comparisons[i].kind != COMPARISON_STRINGS)
+			continue;
+		taint->comparisons[i].texts =
+			memcpy(texts, trace->comparisons[i].texts, 2 * sizeof *texts);
+		texts += 2;
+	}
+	taint->trace = *trace;
+	taint->trace.comparisons = taint->comparisons;
+	taint->progress = features_progress(&measuring->tracing->features);
+	taint->text.size = 0;
+	buffer_append(&taint->text, slate_text(slate, index));
+	measuring->is_traced = trace->end != TRACE_CUT_SHORT;
+}
+
+/* False if the operand is the same in both. */
+static bool find_move(const struct comparison *before, const struct comparison *after, size_t side,
+                      int64_t *move)
+{
+	if (before->kind != COMPARISON_STRINGS) {
+		*move = width_signed(after->operands[side] - before->operands[side], before->width);
+		return *move != 0;
+	}
+	const struct operand_text *old = &before->texts[side], *new = &after->texts[side];
+	size_t at = 0;
+	while (at < old->size && at < new->size && old->data[at] == new->data[at])
+		at++;
+	*move = (int64_t)at;
+	return at < old->size || at < new->size;
+}
+
+enum difference {
+	TRACES_SAME,
+	TRACES_DIFFER,
+	TRACES_PART, /* at a comparison that other values than the original's would pass too */
+};
+
+static enum difference parting_after(const struct comparison *last)
+{
+	bool is_exact = last->kind == COMPARISON_STRINGS
+	                        ? last->outcome
+	                        : last->kind == COMPARISON_EQUALITY &&
+	                                  last->operands[0] == last->operands[1];
+	return is_exact ? TRACES_DIFFER : TRACES_PART;
+}
+
+/* Follows both traces until they part. Notes each operand that has moved, unless step is 0. */
+static enum difference compare_traces(struct taint *taint, const struct trace *changed, size_t byte,
+                                      int step)
+{
+	const struct trace *original = &taint->trace;
+	size_t count = size_min(original->count, changed->count);
+	bool differs = original->count != changed->count || original->end != changed->end;
+	for (size_t i = 0; i < count; i++) {
+		const struct comparison *before = &original->comparisons[i];
+		const struct comparison *after = &changed->comparisons[i];
+		if (before->site != after->site)
+			return i > 0 ? parting_after(before - 1) : TRACES_DIFFER;
+		if (before->kind != COMPARISON_STRINGS &&
+		    before->operands[0] == after->operands[0] &&
+		    before->operands[1] == after->operands[1])
+			continue;
+		for (uint8_t side = 0; side < 2; side++) {
+			int64_t move;
+			if (!find_move(before, after, side, &move))
+				continue;
+			if (step == 0 || taint->influence_count == MAX_INFLUENCES)
+				return TRACES_DIFFER;
+			taint->influences = alloc_reserve(
+				taint->influences, &taint->influence_capacity,
+				taint->influence_count + 1, sizeof *taint->influences);
+			taint->influences[taint->influence_count++] =
+				(struct influence){ (uint32_t)i, (uint32_t)byte, move,
+				                    (int16_t)step, side };
+			differs = true;
+		}
+	}
+	return differs ? TRACES_DIFFER : TRACES_SAME;
+}
+
+static void on_stretch(void *context, const struct slate *slate, size_t index,
+                       const struct trace *trace)
+{
+	struct measuring *measuring = context;
+	size_t at = slate->items[index].tag - measuring->start;
+	memset(measuring->is_read + at,
+	       compare_traces(measuring->taint, trace, 0, 0) != TRACES_SAME, STRETCH_BYTES);
+}
+
+static void on_byte(void *context, const struct slate *slate, size_t index,
+                    const struct trace *trace)
+{
+	struct measuring *measuring = context;
+	struct taint *taint = measuring->taint;
+	size_t byte = slate->items[index].tag;
+	int step = slate_text(slate, index).data[byte] - taint->text.data[byte];
+	/* With no step, the byte is in a checksum, and has been mended. */
+	enum difference difference =
+		step ? compare_traces(taint, trace, byte, step) : TRACES_DIFFER;
+	measuring->next_flip[byte - measuring->start] = difference == TRACES_SAME ? FLIP_IF_UNMOVED
+	                                                : difference == TRACES_PART ? FLIP_IF_TURNED
+	                                                                            : 0;
+}
+
+static void add_flipped(struct slate *slate, struct bytes text, size_t start, size_t end,
+                        uint8_t bits)
+{
+	slate_write(slate, text);
+	uint8_t *copy = slate->text.data + slate->open;
+	for (size_t at = start; at < end; at++)
+		copy[at] ^= bits;
+	slate_end(slate, start);
+}
+
+static uint64_t order_of(const struct influence *influence)
+{
+	return (uint64_t)influence->comparison << 33 | (uint64_t)influence->side << 32 |
+	       influence->byte;
+}
+
+static int compare_influences(const void *first, const void *second)
+{
+	const struct influence *a = first, *b = second;
+	if (order_of(a) != order_of(b))
+		return order_of(a) < order_of(b) ? -1 : 1;
+	return abs(a->step) - abs(b->step);
+}
+
+/* Of a byte that was changed twice, the smaller step stays. */
+static void sort_influences(struct taint *taint)
+{
+	struct influence *items = taint->influences;
+	if (taint->influence_count == 0)
+		return;
+	qsort(items, taint->influence_count, sizeof *items, compare_influences);
+	size_t last = 0;
+	for (size_t i = 1; i < taint->influence_count; i++)
+		if (order_of(&items[i]) != order_of(&items[last]))
+			items[++last] = items[i];
+	taint->influence_count = last + 1;
+}
+
+void taint_next(const struct taint *taint, size_t *at, struct influences sides[2])
+{
+	const struct influence *end = taint->influences + taint->influence_count;
+	const struct influence *next = taint->influences + *at;
+	uint32_t comparison = next->comparison;
+	for (uint8_t side = 0; side < 2; side++) {
+		sides[side].items = next;
+		while (next < end && next->comparison == comparison && next->side == side)
+			next++;
+		sides[side].count = (size_t)(next - sides[side].items);
+	}
+	*at = (size_t)(next - taint->influences);
+}
+
+/* Whether the bytes that move an operand are that operand, written out. */
+static bool find_format(struct bytes text, struct influences stored, uint64_t value,
+                        struct field_format *format)
+{
+	const struct influence *first = stored.items, *last = first + stored.count - 1;
+	if (stored.count == 0 || stored.count > sizeof value ||
+	    last->byte - first->byte + 1 != stored.count)
+		return false;
+	*format = (struct field_format){ (uint8_t)stored.count, last->move == last->step };
+	return (format->is_big_endian || first->move == first->step) &&
+	       field_read(text.data + first->byte, *format) == value;
+}
+
+static void learn_checksums(const struct taint *taint, struct checksums *checksums)
+{
+	for (size_t at = 0; at < taint->influence_count;) {
+		const struct comparison *comparison =
+			&taint->comparisons[taint->influences[at].comparison];
+		struct influences sides[2];
+		taint_next(taint, &at, sides);
+		for (uint8_t side = 0; side < 2 && comparison->kind == COMPARISON_EQUALITY;
+		     side++) {
+			struct checksum checksum = { comparison->site, side, { 0 } };
+			if (sides[!side].count >=
+			            size_max(LEAST_SUMMED_BYTES, sides[side].count + 1) &&
+			    find_format(buffer_view(&taint->text), sides[side],
+			                comparison->operands[side], &checksum.format))
+				checksums_add(checksums, checksum);
+		}
+	}
+}
+
+/* Keeps the last few stretches that are read, where the target has stopped, and a random choice of
+ * the others, the first by preference. */
+static void thin_out(struct measuring *measuring)
+{
+	size_t read[MAX_BYTES / STRETCH_BYTES];
+	size_t count = 0, limit = measuring->max_bytes / STRETCH_BYTES;
+	for (size_t at = 0; at < MAX_BYTES; at += STRETCH_BYTES) {
+		read[count] = at;
+		count += measuring->is_read[at];
+	}
+	for (; count > limit; count--) {
+		size_t choices = count - limit / 3;
+		size_t dropped = size_max(rng_below(measuring->rng, choices),
+		                          rng_below(measuring->rng, choices));
+		memset(measuring->is_read + read[dropped], 0, STRETCH_BYTES);
+		memmove(read + dropped, read + dropped + 1, (count - dropped - 1) * sizeof *read);
+	}
+}
+
+static void flip_bytes(struct measuring *measuring, struct tracing *tracing, struct slate *slate)
+{
+	struct taint *taint = measuring->taint;
+	struct bytes text = buffer_view(&taint->text);
+	size_t start = measuring->start, end = size_min(text.size, start + MAX_BYTES);
+	/* If a checksum could not be mended, its field is among what has to be found. */
+	const struct bytes *mends =
+		checksums_first_failure(&tracing->checksums, &taint->trace) == taint->trace.count
+			? &text
+			: NULL;
+	memset(measuring->is_read, end - start < LONG_TEXT_BYTES, end - start);
+	slate_clear(slate);
+	for (size_t at = start; end - start >= LONG_TEXT_BYTES && at < end; at += STRETCH_BYTES)
+		add_flipped(slate, text, at, size_min(at + STRETCH_BYTES, end), STRETCH_FLIP);
+	tracing_run(tracing, slate, mends, (struct trace_listener){ on_stretch, measuring });
+
+	thin_out(measuring);
+	memset(measuring->next_flip, FIRST_FLIP, sizeof measuring->next_flip);
+	for (size_t round = 0; round < 2; round++) {
+		slate_clear(slate);
+		for (size_t at = start; at < end; at++)
+			if (measuring->is_read[at - start] && measuring->next_flip[at - start])
+				add_flipped(slate, text, at, at + 1,
+				            measuring->next_flip[at - start]);
+		tracing_run(tracing, slate, mends, (struct trace_listener){ on_byte, measuring });
+	}
+}
+
+bool taint_measure(struct taint *taint, struct tracing *tracing, struct bytes text, size_t start,
+                   size_t max_bytes, struct rng *rng)
+{
+	/* Of a long text, some part. */
+	if (text.size > start + MAX_BYTES)
+		start +=
+			size_min(rng_below(rng, text.size - start), text.size - start - MAX_BYTES) *
+			rng_below(rng, 2);
+	struct measuring measuring = { taint,     tracing,
+		                       rng,       size_min(start, text.size),
+		                       max_bytes, .is_traced = false };
+	struct slate slate = { 0 };
+	taint->influence_count = 0;
+	slate_add(&slate, text, NO_BYTES, NO_BYTES, 0);
+	tracing_run(tracing, &slate, &NO_BYTES, (struct trace_listener){ keep_trace, &measuring });
+	if (measuring.is_traced && taint->trace.count > 0)
+		flip_bytes(&measuring, tracing, &slate);
+	slate_finish(&slate);
+	sort_influences(taint);
+	learn_checksums(taint, &tracing->checksums);
+	return measuring.is_traced;
+}

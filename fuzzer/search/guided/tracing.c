@@ -1,0 +1,138 @@
+#include "search/guided/tracing.h"
+
+#include <stdlib.h>
+
+#include "base/alloc.h"
+
+#define MAX_MENDING_ROUNDS 10
+/* What any run costs beside its comparisons, in comparisons. */
+#define BASE_WORK 1000
+/* Logging so many costs as much as the smallest run, and logging one as much as making so many. */
+#define LOGGED_PER_RUN 500
+#define WORK_PER_LOGGED 8
+#define COST_OF_CUT_SHORT 200.0
+
+struct job {
+	size_t index; /* in the slate */
+	struct mending mending;
+	size_t rounds;
+};
+
+void traced_finds_finish(struct traced_finds *finds)
+{
+	for (size_t i = 0; i < finds->count; i++)
+		buffer_finish(&finds->items[i].text);
+	free(finds->items);
+	*finds = (struct traced_finds){ 0 };
+}
+
+void tracing_finish(struct tracing *tracing)
+{
+	traced_finds_finish(&tracing->finds);
+	features_finish(&tracing->features);
+	buffer_finish(&tracing->prefixed);
+}
+
+static float slowness_of(const struct tracing *tracing, const struct trace *trace)
+{
+	return (float)(BASE_WORK + trace->work) / (float)tracing->least_work +
+	       (trace->was_deferred ? COST_OF_DEFERRAL : 0);
+}
+
+static bool trace_texts(struct tracing *tracing, struct bytes *texts, size_t count,
+                        struct trace *traces)
+{
+	struct asker *asker = tracing->asker;
+	const struct observer *observer = &asker->setup->options.observer;
+	asker_add_prefix(asker, texts, count, &tracing->prefixed);
+	asker->stopped =
+		asker->stopped || !observer->trace(observer->context, texts, count, traces);
+	if (asker->stopped)
+		return false;
+	for (size_t i = 0; i < count; i++) {
+		if (traces[i].end == TRACE_CUT_SHORT) {
+			tracing->cost += COST_OF_CUT_SHORT;
+			continue;
+		}
+		if (!tracing->least_work || BASE_WORK + traces[i].work < tracing->least_work)
+			tracing->least_work = BASE_WORK + traces[i].work;
+		tracing->cost +=
+			slowness_of(tracing, &traces[i]) +
+			(double)traces[i].count /
+				(double)(LOGGED_PER_RUN + tracing->least_work / WORK_PER_LOGGED);
+	}
+	return true;
+}
+
+/* A run that was cut short is set aside too: only the validator can say whether it is a finding. */
+static void review(struct tracing *tracing, struct bytes text, const struct trace *trace)
+{
+	features_read(&tracing->features, trace);
+	struct novelty novelty = { .count = 0 };
+	if (trace->end != TRACE_CUT_SHORT)
+		novelty = features_record(&tracing->features, text.size);
+	if (trace->end != TRACE_CUT_SHORT && novelty.count == 0)
+		return;
+	struct traced_finds *finds = &tracing->finds;
+	finds->items = alloc_reserve(finds->items, &finds->capacity, finds->count + 1,
+	                             sizeof *finds->items);
+	novelty.slowness = novelty.count ? slowness_of(tracing, trace) : 0;
+	finds->items[finds->count] = (struct traced_find){ .novelty = novelty };
+	buffer_append(&finds->items[finds->count++].text, text);
+}
+
+static bool mend(struct tracing *tracing, struct slate *slate, struct job *job,
+                 const struct trace *trace)
+{
+	const struct candidate *candidate = &slate->items[job->index];
+	return job->rounds++ < MAX_MENDING_ROUNDS && candidate->end > candidate->start &&
+	       checksums_mend(&tracing->checksums, trace, slate->text.data + candidate->start,
+	                      candidate->end - candidate->start, &job->mending);
+}
+
+void tracing_run(struct tracing *tracing, struct slate *slate, const struct bytes *original,
+                 struct trace_listener listener)
+{
+	struct job jobs[OBSERVER_MAX_TRACES];
+	struct bytes texts[OBSERVER_MAX_TRACES];
+	struct trace traces[OBSERVER_MAX_TRACES];
+	size_t count = 0;
+	for (size_t next = 0; count > 0 || next < slate->count;) {
+		for (; count < OBSERVER_MAX_TRACES && next < slate->count; next++) {
+			struct bytes text = slate_text(slate, next);
+			if (asker_would_run(tracing->asker, text))
+				jobs[count++] = (struct job){
+					next,
+					.mending.near =
+						original ? bytes_common_start(text, *original) : 0
+				};
+		}
+		for (size_t i = 0; i < count; i++)
+			texts[i] = slate_text(slate, jobs[i].index);
+		if (count == 0 || !trace_texts(tracing, texts, count, traces))
+			return;
+		size_t unfinished = 0;
+		for (size_t i = 0; i < count; i++) {
+			if (original && mend(tracing, slate, &jobs[i], &traces[i])) {
+				jobs[unfinished++] = jobs[i];
+				continue;
+			}
+			review(tracing, slate_text(slate, jobs[i].index), &traces[i]);
+			if (listener.traced)
+				listener.traced(listener.context, slate, jobs[i].index, &traces[i]);
+		}
+		count = unfinished;
+	}
+}
+
+struct novelty tracing_record(struct tracing *tracing, struct bytes text)
+{
+	struct trace trace;
+	if (!trace_texts(tracing, &(struct bytes){ text.data, text.size }, 1, &trace) ||
+	    trace.end == TRACE_CUT_SHORT)
+		return (struct novelty){ .count = 0 };
+	features_read(&tracing->features, &trace);
+	struct novelty novelty = features_record(&tracing->features, text.size);
+	novelty.slowness = slowness_of(tracing, &trace);
+	return novelty;
+}

@@ -1,0 +1,47 @@
+/* tracing.h: traces for a slate, as asker.h gives answers. Checksums are mended on the way, and
+ * every input with a new feature is set aside for the feedback. */
+#pragma once
+#include "search/guided/checksums.h"
+#include "search/guided/features.h"
+#include "search/knowledge/asker.h"
+
+struct traced_find {
+	struct buffer text;
+	struct novelty novelty; /* may be empty, if the run was cut short */
+};
+
+/* All zeros is empty. */
+struct traced_finds {
+	struct traced_find *items;
+	size_t count;
+	size_t capacity;
+};
+
+/* Set asker, and leave the rest zero. */
+struct tracing {
+	struct asker *asker;
+	struct features features;
+	struct checksums checksums;
+	struct traced_finds finds; /* for the owner to take */
+	struct buffer prefixed;
+	size_t least_work; /* of any run */
+	double cost;       /* in plain runs */
+};
+
+/* Hears of a candidate's last trace, which tracing->features has read. */
+struct trace_listener {
+	void (*traced)(void *context, const struct slate *slate, size_t index,
+	               const struct trace *trace);
+	void *context;
+};
+
+/* Traces each candidate that the asker would run. If `original` is not NULL, their checksums are
+ * mended in place, first looking after where each departs from it. listener.traced may be NULL. */
+void tracing_run(struct tracing *tracing, struct slate *slate, const struct bytes *original,
+                 struct trace_listener listener);
+
+/* Traces one input as it is, and returns what is new in it rather than setting it aside. */
+struct novelty tracing_record(struct tracing *tracing, struct bytes text);
+
+void traced_finds_finish(struct traced_finds *finds);
+void tracing_finish(struct tracing *tracing);
