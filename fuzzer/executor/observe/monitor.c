@@ -6,9 +6,10 @@
 
 enum {
 	/* A run that observing has spoiled is repeated in a fresh process, so these only weigh that
-	 * cost. The first three are counts among the recent runs. */
-	RECENT_RUNS = 1024,
+	 * cost. They are counts among all runs so far, since a search dwells on one input at a
+	 * time. */
 	INTRUSIONS_TO_DROP_A_MODULE = 16,
+	RUNS_PER_INTRUSION = 64,
 	DISTURBED_RUNS_TO_GIVE_UP = 16,
 	RUNS_PER_DISTURBED_RUN = 4,
 	/* While no module counts, an input may yet load one or lead into one. */
@@ -36,23 +37,17 @@ void monitor_give_up(struct monitor *monitor, const char *reason)
 	free(line);
 }
 
-static void forget_recent_runs(struct monitor *monitor)
-{
-	monitor->recent_runs = 0;
-	monitor->ladder->disturbed_runs = 0;
-	memset(monitor->intrusions, 0, sizeof monitor->intrusions);
-}
-
 void monitor_count_run(struct monitor *monitor, const struct server *server,
                        const struct shim_run *run)
 {
 	if (server->watch != SHIM_WATCH_ANY || !monitor->ladder->is_observed)
 		return;
 	monitor->runs++;
-	monitor->recent_runs++;
 	struct shim_observer *observer = &server->shared->observer;
-	if (run->intrusion && ++monitor->intrusions[run->intruded_module % PLAN_MAX_MODULES] >=
-	                              INTRUSIONS_TO_DROP_A_MODULE) {
+	uint64_t intrusions =
+		run->intrusion ? ++monitor->intrusions[run->intruded_module % PLAN_MAX_MODULES] : 0;
+	if (intrusions >= INTRUSIONS_TO_DROP_A_MODULE &&
+	    intrusions * RUNS_PER_INTRUSION >= monitor->runs) {
 		observer->trouble = run->intrusion;
 		observer->troubled_module = run->intruded_module;
 	}
@@ -132,12 +127,9 @@ static void weigh_costs(struct monitor *monitor)
 	struct coverage *coverage = monitor->planner->coverage;
 	uint64_t disturbed = monitor->ladder->disturbed_runs;
 	if (disturbed >= DISTURBED_RUNS_TO_GIVE_UP &&
-	    disturbed * RUNS_PER_DISTURBED_RUN >= monitor->recent_runs)
+	    disturbed * RUNS_PER_DISTURBED_RUN >= monitor->runs)
 		monitor_give_up(monitor, "the target handles traps or faults of its own, runs "
 		                         "another program, or ends without its C library");
-	if (monitor->recent_runs < RECENT_RUNS)
-		return;
-	forget_recent_runs(monitor);
 	if (monitor->runs < RUNS_TO_WAIT_FOR_A_MODULE || coverage_totals(coverage).total > 0)
 		return;
 	const char *name = coverage_unmatched_name(coverage);
@@ -172,7 +164,7 @@ enum plan_change monitor_review(struct monitor *monitor, struct server *const *s
 	}
 	/* The runs that a dropped module has spoiled are not held against the others. */
 	if (shrank)
-		forget_recent_runs(monitor);
+		monitor->ladder->disturbed_runs = 0;
 	weigh_costs(monitor);
 	if (coverage_has_ended(coverage))
 		return PLAN_ENDED;

@@ -11,9 +11,7 @@ struct monitor {
 	const struct executor_options *options;
 	unsigned losses_seen; /* of the coverage's */
 	uint64_t runs;
-	/* Counted over the latest runs only, so that what is rare is borne for good. */
-	unsigned recent_runs;
-	unsigned intrusions[PLAN_MAX_MODULES];
+	uint64_t intrusions[PLAN_MAX_MODULES];
 };
 
 /* Of several changes, the later one in this list is reported. */

@@ -4,7 +4,7 @@
 #include "search/moves/move.h"
 
 #define MUTANTS_PER_SEED 8
-#define VALID_PERCENT 70 /* of the seeds that are picked */
+#define VALID_PERCENT 75 /* of the seeds that are picked */
 #define TRACED_VALID_PERCENT 50
 #define MAX_STACKED 4
 #define STACKING_ODDS 5
@@ -105,7 +105,7 @@ static bool evolve_play(struct knowledge *knowledge, void *state, struct slate *
 
 const struct move mutate_move = {
 	.name = "mutate",
-	.share_when_observed = 40,
+	.share_when_observed = 80,
 	.state_size = sizeof(struct mutating),
 	.play = mutate_play,
 };

@@ -130,7 +130,7 @@ struct novelty tracing_record(struct tracing *tracing, struct bytes text)
 	struct trace trace;
 	if (!trace_texts(tracing, &(struct bytes){ text.data, text.size }, 1, &trace) ||
 	    trace.end == TRACE_CUT_SHORT)
-		return (struct novelty){ .count = 0 };
+		return (struct novelty){ .slowness = COST_OF_CUT_SHORT };
 	features_read(&tracing->features, &trace);
 	struct novelty novelty = features_record(&tracing->features, text.size);
 	novelty.slowness = slowness_of(tracing, &trace);
