@@ -7,14 +7,18 @@ scanner = shared_module('scanner',
 )
 unit_tests += {
   'search': executable('test_search',
-    'language.c', 'test_auto.c', 'test_paper.c', 'test_words.c', 'trial.c',
+    'language.c', 'test_auto.c', 'test_guided.c', 'test_paper.c', 'test_words.c', 'trial.c',
     c_args: '-DSCANNER_PATH="@0@"'.format(scanner.full_path()),
     link_depends: scanner,
-    dependencies: [test_support, search, words],
+    dependencies: [test_support, adapters, search, words],
   ),
 }
+executable('sealed', 'sealed.c', dependencies: zlib,
+  override_options: ['b_sanitize=none', 'b_coverage=false'],
+)
 system_tests += {
-  'search on real programs': executable('test_search_subjects', 'test_subjects.c',
+  'search on real programs': executable('test_search_subjects',
+    'test_observed.c', 'test_subjects.c',
     dependencies: shell_support,
   ),
 }

@@ -1,18 +1,18 @@
 /* The default strategy on real programs, with nothing configured. */
 #include "tests/campaign/shell.h"
 
-static void expect_every_keyword(const char *option)
+static void expect_every_keyword(const char *mode, const char *option)
 {
 	static const char *const keywords[] = { "blenth", "drazzle", "nuft", "quon", "skree",
 		                                "twibe",  "ulmo",    "vorp", "yarlo" };
 	const char *subject = build_path("tests/subjects/invented");
-	must("bfuzz run -o out -s 1 -E 60000 -- '%s' %s", subject, option);
+	must("bfuzz run -o out -s 1 -E 60000 %s -- '%s' %s", mode, subject, option);
 	struct bytes_list queue = numbered_files_in("out/default/queue");
 	const char *dictionary = read_text("out/default/tokens.dict");
 	for (size_t i = 0; i < sizeof keywords / sizeof *keywords; i++) {
 		expect_phrase(dictionary, keywords[i]);
 		/* The language has no strings or comments, so a whole word is syntax. */
-		must("grep -rqw %s out/default/queue", keywords[i]);
+		must("grep -raqE '(^|[^a-zA-Z])%s([^a-zA-Z]|$)' out/default/queue", keywords[i]);
 	}
 	cr_expect_lt(queue.count, 2000);
 	bytes_list_finish(&queue);
@@ -20,17 +20,22 @@ static void expect_every_keyword(const char *option)
 
 Test(invented, a_target_that_gives_positions_yields_every_keyword)
 {
-	expect_every_keyword("");
+	expect_every_keyword("--black-box", "");
 }
 
 Test(invented, a_silent_target_yields_every_keyword)
 {
-	expect_every_keyword("--silent");
+	expect_every_keyword("--black-box", "--silent");
+}
+
+Test(invented, comparisons_yield_every_keyword)
+{
+	expect_every_keyword("", "");
 }
 
 Test(subjects, auto_finds_a_whole_jpeg)
 {
-	must("bfuzz run -o out -s 1 -E 250000 -- jpeg");
+	must("bfuzz run -o out -s 1 -E 250000 --black-box -- jpeg");
 	struct bytes_list queue = numbered_files_in("out/default/queue");
 	cr_assert_gt(queue.count, 0);
 	expect_accepted(&queue, 10, "jpeg");

@@ -152,6 +152,7 @@ void complete(struct tracing *tracing, struct taint *taint, struct bytes start,
 			solutions_write(&goals[i], true, &slate);
 			write_cut(&slate, &goals[i]);
 		}
+		solutions_write_sizes(taint, tracing->asker->room, &slate);
 		struct bytes whole = buffer_view(&taint->text);
 		write_padded(&slate, whole, tracing->asker->room, rng);
 		if (count > 0)

@@ -196,6 +196,12 @@ void features_count_as_solved(struct features *features)
 	}
 }
 
+void features_forget_solving(struct features *features)
+{
+	for (size_t i = 0; i < features->capacity; i++)
+		features->edges[i].times_solved = 0;
+}
+
 bool features_know_another_way(const struct features *features, const struct comparison *comparison,
                                enum standing standing)
 {

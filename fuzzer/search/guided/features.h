@@ -82,6 +82,7 @@ size_t features_progress(const struct features *features);
  * trace, the more, and above all if their sites have never gone another way. */
 double features_promise(const struct features *features);
 void features_count_as_solved(struct features *features);
+void features_forget_solving(struct features *features);
 
 /* Whether the comparison has ever gone another way with that standing. */
 bool features_know_another_way(const struct features *features, const struct comparison *comparison,

@@ -68,6 +68,8 @@ void feedback_add_words(struct knowledge *knowledge, struct bytes_list *words)
 	for (size_t i = 0; i < words->count; i++) {
 		feedback_add_constant(knowledge, words->items[i]);
 		sites_add_lead(&knowledge->sites, words->items[i]);
+		if (is_word(words->items[i]))
+			knowledge_report(knowledge, words->items[i]);
 	}
 	bytes_list_finish(words);
 }
@@ -209,7 +211,7 @@ static void take_finds(struct knowledge *knowledge)
 		for (size_t i = 0; i < finds.count && !knowledge->asker.stopped; i++) {
 			struct answer answer = slate_answer(&slate, i);
 			if (is_valid(answer) == takes_valid && answer.kind <= VERDICT_INCORRECT &&
-			    finds.items[i].novelty.count > 0 &&
+			    finds.items[i].novelty.rank != NOVELTY_NONE &&
 			    !seeds_know(&feedback->seeds, slate_text(&slate, i)))
 				take_find(knowledge, &finds.items[i], answer);
 		}

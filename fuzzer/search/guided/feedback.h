@@ -41,6 +41,5 @@ void feedback_add_constant(struct knowledge *knowledge, struct bytes constant);
  */
 void feedback_add_token(struct knowledge *knowledge, struct bytes token);
 
-/* Takes words that were matched a byte at a time, and may be only parts of tokens. Empties the
- * list. */
+/* Takes what was matched a byte at a time, and empties the list. Only a word is surely a token. */
 void feedback_add_words(struct knowledge *knowledge, struct bytes_list *words);

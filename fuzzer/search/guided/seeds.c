@@ -88,10 +88,20 @@ struct seed *seeds_pick_unsolved(struct seeds *seeds, struct rng *rng)
 
 void seeds_note_solved(struct seeds *seeds, struct seed *seed)
 {
-	if (!seed->is_solved)
+	if (!seed->is_solved && !seed->roles)
 		list_add(&seeds->solved, seed);
 	seed->is_solved = true;
 	buffer_finish(&seed->untrimmed);
+}
+
+void seeds_reopen(struct seeds *seeds)
+{
+	for (size_t i = 0; i < seeds->solved.count; i++) {
+		struct seed *seed = seeds->solved.items[i];
+		if (seed->is_solved)
+			list_add(&seeds->unsolved[seed->rank], seed);
+		seed->is_solved = false;
+	}
 }
 
 void seeds_note_valid_block(struct seeds *seeds, uint32_t block)

@@ -72,4 +72,8 @@ struct seed *seeds_pick(struct seeds *seeds, unsigned valid_percent, struct rng 
 const struct seed *seeds_pick_donor(const struct seeds *seeds, struct rng *rng);
 
 void seeds_note_solved(struct seeds *seeds, struct seed *seed);
+
+/* Counts every seed as unsolved again. */
+void seeds_reopen(struct seeds *seeds);
+
 void seeds_note_valid_block(struct seeds *seeds, uint32_t block);

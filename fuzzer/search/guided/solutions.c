@@ -8,7 +8,7 @@
 #include "base/ascii.h"
 
 #define MAX_FIELDS 3 /* of one operand, counting from the end of the input */
-#define MAX_RESIZE_BYTES 600
+#define MAX_GAP 5
 
 struct writer {
 	const struct goal *goal;
@@ -49,23 +49,24 @@ static struct field take_last_field(struct influences influences, size_t *end)
 	return field;
 }
 
-/* What is measured starts a little after its length, by the width of that and of any tag between.
- */
+/* What is measured starts a little after its length, by the width of that and of any field between,
+ * or else it is all the rest. */
 static void add_resized(const struct writer *writer, size_t byte, int64_t change)
 {
-	static const uint8_t gaps[] = { 1, 2, 4, 5 };
 	struct bytes text = writer->text;
 	struct slate *slate = writer->slate;
 	size_t old_size = text.data[byte], new_size = old_size + (size_t)change;
-	for (size_t i = 0; i < COUNT_OF(gaps) && new_size <= UINT8_MAX; i++) {
-		size_t start = byte + gaps[i];
-		if (start + old_size >= text.size)
-			return;
-		slate_write(slate, bytes_slice(text, 0, start + size_min(old_size, new_size)));
+	for (size_t gap = 1, end = 0;
+	     gap <= MAX_GAP + 1 && end < text.size && new_size <= UINT8_MAX; gap++) {
+		end = gap <= MAX_GAP ? size_min(byte + gap + old_size, text.size) : text.size;
+		size_t removed = old_size - size_min(old_size, new_size);
+		if (end <= byte + removed)
+			continue;
+		slate_write(slate, bytes_slice(text, 0, end - removed));
 		slate->text.data[slate->open + byte] = (uint8_t)new_size;
 		for (size_t added = old_size; added < new_size; added++)
 			buffer_append_byte(&slate->text, 0);
-		slate_add(slate, bytes_slice(text, start + old_size, text.size), NO_BYTES, NO_BYTES,
+		slate_add(slate, bytes_slice(text, end, text.size), NO_BYTES, NO_BYTES,
 		          writer->goal->place);
 	}
 }
@@ -123,7 +124,7 @@ static void add_for_field(const struct writer *writer, struct field field, uint6
 	if (low <= UINT8_MAX || (width > 1 && magnitude(change) <= UINT8_MAX))
 		add_replaced(writer, least->byte, least->byte + 1,
 		             (struct bytes){ &(uint8_t){ (uint8_t)low }, 1 });
-	if (writer->resizes && magnitude(change) <= MAX_RESIZE_BYTES)
+	if (writer->resizes)
 		add_resized(writer, least->byte, change);
 }
 
@@ -236,4 +237,27 @@ struct snippet solutions_constant(const struct goal *goal)
 	}
 	constant.size = constant.size > 1 ? constant.size : 0;
 	return constant;
+}
+
+void solutions_write_sizes(const struct taint *taint, size_t room, struct slate *slate)
+{
+	struct bytes text = buffer_view(&taint->text);
+	for (size_t i = 0; i < taint->size_influence_count; i++) {
+		const struct influence *influence = &taint->size_influences[i];
+		const struct comparison *comparison = &taint->comparisons[influence->comparison];
+		uint64_t wanted[3];
+		for (size_t left = list_wanted(comparison, influence->side, wanted); left > 0;
+		     left--) {
+			uint64_t distance = (uint64_t)width_signed(
+				wanted[left - 1] - comparison->operands[influence->side],
+				comparison->width);
+			size_t size = text.size + distance * (uint64_t)influence->move;
+			if (size == 0 || size > room || size == text.size)
+				continue;
+			slate_write(slate, bytes_slice(text, 0, size_min(size, text.size)));
+			for (size_t added = text.size; added < size; added++)
+				buffer_append_byte(&slate->text, 0);
+			slate_end(slate, influence->comparison);
+		}
+	}
 }

@@ -26,3 +26,7 @@ void solutions_write_sweep(const struct goal *goal, size_t byte, struct slate *s
 /* The bytes that must stand in the input for the operands to be equal, if those are the target's
  * own and more than one. Otherwise empty. */
 struct snippet solutions_constant(const struct goal *goal);
+
+/* Adds the text cut or padded to each size that the target has compared its size with, up to
+ * `room`. The candidates are tagged with the places of those comparisons. */
+void solutions_write_sizes(const struct taint *taint, size_t room, struct slate *slate);

@@ -13,6 +13,7 @@
 #define CONTESTANTS 8
 #define TAINTED_BYTES 192
 #define JOINS 96
+#define ODDS_OF_ANY_SEED 6
 #define PLAIN_BYTES 32
 #define MAX_SWEEPS 2
 #define MAX_COUNTED_GOALS 200000
@@ -35,6 +36,7 @@ struct solving {
 		struct snippet text;
 	} constants[MAX_CANDIDATES];
 	size_t constant_count;
+	size_t checksum_count; /* as the last turn left it */
 };
 
 /* One site may compare with many things, as a loop over a table does. */
@@ -129,6 +131,7 @@ static void explore(struct solving *solving, struct slate *slate)
 		solutions_write(&goals[i], true, slate);
 		note_constant(solving, &goals[i]);
 	}
+	solutions_write_sizes(taint, knowledge->asker.room, slate);
 	for (size_t at = 0; at < taint->influence_count && slate->count < MAX_CANDIDATES;) {
 		struct goal goal = { taint, .place = taint->influences[at].comparison };
 		taint_next(taint, &at, goal.sides);
@@ -200,9 +203,12 @@ static struct seed *choose_seed(struct knowledge *knowledge, struct slate *slate
 {
 	struct feedback *feedback = &knowledge->feedback;
 	struct contest contest = { &feedback->tracing.features, .best = NULL };
+	/* Promise is only a guess, so now and then any seed has its turn. */
+	if (feedback_sees_blocks(knowledge) && rng_one_in(&knowledge->rng, ODDS_OF_ANY_SEED))
+		return seeds_pick(&feedback->seeds, 50, &knowledge->rng);
 	while (slate->count < CONTESTANTS) {
 		struct seed *seed = seeds_pick_unsolved(&feedback->seeds, &knowledge->rng);
-		if (feedback_sees_blocks(knowledge) && (!seed || rng_one_in(&knowledge->rng, 8)))
+		if (!seed && feedback_sees_blocks(knowledge))
 			seed = seeds_pick(&feedback->seeds, 50, &knowledge->rng);
 		if (!seed)
 			return NULL;
@@ -226,7 +232,7 @@ static bool solve_play(struct knowledge *knowledge, void *state, struct slate *s
 	solving->knowledge = knowledge;
 	if (!is_valid(seed->answer))
 		complete(tracing, &solving->taint,
-		         buffer_view(seed->is_solved ? &seed->text : &seed->untrimmed),
+		         buffer_view(seed->untrimmed.size ? &seed->untrimmed : &seed->text),
 		         !seed->is_solved || rng_one_in(rng, 2) ? &seed->novelty : NULL, rng);
 	seeds_note_solved(&knowledge->feedback.seeds, seed);
 
@@ -249,6 +255,13 @@ static bool solve_play(struct knowledge *knowledge, void *state, struct slate *s
 			join(knowledge, seed, slate);
 	}
 	buffer_finish(&padded);
+	/* What lies behind a checksum has been hidden from every taint so far. */
+	if (tracing->checksums.count > solving->checksum_count) {
+		seeds_reopen(&knowledge->feedback.seeds);
+		features_forget_solving(&tracing->features);
+		hash_map_finish(&solving->attempts);
+	}
+	solving->checksum_count = tracing->checksums.count;
 	return true;
 }
 

@@ -88,7 +88,13 @@ static void on_spelled(void *context, const struct slate *slate, size_t item,
 	size_t start = spelling->start;
 	while (start > 0 && is_letter(text.data[start - 1]) && is_letter(text.data[start]))
 		start--;
-	bytes_list_add(&speller->words, bytes_slice(text, start, spelling->end));
+	/* The spelling may have run on into what the target expects after the word. */
+	size_t end = start;
+	while (end < spelling->end && is_word_byte(text.data[end]))
+		end++;
+	bytes_list_add(
+		&speller->words,
+		bytes_slice(text, start, end - start >= LEAST_WORD_BYTES ? end : spelling->end));
 }
 
 void speller_run(struct speller *speller, struct tracing *tracing)

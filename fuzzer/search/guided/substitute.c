@@ -9,9 +9,9 @@
 #define MAX_CANDIDATES 256 /* for each turn */
 #define MAX_PLACES 4       /* for each comparison */
 #define MAX_KEYS 200000
-/* How often a site is tried with one value, if it has never been passed and if it has. */
-#define ATTEMPTS_IF_UNMET 4
-#define ATTEMPTS_IF_MET 1
+/* To pass one site with one value. A longer value is rarer, and worth more. */
+#define MAX_ATTEMPTS_WITH_BYTE 4
+#define MAX_ATTEMPTS 24
 
 struct substituting {
 	struct knowledge *knowledge;
@@ -19,6 +19,7 @@ struct substituting {
 	struct hash_map attempts;
 	struct slate candidates; /* tagged with their places in `written` */
 	struct written {
+		uint64_t key; /* of the attempts */
 		size_t place; /* in the trace */
 		uint32_t site;
 		size_t at;
@@ -98,19 +99,20 @@ static void write_candidates(struct substituting *state, struct bytes text,
 	    (count == 1 && places[0] == text.size && comparison->kind != COMPARISON_STRINGS &&
 	     (!comparison->is_constant || wanted.data[0] < ' ')))
 		return;
-	bool is_valid = trace->end == TRACE_ACCEPTED;
-	bool is_met = features_know_another_way(&state->knowledge->feedback.tracing.features,
-	                                        comparison, STANDING_QUIET);
-	uint64_t *attempts = hash_map_at(
-		&state->attempts, bytes_hash(wanted, fact_key(comparison->site, is_valid, 0, 0)));
-	if (*attempts >= (is_met ? ATTEMPTS_IF_MET : ATTEMPTS_IF_UNMET))
+	uint64_t key = bytes_hash(wanted, fact_key(comparison->site, trace->end, 0, 0));
+	uint64_t *attempts = hash_map_at(&state->attempts, key);
+	if (*attempts >= (wanted.size > 1 ? MAX_ATTEMPTS : MAX_ATTEMPTS_WITH_BYTE))
 		return;
 	++*attempts;
 	for (size_t i = 0; i < count && state->candidates.count < MAX_CANDIDATES; i++) {
-		state->written[state->candidates.count] =
-			(struct written){ place, comparison->site, places[i], wanted.size,
-			                  comparison->is_constant ||
-			                          comparison->kind == COMPARISON_STRINGS };
+		state->written[state->candidates.count] = (struct written){
+			key,
+			place,
+			comparison->site,
+			places[i],
+			wanted.size,
+			comparison->is_constant || comparison->kind == COMPARISON_STRINGS
+		};
 		slate_add(&state->candidates, bytes_slice(text, 0, places[i]), wanted,
 		          bytes_slice(text, size_min(places[i] + forms->own.size, text.size),
 		                      text.size),
@@ -159,11 +161,21 @@ static void on_candidate(void *context, const struct slate *slate, size_t index,
 	    trace->comparisons[written->place].site != written->site ||
 	    has_failed(&trace->comparisons[written->place]))
 		return;
-	if (written->size == 1)
+	struct knowledge *knowledge = state->knowledge;
+	uint64_t *attempts = hash_map_at(&state->attempts, written->key);
+	bool is_first_pass = *attempts <= MAX_ATTEMPTS;
+	*attempts = MAX_ATTEMPTS + 1;
+	if (written->size == 1) {
 		speller_add(&state->speller, text, written->at, trace, written->place);
-	else if (written->is_constant && !comparison_is_order(&trace->comparisons[written->place]))
-		feedback_add_token(state->knowledge,
+	} else if (written->is_constant &&
+	           !comparison_is_order(&trace->comparisons[written->place])) {
+		feedback_add_token(knowledge,
 		                   bytes_slice(text, written->at, written->at + written->size));
+		/* A loop over a table shows no new feature for each of its entries. */
+		if (is_first_pass)
+			tracing_set_aside(&knowledge->feedback.tracing, text, trace,
+			                  (struct novelty){ .rank = NOVELTY_QUIET_EDGE });
+	}
 }
 
 static bool substitute_play(struct knowledge *knowledge, void *opaque, struct slate *slate)

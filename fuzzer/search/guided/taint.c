@@ -154,6 +154,23 @@ static void on_byte(void *context, const struct slate *slate, size_t index,
 	                                                                            : 0;
 }
 
+static void on_longer(void *context, const struct slate *slate, size_t index,
+                      const struct trace *trace)
+{
+	(void)slate, (void)index;
+	struct taint *taint = ((struct measuring *)context)->taint;
+	size_t first = taint->influence_count;
+	compare_traces(taint, trace, taint->text.size, 1);
+	while (taint->influence_count > first) {
+		struct influence influence = taint->influences[--taint->influence_count];
+		if (influence.comparison < taint->trace.before_complaint &&
+		    labs(influence.move) == 1 &&
+		    taint->comparisons[influence.comparison].kind != COMPARISON_STRINGS &&
+		    taint->size_influence_count < MAX_SIZE_INFLUENCES)
+			taint->size_influences[taint->size_influence_count++] = influence;
+	}
+}
+
 static void add_flipped(struct slate *slate, struct bytes text, size_t start, size_t end,
                         uint8_t bits)
 {
@@ -267,6 +284,10 @@ static void flip_bytes(struct measuring *measuring, struct tracing *tracing, str
 		checksums_first_failure(&tracing->checksums, &taint->trace) == taint->trace.count
 			? &text
 			: NULL;
+	slate_clear(slate);
+	slate_add(slate, text, (struct bytes){ &(uint8_t){ 0 }, 1 }, NO_BYTES, 0);
+	tracing_run(tracing, slate, NULL, (struct trace_listener){ on_longer, measuring });
+
 	memset(measuring->is_read, end - start < LONG_TEXT_BYTES, end - start);
 	slate_clear(slate);
 	for (size_t at = start; end - start >= LONG_TEXT_BYTES && at < end; at += STRETCH_BYTES)
@@ -297,7 +318,7 @@ bool taint_measure(struct taint *taint, struct tracing *tracing, struct bytes te
 		                       rng,       size_min(start, text.size),
 		                       max_bytes, .is_traced = false };
 	struct slate slate = { 0 };
-	taint->influence_count = 0;
+	taint->influence_count = taint->size_influence_count = 0;
 	slate_add(&slate, text, NO_BYTES, NO_BYTES, 0);
 	tracing_run(tracing, &slate, &NO_BYTES, (struct trace_listener){ keep_trace, &measuring });
 	if (measuring.is_traced && taint->trace.count > 0)

@@ -19,6 +19,8 @@ struct influences {
 	size_t count;
 };
 
+#define MAX_SIZE_INFLUENCES 4
+
 /* All zeros is empty. */
 struct taint {
 	struct buffer text;
@@ -31,6 +33,9 @@ struct taint {
 	struct influence *influences; /* by comparison, side and byte */
 	size_t influence_count;
 	size_t influence_capacity;
+	/* The last before the complaint that one more byte at the end has moved by one. */
+	struct influence size_influences[MAX_SIZE_INFLUENCES];
+	size_t size_influence_count;
 };
 
 /* Replaces the taint by that of the text, with its checksums mended, and teaches the tracing any

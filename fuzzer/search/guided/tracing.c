@@ -35,6 +35,8 @@ void tracing_finish(struct tracing *tracing)
 
 static float slowness_of(const struct tracing *tracing, const struct trace *trace)
 {
+	if (trace->end == TRACE_CUT_SHORT)
+		return COST_OF_CUT_SHORT;
 	return (float)(BASE_WORK + trace->work) / (float)tracing->least_work +
 	       (trace->was_deferred ? COST_OF_DEFERRAL : 0);
 }
@@ -64,21 +66,31 @@ static bool trace_texts(struct tracing *tracing, struct bytes *texts, size_t cou
 	return true;
 }
 
-/* A run that was cut short is set aside too: only the validator can say whether it is a finding. */
+void tracing_set_aside(struct tracing *tracing, struct bytes text, const struct trace *trace,
+                       struct novelty novelty)
+{
+	struct traced_finds *finds = &tracing->finds;
+	finds->items = alloc_reserve(finds->items, &finds->capacity, finds->count + 1,
+	                             sizeof *finds->items);
+	novelty.slowness = slowness_of(tracing, trace);
+	finds->items[finds->count] = (struct traced_find){ .novelty = novelty };
+	buffer_append(&finds->items[finds->count++].text, text);
+}
+
+/* A run that was cut short is set aside too: only the validator can say whether it is a finding.
+ * So is any accepted run of a black box, whose messages cannot show what is new in it. */
 static void review(struct tracing *tracing, struct bytes text, const struct trace *trace)
 {
 	features_read(&tracing->features, trace);
 	struct novelty novelty = { .count = 0 };
 	if (trace->end != TRACE_CUT_SHORT)
 		novelty = features_record(&tracing->features, text.size);
-	if (trace->end != TRACE_CUT_SHORT && novelty.count == 0)
-		return;
-	struct traced_finds *finds = &tracing->finds;
-	finds->items = alloc_reserve(finds->items, &finds->capacity, finds->count + 1,
-	                             sizeof *finds->items);
-	novelty.slowness = novelty.count ? slowness_of(tracing, trace) : 0;
-	finds->items[finds->count] = (struct traced_find){ .novelty = novelty };
-	buffer_append(&finds->items[finds->count++].text, text);
+	const struct observer *observer = &tracing->asker->setup->options.observer;
+	bool needs_verdict =
+		trace->end == TRACE_CUT_SHORT ||
+		(trace->end == TRACE_ACCEPTED && !observer->sees_blocks(observer->context));
+	if (needs_verdict || novelty.rank != NOVELTY_NONE)
+		tracing_set_aside(tracing, text, trace, novelty);
 }
 
 static bool mend(struct tracing *tracing, struct slate *slate, struct job *job,

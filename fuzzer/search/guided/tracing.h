@@ -7,7 +7,7 @@
 
 struct traced_find {
 	struct buffer text;
-	struct novelty novelty; /* may be empty, if the run was cut short */
+	struct novelty novelty; /* of rank NOVELTY_NONE if it only needs a verdict */
 };
 
 /* All zeros is empty. */
@@ -42,6 +42,10 @@ void tracing_run(struct tracing *tracing, struct slate *slate, const struct byte
 
 /* Traces one input as it is, and returns what is new in it rather than setting it aside. */
 struct novelty tracing_record(struct tracing *tracing, struct bytes text);
+
+/* Adds to the finds, for a listener that knows of something new. */
+void tracing_set_aside(struct tracing *tracing, struct bytes text, const struct trace *trace,
+                       struct novelty novelty);
 
 void traced_finds_finish(struct traced_finds *finds);
 void tracing_finish(struct tracing *tracing);

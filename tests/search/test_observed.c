@@ -1,0 +1,86 @@
+/* The default strategy with blocks and comparisons, on real programs. */
+#include <stdlib.h>
+
+#include "tests/campaign/shell.h"
+
+#ifdef __x86_64__
+
+static const char *sealed(void)
+{
+	return build_path("tests/search/sealed");
+}
+
+Test(observed, magic_lengths_and_sums_are_passed_in_a_silent_format)
+{
+	must("bfuzz run -o out -s 1 -E 400000 -- '%s'", sealed());
+	const char *tags = must("for f in out/default/queue/*; do '%s' <$f; done", sealed());
+	expect_phrase(tags, "P");
+	expect_phrase(tags, "T");
+	expect_phrase(tags, "Z");
+	expect_phrase(read_text("out/default/tokens.dict"), "\"SEAL\"");
+	cr_expect_eq(stat_of("out/default", "saved_crashes"), 1);
+	must("for f in out/default/rejected/*; do ! '%s' <$f || exit; done", sealed());
+	cr_expect_gt(stat_of("out/default", "rejected_count"), 3);
+}
+
+Test(observed, a_black_box_gets_nowhere_there_and_shows_no_blocks)
+{
+	shell("bfuzz run -o out -s 1 -E 20000 --black-box -- '%s'", sealed());
+	cr_expect_eq(stat_of("out/default", "valid_inputs"), 0);
+	cr_expect_eq(stat_of("out/default", "blocks_any"), 0);
+	cr_expect_eq(stat_of("out/default", "rejected_count"), 0);
+}
+
+Test(observed, numbers_in_a_message_pass_a_sum_in_a_black_box)
+{
+	must("bfuzz run -o out -s 1 -E 40000 --black-box -- '%s' --loud", sealed());
+	struct bytes_list queue = numbered_files_in("out/default/queue");
+	cr_assert_gt(queue.count, 0);
+	must("for f in out/default/queue/*; do '%s' --loud <$f; done", sealed());
+	bytes_list_finish(&queue);
+}
+
+Test(observed, readelf_accepts_files_made_from_nothing)
+{
+	need_program("readelf");
+	must("bfuzz run -o out -s 1 -E 40000 -- readelf -a @@");
+	cr_expect_gt(stat_of("out/default", "blocks_valid"), 500);
+	must("grep -laP '^\\x7fELF' out/default/queue/* | tail -1 | xargs readelf -h | grep -q "
+	     "Magic");
+}
+
+Test(observed, the_same_seed_and_runs_give_the_same_inputs)
+{
+	must("for out in a b; do\n"
+	     "  bfuzz run -o $out -s 7 -E 60000 -- '%s'\n"
+	     "  cat $out/default/queue/* $out/default/rejected/* >$out.kept\n"
+	     "  sed 's/.*\"input\"//' $out/default/valid.jsonl >>$out.kept\n"
+	     "done; cmp a.kept b.kept",
+	     build_path("subjects/tinyc"));
+}
+
+Test(observed, the_queue_reaches_every_valid_block_and_a_resumption_adds_no_copies)
+{
+	must("bfuzz run -o out -s 1 -E 100000 -- tinyc");
+	uint64_t blocks = stat_of("out/default", "blocks_valid");
+	uint64_t queued = stat_of("out/default", "corpus_count");
+	const char *reached = must("bfuzz coverage out/default/queue -- tinyc | "
+	                           "sed -n 's/^blocks_valid *: //p'");
+	cr_expect_eq(strtoull(reached, NULL, 10), blocks);
+	cr_expect_lt(queued, 200);
+	must("bfuzz run -o out -s 1 -E 5000 -j 2 -- tinyc");
+	cr_expect_geq(stat_of("out/default", "blocks_valid"), blocks);
+	cr_expect_leq(stat_of("out/default", "corpus_count"), queued + queued / 4);
+}
+
+Test(observed, saved_inputs_keep_to_the_prefix_the_alphabet_and_the_length)
+{
+	must("bfuzz run -o out -s 1 -E 20000 --prefix '[' --alphabet 'chars:[]1,' --max-len 12 -- "
+	     "json");
+	cr_expect_gt(stat_of("out/default", "corpus_count"), 1);
+	must("for f in out/default/queue/* out/default/rejected/*; do\n"
+	     "  grep -aqzxE '\\[[][1,]{0,11}' $f\n"
+	     "done");
+}
+
+#endif
