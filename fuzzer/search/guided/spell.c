@@ -8,8 +8,10 @@
 
 static bool is_match(const struct trace *trace, size_t place)
 {
+	if (place >= trace->count)
+		return false;
 	const struct comparison *comparison = &trace->comparisons[place];
-	return place < trace->count && comparison->kind == COMPARISON_EQUALITY &&
+	return comparison->kind == COMPARISON_EQUALITY &&
 	       comparison->operands[0] == comparison->operands[1];
 }
 

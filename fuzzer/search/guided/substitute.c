@@ -24,7 +24,7 @@ struct substituting {
 		uint32_t site;
 		size_t at;
 		size_t size;
-		bool is_constant;
+		bool is_token; /* if it passes */
 	} written[MAX_CANDIDATES];
 	struct speller speller;
 };
@@ -111,7 +111,8 @@ static void write_candidates(struct substituting *state, struct bytes text,
 			comparison->site,
 			places[i],
 			wanted.size,
-			comparison->is_constant || comparison->kind == COMPARISON_STRINGS
+			(comparison->is_constant && !comparison_is_order(comparison)) ||
+				comparison->kind == COMPARISON_STRINGS
 		};
 		slate_add(&state->candidates, bytes_slice(text, 0, places[i]), wanted,
 		          bytes_slice(text, size_min(places[i] + forms->own.size, text.size),
@@ -151,15 +152,28 @@ static void on_seed(void *context, const struct slate *slate, size_t index,
 	}
 }
 
+/* A string of another length moves the comparison to another place in the trace. */
+static bool has_passed(const struct trace *trace, const struct written *written, struct bytes text)
+{
+	struct bytes wanted = bytes_slice(text, written->at, written->at + written->size);
+	for (size_t i = 0; i < trace->count; i++) {
+		const struct comparison *comparison = &trace->comparisons[i];
+		if (comparison->site == written->site && !has_failed(comparison) &&
+		    (comparison->kind == COMPARISON_STRINGS
+		             ? bytes_contain(operand_text_view(comparison->texts), wanted)
+		             : i == written->place))
+			return true;
+	}
+	return false;
+}
+
 static void on_candidate(void *context, const struct slate *slate, size_t index,
                          const struct trace *trace)
 {
 	struct substituting *state = context;
 	const struct written *written = &state->written[slate->items[index].tag];
 	struct bytes text = slate_text(slate, index);
-	if (written->place >= trace->count ||
-	    trace->comparisons[written->place].site != written->site ||
-	    has_failed(&trace->comparisons[written->place]))
+	if (!has_passed(trace, written, text))
 		return;
 	struct knowledge *knowledge = state->knowledge;
 	uint64_t *attempts = hash_map_at(&state->attempts, written->key);
@@ -167,8 +181,7 @@ static void on_candidate(void *context, const struct slate *slate, size_t index,
 	*attempts = MAX_ATTEMPTS + 1;
 	if (written->size == 1) {
 		speller_add(&state->speller, text, written->at, trace, written->place);
-	} else if (written->is_constant &&
-	           !comparison_is_order(&trace->comparisons[written->place])) {
+	} else if (written->is_token) {
 		feedback_add_token(knowledge,
 		                   bytes_slice(text, written->at, written->at + written->size));
 		/* A loop over a table shows no new feature for each of its entries. */

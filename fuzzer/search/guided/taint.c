@@ -15,6 +15,8 @@
 #define FLIP_IF_UNMOVED 0x10
 #define FLIP_IF_TURNED 0x02
 #define STRETCH_FLIP 0x11
+#define MAX_DETOUR 40 /* comparisons */
+#define MAX_DETOURS 3
 #define LEAST_SUMMED_BYTES 4
 
 struct measuring {
@@ -96,38 +98,79 @@ static enum difference parting_after(const struct comparison *last)
 	return is_exact ? TRACES_DIFFER : TRACES_PART;
 }
 
-/* Follows both traces until they part. Notes each operand that has moved, unless step is 0. */
+/* How many comparisons of `longer` to pass over, for it to go on as `shorter` does; or 0. */
+static size_t find_detour(const struct comparison *longer, size_t longer_count,
+                          const struct comparison *shorter, size_t shorter_count)
+{
+	for (size_t size = 1; size < size_min(longer_count, MAX_DETOUR); size++) {
+		size_t matched = 0,
+		       wanted = size_min(size_min(shorter_count, longer_count - size), 2);
+		while (matched < wanted && longer[size + matched].site == shorter[matched].site)
+			matched++;
+		if (matched == wanted)
+			return size;
+	}
+	return 0;
+}
+
+/* A changed length makes a loop go round more or less often, and what follows is the same again.
+ * Moves one of the places past the difference, if the comparison before them may be such a loop's.
+ */
+static bool rejoin(const struct trace *original, size_t *i, const struct trace *changed, size_t *k)
+{
+	const struct comparison *before = &original->comparisons[*i],
+				*after = &changed->comparisons[*k];
+	if (before[-1].kind == COMPARISON_STRINGS ||
+	    (before[-1].is_constant && before[-1].operands[1] > 1))
+		return false;
+	size_t added = find_detour(after, changed->count - *k, before, original->count - *i);
+	size_t removed = find_detour(before, original->count - *i, after, changed->count - *k);
+	if (added && (!removed || added <= removed))
+		*k += added;
+	else
+		*i += removed;
+	return added || removed;
+}
+
+/* Notes each operand that has moved, unless step is 0. Returns whether any has. */
+static bool compare_operands(struct taint *taint, size_t place, const struct comparison *after,
+                             size_t byte, int step)
+{
+	bool differs = false;
+	for (uint8_t side = 0; side < 2; side++) {
+		int64_t move;
+		if (!find_move(&taint->comparisons[place], after, side, &move))
+			continue;
+		differs = true;
+		if (step == 0 || taint->influence_count == MAX_INFLUENCES)
+			continue;
+		taint->influences =
+			alloc_reserve(taint->influences, &taint->influence_capacity,
+		                      taint->influence_count + 1, sizeof *taint->influences);
+		taint->influences[taint->influence_count++] =
+			(struct influence){ (uint32_t)place, (uint32_t)byte, move, (int16_t)step,
+			                    side };
+	}
+	return differs;
+}
+
+/* Follows both traces until they part for good. */
 static enum difference compare_traces(struct taint *taint, const struct trace *changed, size_t byte,
                                       int step)
 {
 	const struct trace *original = &taint->trace;
-	size_t count = size_min(original->count, changed->count);
 	bool differs = original->count != changed->count || original->end != changed->end;
-	for (size_t i = 0; i < count; i++) {
+	bool ends_alike = original->end == changed->end && original->lines == changed->lines;
+	size_t detours = 0;
+	for (size_t i = 0, k = 0; i < original->count && k < changed->count; i++, k++) {
 		const struct comparison *before = &original->comparisons[i];
-		const struct comparison *after = &changed->comparisons[i];
-		if (before->site != after->site)
+		if (before->site != changed->comparisons[k].site &&
+		    (i == 0 || !ends_alike || detours++ == MAX_DETOURS ||
+		     !rejoin(original, &i, changed, &k)))
 			return i > 0 ? parting_after(before - 1) : TRACES_DIFFER;
-		if (before->kind != COMPARISON_STRINGS &&
-		    before->operands[0] == after->operands[0] &&
-		    before->operands[1] == after->operands[1])
-			continue;
-		for (uint8_t side = 0; side < 2; side++) {
-			int64_t move;
-			if (!find_move(before, after, side, &move))
-				continue;
-			if (step == 0 || taint->influence_count == MAX_INFLUENCES)
-				return TRACES_DIFFER;
-			taint->influences = alloc_reserve(
-				taint->influences, &taint->influence_capacity,
-				taint->influence_count + 1, sizeof *taint->influences);
-			taint->influences[taint->influence_count++] =
-				(struct influence){ (uint32_t)i, (uint32_t)byte, move,
-				                    (int16_t)step, side };
-			differs = true;
-		}
+		differs |= compare_operands(taint, i, &changed->comparisons[k], byte, step);
 	}
-	return differs ? TRACES_DIFFER : TRACES_SAME;
+	return differs || detours > 0 ? TRACES_DIFFER : TRACES_SAME;
 }
 
 static void on_stretch(void *context, const struct slate *slate, size_t index,
