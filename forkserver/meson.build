@@ -4,8 +4,8 @@ shim_args = strict_args + ['-fno-stack-protector', '-U_FORTIFY_SOURCE']
 
 if host_machine.cpu_family() == 'x86_64'
   shim_sources += files(
-    'observe/breakpoints.c', 'observe/comparisons.c', 'observe/forked.c', 'observe/libc.c',
-    'observe/log.S', 'observe/modules.c', 'observe/observe.c',
+    'observe/breakpoints.c', 'observe/clock.c', 'observe/comparisons.c', 'observe/forked.c',
+    'observe/libc.c', 'observe/log.S', 'observe/modules.c', 'observe/observe.c',
     'snapshot/descriptors.c', 'snapshot/emulate.c', 'snapshot/file_calls.c', 'snapshot/gate.S',
     'snapshot/mappings.c', 'snapshot/pages.c', 'snapshot/patch.c', 'snapshot/path_calls.c',
     'snapshot/signals.c', 'snapshot/touch.c', 'snapshot/trace.c', 'snapshot/worker.c',

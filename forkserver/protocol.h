@@ -152,7 +152,7 @@ struct shim_setup {
 	uint32_t point;
 	uint32_t input_as_text;
 	uint32_t watch;
-	uint32_t unused;
+	uint32_t pins_clock;
 	struct shim_file_id input;
 	struct shim_file_id streams[CAPTURE_STREAMS];
 	char input_path[SHIM_MAX_PATH_BYTES];

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "forkserver/inspect.h"
+#include "forkserver/observe/clock.h"
 #include "forkserver/observe/observe.h"
 #include "forkserver/server.h"
 #include "forkserver/shim.h"
@@ -214,6 +215,7 @@ static bool is_snapshot_point(const struct call *call)
 static void serve_from(ucontext_t *context)
 {
 	stop_tracing(context);
+	clock_unpin();
 	trace_snapshot = context;
 	bool trickles = server_run();
 	*mask_after_return(context) &= ~observe_needed_signals();
@@ -284,6 +286,7 @@ bool trace_to_snapshot(void)
 {
 	if (!start_tracing())
 		return false;
+	clock_pin();
 	if (shim_shared->setup.point == SHIM_POINT_BEFORE_MAIN)
 		gate_knock();
 	return true;

@@ -21,6 +21,8 @@ void ledger_finish(struct ledger *ledger)
 	buffer_finish(&ledger->lines);
 	bytes_list_finish(&ledger->kept);
 	bytes_list_finish(&ledger->kept_fields);
+	bytes_list_finish(&ledger->rejected);
+	bytes_list_finish(&ledger->rejected_fields);
 	buffer_finish(&ledger->witness);
 	buffer_finish(&ledger->scratch);
 }
@@ -80,6 +82,15 @@ void ledger_keep(struct ledger *ledger, struct bytes input, const char *reason)
 	buffer_append_format(fields, ",op:%.32s", reason);
 	bytes_list_add(&ledger->kept, oracle_wrap(ledger->oracle, input, &ledger->witness));
 	bytes_list_add(&ledger->kept_fields, buffer_view(fields));
+}
+
+void ledger_keep_rejected(struct ledger *ledger, struct bytes input)
+{
+	struct buffer *scratch = &ledger->scratch;
+	bytes_list_add(&ledger->rejected, oracle_wrap(ledger->oracle, input, scratch));
+	scratch->size = 0;
+	hub_append_name_fields(ledger->hub, scratch);
+	bytes_list_add(&ledger->rejected_fields, buffer_view(scratch));
 }
 
 bool ledger_is_due(const struct ledger *ledger, uint64_t now_us)
@@ -175,18 +186,52 @@ static bool commit_kept(struct ledger *ledger, struct error *err)
 	return true;
 }
 
+static bool commit_rejected(struct ledger *ledger, struct error *err)
+{
+	for (size_t i = 0; i < ledger->rejected.count; i++)
+		if (!queue_add(&ledger->hub->store.rejected, ledger->rejected.items[i],
+		               (const char *)ledger->rejected_fields.items[i].data, err))
+			return false;
+	return true;
+}
+
+static bool commit_lines(struct ledger *ledger, struct error *err)
+{
+	return valid_log_write(&ledger->hub->store.valid, buffer_view(&ledger->lines),
+	                       ledger->line_count, err);
+}
+
+static void drop_lines(struct ledger *ledger)
+{
+	ledger->lines.size = 0;
+	ledger->line_count = 0;
+}
+
+void ledger_relieve(struct ledger *ledger)
+{
+	struct error err;
+	if (ledger->lines.size < 4 * MAX_HELD_BYTES)
+		return;
+	ledger_vouch(ledger);
+	hub_lock(ledger->hub);
+	if (!commit_lines(ledger, &err))
+		hub_fail(ledger->hub, &err);
+	hub_unlock(ledger->hub);
+	drop_lines(ledger);
+}
+
 void ledger_commit(struct ledger *ledger)
 {
 	struct hub *hub = ledger->hub;
 	struct error err;
 	if (ledger->line_count && ledger->kept.count == 0)
 		recent_lines_add(&hub->status.inputs, buffer_view(&ledger->witness));
-	if (!commit_kept(ledger, &err) ||
-	    !valid_log_write(&hub->store.valid, buffer_view(&ledger->lines), ledger->line_count,
-	                     &err))
+	if (!commit_kept(ledger, &err) || !commit_rejected(ledger, &err) ||
+	    !commit_lines(ledger, &err))
 		hub_fail(hub, &err);
-	ledger->lines.size = 0;
-	ledger->line_count = 0;
+	drop_lines(ledger);
 	bytes_list_finish(&ledger->kept);
 	bytes_list_finish(&ledger->kept_fields);
+	bytes_list_finish(&ledger->rejected);
+	bytes_list_finish(&ledger->rejected_fields);
 }

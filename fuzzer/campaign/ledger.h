@@ -12,7 +12,9 @@ struct ledger {
 	size_t line_count;
 	struct bytes_list kept;        /* for queue/, with the adapter's prefix and suffix */
 	struct bytes_list kept_fields; /* of their names */
-	struct buffer witness;         /* the newest of the inputs held */
+	struct bytes_list rejected;    /* likewise, for rejected/ */
+	struct bytes_list rejected_fields;
+	struct buffer witness; /* the newest of the inputs held */
 	struct buffer scratch;
 	uint64_t due_us;
 	uint32_t step_downs; /* as the executor had counted when the holding began */
@@ -26,6 +28,13 @@ void ledger_record(struct ledger *ledger, const struct bytes *inputs,
 
 /* Holds a valid input for the queue. */
 void ledger_keep(struct ledger *ledger, struct bytes input, const char *reason);
+
+/* Holds an input for rejected/. */
+void ledger_keep_rejected(struct ledger *ledger, struct bytes input);
+
+/* Saves the lines held if they have grown far too many, as they can within one long step of the
+ * search. It takes the hub's lock. */
+void ledger_relieve(struct ledger *ledger);
 
 bool ledger_is_due(const struct ledger *ledger, uint64_t now_us);
 

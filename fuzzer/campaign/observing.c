@@ -55,14 +55,10 @@ static void on_explored(void *context, const struct bytes *inputs,
 	struct hit_log *log = watcher_hits(watcher_of(observing));
 	for (const struct hits *hits = log->items; hits < log->items + log->count; hits++) {
 		struct bytes whole = inputs[hits->input];
-		const struct observation *observation = &observations[hits->input];
 		const uint32_t *blocks = log->blocks + hits->start;
 		bool is_first = mark(observing, blocks, hits->count, false);
-		if (observation->end != RUN_EXITED)
-			continue;
-		add_discovery(observing, whole, blocks, hits->count, false, is_first);
-		if (is_first && !judge_accepts(observing->oracle->judge, whole, observation))
-			bytes_list_add(&observing->rejected, whole);
+		if (observations[hits->input].end == RUN_EXITED)
+			add_discovery(observing, whole, blocks, hits->count, false, is_first);
 	}
 	hit_log_clear(log);
 }
@@ -89,7 +85,6 @@ void observing_finish(struct observing *observing)
 {
 	forget_discoveries(observing);
 	free(observing->discoveries);
-	bytes_list_finish(&observing->rejected);
 	bytes_list_finish(&observing->wrapped);
 	number_tracer_finish(&observing->numbers);
 }

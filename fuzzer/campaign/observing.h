@@ -12,9 +12,6 @@ struct observing {
 	size_t discovery_count;
 	size_t discovery_capacity;
 	size_t taken;
-	/* Whole inputs that were the first of the campaign to reach a block, and were rejected. The
-	 * owner empties this. */
-	struct bytes_list rejected;
 	struct bytes_list wrapped;
 	uint64_t second_runs;
 	struct number_tracer numbers;

@@ -58,6 +58,12 @@ static void on_keep(void *context, struct bytes input, const char *reason)
 	ledger_keep(&worker->ledger, input, reason);
 }
 
+static void on_keep_rejected(void *context, struct bytes input)
+{
+	struct worker *worker = context;
+	ledger_keep_rejected(&worker->ledger, input);
+}
+
 static void on_token(void *context, struct bytes token)
 {
 	struct worker *worker = context;
@@ -109,6 +115,7 @@ static bool validate(void *context, const struct bytes *inputs, size_t count,
 	if (worker->hub->budget.reason != STOP_NOT_YET)
 		return false;
 	note_headway(worker, inputs, verdicts, count);
+	ledger_relieve(&worker->ledger);
 	return observing_review(&worker->observing, inputs, verdicts, count);
 }
 
@@ -142,22 +149,6 @@ static void take_news(struct worker *worker)
 	buffer_finish(&input);
 }
 
-/* The judge makes inputs of its own, some of them very long. */
-static void save_rejected(struct worker *worker)
-{
-	struct bytes_list *rejected = &worker->observing.rejected;
-	struct buffer fields = { 0 };
-	struct error err;
-	hub_append_name_fields(worker->hub, &fields);
-	for (size_t i = 0; i < rejected->count; i++)
-		if (oracle_unwrap(&worker->oracle, rejected->items[i]).size <= worker->max_len &&
-		    !queue_add(&worker->hub->store.rejected, rejected->items[i],
-		               buffer_string(&fields), &err))
-			hub_fail(worker->hub, &err);
-	buffer_finish(&fields);
-	bytes_list_finish(rejected);
-}
-
 /* Needs the hub's lock, held since take_news, so that a worker never hears its own news. */
 static void give_news(struct worker *worker)
 {
@@ -167,7 +158,6 @@ static void give_news(struct worker *worker)
 			recent_lines_add(&hub->status.tokens, worker->new_tokens.items[i]);
 	bytes_list_finish(&worker->new_tokens);
 	ledger_commit(&worker->ledger);
-	save_rejected(worker);
 	worker->rejected_seen = hub->store.rejected.names.count;
 	worker->tokens_seen = hub->store.dictionary.tokens.count;
 	worker->queue_seen = hub->store.queue.names.count;
@@ -185,10 +175,9 @@ void worker_exchange_news(struct worker *worker)
 
 bool worker_prepare(struct worker *worker, const struct search_options *options, struct error *err)
 {
-	struct search_listener listener = { on_keep, on_token, worker };
+	struct search_listener listener = { on_keep, on_token, worker, on_keep_rejected };
 	if (!observing_init(&worker->observing, &worker->oracle, err))
 		return false;
-	worker->max_len = options->max_len;
 	struct search_options own = *options;
 	own.observer = observing_observer(&worker->observing);
 	worker->search = search_create(&own, worker_validator(worker), listener, err);

@@ -17,7 +17,6 @@ struct worker {
 	struct ledger ledger;
 	struct triage triage;
 	struct search *search;
-	size_t max_len;
 	struct bytes_list new_tokens; /* not yet shared */
 	size_t queue_seen;            /* how much of the hub's inputs and tokens the search has */
 	size_t rejected_seen;

@@ -17,7 +17,8 @@ struct launch {
 	struct scratch scratch;
 	struct target target;
 	struct confinement confinement;
-	int plan_fd; /* -1 unless the target is to be observed */
+	int plan_fd;     /* -1 unless the target is to be observed */
+	bool pins_clock; /* in servers that start from now on */
 	const volatile sig_atomic_t *interrupted;
 };
 

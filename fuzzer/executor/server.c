@@ -192,6 +192,7 @@ static void write_setup(struct server *server)
 		.point = server->point,
 		.input_as_text = launch->target.route == INPUT_AS_TEXT,
 		.watch = server->watch,
+		.pins_clock = launch->pins_clock,
 		.input = identify(launch->scratch.input_fd),
 		.streams = { identify(server->tree.output_fds[CAPTURE_OUT]),
 		             identify(server->tree.output_fds[CAPTURE_ERR]) },

@@ -116,7 +116,7 @@ static bool start_search(struct bfuzz *generator, const struct bfuzz_options *op
 		if (**token)
 			bytes_list_add(&generator->options.tokens, bytes_of_string(*token));
 	struct validator validator = { validate_batch, generator };
-	struct search_listener listener = { ignore_kept, ignore_token, NULL };
+	struct search_listener listener = { ignore_kept, ignore_token, NULL, NULL };
 	generator->search = search_create(&generator->options, validator, listener, err);
 	return generator->search != NULL;
 }

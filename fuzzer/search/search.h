@@ -31,6 +31,8 @@ struct search_listener {
 	/* A token that the target treats as special, reported once. */
 	void (*token)(void *context, struct bytes token);
 	void *context;
+	/* A rejected input that was the first to reach a block. Needed only with an observer. */
+	void (*keep_rejected)(void *context, struct bytes input);
 };
 
 enum search_state {

@@ -75,7 +75,7 @@ void trial_run(struct trial *trial)
 	struct error err;
 	struct search *search =
 		search_create(&trial->options, (struct validator){ validate, &run },
-	                      (struct search_listener){ keep, note_token, &run }, &err);
+	                      (struct search_listener){ keep, note_token, &run, NULL }, &err);
 	cr_assert_not_null(search, "%s", err.message);
 	for (size_t i = 0; i < trial->offered.count; i++) {
 		search_offer_input(search, trial->offered.items[i], trial->offered_already_kept);

@@ -108,6 +108,7 @@ static void restart_servers(struct watcher *watcher)
 void watcher_suspend(struct watcher *watcher, bool suspended)
 {
 	watcher->is_active = watcher->ladder->is_observed = !suspended;
+	watcher->ladder->launch.pins_clock = !suspended;
 	planner_suspend(&watcher->planner, suspended);
 	restart_servers(watcher);
 }

@@ -20,6 +20,14 @@ void checksums_add(struct checksums *checksums, struct checksum checksum)
 	checksums->count += !known;
 }
 
+bool checksums_are_in(const struct checksums *checksums, const struct trace *trace)
+{
+	for (size_t i = 0; checksums->count > 0 && i < trace->count; i++)
+		if (find(checksums, trace->comparisons[i].site))
+			return true;
+	return false;
+}
+
 size_t checksums_first_failure(const struct checksums *checksums, const struct trace *trace)
 {
 	for (size_t i = 0; checksums->count > 0 && i < trace->count; i++) {

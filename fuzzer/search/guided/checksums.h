@@ -32,6 +32,8 @@ struct mending {
 /* Replaces what is known of the same site. */
 void checksums_add(struct checksums *checksums, struct checksum checksum);
 
+bool checksums_are_in(const struct checksums *checksums, const struct trace *trace);
+
 /* The place of the first checksum that fails, or the trace's count. */
 size_t checksums_first_failure(const struct checksums *checksums, const struct trace *trace);
 

@@ -37,8 +37,10 @@ struct novelty {
 	struct feature features[NOVELTY_MAX_FEATURES];
 	size_t count;
 	enum novelty_rank rank;
-	size_t lines;   /* of the run */
-	float slowness; /* of the run, against the fastest; for the caller to fill in */
+	size_t lines; /* of the run */
+	/* These two are for the caller to fill in. */
+	float slowness;    /* of the run, against the fastest */
+	bool has_checksum; /* the run has checked one */
 };
 
 /* All zeros has seen nothing. */

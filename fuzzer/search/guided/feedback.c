@@ -153,7 +153,12 @@ static void take_other(struct knowledge *knowledge, struct bytes text,
 	struct feedback *feedback = &knowledge->feedback;
 	struct seed seed = { .answer = ask(knowledge, text), .block = discovery->blocks[0] + 1 };
 	if (knowledge->asker.stopped || is_valid(seed.answer) ||
-	    seed.answer.kind > VERDICT_INCORRECT || seeds_know(&feedback->seeds, text))
+	    seed.answer.kind > VERDICT_INCORRECT)
+		return;
+	const struct search_listener *listener = &knowledge->setup->listener;
+	if (discovery->is_first)
+		listener->keep_rejected(listener->context, discovery->input);
+	if (seeds_know(&feedback->seeds, text))
 		return;
 	/* Blocks that come after the complaint are of no use to a valid input. With no new feature,
 	 * the block is in a table of jumps. */

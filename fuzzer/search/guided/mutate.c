@@ -77,15 +77,30 @@ static void credit_operators(struct knowledge *knowledge, struct mutating *state
 	}
 }
 
+static void run_traced(struct knowledge *knowledge, struct mutating *state, const struct seed *seed,
+                       struct slate *slate)
+{
+	struct bytes original = buffer_view(&seed->text);
+	write_mutants(knowledge, state, seed, OBSERVER_MAX_TRACES, slate);
+	tracing_run(&knowledge->feedback.tracing, slate, &original, (struct trace_listener){ 0 });
+}
+
 static bool mutate_play(struct knowledge *knowledge, void *state, struct slate *slate)
 {
 	struct seeds *seeds = &knowledge->feedback.seeds;
 	if (seeds->valid.count == 0)
 		return false;
-	for (size_t i = 0; i < SEARCH_BATCH / MUTANTS_PER_SEED; i++)
-		write_mutants(knowledge, state, seeds_pick(seeds, VALID_PERCENT, &knowledge->rng),
-		              MUTANTS_PER_SEED, slate);
-	asker_ask(&knowledge->asker, slate);
+	const struct seed *seed = seeds_pick(seeds, VALID_PERCENT, &knowledge->rng);
+	/* No plain mutant gets past a checksum. */
+	if (seed->novelty.has_checksum) {
+		run_traced(knowledge, state, seed, slate);
+	} else {
+		for (size_t i = 0; i < SEARCH_BATCH / MUTANTS_PER_SEED; i++)
+			write_mutants(knowledge, state,
+			              i ? seeds_pick(seeds, VALID_PERCENT, &knowledge->rng) : seed,
+			              MUTANTS_PER_SEED, slate);
+		asker_ask(&knowledge->asker, slate);
+	}
 	credit_operators(knowledge, state, slate);
 	return true;
 }
@@ -96,9 +111,7 @@ static bool evolve_play(struct knowledge *knowledge, void *state, struct slate *
 		seeds_pick(&knowledge->feedback.seeds, TRACED_VALID_PERCENT, &knowledge->rng);
 	if (!seed)
 		return false;
-	struct bytes original = buffer_view(&seed->text);
-	write_mutants(knowledge, state, seed, OBSERVER_MAX_TRACES, slate);
-	tracing_run(&knowledge->feedback.tracing, slate, &original, (struct trace_listener){ 0 });
+	run_traced(knowledge, state, seed, slate);
 	credit_operators(knowledge, state, slate);
 	return true;
 }

@@ -9,7 +9,7 @@
 #define PLAIN_BYTES 64 /* a seed of this length is picked half as often as a tiny one */
 
 /* Lesser seeds stop first, so that there is always room for a new block. */
-static const size_t byte_limits[SEED_RANKS] = { 48 << 20, 24 << 20, 8 << 20 };
+static const size_t byte_limits[SEED_RANKS] = { 32 << 20, 16 << 20, 8 << 20 };
 
 static void list_add(struct seed_list *list, struct seed *seed)
 {

@@ -49,6 +49,29 @@ static struct field take_last_field(struct influences influences, size_t *end)
 	return field;
 }
 
+/* Repeats the last candidate, and also changes each earlier byte that would be the length of
+ * something which ends at the same place, if there is one. */
+static void add_with_outer_lengths(const struct writer *writer, size_t byte, size_t gap, size_t end,
+                                   int64_t change)
+{
+	struct slate *slate = writer->slate;
+	size_t last = slate->count - 1;
+	bool is_copied = false;
+	for (size_t at = end - size_min(end, gap + UINT8_MAX); at < byte; at++) {
+		if (at + gap + writer->text.data[at] != end)
+			continue;
+		if (!is_copied) {
+			buffer_reserve(&slate->text,
+			               slate_text(slate, last).size); /* so that it stays put */
+			slate_write(slate, slate_text(slate, last));
+		}
+		is_copied = true;
+		slate->text.data[slate->open + at] = (uint8_t)(writer->text.data[at] + change);
+	}
+	if (is_copied)
+		slate_end(slate, writer->goal->place);
+}
+
 /* What is measured starts a little after its length, by the width of that and of any field between,
  * or else it is all the rest. */
 static void add_resized(const struct writer *writer, size_t byte, int64_t change)
@@ -68,6 +91,7 @@ static void add_resized(const struct writer *writer, size_t byte, int64_t change
 			buffer_append_byte(&slate->text, 0);
 		slate_add(slate, bytes_slice(text, end, text.size), NO_BYTES, NO_BYTES,
 		          writer->goal->place);
+		add_with_outer_lengths(writer, byte, gap, end, change);
 	}
 }
 
@@ -189,6 +213,10 @@ void solutions_write(const struct goal *goal, bool resizes, struct slate *slate)
 		(goal_comparison(goal)->kind == COMPARISON_STRINGS
 		         ? add_for_string
 		         : add_for_integer)(&writer, side);
+	/* A table mostly sorts bytes into such classes. */
+	size_t byte;
+	for (const char *kind = "aA0 "; *kind && solutions_need_sweep(goal, &byte); kind++)
+		add_replaced(&writer, byte, byte + 1, (struct bytes){ (const uint8_t *)kind, 1 });
 }
 
 bool solutions_need_sweep(const struct goal *goal, size_t *byte)

@@ -242,8 +242,10 @@ static bool solve_play(struct knowledge *knowledge, void *state, struct slate *s
 		complete_pad(tracing, &padded, rng);
 	/* This shows what the target would make of one more byte. */
 	if (padded.size == seed->text.size && seed->answer.index >= seed->text.size &&
-	    !is_valid(seed->answer) && padded.size < knowledge->asker.room)
+	    !is_valid(seed->answer))
 		buffer_append_byte(&padded, 0);
+	if (!asker_allows(&knowledge->asker, buffer_view(&padded)))
+		padded.size = seed->text.size;
 	if (taint_measure(&solving->taint, tracing, buffer_view(&padded), 0, TAINTED_BYTES, rng)) {
 		features_read(&tracing->features, &solving->taint.trace);
 		features_count_as_solved(&tracing->features);

@@ -3,17 +3,16 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "base/ascii.h"
 
 #define MAX_BYTES 1024
 #define MAX_INFLUENCES 32768
 /* In a long text, stretches of this size are tried first, to pass over those that nothing reads. */
 #define STRETCH_BYTES 8
 #define LONG_TEXT_BYTES 48
-/* The lowest bit disturbs the run least. If it moves nothing, the field may be shifted. If it
- * turns the run off its path, as the edge of a range does, another value may not. */
-#define FIRST_FLIP 0x01
-#define FLIP_IF_UNMOVED 0x10
-#define FLIP_IF_TURNED 0x02
+#define FLIP_ROUNDS 3
+#define LOWEST_BIT 0x01 /* which disturbs a run least */
+#define SHIFTED_BIT 0x10
 #define STRETCH_FLIP 0x11
 #define MAX_DETOUR 40 /* comparisons */
 #define MAX_DETOURS 3
@@ -182,19 +181,27 @@ static void on_stretch(void *context, const struct slate *slate, size_t index,
 	       compare_traces(measuring->taint, trace, 0, 0) != TRACES_SAME, STRETCH_BYTES);
 }
 
+/* If the first change turns the run off its path, as the edge of a range does, one the other way
+ * may not. If it moves nothing, the field may be shifted, or be looked up in a table of letters. */
+static uint8_t next_flip(uint8_t byte, uint8_t last_flip, enum difference difference)
+{
+	if (difference == TRACES_SAME)
+		return last_flip == LOWEST_BIT ? SHIFTED_BIT : byte ^ (is_letter(byte) ? 0 : 'a');
+	if (difference == TRACES_DIFFER || last_flip != LOWEST_BIT)
+		return 0;
+	return byte == 0 ? 2 : byte ^ (uint8_t)(byte % 2 ? byte + 1 : byte - 1);
+}
+
 static void on_byte(void *context, const struct slate *slate, size_t index,
                     const struct trace *trace)
 {
 	struct measuring *measuring = context;
 	struct taint *taint = measuring->taint;
-	size_t byte = slate->items[index].tag;
-	int step = slate_text(slate, index).data[byte] - taint->text.data[byte];
+	size_t at = slate->items[index].tag;
+	uint8_t byte = taint->text.data[at], *flip = &measuring->next_flip[at - measuring->start];
+	int step = slate_text(slate, index).data[at] - byte;
 	/* With no step, the byte is in a checksum, and has been mended. */
-	enum difference difference =
-		step ? compare_traces(taint, trace, byte, step) : TRACES_DIFFER;
-	measuring->next_flip[byte - measuring->start] = difference == TRACES_SAME ? FLIP_IF_UNMOVED
-	                                                : difference == TRACES_PART ? FLIP_IF_TURNED
-	                                                                            : 0;
+	*flip = step ? next_flip(byte, *flip, compare_traces(taint, trace, at, step)) : 0;
 }
 
 static void on_longer(void *context, const struct slate *slate, size_t index,
@@ -338,8 +345,8 @@ static void flip_bytes(struct measuring *measuring, struct tracing *tracing, str
 	tracing_run(tracing, slate, mends, (struct trace_listener){ on_stretch, measuring });
 
 	thin_out(measuring);
-	memset(measuring->next_flip, FIRST_FLIP, sizeof measuring->next_flip);
-	for (size_t round = 0; round < 2; round++) {
+	memset(measuring->next_flip, LOWEST_BIT, sizeof measuring->next_flip);
+	for (size_t round = 0; round < FLIP_ROUNDS; round++) {
 		slate_clear(slate);
 		for (size_t at = start; at < end; at++)
 			if (measuring->is_read[at - start] && measuring->next_flip[at - start])

@@ -4,6 +4,7 @@
 
 #include "base/alloc.h"
 
+#define MAX_FOUND_BYTES ((size_t)4 << 20) /* between reviews */
 #define MAX_MENDING_ROUNDS 10
 /* What any run costs beside its comparisons, in comparisons. */
 #define BASE_WORK 1000
@@ -70,9 +71,13 @@ void tracing_set_aside(struct tracing *tracing, struct bytes text, const struct 
                        struct novelty novelty)
 {
 	struct traced_finds *finds = &tracing->finds;
+	if (finds->bytes_used > MAX_FOUND_BYTES && trace->end != TRACE_CUT_SHORT)
+		return;
+	finds->bytes_used += text.size;
 	finds->items = alloc_reserve(finds->items, &finds->capacity, finds->count + 1,
 	                             sizeof *finds->items);
 	novelty.slowness = slowness_of(tracing, trace);
+	novelty.has_checksum = checksums_are_in(&tracing->checksums, trace);
 	finds->items[finds->count] = (struct traced_find){ .novelty = novelty };
 	buffer_append(&finds->items[finds->count++].text, text);
 }
@@ -146,5 +151,6 @@ struct novelty tracing_record(struct tracing *tracing, struct bytes text)
 	features_read(&tracing->features, &trace);
 	struct novelty novelty = features_record(&tracing->features, text.size);
 	novelty.slowness = slowness_of(tracing, &trace);
+	novelty.has_checksum = checksums_are_in(&tracing->checksums, &trace);
 	return novelty;
 }

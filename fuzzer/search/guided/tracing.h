@@ -15,6 +15,7 @@ struct traced_finds {
 	struct traced_find *items;
 	size_t count;
 	size_t capacity;
+	size_t bytes_used;
 };
 
 /* Set asker, and leave the rest zero. */
