@@ -32,9 +32,13 @@ size_t checksums_first_failure(const struct checksums *checksums, const struct t
 {
 	for (size_t i = 0; checksums->count > 0 && i < trace->count; i++) {
 		const struct comparison *comparison = &trace->comparisons[i];
-		if (comparison->kind == COMPARISON_EQUALITY && !comparison->is_constant &&
-		    comparison->operands[0] != comparison->operands[1] &&
-		    find(checksums, comparison->site))
+		if (comparison->kind != COMPARISON_EQUALITY || comparison->is_constant ||
+		    comparison->operands[0] == comparison->operands[1] ||
+		    comparison->site + 1 == checksums->exempt_site)
+			continue;
+		const struct checksum *checksum = find(checksums, comparison->site);
+		if (checksum && comparison->operands[!checksum->stored_side] <=
+		                        width_mask(checksum->format.width))
 			return i;
 	}
 	return trace->count;

@@ -16,6 +16,7 @@ struct checksum {
 struct checksums {
 	struct checksum items[MAX_CHECKSUMS];
 	size_t count;
+	uint32_t exempt_site; /* plus one; it is left to fail */
 };
 
 /* One input on its way to being mended. Set `near` to where it was changed, and the rest to zero.
@@ -34,7 +35,7 @@ void checksums_add(struct checksums *checksums, struct checksum checksum);
 
 bool checksums_are_in(const struct checksums *checksums, const struct trace *trace);
 
-/* The place of the first checksum that fails, or the trace's count. */
+/* The place of the first checksum that fails and could be written, or the trace's count. */
 size_t checksums_first_failure(const struct checksums *checksums, const struct trace *trace);
 
 /* Writes the computed value where the stored one may be. If the last guess at that place did not

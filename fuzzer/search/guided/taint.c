@@ -286,6 +286,21 @@ static bool find_format(struct bytes text, struct influences stored, uint64_t va
 	       field_read(text.data + first->byte, *format) == value;
 }
 
+/* Whether several bytes in a row each move the operand in a way of their own. A count or an error
+ * code also depends on many bytes, but all move it alike. */
+static bool is_sum(struct influences computed)
+{
+	size_t run = 1;
+	for (size_t i = 1; i < computed.count && run < LEAST_SUMMED_BYTES; i++) {
+		const struct influence *last = &computed.items[i - 1], *next = last + 1;
+		bool is_own = next->move != last->move ||
+		              (next->step == last->step && labs(next->move) == labs(next->step)) ||
+		              labs(next->move) > UINT8_MAX;
+		run = next->byte == last->byte + 1 && is_own ? run + 1 : 1;
+	}
+	return run == LEAST_SUMMED_BYTES;
+}
+
 static void learn_checksums(const struct taint *taint, struct checksums *checksums)
 {
 	for (size_t at = 0; at < taint->influence_count;) {
@@ -296,8 +311,7 @@ static void learn_checksums(const struct taint *taint, struct checksums *checksu
 		for (uint8_t side = 0; side < 2 && comparison->kind == COMPARISON_EQUALITY;
 		     side++) {
 			struct checksum checksum = { comparison->site, side, { 0 } };
-			if (sides[!side].count >=
-			            size_max(LEAST_SUMMED_BYTES, sides[side].count + 1) &&
+			if (sides[!side].count > sides[side].count && is_sum(sides[!side]) &&
 			    find_format(buffer_view(&taint->text), sides[side],
 			                comparison->operands[side], &checksum.format))
 				checksums_add(checksums, checksum);
@@ -330,10 +344,9 @@ static void flip_bytes(struct measuring *measuring, struct tracing *tracing, str
 	struct bytes text = buffer_view(&taint->text);
 	size_t start = measuring->start, end = size_min(text.size, start + MAX_BYTES);
 	/* If a checksum could not be mended, its field is among what has to be found. */
-	const struct bytes *mends =
-		checksums_first_failure(&tracing->checksums, &taint->trace) == taint->trace.count
-			? &text
-			: NULL;
+	size_t failure = checksums_first_failure(&tracing->checksums, &taint->trace);
+	tracing->checksums.exempt_site =
+		failure < taint->trace.count ? taint->comparisons[failure].site + 1 : 0;
 	slate_clear(slate);
 	slate_add(slate, text, (struct bytes){ &(uint8_t){ 0 }, 1 }, NO_BYTES, 0);
 	tracing_run(tracing, slate, NULL, (struct trace_listener){ on_longer, measuring });
@@ -342,7 +355,7 @@ static void flip_bytes(struct measuring *measuring, struct tracing *tracing, str
 	slate_clear(slate);
 	for (size_t at = start; end - start >= LONG_TEXT_BYTES && at < end; at += STRETCH_BYTES)
 		add_flipped(slate, text, at, size_min(at + STRETCH_BYTES, end), STRETCH_FLIP);
-	tracing_run(tracing, slate, mends, (struct trace_listener){ on_stretch, measuring });
+	tracing_run(tracing, slate, &text, (struct trace_listener){ on_stretch, measuring });
 
 	thin_out(measuring);
 	memset(measuring->next_flip, LOWEST_BIT, sizeof measuring->next_flip);
@@ -352,8 +365,9 @@ static void flip_bytes(struct measuring *measuring, struct tracing *tracing, str
 			if (measuring->is_read[at - start] && measuring->next_flip[at - start])
 				add_flipped(slate, text, at, at + 1,
 				            measuring->next_flip[at - start]);
-		tracing_run(tracing, slate, mends, (struct trace_listener){ on_byte, measuring });
+		tracing_run(tracing, slate, &text, (struct trace_listener){ on_byte, measuring });
 	}
+	tracing->checksums.exempt_site = 0;
 }
 
 bool taint_measure(struct taint *taint, struct tracing *tracing, struct bytes text, size_t start,
