@@ -39,7 +39,10 @@ void clock_pin(void)
 
 void clock_unpin(void)
 {
-	if (is_pinned && !rewrite_time(original))
+	if (is_pinned && !rewrite_time(original)) {
+		/* The target has locked its code meanwhile. No run may see the false time. */
+		shim_shared->observer.trouble = SHIM_TROUBLE_FORBIDDEN;
 		shim_refuse(SHIM_REFUSAL_RESOURCES);
+	}
 	is_pinned = false;
 }

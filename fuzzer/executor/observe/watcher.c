@@ -174,9 +174,10 @@ static bool plan_loaded_modules(struct watcher *watcher, struct error *err)
 	watcher_suspend(watcher, false);
 	if (server_ensure_up(first, err) == SERVER_BROKEN)
 		return false;
-	if (first->shared->observer.new_module_count == 0)
-		watcher_give_up(watcher, "the target's loader does not list its libraries");
+	bool lists_modules = first->shared->observer.new_module_count > 0;
 	review(watcher);
+	if (!lists_modules && watcher->is_active)
+		watcher_give_up(watcher, "the target's loader does not list its libraries");
 	return true;
 }
 
