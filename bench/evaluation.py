@@ -16,8 +16,8 @@ from paper import report, saved, subjects, trials
 from paper.report import Row
 from paper.subjects import Subject
 
-CONTESTANTS = {"auto": "bfuzz", "paper": "bfuzz, paper", "random": "bfuzz, random",
-               "afl": "AFL++ with CmpLog"}
+CONTESTANTS = {"auto": "bfuzz, observed", "black-box": "bfuzz, black-box", "paper": "bfuzz, paper",
+               "random": "bfuzz, random", "afl": "AFL++ with CmpLog"}
 
 
 def describe(trial: trials.Trial | None) -> str:

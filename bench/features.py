@@ -181,8 +181,8 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--runs", type=int, help="end each campaign after this many runs too")
     parser.add_argument("--seeds", type=int, default=1, help="campaigns to average (default: 1)")
     parser.add_argument("--programs", type=names, help="with commas between (default: all)")
-    parser.add_argument("--strategies", type=names, default="auto,paper,random",
-                        help="with commas between (default: auto,paper,random)")
+    parser.add_argument("--strategies", type=names, default="auto,black-box,paper,random",
+                        help="with commas between (default: auto,black-box,paper,random)")
     parser.add_argument("--disable-moves", action="append", default=[], metavar="MOVES",
                         help="add a column for auto without these moves; may be repeated")
     args = parser.parse_args()
@@ -205,8 +205,9 @@ def main() -> None:
             programs.append(known[name])
         else:
             print(f"leaving out {name}: {known[name].command[0]} is not installed", file=sys.stderr)
-    contestants = [Contestant(name, ["--strategy", name]) for name in args.strategies]
-    contestants += [Contestant(f"no {moves}", ["--disable-moves", moves])
+    contestants = [Contestant(name, fuzzers.strategy_options(name)) for name in args.strategies]
+    base = ["--black-box"] if args.strategies[:1] == ["black-box"] else []
+    contestants += [Contestant(f"no {moves}", [*base, "--disable-moves", moves])
                     for moves in args.disable_moves]
     print_table(args, programs, contestants)
     limit = f"{args.seconds} s" + (f" or {args.runs:,} runs" if args.runs else "")

@@ -65,6 +65,11 @@ def bfuzz_command(build: Path, output: Path, seconds: int, options: list[str],
             *options, "--", *target]
 
 
+def strategy_options(name: str) -> list[str]:
+    """`name` is a strategy, or black-box for the default one with no observing."""
+    return ["--black-box"] if name == "black-box" else ["--strategy", name]
+
+
 def run_bfuzz(build: Path, output: Path, seconds: int, options: list[str], target: list[str],
               cores: int = 1) -> Stats:
     run(bfuzz_command(build, output, seconds, options, target, cores), (0, NOTHING_FOUND))

@@ -29,8 +29,8 @@ def rate_of(stats: fuzzers.Stats) -> float:
 
 
 def bfuzz_rate(args: argparse.Namespace, executor: str, target: list[str], output: Path,
-               workers: int = 1) -> float:
-    options = ["--executor", executor, "-j", str(workers)]
+               workers: int = 1, strategy: str = "auto") -> float:
+    options = ["--executor", executor, "-j", str(workers), *fuzzers.strategy_options(strategy)]
     stats = fuzzers.run_bfuzz(args.build, output, args.seconds, options, target, workers)
     return int(stats["execs_done"]) / int(args.seconds)
 
@@ -85,6 +85,7 @@ def race_peers(args: argparse.Namespace, subject: str, folder: Path) -> dict[str
         "fork": partial(bfuzz_rate, args, "fork", plain),
         "AFL++ persistent": partial(afl_rate, args, looping),
         "persistent": partial(bfuzz_rate, args, "persistent", plain),
+        "black-box": partial(bfuzz_rate, args, "persistent", plain, strategy="black-box"),
         "libFuzzer": partial(libfuzzer_rate, args, linked),
     })
 
@@ -93,7 +94,8 @@ def compare_peers(args: argparse.Namespace) -> str:
     with tempfile.TemporaryDirectory(prefix="bfuzz-speed-") as folder:
         races = {subject: race_peers(args, subject, Path(folder)) for subject in ("json", "tinyc")}
     return ratio_table(races, [("fork", "AFL++ fork server"), ("persistent", "AFL++ fork server"),
-                               ("persistent", "AFL++ persistent"), ("persistent", "libFuzzer")])
+                               ("persistent", "AFL++ persistent"), ("persistent", "libFuzzer"),
+                               ("persistent", "black-box")])
 
 
 def stock_programs(args: argparse.Namespace) -> dict[str, list[str]]:

@@ -65,8 +65,8 @@ def replay(build: Path, subject: Subject, inputs: list[Saved]) -> Trial:
 
 def run_bfuzz(build: Path, subject: Subject, strategy: str, seconds: int, seed: int) -> Trial:
     """Lengths are those of valid.jsonl; coverage is that of queue/ alone."""
-    options = ["-s", str(seed), "--strategy", strategy]
-    if strategy != "auto":
+    options = ["-s", str(seed), *fuzzers.strategy_options(strategy)]
+    if strategy in ("paper", "random"):
         options += ["--alphabet", "printable", "--adapter", subject.adapter]
     with tempfile.TemporaryDirectory(prefix="bfuzz-evaluation-") as name:
         stats = fuzzers.run_bfuzz(build, Path(name), seconds, options, [str(subject.program)])

@@ -49,9 +49,11 @@ class Benchmarks(unittest.TestCase):
             f'{{"seconds": {seconds}, "input": "{text}"}}\n'
             for seconds, text in [(1, ";"), (2, ";"), (5, "while("), (90, "do a=1;while(0);")]))
         report = run_benchmark("evaluation.py", "--seconds=1", "--trials=1", "--subjects=tinyc",
-                               "--contestants=auto,afl", "--saved", tool, "--output", self.folder)
+                               "--contestants=auto,black-box,afl", "--saved", tool,
+                               "--output", self.folder)
         self.assertIn("| tool | replayed | 2 |", report)
-        self.assertIn("| bfuzz, 1 s | live |", report)
+        self.assertIn("| bfuzz, observed, 1 s | live |", report)
+        self.assertIn("| bfuzz, black-box, 1 s | live |", report)
         self.assertIn("| AFL++ with CmpLog, 1 s | live |", report)
         with (self.folder / "coverage.csv").open() as file:
             curve = [row for row in csv.DictReader(file) if row["contestant"] == "tool"]
