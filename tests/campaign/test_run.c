@@ -76,6 +76,16 @@ Test(run, the_same_seed_and_run_count_give_the_same_inputs_in_order)
 	     "test $(wc -l <first) -gt 100; cmp first again; ! cmp -s first other");
 }
 
+/* Lua seeds its hashes from the clock, and they show in its comparisons. */
+Test(run, a_target_that_seeds_itself_from_the_clock_gives_the_same_inputs_a_second_later)
+{
+	need_program("luac5.4");
+	must("go() { bfuzz run -o $1 -s 5 -E 20000 -- luac5.4 -p @@ >.ignored\n"
+	     "       cut -d, -f2- $1/default/valid.jsonl; }\n"
+	     "go a >first; sleep 1; go b >again\n"
+	     "test $(wc -l <first) -gt 100; cmp first again");
+}
+
 Test(run, two_workers_share_one_folder_and_repeat_nothing)
 {
 	must("bfuzz run -o out -s 1 -j 2 -E 80000 -- planted --sound");

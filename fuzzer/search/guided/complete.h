@@ -14,5 +14,5 @@ void complete_pad(struct tracing *tracing, struct buffer *text, struct rng *rng)
 size_t complete_last_goals(const struct taint *taint, struct goal goals[MAX_LAST_GOALS]);
 
 /* Keeps some of the novelty, unless that is NULL. What comes of it is among the tracing's finds. */
-void complete(struct tracing *tracing, struct taint *taint, struct bytes text,
+void complete(struct tracing *tracing, struct taint *taint, struct bytes start,
               const struct novelty *novelty, struct rng *rng);

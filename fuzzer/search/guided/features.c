@@ -121,7 +121,7 @@ struct novelty features_record(struct features *features, size_t input_size)
 			     NOVELTY_QUIET_EDGE);
 			record->least_lines = lines;
 		}
-		for (uint8_t standing = 0; standing < STANDINGS; standing++) {
+		for (uint8_t standing = 0; standing < (uint8_t)STANDINGS; standing++) {
 			uint8_t level = level_with(features, edge, standing);
 			if (level <= record->best[standing])
 				continue;

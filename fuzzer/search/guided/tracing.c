@@ -39,7 +39,7 @@ static float slowness_of(const struct tracing *tracing, const struct trace *trac
 	if (trace->end == TRACE_CUT_SHORT)
 		return COST_OF_CUT_SHORT;
 	return (float)(BASE_WORK + trace->work) / (float)tracing->least_work +
-	       (trace->was_deferred ? COST_OF_DEFERRAL : 0);
+	       (trace->was_deferred ? (float)COST_OF_DEFERRAL : 0);
 }
 
 static bool trace_texts(struct tracing *tracing, struct bytes *texts, size_t count,
@@ -59,10 +59,9 @@ static bool trace_texts(struct tracing *tracing, struct bytes *texts, size_t cou
 		}
 		if (!tracing->least_work || BASE_WORK + traces[i].work < tracing->least_work)
 			tracing->least_work = BASE_WORK + traces[i].work;
-		tracing->cost +=
-			slowness_of(tracing, &traces[i]) +
-			(double)traces[i].count /
-				(double)(LOGGED_PER_RUN + tracing->least_work / WORK_PER_LOGGED);
+		size_t logged_per_run = LOGGED_PER_RUN + tracing->least_work / WORK_PER_LOGGED;
+		tracing->cost += slowness_of(tracing, &traces[i]) +
+		                 (double)traces[i].count / (double)logged_per_run;
 	}
 	return true;
 }
