@@ -12,7 +12,7 @@ static void expect_every_keyword(const char *mode, const char *option)
 	for (size_t i = 0; i < sizeof keywords / sizeof *keywords; i++) {
 		expect_phrase(dictionary, keywords[i]);
 		/* The language has no strings or comments, so a whole word is syntax. */
-		must("grep -raqE '(^|[^a-zA-Z])%s([^a-zA-Z]|$)' out/default/queue", keywords[i]);
+		must("grep -rqw %s out/default/queue", keywords[i]);
 	}
 	cr_expect_lt(queue.count, 2000);
 	bytes_list_finish(&queue);
@@ -33,11 +33,21 @@ Test(invented, comparisons_yield_every_keyword)
 	expect_every_keyword("", "");
 }
 
-Test(subjects, auto_finds_a_whole_jpeg)
+static void expect_whole_jpeg(const char *mode)
 {
-	must("bfuzz run -o out -s 1 -E 250000 --black-box -- jpeg");
+	must("bfuzz run -o out -s 1 -E 250000 %s -- jpeg", mode);
 	struct bytes_list queue = numbered_files_in("out/default/queue");
 	cr_assert_gt(queue.count, 0);
 	expect_accepted(&queue, 10, "jpeg");
 	bytes_list_finish(&queue);
+}
+
+Test(subjects, auto_finds_a_whole_jpeg)
+{
+	expect_whole_jpeg("");
+}
+
+Test(subjects, so_does_a_black_box)
+{
+	expect_whole_jpeg("--black-box");
 }
