@@ -8,6 +8,7 @@
 #include "base/ascii.h"
 #include "base/output_shape.h"
 #include "base/rng.h"
+#include "base/word.h"
 
 /* Every start of an accepted input is viable, which makes a check on the junk test. It is made for
  * each of the first accepted inputs, and then for one in so many. */
@@ -247,10 +248,7 @@ static bool judge_batch(struct judge *judge, const struct bytes *inputs, size_t 
 /* Not inside a word: a half-typed keyword may well be called incorrect. */
 static struct bytes choose_cut(struct rng *rng, struct bytes input)
 {
-	size_t size = rng_below(rng, input.size);
-	while (size > 0 && is_word_byte(input.data[size - 1]) && is_word_byte(input.data[size]))
-		size--;
-	return bytes_slice(input, 0, size);
+	return bytes_slice(input, 0, word_boundary(input, rng_below(rng, input.size)));
 }
 
 static bool audit(struct judge *judge, const struct bytes *inputs, size_t count,

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 
+#include "adapters/text.h"
 #include "base/alloc.h"
 #include "base/rng.h"
 
@@ -85,12 +86,10 @@ static void read_line(struct number_tracer *tracer, struct bytes line, struct tr
 
 static void read_stream(struct number_tracer *tracer, struct bytes text, struct trace *trace)
 {
-	for (size_t start = text.size - size_min(text.size, TAIL_BYTES), end; start < text.size;
-	     start = end + 1) {
-		const uint8_t *newline = memchr(text.data + start, '\n', text.size - start);
-		end = newline ? (size_t)(newline - text.data) : text.size;
-		read_line(tracer, bytes_slice(text, start, end), trace);
-	}
+	struct bytes rest =
+		bytes_slice(text, text.size - size_min(text.size, TAIL_BYTES), text.size);
+	for (struct bytes line; text_split(&rest, '\n', &line);)
+		read_line(tracer, line, trace);
 }
 
 void number_tracer_read(struct number_tracer *tracer, const struct observation *observations,

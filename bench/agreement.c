@@ -110,13 +110,6 @@ static bool compare_one(struct executor *executor, struct bytes input,
 	return true;
 }
 
-static void mark_hits(struct executor *executor, struct coverage *coverage)
-{
-	struct hit_log *hits = watcher_hits(executor_watcher(executor));
-	coverage_mark(coverage, hits->blocks, hits->block_count, REACHED_BY_ANY);
-	hit_log_clear(hits);
-}
-
 /* Output is compared only where `is_steady`. */
 static bool compare_traced(struct watcher *watcher, const struct bytes *inputs, size_t count,
                            const struct observation *fast, const bool *is_steady,
@@ -178,7 +171,7 @@ static bool compare(struct executor *executor, struct coverage *coverage,
 		}
 		ok = compare_batch(executor, inputs, count, &tally, err);
 		if (coverage)
-			mark_hits(executor, coverage);
+			watcher_mark_hits(executor_watcher(executor), REACHED_BY_ANY);
 	}
 	for (size_t i = 0; i < BATCH; i++)
 		buffer_finish(&made[i]);

@@ -40,9 +40,7 @@ static struct bytes context_before(struct bytes text, size_t start)
 /* Describes the word in which the texts first differ. False if they differ in another way. */
 static bool describe_difference(struct bytes one, struct bytes other, struct buffer *pattern)
 {
-	size_t start = 0;
-	while (start < size_min(one.size, other.size) && one.data[start] == other.data[start])
-		start++;
+	size_t start = bytes_common_start(one, other);
 	while (start > 0 && (is_id_byte(one, start - 1) || is_id_byte(other, start - 1)))
 		start--;
 	if (id_end(one, start) == start || id_end(other, start) == start)

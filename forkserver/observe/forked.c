@@ -11,7 +11,6 @@
 #include "forkserver/snapshot/gate.h"
 
 enum {
-	WRITE_FAULT = 2,
 	/* libc keeps these for its threads, and does not let them be changed or blocked. */
 	FIRST_LIBC_SIGNAL = 32,
 	LAST_LIBC_SIGNAL = 33,

@@ -12,6 +12,7 @@
 enum {
 	PAGE_BYTES = 4096,
 	SYSCALL_INSTRUCTION_BYTES = 2,
+	WRITE_FAULT = 2, /* a bit of a page fault's error code */
 };
 
 /* A system call of the target's. gate_emulate builds one on the stack, in this order. */

@@ -24,7 +24,6 @@ enum {
 	VECTOR_STATE_BYTES = 2688,
 	/* Where a signal frame describes its saved state. */
 	FRAME_DESCRIPTION_OFFSET = 464,
-	WRITE_FAULT = 2,
 	TICKS_PER_TIMEOUT = 4,
 	/* A virtual machine's pause can pass for processor time, but it brings only one tick. */
 	MIN_TICKS = 3,

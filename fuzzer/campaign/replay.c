@@ -3,13 +3,6 @@
 #include "executor/observe/coverage.h"
 #include "executor/observe/watcher.h"
 
-static void mark_hits(struct watcher *watcher, struct coverage *coverage, unsigned flags)
-{
-	struct hit_log *log = watcher_hits(watcher);
-	coverage_mark(coverage, log->blocks, log->block_count, flags);
-	hit_log_clear(log);
-}
-
 bool replay_input(struct oracle *oracle, struct bytes whole, struct replay_counts *counts,
                   struct error *err)
 {
@@ -20,7 +13,7 @@ bool replay_input(struct oracle *oracle, struct bytes whole, struct replay_count
 		return false;
 	if (!watcher_is_active(watcher))
 		return true;
-	mark_hits(watcher, coverage, REACHED_BY_ANY);
+	watcher_mark_hits(watcher, REACHED_BY_ANY);
 	counts->crashing += observation.end == RUN_SIGNALED;
 	counts->hanging += observation.end == RUN_TIMED_OUT;
 	counts->skipped += observation.end == RUN_SKIPPED;
@@ -31,7 +24,7 @@ bool replay_input(struct oracle *oracle, struct bytes whole, struct replay_count
 	if (!watcher_run_valid(watcher, &whole, 1, &observation, err))
 		return false;
 	if (watcher_is_active(watcher))
-		mark_hits(watcher, coverage, REACHED_BY_ANY | REACHED_BY_VALID);
+		watcher_mark_hits(watcher, REACHED_BY_ANY | REACHED_BY_VALID);
 	counts->valid++;
 	counts->adding += coverage_totals(coverage).valid_beyond_empty > before;
 	return true;

@@ -13,6 +13,7 @@
 #include "campaign/text.h"
 
 enum {
+	MAX_CHARTS = 4, /* in a row */
 	SHOWN_INPUTS = 60,
 	SHOWN_INPUT_BYTES = 300,
 	SHOWN_FINDING_BYTES = 2000,
@@ -162,60 +163,66 @@ static void print_findings(const struct findings *findings, struct buffer *html)
 		print_finding(&findings->items[i], findings->instance, html);
 }
 
-static void print_charts(struct bytes plot, struct buffer *html)
+/* Lines over the same times. Those with a title are in use. */
+struct charts {
+	const char *titles[MAX_CHARTS];
+	struct chart_point *series[MAX_CHARTS];
+	size_t capacities[MAX_CHARTS];
+	size_t count;
+};
+
+static void charts_add_row(struct charts *charts, uint64_t seconds, const double values[MAX_CHARTS])
 {
-	static const char *const titles[] = { "Valid inputs", "Queue", "Runs a second",
-		                              "Findings" };
-	struct chart_point *series[COUNT_OF(titles)] = { 0 };
-	size_t capacities[COUNT_OF(titles)] = { 0 };
-	size_t count = 0;
-	struct plot_row row;
-	for (struct bytes line; text_next_line(&plot, &line);) {
-		if (!plot_parse_row(line, &row))
-			continue;
-		double values[] = { (double)row.valid_inputs, (double)row.corpus_count,
-			            row.execs_per_sec,
-			            (double)(row.saved_crashes + row.saved_hangs) };
-		for (size_t i = 0; i < COUNT_OF(titles); i++) {
-			series[i] = alloc_reserve(series[i], &capacities[i], count + 1,
-			                          sizeof **series);
-			series[i][count] = (struct chart_point){ (double)row.seconds, values[i] };
-		}
-		count++;
+	for (size_t i = 0; i < MAX_CHARTS && charts->titles[i]; i++) {
+		charts->series[i] = alloc_reserve(charts->series[i], &charts->capacities[i],
+		                                  charts->count + 1, sizeof **charts->series);
+		charts->series[i][charts->count] =
+			(struct chart_point){ (double)seconds, values[i] };
 	}
-	if (count == 0)
+	charts->count++;
+}
+
+/* Prints nothing, not even the heading, if there is no row. */
+static void charts_print_and_finish(struct charts *charts, const char *heading, struct buffer *html)
+{
+	if (charts->count == 0)
 		return;
-	buffer_append_format(html, "<h2>Over time</h2>\n<div class=\"charts\">\n");
-	for (size_t i = 0; i < COUNT_OF(titles); i++) {
-		chart_print(titles[i], series[i], count, html);
-		free(series[i]);
+	buffer_append_format(html, "%s<div class=\"charts\">\n", heading);
+	for (size_t i = 0; i < MAX_CHARTS && charts->titles[i]; i++) {
+		chart_print(charts->titles[i], charts->series[i], charts->count, html);
+		free(charts->series[i]);
 	}
 	buffer_append_format(html, "</div>\n");
 }
 
+static void print_charts(struct bytes plot, struct buffer *html)
+{
+	struct charts charts = { .titles = { "Valid inputs", "Queue", "Runs a second",
+		                             "Findings" } };
+	struct plot_row row;
+	for (struct bytes line; text_next_line(&plot, &line);) {
+		if (!plot_parse_row(line, &row))
+			continue;
+		double values[MAX_CHARTS] = { (double)row.valid_inputs, (double)row.corpus_count,
+			                      row.execs_per_sec,
+			                      (double)(row.saved_crashes + row.saved_hangs) };
+		charts_add_row(&charts, row.seconds, values);
+	}
+	charts_print_and_finish(&charts, "<h2>Over time</h2>\n", html);
+}
+
 static void print_block_charts(struct bytes plot, struct buffer *html)
 {
-	struct chart_point *valid = NULL;
-	struct chart_point *any = NULL;
-	size_t capacities[2] = { 0 };
-	size_t count = 0;
+	struct charts charts = { .titles = { "Blocks that valid inputs reach",
+		                             "Blocks that any input reaches" } };
 	struct block_plot_row row;
 	for (struct bytes line; text_next_line(&plot, &line);) {
 		if (!block_plot_parse_row(line, &row))
 			continue;
-		valid = alloc_reserve(valid, &capacities[0], count + 1, sizeof *valid);
-		any = alloc_reserve(any, &capacities[1], count + 1, sizeof *any);
-		valid[count] = (struct chart_point){ (double)row.seconds, (double)row.valid };
-		any[count++] = (struct chart_point){ (double)row.seconds, (double)row.any };
+		double values[MAX_CHARTS] = { (double)row.valid, (double)row.any };
+		charts_add_row(&charts, row.seconds, values);
 	}
-	if (count > 0) {
-		buffer_append_format(html, "<div class=\"charts\">\n");
-		chart_print("Blocks that valid inputs reach", valid, count, html);
-		chart_print("Blocks that any input reaches", any, count, html);
-		buffer_append_format(html, "</div>\n");
-	}
-	free(valid);
-	free(any);
+	charts_print_and_finish(&charts, "", html);
 }
 
 static void print_count_cell(struct buffer *html, uint64_t count)

@@ -159,3 +159,16 @@ void expect_notice(struct observed *observed, const char *text)
 	cr_assert(text ? strstr(said, text) && strchr(said, '\n')[1] == '\0' : !said[0],
 	          "expected \"%s\", not \"%s\"", text ? text : "", said);
 }
+
+size_t blocks_before(const struct blocks *blocks, uint32_t offset)
+{
+	size_t low = 0, high = blocks->count;
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+		if (blocks->offsets[middle] < offset)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}

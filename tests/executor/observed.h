@@ -41,3 +41,6 @@ bool trace_has_strings(struct trace trace, struct bytes left, struct bytes right
 
 /* Asserts that there has been one notice and that it has this text; or none, for NULL. */
 void expect_notice(struct observed *observed, const char *text);
+
+/* How many blocks start before the offset. */
+size_t blocks_before(const struct blocks *blocks, uint32_t offset);

@@ -139,7 +139,7 @@ Test(blocks, a_trickled_run_has_hits_and_an_extent)
 }
 
 static void expect_reach(struct observed *observed, const uint32_t blocks[2],
-                         const char *const *texts, const uint64_t *expected)
+                         const char *const *texts, const uint64_t expected[MAX_TEXTS])
 {
 	struct bytes inputs[MAX_TEXTS];
 	uint64_t reached[MAX_TEXTS];
@@ -160,10 +160,10 @@ Test(blocks, reach_answers_for_each_input_and_leaves_no_mark)
 		uint32_t blocks[] = { observed_block(&observed, "letter_a"),
 			              observed_block(&observed, "letter_b") };
 		expect_reach(&observed, blocks, LIST("a", "aa", "c", "ba", "b!", "a*", "b"),
-		             (uint64_t[]){ 1, 1, 0, 3, 2, 1, 2 });
+		             (uint64_t[MAX_TEXTS]){ 1, 1, 0, 3, 2, 1, 2 });
 		/* A number that this executor's plan lacks. */
 		blocks[0] = PLAN_MAX_BLOCKS - 1;
-		expect_reach(&observed, blocks, LIST("a", "b"), (uint64_t[]){ 0, 2 });
+		expect_reach(&observed, blocks, LIST("a", "b"), (uint64_t[MAX_TEXTS]){ 0, 2 });
 		run_valid(&observed, LIST("a", "b"));
 		cr_assert(!hit_by(&observed, "letter_a") && hit_by(&observed, "letter_b") == 2);
 		observed_finish(&observed);
@@ -187,7 +187,8 @@ static void expect_plugin(enum executor_kind kind, const char *program, const ch
 
 	const uint32_t blocks[] = { observed_block(&observed, "plugin_parse"),
 		                    observed_block(&observed, "plugin_x") };
-	expect_reach(&observed, blocks, LIST("L", "a", "xLL", "Lx"), (uint64_t[]){ 1, 0, 3, 3 });
+	expect_reach(&observed, blocks, LIST("L", "a", "xLL", "Lx"),
+	             (uint64_t[MAX_TEXTS]){ 1, 0, 3, 3 });
 	for (int round = 0; round < 2; round++)
 		cr_assert(trace_has_strings(trace_exactly(&observed, "LL"), bytes_of_string("LL"),
 		                            bytes_of_string("plugin's word")));

@@ -6,6 +6,7 @@
 #include "base/alloc.h"
 #include "base/rng.h"
 #include "executor/observe/trampoline.h"
+#include "tests/executor/observed.h"
 #include "tests/support/sandbox.h"
 
 #ifdef __x86_64__

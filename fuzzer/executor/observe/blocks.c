@@ -111,16 +111,3 @@ bool blocks_is_target(const struct blocks *blocks, uint32_t offset)
 {
 	return has_bit(blocks->targets, offset);
 }
-
-size_t blocks_before(const struct blocks *blocks, uint32_t offset)
-{
-	size_t low = 0, high = blocks->count;
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-		if (blocks->offsets[middle] < offset)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
-}

@@ -17,6 +17,3 @@ void blocks_init(struct blocks *blocks, const struct code_file *file);
 void blocks_finish(struct blocks *blocks);
 
 bool blocks_is_target(const struct blocks *blocks, uint32_t offset);
-
-/* How many start before the offset. */
-size_t blocks_before(const struct blocks *blocks, uint32_t offset);

@@ -181,17 +181,22 @@ static bool plan_loaded_modules(struct watcher *watcher, struct error *err)
 	return true;
 }
 
+void watcher_mark_hits(struct watcher *watcher, unsigned flags)
+{
+	struct hit_log *hits = &watcher->first_hits;
+	coverage_mark(watcher->planner.coverage, hits->blocks, hits->block_count, flags);
+	hit_log_clear(hits);
+}
+
 bool watcher_start(struct watcher *watcher, struct error *err)
 {
 	struct coverage *coverage = watcher->planner.coverage;
 	if (!plan_loaded_modules(watcher, err) ||
 	    (watcher->is_active && !run_empty_input(watcher, err)))
 		return false;
-	struct hit_log *hits = &watcher->first_hits;
-	coverage_mark(coverage, hits->blocks, hits->block_count, REACHED_BY_ANY | REACHED_BY_EMPTY);
-	hit_log_clear(hits);
+	watcher_mark_hits(watcher, REACHED_BY_ANY | REACHED_BY_EMPTY);
 
-	hits = &watcher->other_hits;
+	const struct hit_log *hits = &watcher->other_hits;
 	if (watcher->is_active && !lane_run_start_up(&watcher->valid, watcher->ladder, err))
 		return false;
 	coverage_mark_start_up(coverage, hits->blocks, hits->block_count);

@@ -48,6 +48,9 @@ bool watcher_is_active(const struct watcher *watcher);
 /* The first hits since the log was last cleared, which is for the caller to do. */
 struct hit_log *watcher_hits(struct watcher *watcher);
 
+/* Marks those in the coverage with some enum reached_by flags, and clears the log. */
+void watcher_mark_hits(struct watcher *watcher, unsigned flags);
+
 /* Runs inputs that are taken to be valid, and adds the blocks that no such input has reached to
  * watcher_hits. The outputs are valid until the watcher's next run. */
 bool watcher_run_valid(struct watcher *watcher, const struct bytes *inputs, size_t count,

@@ -66,7 +66,7 @@ void features_read(struct features *features, const struct trace *trace)
 	size_t taken = 0;
 	for (size_t i = 0; i < trace->count; i++) {
 		const struct comparison *comparison = &trace->comparisons[i];
-		uint32_t edge = comparison->site * COMPARISON_OUTCOMES + comparison->outcome;
+		uint32_t edge = edge_of(comparison);
 		if (edge + COMPARISON_OUTCOMES > features->capacity)
 			make_room(features, edge);
 		struct edge_record *record = &features->edges[edge];
@@ -136,7 +136,7 @@ struct novelty features_record(struct features *features, size_t input_size)
 	}
 	for (size_t i = 0; i < 2 && features->new_pair[0] != features->new_pair[1]; i++)
 		note(&novelty, (struct feature){ features->new_pair[i], STANDING_QUIET, 1 },
-		     features->has_valid ? NOVELTY_SHORTER : NOVELTY_QUIET_EDGE);
+		     NOVELTY_QUIET_EDGE);
 	novelty.lines = features->lines;
 	return novelty;
 }
@@ -205,6 +205,5 @@ void features_forget_solving(struct features *features)
 bool features_know_another_way(const struct features *features, const struct comparison *comparison,
                                enum standing standing)
 {
-	return has_other_way(features, comparison->site * COMPARISON_OUTCOMES + comparison->outcome,
-	                     standing);
+	return has_other_way(features, edge_of(comparison), standing);
 }

@@ -3,9 +3,8 @@
 #include <zlib.h>
 
 #include "base/alloc.h"
-#include "base/ascii.h"
+#include "base/word.h"
 #include "search/guided/records.h"
-#include "search/guided/trim.h"
 #include "search/moves/values.h"
 
 #define DRAWS 16
@@ -54,10 +53,7 @@ static size_t pick_byte(struct mutation *mutation)
 /* The end of the word or the byte at a place. */
 static size_t unit_end(struct bytes text, size_t at)
 {
-	size_t end = size_min(at + 1, text.size);
-	while (end < text.size && is_word_byte(text.data[at]) && is_word_byte(text.data[end]))
-		end++;
-	return end;
+	return size_min(size_max(word_end(text, at), at + 1), text.size);
 }
 
 /* A number may be the length of something around the change, or the offset of something after it.
@@ -74,8 +70,7 @@ static void adjust_numbers(struct mutation *mutation, size_t start, size_t end, 
 		if (!roles[at].is_number || (at >= start && at < end))
 			continue;
 		size_t reach = at + gap + data[at];
-		bool is_length =
-			at < start && reach >= end && at + gap + data[at] <= size + MAX_LENGTH_GAP;
+		bool is_length = at < start && reach >= end && reach <= size + MAX_LENGTH_GAP;
 		bool is_offset = moves_offsets && data[at] >= size_max(end, 1) && data[at] <= size;
 		if ((is_length || is_offset) && !rng_one_in(rng, 4))
 			data[at] = (uint8_t)(data[at] + new_size - (end - start));

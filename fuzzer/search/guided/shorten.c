@@ -16,7 +16,8 @@ static void trim_within_share(struct knowledge *knowledge, struct buffer *text,
                               struct trim_test test, double *cost, double share)
 {
 	double spent = feedback_spent(knowledge);
-	if (text->size <= SHORT_BYTES || (text->size<LONG_BYTES && * cost> spent * share))
+	bool is_over_share = *cost > spent * share;
+	if (text->size <= SHORT_BYTES || (is_over_share && text->size < LONG_BYTES))
 		return;
 	trim(text, test, &knowledge->rng);
 	*cost += feedback_spent(knowledge) - spent;

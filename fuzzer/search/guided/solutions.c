@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
-#include "base/ascii.h"
+#include "base/word.h"
 
 #define MAX_FIELDS 3 /* of one operand, counting from the end of the input */
 #define MAX_GAP 5
@@ -61,9 +61,11 @@ static void add_with_outer_lengths(const struct writer *writer, size_t byte, siz
 		if (at + gap + writer->text.data[at] != end)
 			continue;
 		if (!is_copied) {
-			buffer_reserve(&slate->text,
-			               slate_text(slate, last).size); /* so that it stays put */
-			slate_write(slate, slate_text(slate, last));
+			size_t size = slate_text(slate, last).size;
+			buffer_reserve(&slate->text, size);
+			memcpy(slate->text.data + slate->open,
+			       slate->text.data + slate->open - size, size);
+			slate->text.size += size;
 		}
 		is_copied = true;
 		slate->text.data[slate->open + at] = (uint8_t)(writer->text.data[at] + change);
@@ -195,14 +197,12 @@ static void add_for_string(const struct writer *writer, size_t side)
 		last_start = start;
 		fields++;
 		/* The operand may be a word of its own, or the start of all that is left. */
-		size_t word_end = start;
-		while (word_end < writer->text.size && is_word_byte(writer->text.data[word_end]))
-			word_end++;
+		size_t end = word_end(writer->text, start);
 		add_replaced(writer, start, start + own.size, other);
 		if (own.size != other.size)
 			add_replaced(writer, start, start + other.size, other);
-		if (word_end != start + own.size && word_end != start + other.size)
-			add_replaced(writer, start, word_end, other);
+		if (end != start + own.size && end != start + other.size)
+			add_replaced(writer, start, end, other);
 	}
 }
 

@@ -1,6 +1,6 @@
 #include "search/guided/spell.h"
 
-#include "base/ascii.h"
+#include "base/word.h"
 
 #define MAX_COMPARISONS_BETWEEN 4
 #define MAX_WORD_BYTES 32
@@ -62,11 +62,8 @@ void speller_add(struct speller *speller, struct bytes text, size_t at, const st
 static void write_ends(struct speller *speller, const struct spelling *spelling, struct bytes text)
 {
 	struct bytes head = bytes_slice(text, 0, spelling->end);
-	size_t end = spelling->end;
-	while (end < text.size && is_word_byte(text.data[end]))
-		end++;
 	size_t overwritten = size_min(2 * spelling->end - spelling->start - 1, text.size);
-	const size_t resumes[] = { spelling->end, end, overwritten };
+	const size_t resumes[] = { spelling->end, word_end(text, spelling->end), overwritten };
 	for (size_t i = 0; i < 3; i++)
 		slate_add(&speller->next, head, i == 0 ? bytes_of_string(" ") : NO_BYTES,
 		          bytes_slice(text, resumes[i], text.size), MAX_SPELLINGS);
@@ -91,9 +88,7 @@ static void on_spelled(void *context, const struct slate *slate, size_t item,
 	while (start > 0 && is_letter(text.data[start - 1]) && is_letter(text.data[start]))
 		start--;
 	/* The spelling may have run on into what the target expects after the word. */
-	size_t end = start;
-	while (end < spelling->end && is_word_byte(text.data[end]))
-		end++;
+	size_t end = size_min(word_end(text, start), spelling->end);
 	bytes_list_add(
 		&speller->words,
 		bytes_slice(text, start, end - start >= LEAST_WORD_BYTES ? end : spelling->end));

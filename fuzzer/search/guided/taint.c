@@ -75,9 +75,7 @@ static bool find_move(const struct comparison *before, const struct comparison *
 		return *move != 0;
 	}
 	const struct operand_text *old = &before->texts[side], *new = &after->texts[side];
-	size_t at = 0;
-	while (at < old->size && at < new->size && old->data[at] == new->data[at])
-		at++;
+	size_t at = bytes_common_start(operand_text_view(old), operand_text_view(new));
 	*move = (int64_t)at;
 	return at < old->size || at < new->size;
 }

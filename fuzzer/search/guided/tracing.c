@@ -66,6 +66,14 @@ static bool trace_texts(struct tracing *tracing, struct bytes *texts, size_t cou
 	return true;
 }
 
+static struct novelty with_costs(const struct tracing *tracing, const struct trace *trace,
+                                 struct novelty novelty)
+{
+	novelty.slowness = slowness_of(tracing, trace);
+	novelty.has_checksum = checksums_are_in(&tracing->checksums, trace);
+	return novelty;
+}
+
 void tracing_set_aside(struct tracing *tracing, struct bytes text, const struct trace *trace,
                        struct novelty novelty)
 {
@@ -75,9 +83,8 @@ void tracing_set_aside(struct tracing *tracing, struct bytes text, const struct 
 	finds->bytes_used += text.size;
 	finds->items = alloc_reserve(finds->items, &finds->capacity, finds->count + 1,
 	                             sizeof *finds->items);
-	novelty.slowness = slowness_of(tracing, trace);
-	novelty.has_checksum = checksums_are_in(&tracing->checksums, trace);
-	finds->items[finds->count] = (struct traced_find){ .novelty = novelty };
+	finds->items[finds->count] =
+		(struct traced_find){ .novelty = with_costs(tracing, trace, novelty) };
 	buffer_append(&finds->items[finds->count++].text, text);
 }
 
@@ -148,8 +155,5 @@ struct novelty tracing_record(struct tracing *tracing, struct bytes text)
 	    trace.end == TRACE_CUT_SHORT)
 		return (struct novelty){ .slowness = COST_OF_CUT_SHORT };
 	features_read(&tracing->features, &trace);
-	struct novelty novelty = features_record(&tracing->features, text.size);
-	novelty.slowness = slowness_of(tracing, &trace);
-	novelty.has_checksum = checksums_are_in(&tracing->checksums, &trace);
-	return novelty;
+	return with_costs(tracing, &trace, features_record(&tracing->features, text.size));
 }

@@ -1,18 +1,10 @@
 #include "search/guided/trim.h"
 
-#include "base/ascii.h"
 #include "base/bits.h"
+#include "base/word.h"
 
 #define MAX_ROUNDS 24
 #define PATIENCE 2 /* batches in a row in which no candidate will do */
-
-size_t word_boundary(struct bytes text, size_t at)
-{
-	while (at > 0 && at < text.size && is_word_byte(text.data[at - 1]) &&
-	       is_word_byte(text.data[at]))
-		at--;
-	return at;
-}
 
 static void propose_cut(struct bytes text, struct slate *slate, struct rng *rng)
 {

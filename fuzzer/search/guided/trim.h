@@ -14,6 +14,3 @@ struct trim_test {
 /* Cuts out random spans, and in a binary text also makes spans plainer, until that stops paying.
  * The text never becomes empty. */
 void trim(struct buffer *text, struct trim_test test, struct rng *rng);
-
-/* The nearest place at or before `at` that is not inside a word. */
-size_t word_boundary(struct bytes text, size_t at);

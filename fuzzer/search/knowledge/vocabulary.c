@@ -1,6 +1,7 @@
 #include "search/knowledge/vocabulary.h"
 
 #include "base/ascii.h"
+#include "base/word.h"
 
 #define RESERVED_FOR_REGIONS (2 * MAX_REGIONS)
 
@@ -61,10 +62,7 @@ size_t word_part_end(struct bytes text, size_t at)
 
 size_t first_part_size(struct bytes text)
 {
-	size_t size = 0;
-	while (size < text.size && is_word_byte(text.data[size]))
-		size++;
-	return size;
+	return word_end(text, 0);
 }
 
 bool is_word(struct bytes text)

@@ -1,0 +1,21 @@
+/* word.h: where words start and end. A word is a run of the bytes of identifiers. */
+#pragma once
+#include "base/ascii.h"
+#include "base/bytes.h"
+
+/* The nearest place at or before `at` that is not inside a word. */
+static inline size_t word_boundary(struct bytes text, size_t at)
+{
+	while (at > 0 && at < text.size && is_word_byte(text.data[at - 1]) &&
+	       is_word_byte(text.data[at]))
+		at--;
+	return at;
+}
+
+/* The first place at or after `at` that holds no byte of a word. */
+static inline size_t word_end(struct bytes text, size_t at)
+{
+	while (at < text.size && is_word_byte(text.data[at]))
+		at++;
+	return at;
+}
