@@ -12,6 +12,7 @@ subdir('executor')
 subdir('bench')
 subdir('campaign')
 subdir('grammar')
+subdir('repair')
 subdir('search')
 
 test_env = environment({

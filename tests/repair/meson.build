@@ -1,0 +1,1 @@
+# Tests of fuzzer/repair/ and of `bfuzz repair`.
