@@ -1,4 +1,4 @@
-shim_sources = files('arguments.c', 'inspect.c', 'server.c', 'shim.c')
+shim_sources = files('arguments.c', 'identity.c', 'inspect.c', 'server.c', 'shim.c')
 # The shim runs between two instructions of someone else's program, so it brings no runtime.
 shim_args = strict_args + ['-fno-stack-protector', '-U_FORTIFY_SOURCE']
 
@@ -7,6 +7,7 @@ if host_machine.cpu_family() == 'x86_64'
     'observe/breakpoints.c', 'observe/clock.c', 'observe/comparisons.c', 'observe/forked.c',
     'observe/libc.c', 'observe/log.S', 'observe/modules.c', 'observe/observe.c',
     'snapshot/descriptors.c', 'snapshot/emulate.c', 'snapshot/file_calls.c', 'snapshot/gate.S',
+    'snapshot/memory_calls.c',
     'snapshot/mappings.c', 'snapshot/pages.c', 'snapshot/patch.c', 'snapshot/path_calls.c',
     'snapshot/signals.c', 'snapshot/touch.c', 'snapshot/trace.c', 'snapshot/worker.c',
   )

@@ -8,12 +8,14 @@
 #include <unistd.h>
 
 #include "forkserver/arguments.h"
+#include "forkserver/identity.h"
 #include "forkserver/inspect.h"
 #include "forkserver/observe/observe.h"
 #include "forkserver/shim.h"
 
 enum {
-	INTERVAL_TIMERS = 3
+	INTERVAL_TIMERS = 3,
+	KNOWN_POSIX_TIMERS = 64,
 };
 
 /* What the server changes for its own sake, or fork drops, and each child gets back. */
@@ -21,7 +23,12 @@ static struct {
 	uint64_t signal_mask;
 	struct kernel_sigaction child_action;
 	struct itimerval timers[INTERVAL_TIMERS];
+	uint64_t posix_timers; /* a bit for each id */
+	long process_id;
+	long parent_id;
 } original;
+
+static const uint64_t every_signal = UINT64_MAX;
 
 static bool is_armed(const struct itimerval *timer)
 {
@@ -36,6 +43,21 @@ bool server_saw_timers(void)
 	return false;
 }
 
+bool server_saw_posix_timer(long id)
+{
+	return (unsigned long)id < KNOWN_POSIX_TIMERS && (original.posix_timers >> id & 1);
+}
+
+long server_process_id(void)
+{
+	return original.process_id;
+}
+
+long server_parent_id(void)
+{
+	return original.parent_id;
+}
+
 const struct kernel_sigaction *server_saw_child_action(void)
 {
 	return &original.child_action;
@@ -43,7 +65,6 @@ const struct kernel_sigaction *server_saw_child_action(void)
 
 static void become_server(void)
 {
-	static const uint64_t every_signal = UINT64_MAX;
 	static const struct kernel_sigaction default_action;
 	static const struct itimerval disarmed;
 
@@ -53,6 +74,10 @@ static void become_server(void)
 	sys_sigaction(SIGCHLD, &default_action, &original.child_action);
 	for (int which = 0; which < INTERVAL_TIMERS; which++)
 		sys(SYS_setitimer, which, &disarmed, &original.timers[which]);
+	for (int id = 0; inventory.has_posix_timers && id < KNOWN_POSIX_TIMERS; id++)
+		original.posix_timers |= (uint64_t)(sys(SYS_timer_getoverrun, id) >= 0) << id;
+	original.process_id = sys(SYS_getpid);
+	original.parent_id = sys(SYS_getppid);
 	/* A run's orphans then come here, where they are noticed. */
 	sys(SYS_prctl, PR_SET_CHILD_SUBREAPER, 1);
 	observe_init();
@@ -63,6 +88,7 @@ static void become_server(void)
 
 static void become_target(void)
 {
+	identity_renew();
 	sys(SYS_close, SHIM_FD_COMMANDS);
 	sys(SYS_close, SHIM_FD_REPLIES);
 	arguments_deliver(&shim_shared->runs[0]);
@@ -93,6 +119,25 @@ static int wait_for(long child)
 	int status = 0;
 	while (sys(SYS_wait4, child, &status, 0, NULL) == -EINTR)
 		;
+	return status;
+}
+
+/* A run that signals the server means itself, by an id that it saved before the snapshot, or its
+ * whole group. Only a fresh process gets that right, and the controller turns to one when the
+ * server ends. */
+static int wait_for_run(long child)
+{
+	int status = 0;
+	uint64_t pending = 0;
+	do {
+		long signal =
+			sys(SYS_rt_sigtimedwait, &every_signal, NULL, NULL, KERNEL_SIGSET_BYTES);
+		if (signal > 0 && signal != SIGCHLD)
+			sys_exit(0);
+	} while (sys(SYS_wait4, child, &status, WNOHANG, NULL) == 0);
+	sys(SYS_rt_sigpending, &pending, KERNEL_SIGSET_BYTES);
+	if (pending & ~signal_bit(SIGCHLD))
+		sys_exit(0);
 	return status;
 }
 
@@ -127,7 +172,7 @@ static bool serve_forks(void)
 			become_target();
 			return command.trickle;
 		}
-		int status = wait_for(child);
+		int status = wait_for_run(child);
 		rewind_files();
 		shim_reply(has_living_kin() ? SHIM_RUN_LEFT_KIN : SHIM_RUN_ENDED, status);
 	}
@@ -152,6 +197,8 @@ bool server_run(void)
 	enum shim_refusal refusal = inspect_process();
 	if (refusal)
 		shim_refuse(refusal);
+	if (shim_shared->setup.role == SHIM_ROLE_FORK)
+		identity_init();
 	become_server();
 	if (shim_shared->setup.role == SHIM_ROLE_PERSISTENT)
 		serve_workers();

@@ -9,5 +9,12 @@ bool server_run(void);
 /* Whether the target had set an alarm or interval timer when it was stopped. */
 bool server_saw_timers(void);
 
+/* Whether the target had a POSIX timer with this id. Only the first 64 ids are known. */
+bool server_saw_posix_timer(long id);
+
+/* The ids that the target had when it was stopped, and may have saved. */
+long server_process_id(void);
+long server_parent_id(void);
+
 /* The target's action for SIGCHLD, which the server has replaced. */
 const struct kernel_sigaction *server_saw_child_action(void);

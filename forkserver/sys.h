@@ -19,6 +19,13 @@ static inline bool sys_failed(long result)
 	return (unsigned long)result > -4096UL;
 }
 
+/* Whether the range lies below the kernel's half. Calls check that even if they move no byte. */
+static inline bool sys_is_user_range(const void *start, uint64_t size)
+{
+	const uint64_t end = ((uint64_t)1 << 47) - 4096;
+	return size <= end && (uintptr_t)start <= end - size;
+}
+
 /* The kernel's form, which is not libc's. All zeros is the default action. */
 struct kernel_sigaction {
 	uintptr_t handler;

@@ -1,6 +1,7 @@
 #include "forkserver/snapshot/descriptors.h"
 
 #include <fcntl.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "forkserver/shim.h"
@@ -28,6 +29,7 @@ struct input_stream input_stream;
 static struct table original;
 static struct table current;
 static struct shim_run *run;
+static size_t limit = MAX_TARGET_FDS;
 
 static void copy_table(struct table *to, const struct table *from)
 {
@@ -37,6 +39,11 @@ static void copy_table(struct table *to, const struct table *from)
 	       from->descriptor_count * sizeof *to->descriptors);
 	memcpy(to->descriptions, from->descriptions,
 	       from->description_count * sizeof *to->descriptions);
+}
+
+size_t descriptors_limit(void)
+{
+	return limit;
 }
 
 struct description *descriptors_find(long fd)
@@ -55,7 +62,7 @@ long descriptors_duplicate(struct description *file, long least, bool close_on_e
 	size_t fd = (unsigned)least;
 	while (descriptors_find((long)fd))
 		fd++;
-	if (fd >= MAX_TARGET_FDS)
+	if (fd >= limit)
 		worker_defer_run();
 	while (current.descriptor_count <= fd)
 		current.descriptors[current.descriptor_count++].file = NULL;
@@ -144,6 +151,9 @@ void descriptors_init(void)
 		descriptors_duplicate(describe(i), fd, sys(SYS_fcntl, fd, F_GETFD) & FD_CLOEXEC);
 	}
 	copy_table(&original, &current);
+	struct rlimit64 files;
+	if (sys(SYS_prlimit64, 0, RLIMIT_NOFILE, NULL, &files) == 0 && files.rlim_cur < limit)
+		limit = files.rlim_cur;
 }
 
 void descriptors_start_run(struct shim_run *started, bool trickle)

@@ -30,6 +30,9 @@ void descriptors_init(void);
 void descriptors_start_run(struct shim_run *started, bool trickle);
 void descriptors_end_run(void);
 
+/* No descriptor from here up can be opened in a worker. */
+size_t descriptors_limit(void);
+
 /* NULL if fd is not open. */
 struct description *descriptors_find(long fd);
 

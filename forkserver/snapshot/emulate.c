@@ -2,14 +2,17 @@
 
 #include <linux/futex.h>
 #include <string.h>
+#include <sys/random.h>
 #include <sys/resource.h>
 #include <sys/sysinfo.h>
 #include <sys/time.h>
 #include <sys/times.h>
 #include <sys/utsname.h>
 
+#include "forkserver/server.h"
 #include "forkserver/snapshot/file_calls.h"
 #include "forkserver/snapshot/mappings.h"
+#include "forkserver/snapshot/memory_calls.h"
 #include "forkserver/snapshot/path_calls.h"
 #include "forkserver/snapshot/signals.h"
 #include "forkserver/snapshot/worker.h"
@@ -42,6 +45,9 @@ static long ask_kernel(const struct call *call)
 		break;
 	case SYS_clock_gettime:
 	case SYS_clock_getres:
+		/* Such a clock is named by a descriptor or a thread, and those are stand-ins. */
+		if ((int)args[0] < 0)
+			worker_defer_run();
 		open_for_kernel(args[1], sizeof(struct timespec));
 		break;
 	case SYS_gettimeofday:
@@ -100,12 +106,21 @@ static long ask_kernel_once(const struct call *call)
 	return answers[call->number].value;
 }
 
+/* A worker sends no signal and starts no thread, so it can keep the ids that the target and its
+ * libc saw before the snapshot. */
+static long tell_id(const struct call *call)
+{
+	return call->number == SYS_getppid ? server_parent_id() : server_process_id();
+}
+
 /* malloc asks for some in every run. Each run gets other bytes, but they are no secret. */
 static long make_random(const struct call *call)
 {
 	static uint64_t state;
 	size_t size = (size_t)call->args[1];
-	if (size > MAX_ANSWER_BYTES)
+	unsigned source = (unsigned)call->args[2] & ~(unsigned)GRND_NONBLOCK;
+	if (size > MAX_ANSWER_BYTES || !sys_is_user_range((void *)call->args[0], size) ||
+	    (source != 0 && source != GRND_RANDOM && source != GRND_INSECURE))
 		worker_defer_run();
 	if (!state)
 		sys(SYS_getrandom, &state, sizeof state, 0);
@@ -121,8 +136,14 @@ static long make_random(const struct call *call)
 
 static long wake_nobody(const struct call *call)
 {
-	if ((call->args[1] & FUTEX_CMD_MASK) != FUTEX_WAKE)
+	int operation = (int)call->args[1];
+	if ((operation & ~FUTEX_PRIVATE_FLAG) != FUTEX_WAKE ||
+	    (size_t)call->args[0] % sizeof(int) != 0 || !call->args[0] ||
+	    !sys_is_user_range((void *)call->args[0], sizeof(int)))
 		worker_defer_run();
+	/* For a shared one, the kernel looks the page up. */
+	if (operation == FUTEX_WAKE)
+		open_for_kernel(call->args[0], sizeof(int));
 	return 0;
 }
 
@@ -134,12 +155,6 @@ static long try_socket(const struct call *call)
 		return fd;
 	sys(SYS_close, fd);
 	worker_defer_run();
-}
-
-static long wait_for_nobody(const struct call *call)
-{
-	(void)call;
-	return -ECHILD;
 }
 
 static long exit_run(const struct call *call)
@@ -181,11 +196,11 @@ static long (*const handlers[CALL_NUMBERS])(const struct call *) = {
 	[SYS_umask] = path_umask,
 
 	[SYS_brk] = mappings_brk,
-	[SYS_mmap] = mappings_mmap,
+	[SYS_mmap] = memory_mmap,
 	[SYS_munmap] = mappings_munmap,
-	[SYS_mremap] = mappings_mremap,
-	[SYS_mprotect] = mappings_mprotect,
-	[SYS_madvise] = mappings_madvise,
+	[SYS_mremap] = memory_mremap,
+	[SYS_mprotect] = memory_mprotect,
+	[SYS_madvise] = memory_madvise,
 
 	[SYS_rt_sigaction] = signals_sigaction,
 	[SYS_rt_sigprocmask] = signals_sigprocmask,
@@ -213,11 +228,12 @@ static long (*const handlers[CALL_NUMBERS])(const struct call *) = {
 	[SYS_getpgid] = ask_kernel,
 	[SYS_getsid] = ask_kernel,
 	[SYS_getpriority] = ask_kernel,
+	[SYS_wait4] = ask_kernel, /* a worker has no child */
 
-	[SYS_getpid] = ask_kernel_once,
-	[SYS_getppid] = ask_kernel_once,
+	[SYS_getpid] = tell_id,
+	[SYS_gettid] = tell_id,
+	[SYS_getppid] = tell_id,
 	[SYS_getpgrp] = ask_kernel_once,
-	[SYS_gettid] = ask_kernel_once,
 	[SYS_getuid] = ask_kernel_once,
 	[SYS_geteuid] = ask_kernel_once,
 	[SYS_getgid] = ask_kernel_once,
@@ -225,7 +241,6 @@ static long (*const handlers[CALL_NUMBERS])(const struct call *) = {
 
 	[SYS_futex] = wake_nobody,
 	[SYS_socket] = try_socket,
-	[SYS_wait4] = wait_for_nobody,
 	[SYS_exit] = exit_run,
 	[SYS_exit_group] = exit_run,
 };

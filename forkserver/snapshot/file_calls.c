@@ -1,5 +1,6 @@
 #include "forkserver/snapshot/file_calls.h"
 
+#include <asm/termbits.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <poll.h>
@@ -50,24 +51,36 @@ static long read_input(uint8_t *to, size_t size, size_t offset)
 static long read_real(const struct description *file, uint8_t *to, size_t size, size_t offset)
 {
 	size_t done = 0;
-	while (done < size) {
+	do {
 		size_t wanted = smaller(size - done, sizeof bounce);
 		long got = sys(SYS_pread64, file->real_fd, bounce, wanted, offset + done);
 		if (got < 0)
-			return got;
+			return done ? (long)done : got;
 		memcpy(to + done, bounce, (size_t)got);
 		done += (size_t)got;
 		if ((size_t)got < wanted)
 			break;
-	}
+	} while (done < size);
 	return (long)done;
+}
+
+static void require_plain_buffer(const void *data, size_t size)
+{
+	if (size > INT_MAX || !sys_is_user_range(data, size))
+		worker_defer_run();
+}
+
+static bool is_open_for(const struct description *file, int mode)
+{
+	return (file->flags & O_ACCMODE) == mode || (file->flags & O_ACCMODE) == O_RDWR;
 }
 
 static long read_at(const struct description *file, void *to, size_t size, long offset)
 {
-	if ((file->flags & O_ACCMODE) == O_WRONLY)
+	if (!is_open_for(file, O_RDONLY))
 		return -EBADF;
-	if (is_stream(file) || offset < 0 || size > INT_MAX)
+	require_plain_buffer(to, size);
+	if (is_stream(file) || offset > LONG_MAX - INT_MAX)
 		worker_defer_run();
 	if (file->kind == FILE_INPUT)
 		return read_input(to, size, (size_t)offset);
@@ -84,12 +97,17 @@ static long read_on(struct description *file, void *to, size_t size)
 
 static long write_on(struct description *file, void *from, size_t size)
 {
-	if ((file->flags & O_ACCMODE) == O_RDONLY)
+	if (!is_open_for(file, O_WRONLY))
 		return -EBADF;
-	if (size > INT_MAX)
+	require_plain_buffer(from, size);
+	if (file->kind == FILE_GENERATOR)
 		worker_defer_run();
-	if (is_stream(file))
-		descriptors_print(file->kind == FILE_OUT ? CAPTURE_OUT : CAPTURE_ERR, from, size);
+	if (!is_stream(file))
+		return (long)size;
+	/* The middle of a long output is not kept, but it must be there to be read. */
+	for (size_t at = 0; size > CAPTURE_HALF_BYTES && at < size; at += PAGE_BYTES)
+		(void)((const volatile char *)from)[at];
+	descriptors_print(file->kind == FILE_OUT ? CAPTURE_OUT : CAPTURE_ERR, from, size);
 	return (long)size;
 }
 
@@ -106,8 +124,12 @@ static long transfer_vector(const struct call *call, transfer *move)
 	struct description *file = find_usable(call->args[0]);
 	const struct iovec *parts = (const struct iovec *)call->args[1];
 	size_t count = (size_t)call->args[2];
-	if (!file || count > IOV_MAX)
-		return file ? -EINVAL : -EBADF;
+	if (!file)
+		return -EBADF;
+	if (count == 0 || count > IOV_MAX || file->kind == FILE_DIRECTORY)
+		worker_defer_run();
+	for (size_t i = 0; i < count; i++)
+		require_plain_buffer(parts[i].iov_base, parts[i].iov_len);
 	long total = 0;
 	for (size_t i = 0; i < count; i++) {
 		long moved = move(file, parts[i].iov_base, parts[i].iov_len);
@@ -143,8 +165,8 @@ long file_writev(const struct call *call)
 long file_pread(const struct call *call)
 {
 	const struct description *file = find_usable(call->args[0]);
-	if (!file)
-		return -EBADF;
+	if (!file || is_stream(file) || call->args[3] < 0)
+		worker_defer_run();
 	return read_at(file, (void *)call->args[1], (size_t)call->args[2], call->args[3]);
 }
 
@@ -171,20 +193,28 @@ long file_lseek(const struct call *call)
 	struct description *file = find_usable(call->args[0]);
 	if (!file)
 		return -EBADF;
+	unsigned whence = (unsigned)call->args[2];
+	if (whence > SEEK_END)
+		worker_defer_run();
 	if (is_stream(file))
 		return -ESPIPE;
 	if (file->kind == FILE_NULL)
 		return 0;
-	unsigned whence = (unsigned)call->args[2];
-	if ((file->kind != FILE_INPUT && file->kind != FILE_READ_ONLY) || whence > SEEK_END)
+	if (file->kind != FILE_INPUT && file->kind != FILE_READ_ONLY)
 		worker_defer_run();
 
 	long base = whence == SEEK_END   ? status_of(file).st_size
 	            : whence == SEEK_CUR ? file->offset
 	                                 : 0;
+	/* The files of /proc have no size, and some have no end to seek to. */
+	if (whence == SEEK_END && file->kind == FILE_READ_ONLY && base == 0)
+		worker_defer_run();
 	long offset;
 	if (__builtin_add_overflow(base, call->args[1], &offset) || offset < 0)
 		return -EINVAL;
+	/* Each file system has its own limit. */
+	if (offset > INT_MAX && offset > status_of(file).st_size)
+		worker_defer_run();
 	return file->offset = offset;
 }
 
@@ -193,6 +223,7 @@ long file_getdents(const struct call *call)
 	const struct description *file = descriptors_find(call->args[0]);
 	if (!file || file->kind != FILE_DIRECTORY || !file->opened_here)
 		worker_defer_run();
+	require_plain_buffer((void *)call->args[1], (unsigned)call->args[2]);
 	size_t room = smaller((unsigned)call->args[2], sizeof bounce);
 	long size = sys(SYS_getdents64, file->real_fd, bounce, room);
 	if (size > 0)
@@ -205,6 +236,8 @@ long file_fadvise(const struct call *call)
 	const struct description *file = find_usable(call->args[0]);
 	if (!file)
 		return -EBADF;
+	if (call->args[2] < 0 || (unsigned)call->args[3] > POSIX_FADV_NOREUSE)
+		worker_defer_run();
 	return is_stream(file) ? -ESPIPE : 0;
 }
 
@@ -212,8 +245,12 @@ long file_poll(const struct call *call)
 {
 	struct pollfd *polled = (struct pollfd *)call->args[0];
 	long ready = 0;
+	if ((unsigned)call->args[1] > descriptors_limit() || !sys_is_user_range(polled, 0))
+		worker_defer_run();
 	for (unsigned i = 0; i < (unsigned)call->args[1]; i++) {
 		const struct description *file = find_usable(polled[i].fd);
+		if (file && file->kind == FILE_GENERATOR)
+			worker_defer_run();
 		int possible = POLLOUT | POLLWRNORM;
 		if (file && !is_stream(file))
 			possible |= POLLIN | POLLRDNORM;
@@ -240,7 +277,8 @@ long file_ioctl(const struct call *call)
 		*(int *)call->args[2] = (int)((long)input_stream.size - file->offset);
 		return 0;
 	}
-	bool asks_terminal = request == TCGETS || request == TIOCGWINSZ || request == TIOCGPGRP;
+	bool asks_terminal = request == TCGETS || request == TCGETS2 || request == TIOCGWINSZ ||
+	                     request == TIOCGPGRP;
 	if (!asks_terminal || file->kind == FILE_GENERATOR)
 		worker_defer_run();
 	return -ENOTTY;
@@ -266,7 +304,8 @@ long file_fcntl(const struct call *call)
 	case F_GETFL:
 		return file->flags;
 	case F_SETFL:
-		if ((value ^ file->flags) & (O_ASYNC | O_DIRECT | O_NOATIME))
+		if ((file->flags & O_PATH) ||
+		    ((value ^ file->flags) & (O_ASYNC | O_DIRECT | O_NOATIME)))
 			worker_defer_run();
 		file->flags = (file->flags & ~settable) | (value & settable);
 		return 0;
@@ -286,7 +325,7 @@ long file_dup2_or_dup3(const struct call *call)
 	struct description *file = descriptors_find(call->args[0]);
 	int to = (int)call->args[1];
 	bool is_dup3 = call->number == SYS_dup3;
-	if (to == (int)call->args[0] && is_dup3)
+	if (is_dup3 && (to == (int)call->args[0] || ((int)call->args[2] & ~O_CLOEXEC)))
 		return -EINVAL;
 	if (!file)
 		return -EBADF;

@@ -1,4 +1,7 @@
-/* file_calls.h: system calls on open descriptors. Each may defer the run. */
+/* file_calls.h: system calls on open descriptors. Each may defer the run.
+ *
+ * Which error a call with odd arguments gets depends on the kernel's version, so such a call is
+ * deferred. So is one with a bad pointer, by the fault that using it raises. */
 #pragma once
 #include "forkserver/snapshot/gate.h"
 

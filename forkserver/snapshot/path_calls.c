@@ -49,7 +49,8 @@ static bool names_process_state(const char *path)
 	return starts_with(path, "/dev/fd") || starts_with(path, "/dev/std");
 }
 
-static struct lookup resolve(long directory_fd, long path_argument)
+/* flags are those of the *at calls. */
+static struct lookup resolve(long directory_fd, long path_argument, long flags)
 {
 	const char *path = (const char *)path_argument;
 	if (!path || names_process_state(path))
@@ -57,7 +58,7 @@ static struct lookup resolve(long directory_fd, long path_argument)
 	if ((int)directory_fd == AT_FDCWD || path[0] == '/')
 		return (struct lookup){ AT_FDCWD, path };
 	const struct description *file = descriptors_find(directory_fd);
-	if (file && file->kind == FILE_INPUT && path[0] == '\0')
+	if (file && file->kind == FILE_INPUT && path[0] == '\0' && (flags & AT_EMPTY_PATH))
 		return (struct lookup){ AT_FDCWD, shim_shared->setup.input_path };
 	if (!file || file->real_fd < 0)
 		worker_defer_run();
@@ -80,16 +81,20 @@ static bool spells_input(long path_argument, bool follows_links)
 static long open_at(long directory_fd, long path, long flags)
 {
 	const long harmless = O_CLOEXEC | O_NOCTTY | O_NONBLOCK | O_NOFOLLOW | KERNEL_O_LARGEFILE;
+	const long for_writing = O_ACCMODE | O_APPEND | O_CREAT | O_EXCL | O_TRUNC;
 	flags = (int)flags;
 	if ((flags & ~harmless) == O_RDONLY && spells_input(path, !(flags & O_NOFOLLOW)))
 		return descriptors_open(FILE_INPUT, -1, flags);
 
-	struct lookup lookup = resolve(directory_fd, path);
-	if ((flags & ~(harmless | O_DIRECTORY)) != O_RDONLY && !equals(lookup.path, "/dev/null") &&
-	    !equals(lookup.path, "/dev/tty"))
+	struct lookup lookup = resolve(directory_fd, path, 0);
+	bool is_sink = equals(lookup.path, "/dev/null") || equals(lookup.path, "/dev/tty");
+	if (flags & ~(harmless | O_DIRECTORY | (is_sink ? for_writing : 0)))
 		worker_defer_run();
 	/* Opening a named pipe would otherwise wait. */
 	long fd = sys(SYS_openat, lookup.directory_fd, lookup.path, flags | O_NONBLOCK, 0);
+	/* The worker's own table holds other files than the target's. */
+	if (fd == -EMFILE)
+		worker_defer_run();
 	if (fd < 0)
 		return fd;
 	enum file_kind kind = inspect_file(fd, flags);
@@ -116,7 +121,7 @@ static long stat_at(long directory_fd, long path, long destination, long flags)
 {
 	struct stat status = input_stream.status;
 	if (!spells_input(path, !(flags & AT_SYMLINK_NOFOLLOW))) {
-		struct lookup lookup = resolve(directory_fd, path);
+		struct lookup lookup = resolve(directory_fd, path, flags);
 		long result = sys(SYS_newfstatat, lookup.directory_fd, lookup.path, &status, flags);
 		if (result < 0)
 			return result;
@@ -137,6 +142,8 @@ long path_stat_or_lstat(const struct call *call)
 long path_fstatat(const struct call *call)
 {
 	const char *path = (const char *)call->args[1];
+	if ((int)call->args[3] & ~(AT_EMPTY_PATH | AT_NO_AUTOMOUNT | AT_SYMLINK_NOFOLLOW))
+		worker_defer_run();
 	if ((call->args[3] & AT_EMPTY_PATH) && path && !path[0] && (int)call->args[0] != AT_FDCWD)
 		return file_fstat(&(struct call){ SYS_fstat, { call->args[0], call->args[2] } });
 	return stat_at(call->args[0], call->args[1], call->args[2], call->args[3]);
@@ -144,7 +151,7 @@ long path_fstatat(const struct call *call)
 
 long path_statx(const struct call *call)
 {
-	struct lookup lookup = resolve(call->args[0], call->args[1]);
+	struct lookup lookup = resolve(call->args[0], call->args[1], call->args[2]);
 	struct statx status;
 	long result = sys(SYS_statx, lookup.directory_fd, lookup.path, call->args[2], call->args[3],
 	                  &status);
@@ -162,19 +169,22 @@ long path_access(const struct call *call)
 {
 	if (call->args[0] && equals((const char *)call->args[0], "/proc/self/fd"))
 		return call_kernel(call);
-	return sys(SYS_access, resolve(AT_FDCWD, call->args[0]).path, call->args[1]);
+	return sys(SYS_access, resolve(AT_FDCWD, call->args[0], 0).path, call->args[1]);
 }
 
 long path_faccessat(const struct call *call)
 {
-	struct lookup lookup = resolve(call->args[0], call->args[1]);
-	return sys(call->number, lookup.directory_fd, lookup.path, call->args[2], call->args[3]);
+	long flags = call->number == SYS_faccessat2 ? call->args[3] : 0;
+	struct lookup lookup = resolve(call->args[0], call->args[1], flags);
+	return sys(call->number, lookup.directory_fd, lookup.path, call->args[2], flags);
 }
 
 /* Programs ask /proc for the true name of a file that they have opened. */
 static long read_descriptor_link(const char *digits, char *target)
 {
 	long fd = 0;
+	if (!digits[0] || (digits[0] == '0' && digits[1]))
+		worker_defer_run();
 	for (; *digits >= '0' && *digits <= '9' && fd < MAX_TARGET_FDS; digits++)
 		fd = fd * 10 + *digits - '0';
 	const struct description *file = *digits ? NULL : descriptors_find(fd);
@@ -203,7 +213,7 @@ static long read_link_at(long directory_fd, long path, long destination, int roo
 	if (path && starts_with((const char *)path, DESCRIPTOR_LINKS)) {
 		size = read_descriptor_link((const char *)path + strlen(DESCRIPTOR_LINKS), target);
 	} else {
-		struct lookup lookup = resolve(directory_fd, path);
+		struct lookup lookup = resolve(directory_fd, path, 0);
 		size = sys(SYS_readlinkat, lookup.directory_fd, lookup.path, target, sizeof target);
 	}
 	size = size < room ? size : room;
@@ -225,7 +235,7 @@ long path_readlinkat(const struct call *call)
 long path_statfs(const struct call *call)
 {
 	struct statfs status;
-	long result = sys(SYS_statfs, resolve(AT_FDCWD, call->args[0]).path, &status);
+	long result = sys(SYS_statfs, resolve(AT_FDCWD, call->args[0], 0).path, &status);
 	if (result == 0)
 		*(struct statfs *)call->args[1] = status;
 	return result;

@@ -4,6 +4,12 @@
 #include "forkserver/server.h"
 #include "forkserver/snapshot/worker.h"
 
+/* The kernel drops the rest. The last two, SA_RESTORER and SA_EXPOSE_TAGBITS, libc does not name.
+ */
+#define KNOWN_ACTION_FLAGS                                                                 \
+	(SA_NOCLDSTOP | SA_NOCLDWAIT | SA_SIGINFO | SA_ONSTACK | SA_RESTART | SA_NODEFER | \
+	 SA_RESETHAND | 0x04000000UL | 0x800UL)
+
 enum {
 	MIN_SIGNAL_STACK_BYTES = 2048
 };
@@ -18,7 +24,7 @@ static struct signal_state original;
 static struct signal_state current; /* of the actions, only those in changed_actions */
 static uint64_t changed_actions;
 static unsigned alarm_seconds;
-static bool deleted_timer;
+static uint64_t deleted_timers; /* a bit for each id */
 
 static uint64_t unblockable(void)
 {
@@ -41,7 +47,7 @@ void signals_restore(void)
 	current.stack = original.stack;
 	changed_actions = 0;
 	alarm_seconds = 0;
-	deleted_timer = false;
+	deleted_timers = 0;
 }
 
 bool signals_timer_is_set(void)
@@ -52,10 +58,10 @@ bool signals_timer_is_set(void)
 /* Any other use of a timer is deferred, so nothing can see that it is still there. */
 long signals_timer_delete(const struct call *call)
 {
-	(void)call;
-	if (!inventory.has_posix_timers || deleted_timer)
+	int id = (int)call->args[0];
+	if (!server_saw_posix_timer(id) || (deleted_timers >> id & 1))
 		worker_defer_run();
-	deleted_timer = true;
+	deleted_timers |= (uint64_t)1 << id;
 	return 0;
 }
 
@@ -72,7 +78,12 @@ long signals_sigaction(const struct call *call)
 {
 	long signal = (int)call->args[0];
 	const struct kernel_sigaction *action = (const void *)call->args[1];
-	if (signal < 1 || signal > KERNEL_SIGNALS || call->args[3] != KERNEL_SIGSET_BYTES ||
+	if (call->args[3] != KERNEL_SIGSET_BYTES)
+		return -EINVAL;
+	/* A bad pointer counts before a bad signal. */
+	if (action)
+		(void)*(const volatile uint64_t *)&action->mask;
+	if (signal < 1 || signal > KERNEL_SIGNALS ||
 	    (action && (signal_bit(signal) & unblockable())))
 		return -EINVAL;
 
@@ -81,6 +92,7 @@ long signals_sigaction(const struct call *call)
 	if (action) {
 		current.actions[signal] = *action;
 		current.actions[signal].mask &= ~unblockable();
+		current.actions[signal].flags &= KNOWN_ACTION_FLAGS;
 		changed_actions |= signal_bit(signal);
 	}
 	if (call->args[2])

@@ -10,6 +10,7 @@
 #include "forkserver/snapshot/descriptors.h"
 #include "forkserver/snapshot/emulate.h"
 #include "forkserver/snapshot/mappings.h"
+#include "forkserver/snapshot/memory_calls.h"
 #include "forkserver/snapshot/pages.h"
 #include "forkserver/snapshot/patch.h"
 #include "forkserver/snapshot/path_calls.h"
@@ -108,6 +109,7 @@ static _Noreturn void start_run(void)
 static _Noreturn void restore_and_go_on(void)
 {
 	descriptors_end_run();
+	memory_end_run();
 	mappings_restore();
 	pages_restore();
 	signals_restore();

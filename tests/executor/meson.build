@@ -1,6 +1,7 @@
 executor_test_sources = files(
   'observed.c', 'rig.c', 'test_auditing.c', 'test_blocks.c', 'test_comparisons.c',
   'test_confinement.c', 'test_decoding.c', 'test_exactness.c', 'test_fallback.c', 'test_meddling.c',
+  'test_calls.c',
   'test_old_kernels.c', 'test_survival.c',
 )
 system_tests += {

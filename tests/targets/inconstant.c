@@ -3,6 +3,14 @@
 
 #include "toy.h"
 
+/* A worker answers getpid as before its snapshot, but /proc knows better. */
+static long true_pid(void)
+{
+	char digits[16] = "";
+	toy_require(readlink("/proc/self", digits, sizeof digits - 1) > 0, "/proc/self");
+	return strtol(digits, NULL, 10);
+}
+
 int main(int argc, char **argv)
 {
 	pid_t at_start = getpid();
@@ -13,7 +21,7 @@ int main(int argc, char **argv)
 		fprintf(stderr, "[%d] request %c%c%c\n", getpid(), 'a' + noise[0] % 26,
 		        'a' + noise[1] % 26, 'a' + noise[2] % 26);
 	/* No snapshot can get this right, and no trial input shows it. */
-	if (strcmp(argv[argc - 1], "pid") == 0 && first == '!' && getpid() != at_start)
+	if (strcmp(argv[argc - 1], "pid") == 0 && first == '!' && true_pid() != at_start)
 		return TOY_DISTURBED;
 	return toy_judge();
 }

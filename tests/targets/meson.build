@@ -5,6 +5,7 @@ early_library = shared_library('early', 'early_library.c', override_options: pla
 
 foreach name : [
   'closes_descriptors', 'early_size', 'ending', 'inconstant', 'leftovers', 'memory_map',
+  'own_ids',
   'reader', 'shared_state', 'side_effects', 'signal_state', 'slow_start', 'spoils_input',
   'text_argument', 'threads', 'unruly',
 ]
@@ -51,6 +52,7 @@ static_library('overflow', 'overflow.c', build_by_default: false)
 if host_machine.cpu_family() != 'x86_64'
   subdir_done()
 endif
+executable('odd_calls', 'odd_calls.c', override_options: plain)
 plugin = shared_library('plugin', 'plugin.c', override_options: plain)
 libdl = cc.find_library('dl', required: false)
 executable('meddler', 'meddler.c', dependencies: dependency('threads'), override_options: plain)
