@@ -9,9 +9,9 @@
 const struct command *command_at(size_t index)
 {
 	static const struct command *const commands[] = {
-		&run_command,      &check_command,    &probe_command, &minimize_command,
-		&coverage_command, &report_command,   &merge_command, &enumerate_command,
-		&learn_command,    &generate_command,
+		&run_command,       &check_command,    &probe_command,    &minimize_command,
+		&repair_command,    &coverage_command, &report_command,   &merge_command,
+		&enumerate_command, &learn_command,    &generate_command,
 	};
 	return index < COUNT_OF(commands) ? commands[index] : NULL;
 }

@@ -25,6 +25,7 @@ enum option_group {
 	OPTIONS_FOLDER = 1 << 10,
 	OPTIONS_EXECS = 1 << 11,
 	OPTIONS_OBSERVE = 1 << 12,
+	OPTIONS_BLACK_BOX = 1 << 13,
 	OPTIONS_ENUMERATE = 1 << 16,
 	OPTIONS_GENERATE = 1 << 17,
 	OPTIONS_GENERATED = 1 << 18,
@@ -33,7 +34,8 @@ enum option_group {
 	OPTIONS_TO_RUN_A_TARGET = OPTIONS_TARGET | OPTIONS_CONFINEMENT,
 	OPTIONS_TO_RUN_A_CAMPAIGN = OPTIONS_TO_RUN_A_TARGET | OPTIONS_FOLDER | OPTIONS_CAMPAIGN |
 	                            OPTIONS_LIMITS | OPTIONS_SAMPLES | OPTIONS_ADAPTER |
-	                            OPTIONS_SEARCH | OPTIONS_ALPHABET | OPTIONS_SEED,
+	                            OPTIONS_SEARCH | OPTIONS_BLACK_BOX | OPTIONS_ALPHABET |
+	                            OPTIONS_SEED,
 };
 
 struct command {
@@ -52,6 +54,7 @@ extern const struct command run_command;
 extern const struct command check_command;
 extern const struct command probe_command;
 extern const struct command minimize_command;
+extern const struct command repair_command;
 extern const struct command coverage_command;
 extern const struct command report_command;
 extern const struct command merge_command;

@@ -4,12 +4,12 @@ cli = declare_dependency(
       'command.c', 'help.c', 'option_table.c', 'options.c', 'settings.c', 'values.c',
       # The commands.
       'check.c', 'coverage.c', 'enumerate.c', 'generate.c', 'learn.c', 'merge.c', 'minimize.c',
-      'probe.c', 'report.c', 'run.c',
+      'probe.c', 'repair.c', 'report.c', 'run.c',
     ),
     c_args: strict_args,
-    dependencies: [campaign, grammar],
+    dependencies: [campaign, grammar, repair],
   ),
-  dependencies: [campaign, grammar],
+  dependencies: [campaign, grammar, repair],
 )
 
 manual = executable('bfuzz-manual', 'manual.c', c_args: strict_args, dependencies: cli)

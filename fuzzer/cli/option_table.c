@@ -52,7 +52,7 @@ static const struct option_row options[] = {
 	{ OPTIONS_SEARCH, 0, "strategy", "auto|paper|random", value_strategy, WHOLE_SETTINGS,
 	  "auto learns the language as it goes; paper is the published algorithm and nothing else; "
 	  "random is the baseline. Default: auto." },
-	{ OPTIONS_SEARCH, 0, "black-box", NULL, value_flag, IN_CAMPAIGN(black_box),
+	{ OPTIONS_BLACK_BOX, 0, "black-box", NULL, value_flag, IN_CAMPAIGN(black_box),
 	  "Use only how the target ends, what it prints and how far it reads, as the paper does. "
 	  "The paper and random strategies imply it, and so does learn." },
 	{ OPTIONS_OBSERVE, 0, "observe", "NAME", value_list, IN_CAMPAIGN(observed),
