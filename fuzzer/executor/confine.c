@@ -3,8 +3,7 @@
 #include <fcntl.h>
 #include <linux/capability.h>
 #include <linux/landlock.h>
-#include <linux/seccomp.h>
-#include <seccomp.h>
+#include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
@@ -12,6 +11,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "executor/supervisor.h"
 #include "forkserver/protocol.h"
 
 #define DEFAULT_DATA_BYTES ((uint64_t)2 << 30)
@@ -25,10 +25,7 @@ enum {
 	ABI_WITH_REFER = 2,
 	ABI_WITH_TRUNCATE = 3,
 	ABI_WITH_SCOPES = 6,
-	FCHMODAT2_NUMBER = 452,
 	EXTRA_TASKS = 1024,
-	/* In kill's unused third argument, it lets a keeper through its own filter. */
-	KEEPER_MARK = 0x6b656570,
 };
 
 struct ruleset_attributes {
@@ -81,9 +78,42 @@ static int create_ruleset(const struct confinement_options *options, long abi, c
 	return fd;
 }
 
-static bool has_seccomp(void)
+static void tell_of_gaps(const struct confinement *confinement,
+                         const struct executor_options *options)
 {
-	return syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, NULL) < 0 && errno == EFAULT;
+	const struct call_filter *filter = &confinement->filter;
+	if (!confinement->options.allow_writes && confinement->ruleset_fd < 0)
+		notice(options, "this kernel has no Landlock, so the target can write wherever you "
+		                "can; fuzz it as a user who owns nothing");
+	if (!call_filter_is_available()) {
+		const char *const gaps[] = {
+			filter->closes_network ? "use the network" : NULL,
+			filter->keeps_attributes
+				? "change the modes, owners and times of your files"
+				: NULL,
+			filter->guards_truncation ? "truncate your files" : NULL,
+			filter->guards_signals ? "signal other processes" : NULL,
+		};
+		for (size_t i = 0; i < COUNT_OF(gaps); i++) {
+			if (!gaps[i])
+				continue;
+			char *line = alloc_format(
+				"this kernel has no seccomp filters, so the target can %s",
+				gaps[i]);
+			notice(options, line);
+			free(line);
+		}
+		return;
+	}
+	if (filter->guards_signals && !filter->has_supervisor)
+		notice(options, "this kernel cannot keep signals inside the target's tree, so the "
+		                "target is refused kill(2) altogether, and a crash that it raises "
+		                "that way is missed; it can "
+		                "still signal others by tgkill(2) and sigqueue(3)");
+	if (filter->guards_truncation && !filter->has_supervisor)
+		notice(options,
+		       "this kernel cannot keep truncate(2) inside the scratch folder, so the "
+		       "target is refused it altogether");
 }
 
 void confinement_init(struct confinement *confinement, const struct executor_options *options,
@@ -96,19 +126,21 @@ void confinement_init(struct confinement *confinement, const struct executor_opt
 	*confinement = (struct confinement){
 		.options = *wanted,
 		.ruleset_fd = abi > 0 ? create_ruleset(wanted, abi, work_folder) : -1,
-		.refuse_kill = !wanted->allow_signals && abi < ABI_WITH_SCOPES,
+		.work_folder = work_folder,
 		.task_limit = (uint64_t)machine.procs + EXTRA_TASKS,
 	};
-
-	if (!wanted->allow_writes && confinement->ruleset_fd < 0)
-		notice(options, "this kernel has no Landlock, so the target can write wherever you "
-		                "can; fuzz it as a user who owns nothing");
-	if (!has_seccomp() && (!wanted->allow_network || confinement->refuse_kill))
-		notice(options, "this kernel has no seccomp filters, so the target can use the "
-		                "network and may signal other processes");
-	else if (confinement->refuse_kill)
-		notice(options, "this kernel cannot keep signals inside the target's tree, so the "
-		                "target is refused kill(2) altogether");
+	struct call_filter *filter = &confinement->filter;
+	*filter = (struct call_filter){
+		.closes_network = !wanted->allow_network,
+		.keeps_attributes = !wanted->allow_writes,
+		.guards_signals = !wanted->allow_signals &&
+		                  (abi < ABI_WITH_SCOPES || confinement->ruleset_fd < 0),
+		.guards_truncation = !wanted->allow_writes && abi < ABI_WITH_TRUNCATE &&
+		                     confinement->ruleset_fd >= 0,
+	};
+	filter->has_supervisor =
+		(filter->guards_signals || filter->guards_truncation) && supervisor_is_available();
+	tell_of_gaps(confinement, options);
 }
 
 void confinement_finish(struct confinement *confinement)
@@ -116,47 +148,6 @@ void confinement_finish(struct confinement *confinement)
 	if (confinement->ruleset_fd >= 0)
 		close(confinement->ruleset_fd);
 	confinement->ruleset_fd = -1;
-}
-
-/* Landlock does not cover these. They report success, since programs make them on their own files
- * and would otherwise fail. */
-static void ignore_attribute_changes(scmp_filter_ctx filter)
-{
-	static const char *const calls[] = {
-		"chmod",     "fchmod",    "fchmodat",    "chown",        "fchown",       "lchown",
-		"fchownat",  "utime",     "utimes",      "futimesat",    "utimensat",    "setxattr",
-		"lsetxattr", "fsetxattr", "removexattr", "lremovexattr", "fremovexattr",
-	};
-	for (size_t i = 0; i < COUNT_OF(calls); i++)
-		seccomp_rule_add(filter, SCMP_ACT_ERRNO(0), seccomp_syscall_resolve_name(calls[i]),
-		                 0);
-	seccomp_rule_add(filter, SCMP_ACT_ERRNO(0), FCHMODAT2_NUMBER, 0);
-}
-
-static bool load_filter(const struct confinement *confinement)
-{
-	scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
-	if (!filter)
-		return false;
-	/* Without this, some kernels slow a filtered process down to guard against Spectre. */
-	seccomp_attr_set(filter, SCMP_FLTATR_CTL_SSB, 1);
-	if (seccomp_arch_native() == SCMP_ARCH_X86_64)
-		seccomp_arch_add(filter, SCMP_ARCH_X86);
-	else if (seccomp_arch_native() == SCMP_ARCH_AARCH64)
-		seccomp_arch_add(filter, SCMP_ARCH_ARM);
-
-	if (!confinement->options.allow_network) {
-		seccomp_rule_add(filter, SCMP_ACT_ERRNO(EACCES), SCMP_SYS(socket), 0);
-		seccomp_rule_add(filter, SCMP_ACT_ERRNO(ENOSYS), SCMP_SYS(io_uring_setup), 0);
-	}
-	if (!confinement->options.allow_writes)
-		ignore_attribute_changes(filter);
-	if (confinement->refuse_kill)
-		seccomp_rule_add(filter, SCMP_ACT_ERRNO(EPERM), SCMP_SYS(kill), 2,
-		                 SCMP_A1(SCMP_CMP_NE, 0), SCMP_A2(SCMP_CMP_NE, KEEPER_MARK));
-	bool loaded = seccomp_load(filter) == 0;
-	seccomp_release(filter);
-	return loaded;
 }
 
 /* Root keeps its reach over files, which Landlock bounds, and loses its powers over the machine. */
@@ -184,9 +175,21 @@ static bool drop_capabilities(const struct confinement_options *options)
 bool confinement_enter_keeper(const struct confinement *confinement)
 {
 	/* This also stops an exec by root from bringing the capabilities back. */
-	return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
-	       drop_capabilities(&confinement->options) &&
-	       (!has_seccomp() || load_filter(confinement));
+	if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0 ||
+	    !drop_capabilities(&confinement->options))
+		return false;
+	if (!call_filter_is_available())
+		return true;
+	const struct call_filter *filter = &confinement->filter;
+	int listener_fd = -1;
+	if (filter->has_supervisor &&
+	    !supervisor_start(confinement->work_folder, confinement->options.writable_folder))
+		return false;
+	if (!call_filter_load(filter, &listener_fd))
+		return false;
+	if (filter->has_supervisor)
+		supervisor_listen(listener_fd);
+	return true;
 }
 
 /* Never raises a hard limit. */
@@ -223,5 +226,5 @@ void confinement_kill(pid_t child, bool whole_group)
 {
 	if (child > 1)
 		syscall(SYS_kill, (long)(whole_group ? -child : child), (long)SIGKILL,
-		        (long)KEEPER_MARK);
+		        (long)CALL_FILTER_KEEPER_MARK);
 }

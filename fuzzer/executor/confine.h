@@ -1,21 +1,25 @@
 /* confine.h: keep what the target does inside its scratch folder and its own processes.
  * It guards against accidents of generated programs, not against a target written to escape. */
 #pragma once
+#include "executor/call_filter.h"
 #include "executor/executor.h"
 
 struct confinement {
 	struct confinement_options options;
-	int ruleset_fd;      /* Landlock's; -1 if there is none */
-	bool refuse_kill;    /* the kernel cannot scope signals, so kill(2) is refused outright */
+	int ruleset_fd; /* Landlock's; -1 if there is none */
+	struct call_filter filter;
+	const char *work_folder;
 	uint64_t task_limit; /* for the user, as RLIMIT_NPROC counts */
 };
 
-/* Tells executor_options' notice of each limit that the kernel cannot apply. */
+/* Tells executor_options' notice of each limit that the kernel cannot apply. Borrows work_folder.
+ */
 void confinement_init(struct confinement *confinement, const struct executor_options *options,
                       const char *work_folder);
 void confinement_finish(struct confinement *confinement);
 
-/* Applies, once, the part that a keeper can live under and its children inherit. */
+/* Applies, once, the part that a keeper can live under and its children inherit. On an old kernel
+ * this starts a thread, so block every signal first. */
 bool confinement_enter_keeper(const struct confinement *confinement);
 
 /* Applies the rest, between vfork and exec. False leaves the cause in errno. */

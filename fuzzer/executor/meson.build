@@ -3,6 +3,7 @@ executor_lib = static_library('executor',
   files(
     'audit.c', 'confine.c', 'crash_site.c', 'executor.c', 'fork.c', 'keeper.c', 'ladder.c', 'persistent.c',
     'process_tree.c', 'scratch.c', 'server.c', 'spawn.c', 'target.c', 'trial.c',
+    'call_filter.c', 'sanitizers.c', 'supervisor.c',
     'observe/blocks.c', 'observe/code_file.c', 'observe/coverage.c', 'observe/instruction.c',
     'observe/lane.c', 'observe/logs.c', 'observe/monitor.c', 'observe/planner.c',
     'observe/sites.c', 'observe/tracer.c', 'observe/trampoline.c', 'observe/watcher.c',

@@ -8,24 +8,10 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "executor/sanitizers.h"
 #include "forkserver/protocol.h"
 
 #define PLACEHOLDER "@@"
-
-/* A sanitizer would otherwise end with status 1, or go on, and its report would read as a verdict.
- * The user's own settings come between the two parts: they override the first only. */
-#define SANITIZER_DEFAULTS "symbolize=0:detect_leaks=0:allocator_may_return_null=1"
-#define SANITIZER_MUSTS "abort_on_error=1:halt_on_error=1"
-
-static const struct {
-	const char *variable;
-	const char *musts;
-} sanitizers[] = {
-	{ "ASAN_OPTIONS", SANITIZER_MUSTS ":verify_asan_link_order=0" },
-	{ "UBSAN_OPTIONS", SANITIZER_MUSTS },
-	{ "MSAN_OPTIONS", SANITIZER_MUSTS },
-	{ "TSAN_OPTIONS", SANITIZER_MUSTS },
-};
 
 static const char *text_of(struct bytes item)
 {
@@ -154,12 +140,7 @@ static bool sets_variable(const char *entry, const char *name)
 static void build_environment(struct target *target, const struct scratch *scratch)
 {
 	struct bytes_list *list = &target->environment;
-	for (size_t i = 0; i < COUNT_OF(sanitizers); i++) {
-		const char *users = getenv(sanitizers[i].variable);
-		add_owned(list,
-		          alloc_format("%s=" SANITIZER_DEFAULTS ":%s:%s", sanitizers[i].variable,
-		                       users ? users : "", sanitizers[i].musts));
-	}
+	sanitizers_add_options(list);
 	add_owned(list, alloc_format("TMPDIR=%s", scratch->work));
 	add_owned(list, alloc_format("PWD=%s", scratch->work));
 	if (getenv("AFL_PRELOAD"))

@@ -9,6 +9,7 @@
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "base/rng.h"
+#include "executor/sanitizers.h"
 
 enum {
 	MIN_TRIAL_INPUTS = 3,
@@ -59,15 +60,6 @@ static int compare_durations(const void *a, const void *b)
 {
 	return (*(const uint64_t *)a > *(const uint64_t *)b) -
 	       (*(const uint64_t *)a < *(const uint64_t *)b);
-}
-
-/* A sanitizer reserves terabytes for its shadow memory, and says so when it cannot. */
-static bool is_sanitizer_without_memory(const struct observation *observation)
-{
-	struct bytes report = observation->err;
-	return bytes_contain(report, bytes_of_string("Sanitizer")) &&
-	       (bytes_contain(report, bytes_of_string("failed to allocate")) ||
-	        bytes_contain(report, bytes_of_string("shadow memory")));
 }
 
 static size_t count_distinct_responses(const struct trial *trial)
@@ -122,7 +114,7 @@ bool trial_run_fresh(struct trial *trial, struct ladder *ladder, struct error *e
 		if (!ladder_spawn(ladder, request, &observation, &store, err))
 			return false;
 		uint64_t took_us = clock_now_us() - began_us;
-		trial->sanitizer_lacks_memory |= is_sanitizer_without_memory(&observation);
+		trial->sanitizer_lacks_memory |= sanitizers_lack_memory(observation.err);
 		trial->fresh[trial->count] = response_of(&observation);
 		output_store_finish(&store);
 

@@ -207,6 +207,13 @@ void keep_notice(void *buffer, const char *line)
 	buffer_append_format(buffer, "%s\n", line);
 }
 
+void skip_if_unconfined(void *context, const char *line)
+{
+	(void)context;
+	if (strstr(line, "this kernel"))
+		cr_skip_test("%s", line);
+}
+
 pid_t start_bystander(void)
 {
 	pid_t bystander = fork();

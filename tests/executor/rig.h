@@ -45,6 +45,9 @@ void expect_status(struct executor *executor, const char *text, int status);
 /* For executor_options' notice: adds the line to a struct buffer. */
 void keep_notice(void *buffer, const char *line);
 
+/* Likewise: skips the test if this kernel cannot confine the target. */
+void skip_if_unconfined(void *context, const char *line);
+
 /* A child that only sleeps, for a target to try to signal. */
 pid_t start_bystander(void);
 

@@ -8,13 +8,6 @@
 
 #include "tests/executor/rig.h"
 
-static void skip_if_unconfined(void *context, const char *line)
-{
-	(void)context;
-	if (strstr(line, "this kernel has no"))
-		cr_skip_test("%s", line);
-}
-
 static struct executor *open_interpreter(enum executor_kind kind, struct confinement_options lifted)
 {
 	static const char *argv[2];

@@ -5,7 +5,7 @@ early_library = shared_library('early', 'early_library.c', override_options: pla
 
 foreach name : [
   'closes_descriptors', 'early_size', 'ending', 'inconstant', 'leftovers', 'memory_map',
-  'own_ids',
+  'own_ids', 'reaches_out',
   'reader', 'shared_state', 'side_effects', 'signal_state', 'slow_start', 'spoils_input',
   'text_argument', 'threads', 'unruly',
 ]
@@ -19,6 +19,7 @@ variants = {
   'reader_static': ['reader.c', '-static'],
   'reader_static_pie': ['reader.c', '-static-pie'],
   'reader_32': ['reader.c', '-m32'],
+  'leaky_gcc': ['leaky.c', '-fsanitize=leak'],
   'overflow_gcc': ['overflow.c', '-fsanitize=address,undefined'],
 }
 foreach name, variant : variants
@@ -37,6 +38,10 @@ if clang.found() and fs.exists(run_command(clang, '-print-runtime-dir', check: f
   custom_target('overflow_clang', input: 'overflow.c', output: 'overflow_clang',
     depend_files: 'toy.h', build_by_default: true,
     command: [clang, '-fsanitize=address,undefined', '@INPUT@', '-o', '@OUTPUT@'])
+  foreach name, sanitizer : { 'leaky_clang': 'leak', 'leaky_clang_address': 'address' }
+    custom_target(name, input: 'leaky.c', output: name, depend_files: 'toy.h', build_by_default: true,
+      command: [clang, '-fsanitize=' + sanitizer, '@INPUT@', '-o', '@OUTPUT@'])
+  endforeach
 endif
 
 cxx = find_program('c++', required: false)
@@ -45,8 +50,8 @@ if cxx.found()
     build_by_default: true, command: [cxx, '@INPUT@', '-o', '@OUTPUT@'])
 endif
 
-# Built only so that the linter knows how to read it.
-static_library('overflow', 'overflow.c', build_by_default: false)
+# Built only so that the linter knows how to read them.
+static_library('overflow', 'overflow.c', 'leaky.c', build_by_default: false)
 
 # Only x86-64 is observed, and some of these hold its instructions.
 if host_machine.cpu_family() != 'x86_64'
