@@ -48,6 +48,8 @@ int main(void)
 	files.rlim_cur = FILE_LIMIT;
 	setrlimit(RLIMIT_NOFILE, &files);
 	char first = toy_read(STDIN_FILENO);
+	if (first != '?' && (first < '0' || first > '9'))
+		return toy_judge();
 
 	int null = open("/dev/null", O_RDWR);
 	int root = open("/", O_RDONLY);
@@ -55,7 +57,7 @@ int main(void)
 	int memory = open("/proc/meminfo", O_RDONLY);
 	int neither = open("/dev/null", O_ACCMODE);
 	char *holed = map_with_hole();
-	long shared = toy_size ? P(mmap(NULL, PAGE, PROT_READ, MAP_SHARED, 0, 0)) : 0;
+	long shared = P(mmap(NULL, PAGE, PROT_READ, MAP_SHARED, 0, 0));
 	struct iovec late_fault[] = { { room, 1 }, { (void *)IN_KERNEL, 1 } };
 	struct iovec late_size[] = { { room, 1 }, { room, (size_t)-1 } };
 	struct pollfd polled = { random, POLLOUT, 0 };
@@ -147,7 +149,7 @@ int main(void)
 	if (first == '?')
 		return printf("%zu\n", count) < 0;
 	size_t index = strtoul(toy_text, NULL, 10);
-	if (first < '0' || first > '9' || index >= count)
+	if (index >= count)
 		return toy_judge();
 
 	const long *call = calls[index];
