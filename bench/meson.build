@@ -32,3 +32,6 @@ if bison.found() and flex.found()
     c_args: '-w',
   )
 endif
+
+# bugs.py builds this three ways. It is here for the warnings and the linter.
+static_library('depot', 'bugs_interpreter.c', 'bugs_parser.c', 'bugs_planted.c', c_args: strict_args)
