@@ -1,6 +1,7 @@
 #include "repair/compare.h"
 
 #include "base/alloc.h"
+#include "base/hash_map.h"
 #include "base/observation.h"
 #include "search/guided/complete.h"
 
@@ -9,6 +10,9 @@
 #define SUBSTITUTED_COMPARISONS 24
 #define TAINTED_BYTES 128
 
+#define LONG_TRACE 2048
+#define BUSY_VISITS 128
+#define LEAST_BUSY_VISITS 16
 #define MAX_PLACES 4 /* where one operand is looked for */
 #define WINDOW_BYTES 512
 #define TAINT_ATTEMPTS 3 /* of a long text, a taint covers a part that it chooses */
@@ -24,6 +28,7 @@ struct solver {
 	struct tracing tracing;
 	struct taint taint;
 	struct slate slate;
+	struct hash_map muted;
 
 	/* Of the draft's run. */
 	uint64_t fingerprint;
@@ -58,6 +63,30 @@ static bool trace_text(struct solver *solver, struct bytes text, struct trace *t
 	solver->prober->stopped = solver->prober->stopped || solver->asker.stopped ||
 	                          !observer->trace(observer->context, &text, 1, trace);
 	return !solver->prober->stopped;
+}
+
+/* A long run fills its trace before the comparisons that matter, which are the last. So the busiest
+ * sites, such as a decompressor's, are left out until the trace has room. */
+static bool trace_to_the_end(struct solver *solver, struct bytes text, struct trace *trace)
+{
+	const struct observer *observer = &solver->setup.options.observer;
+	for (size_t busy = BUSY_VISITS; trace_text(solver, text, trace);) {
+		if (trace->count < LONG_TRACE || busy < LEAST_BUSY_VISITS)
+			return true;
+		struct hash_map visits = { 0 };
+		size_t muted = 0;
+		for (size_t i = 0; i < trace->count; i++) {
+			uint32_t site = trace->comparisons[i].site;
+			if (++*hash_map_at(&visits, mix_bits(site + 1)) == busy &&
+			    hash_map_add(&solver->muted, mix_bits(site + 1))) {
+				observer->mute(observer->context, site, true);
+				muted++;
+			}
+		}
+		hash_map_finish(&visits);
+		busy /= muted > 0 ? 1 : 2;
+	}
+	return false;
 }
 
 /* Finds how much of the text the run depends on, by inverting ever less of its end. */
@@ -216,7 +245,7 @@ static bool step(struct solver *solver)
 {
 	struct bytes text = draft_view(solver->draft);
 	struct trace trace;
-	if (!trace_text(solver, text, &trace))
+	if (!trace_to_the_end(solver, text, &trace))
 		return false;
 	features_read(&solver->tracing.features, &trace);
 	solver->progress = features_progress(&solver->tracing.features);
@@ -264,6 +293,7 @@ bool compare_and_mend(struct prober *prober, struct observer observer, struct dr
 	}
 	prober->stopped = prober->stopped || solver.asker.stopped;
 	buffer_finish(&solver.winner);
+	hash_map_finish(&solver.muted);
 	slate_finish(&solver.slate);
 	taint_finish(&solver.taint);
 	tracing_finish(&solver.tracing);

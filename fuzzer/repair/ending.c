@@ -20,7 +20,8 @@
 #define MAX_ALIKE 2 /* repeatable tokens that are followed up, of those with one response */
 #define MAX_ALIKE_UNREPEATABLE 12
 #define MAX_NAMED_CLOSERS 48
-#define MAX_GUESSED_CLOSERS 512
+#define MAX_GUESSED_NAMES 12
+#define MAX_CLOSING_WORDS 12
 #define COMMON_WORDS 24
 #define ALL_WORDS 512
 #define TOKEN_CUTS 10
@@ -28,16 +29,17 @@
 /* Each ending is tried with one tier of tokens after another, at a rising cost. */
 enum tier {
 	TIER_CLOSERS,
+	TIER_LIKELY_CLOSERS,
 	TIER_COMMON,
 	TIER_LONG_CLOSERS,
 	TIER_GUESSED_CLOSERS,
 	TIER_RARE,
 	TIERS
 };
-static const unsigned tier_costs[TIERS] = { 0, 2, 4, 4, 10 };
+static const int tier_costs[TIERS] = { 0, 1, 2, 3, 4, 10 };
 
 enum step_cost {
-	COST_CLOSING = 0,
+	COST_CLOSING = -1,  /* so that the search does not go back over what it has closed */
 	COST_PROMISING = 1, /* a quote, or a response that is new to the search */
 	COST_UNREPEATABLE = 2,
 	COST_OTHER_RESPONSE = 3,
@@ -48,7 +50,7 @@ struct node {
 	struct buffer ending;
 	struct bytes_list expected;
 	uint64_t signature;
-	unsigned cost;
+	int cost;
 	enum tier tier; /* the next to try */
 };
 
@@ -56,6 +58,7 @@ struct ending_search {
 	struct prober *prober;
 	struct bytes stem;
 	struct buffer text; /* the stem, and the ending of the node in hand */
+	struct bytes_list closing_words;
 	struct node **nodes;
 	size_t count;
 	size_t capacity;
@@ -131,18 +134,24 @@ static void add_marks(struct bytes_list *tokens, size_t times, const char *lasts
 
 static void list_tokens(struct expansion *expansion)
 {
-	static const char marks[] = ":,;=/.-+*!#$%&?@\\^|~([{<" PIECES_BRACKETS PIECES_QUOTES;
+	static const char marks[] = PIECES_MARKS "([{<" PIECES_BRACKETS PIECES_QUOTES;
 	struct bytes_list *tokens = &expansion->tokens;
 	struct bytes text = buffer_view(&expansion->search->text);
 	switch (expansion->tier) {
 	case TIER_CLOSERS:
 		add_spaced(tokens, &expansion->parent->expected);
-		pieces_add_named_closers(tokens, text, false, MAX_NAMED_CLOSERS);
+		add_spaced(tokens, &expansion->search->closing_words);
+		pieces_add_named_closers(tokens, text, NULL, MAX_NAMED_CLOSERS);
 		pieces_add_bytes(tokens, PIECES_BRACKETS PIECES_QUOTES);
+		break;
+	case TIER_LIKELY_CLOSERS:
+		pieces_add_named_closers(tokens, text, (char[]){ PIECES_MARKS[0], 0 },
+		                         MAX_GUESSED_NAMES);
 		break;
 	case TIER_COMMON:
 		if (expansion->parent->ending.size == 0)
 			pieces_add_word_endings(tokens, text, COMMON_WORDS);
+		add_spaced(tokens, &expansion->search->prober->expected);
 		pieces_add_bytes(tokens, "0a\n ");
 		pieces_add(tokens, bytes_of_string(" 0"));
 		pieces_add(tokens, bytes_of_string(" a"));
@@ -154,7 +163,7 @@ static void list_tokens(struct expansion *expansion)
 		add_marks(tokens, 2, PIECES_BRACKETS);
 		break;
 	case TIER_GUESSED_CLOSERS:
-		pieces_add_named_closers(tokens, text, true, MAX_GUESSED_CLOSERS);
+		pieces_add_named_closers(tokens, text, &PIECES_MARKS[1], MAX_GUESSED_NAMES);
 		break;
 	default:
 		for (size_t byte = 0; byte <= UINT8_MAX; byte++)
@@ -167,19 +176,32 @@ static void list_tokens(struct expansion *expansion)
 /* More often than the text can have opened anything that the token closes, if it is a bracket. */
 static void write_repeated(struct buffer *out, struct bytes token, struct bytes text)
 {
-	size_t times = LEAST_REPEATS;
-	if (token.size == 1 && memchr(PIECES_BRACKETS, token.data[0], sizeof PIECES_BRACKETS - 1))
-		times += size_min(text.size, MAX_ENDING_BYTES);
-	while (times-- > 0)
+	for (size_t times = LEAST_REPEATS + pieces_count_openers(text, token); times > 0; times--)
 		buffer_append(out, token);
+}
+
+static bool is_for_closers(enum tier tier)
+{
+	return tier == TIER_CLOSERS || tier == TIER_LIKELY_CLOSERS || tier == TIER_GUESSED_CLOSERS;
+}
+
+/* An error in the very last token passes for "incomplete", until something follows it. */
+static bool is_dead_end(struct ending_search *search, const struct node *node)
+{
+	struct buffer spaced = { 0 };
+	buffer_append(&spaced, search->stem);
+	buffer_append(&spaced, buffer_view(&node->ending));
+	buffer_append_byte(&spaced, ' ');
+	struct verdict verdict = prober_ask_one(search->prober, buffer_view(&spaced));
+	buffer_finish(&spaced);
+	return !verdict_is_viable(verdict);
 }
 
 static enum step_cost cost_of(struct expansion *expansion, struct bytes token, uint64_t signature,
                               bool repeats)
 {
 	bool is_new = hash_map_add(&expansion->search->seen, mix_bits(signature + 1));
-	bool closes = expansion->tier == TIER_CLOSERS || expansion->tier == TIER_GUESSED_CLOSERS;
-	if (closes && !repeats)
+	if (is_for_closers(expansion->tier) && !repeats)
 		return is_quote(token.data[token.size - 1]) ? COST_PROMISING : COST_CLOSING;
 	if (is_new)
 		return COST_PROMISING;
@@ -193,6 +215,10 @@ static void review(struct expansion *expansion, struct node *node, struct bytes 
 {
 	struct ending_search *search = expansion->search;
 	enum step_cost cost = cost_of(expansion, token, node->signature, repeats);
+	/* A target need not ask for a word each time that it is wanted. */
+	if (cost <= COST_PROMISING && !repeats && token.data[0] == ' ' &&
+	    search->closing_words.count < MAX_CLOSING_WORDS)
+		pieces_add(&search->closing_words, bytes_slice(token, 1, token.size));
 	/* It may have been swallowed by a comment that ends with the line. */
 	if (cost == COST_IDLE && expansion->tier == TIER_CLOSERS && token.data[0] != '\n') {
 		struct buffer on_new_line = { 0 };
@@ -202,9 +228,10 @@ static void review(struct expansion *expansion, struct node *node, struct bytes 
 		buffer_finish(&on_new_line);
 	}
 	uint64_t *alike = hash_map_at(&expansion->alike, mix_bits(node->signature + 1 + repeats));
-	bool is_wanted = cost == COST_CLOSING ||
-	                 ((cost != COST_IDLE || expansion->tier == TIER_COMMON) &&
-	                  (*alike)++ < (repeats ? MAX_ALIKE : MAX_ALIKE_UNREPEATABLE));
+	bool is_wanted = cost == COST_CLOSING
+	                         ? !is_dead_end(search, node)
+	                         : ((cost != COST_IDLE || expansion->tier == TIER_COMMON) &&
+	                            (*alike)++ < (repeats ? MAX_ALIKE : MAX_ALIKE_UNREPEATABLE));
 	if (!is_wanted || node->ending.size > MAX_ENDING_BYTES ||
 	    !hash_map_add(&search->seen, bytes_hash(buffer_view(&node->ending), 0))) {
 		destroy_node(node);
@@ -267,7 +294,7 @@ static void expand(struct ending_search *search, struct node *node)
 		try_batch(&expansion, at, count);
 	}
 	/* Closing is free, however deep the text is. */
-	if (search->count == old_count + 1 && search->nodes[old_count]->cost == node->cost)
+	if (search->count == old_count + 1 && search->nodes[old_count]->cost < node->cost)
 		search->last_question += search->prober->questions - questions;
 	bytes_list_finish(&expansion.tokens);
 	hash_map_finish(&expansion.alike);
@@ -277,12 +304,12 @@ static void expand(struct ending_search *search, struct node *node)
 static struct node *cheapest_node(const struct ending_search *search)
 {
 	struct node *best = NULL;
-	unsigned least = 0;
+	int least = 0;
 	for (size_t i = 0; i < search->count; i++) {
 		struct node *node = search->nodes[i];
 		if (node->tier == TIERS)
 			continue;
-		unsigned cost = node->cost + tier_costs[node->tier];
+		int cost = node->cost + tier_costs[node->tier];
 		if (!best || cost < least ||
 		    (cost == least && node->ending.size > best->ending.size)) {
 			best = node;
@@ -298,6 +325,7 @@ static bool supply_at(struct prober *prober, struct draft *draft, size_t size, s
 		                        .last_question = prober->questions + questions };
 	struct verdict verdict = prober_ask_one(prober, search.stem);
 	buffer_append(&search.text, search.stem);
+	pieces_add_closing_words(&search.closing_words, draft_view(draft));
 	search.is_found = verdict.kind == VERDICT_COMPLETE;
 	hash_map_add(&search.seen, mix_bits(verdict.signature + 1));
 	add_node(&search, create_node((struct bytes){ 0 }, (struct bytes){ 0 }, verdict));
@@ -312,6 +340,7 @@ static bool supply_at(struct prober *prober, struct draft *draft, size_t size, s
 	for (size_t i = 0; i < search.count; i++)
 		destroy_node(search.nodes[i]);
 	free(search.nodes);
+	bytes_list_finish(&search.closing_words);
 	hash_map_finish(&search.seen);
 	buffer_finish(&search.text);
 	return search.is_found;

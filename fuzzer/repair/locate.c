@@ -13,6 +13,20 @@ struct bisection {
 	size_t faulty; /* one of this size shows it */
 };
 
+bool locate_shows_error(const struct prober *prober, struct verdict prefix, size_t size,
+                        struct verdict whole)
+{
+	if (prefix.kind == whole.kind && prefix.signature == whole.signature)
+		return true;
+	if (verdict_is_viable(prefix))
+		return false;
+	/* Another complaint about the last few bytes is likely to be about the cut. So is one with
+	 * no index, from a target that is never found incomplete. */
+	if (prefix.index == VERDICT_NO_INDEX)
+		return prober->has_seen_incomplete;
+	return prefix.index == whole.index || prefix.index + MAX_CUT_DISTANCE < size;
+}
+
 size_t locate_cut(struct bytes text, size_t at)
 {
 	if (at >= text.size)
@@ -27,7 +41,8 @@ size_t locate_cut(struct bytes text, size_t at)
 static bool is_faulty(const struct bisection *bisection, size_t size)
 {
 	struct bytes prefix = bytes_slice(bisection->text, 0, size);
-	return locate_shows_error(prober_ask_one(bisection->prober, prefix), bisection->whole);
+	return locate_shows_error(bisection->prober, prober_ask_one(bisection->prober, prefix),
+	                          size, bisection->whole);
 }
 
 /* False if the size is not between the bounds. */

@@ -3,12 +3,10 @@
 #pragma once
 #include "repair/prober.h"
 
-/* Whether a prefix has the error that the whole text has. Being incorrect is not enough, since half
- * a token often is. */
-static inline bool locate_shows_error(struct verdict prefix, struct verdict whole)
-{
-	return prefix.kind == whole.kind && prefix.signature == whole.signature;
-}
+/* Whether a prefix of that size has an error, and is not merely cut short. `whole` is the verdict
+ * of the text that it starts, and is not viable. */
+bool locate_shows_error(const struct prober *prober, struct verdict prefix, size_t size,
+                        struct verdict whole);
 
 /* The first place at or after `at`, and not far from it, that is unlikely to be inside a token. */
 size_t locate_cut(struct bytes text, size_t at);

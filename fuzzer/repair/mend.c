@@ -10,6 +10,7 @@
 #define MOST_TRIED 768
 #define CONVINCING_BYTES 64 /* an edit that gets so much further is taken to be right */
 
+#define WORTHWHILE_BYTES 12 /* in garbage, an edit gets less far */
 #define MAX_NAMED_CLOSERS 8
 #define LEAST_LISTED 1024
 
@@ -28,6 +29,10 @@ struct contest {
 
 struct diagnosis mend_diagnose(struct prober *prober, struct bytes text)
 {
+	/* These show whether the target has an answer for "cut short". They also come first because
+	 * an adapter may change a response's signature once it has seen a second one like it. */
+	for (size_t size = text.size; size > 0; size /= 2)
+		prober_ask_one(prober, bytes_slice(text, 0, locate_cut(text, size)));
 	struct verdict whole = prober_ask_one(prober, text);
 	return (struct diagnosis){ whole.kind, verdict_is_viable(whole)
 		                                       ? text.size
@@ -86,6 +91,14 @@ static void consider(struct contest *contest, struct probe passed, struct verdic
 	contest->progress = progress;
 }
 
+static bool passes_bar(const struct contest *contest, struct probe probe, struct verdict prefix,
+                       struct verdict whole)
+{
+	return verdict_is_viable(whole) ||
+	       !locate_shows_error(contest->prober, prefix, after_edit(probe.limit, probe.edit),
+	                           whole);
+}
+
 static void try_batch(struct contest *contest, const struct proposal *proposals, size_t count)
 {
 	struct probe probes[PROBER_BATCH] = { 0 };
@@ -114,11 +127,12 @@ static void try_batch(struct contest *contest, const struct proposal *proposals,
 	for (size_t i = 0; i < hopeful; i++) {
 		/* The bar may have risen since. */
 		struct probe raised = { probes[i].edit, bar_of(contest, probes[i].edit) };
-		bool is_viable = verdict_is_viable(wholes[i]);
-		if (!is_viable && raised.limit != probes[i].limit &&
-		    !locate_shows_error(prefixes[i], wholes[i]))
+		bool passes = passes_bar(contest, probes[i], prefixes[i], wholes[i]);
+		if (passes && raised.limit != probes[i].limit) {
 			prober_ask(contest->prober, contest->text, &raised, 1, &prefixes[i]);
-		if (is_viable || !locate_shows_error(prefixes[i], wholes[i]))
+			passes = passes_bar(contest, raised, prefixes[i], wholes[i]);
+		}
+		if (passes)
 			consider(contest, raised, wholes[i]);
 	}
 }
@@ -136,11 +150,13 @@ static void try_all(struct contest *contest, const struct proposals *proposals, 
 static void list_tokens(struct bytes_list *tokens, struct prober *prober, struct bytes text,
                         size_t error_end)
 {
-	struct verdict verdict = prober_ask_one(prober, text);
+	struct bytes_list bare = { 0 };
 	struct buffer token = { 0 };
-	for (size_t i = 0; i < verdict.expected_count; i++) {
-		struct bytes expected = verdict.expected[i];
-		bool is_word = expected.size > 0 && is_word_byte(expected.data[0]);
+	pieces_add_expected(&bare, prober_ask_one(prober, text));
+	pieces_add_closing_words(&bare, text);
+	for (size_t i = 0; i < bare.count; i++) {
+		struct bytes expected = bare.items[i];
+		bool is_word = is_word_byte(expected.data[0]);
 		struct bytes margin = bytes_of_string(is_word ? " " : "");
 		token.size = 0;
 		buffer_append(&token, margin);
@@ -149,7 +165,8 @@ static void list_tokens(struct bytes_list *tokens, struct prober *prober, struct
 		pieces_add(tokens, buffer_view(&token));
 	}
 	buffer_finish(&token);
-	pieces_add_named_closers(tokens, bytes_slice(text, 0, error_end), false, MAX_NAMED_CLOSERS);
+	bytes_list_finish(&bare);
+	pieces_add_named_closers(tokens, bytes_slice(text, 0, error_end), NULL, MAX_NAMED_CLOSERS);
 }
 
 bool mend_error(struct prober *prober, const struct grams *grams, struct draft *draft,
@@ -165,8 +182,9 @@ bool mend_error(struct prober *prober, const struct grams *grams, struct draft *
 	proposals_list_small(&proposals, grams, &fault, MOST_TRIED * effort);
 	try_all(&contest, &proposals, LEAST_TRIED * effort);
 	/* Bytes are given up only where no small edit helps, however much effort is allowed. */
-	contest.convincing = CONVINCING_BYTES;
+	contest.convincing = WORTHWHILE_BYTES;
 	if (!is_convinced(&contest)) {
+		contest.convincing = CONVINCING_BYTES;
 		proposals_list_removals(&proposals, &fault, MOST_TRIED * effort);
 		try_all(&contest, &proposals, 0);
 	}

@@ -7,6 +7,7 @@
 #include "base/word.h"
 
 #define MAX_PIECE_BYTES 80
+#define CLOSING_WORDS 4
 #define OPENING_BRACKETS "([{<" /* in the order of PIECES_BRACKETS */
 #define BRACKET_KINDS (sizeof OPENING_BRACKETS - 1)
 
@@ -74,6 +75,38 @@ void pieces_add_words(struct bytes_list *list, struct bytes text, size_t most)
 		pieces_add(list, words[i].word);
 	free(words);
 	hash_map_finish(&places);
+}
+
+void pieces_add_closing_words(struct bytes_list *list, struct bytes text)
+{
+	struct buffer lone_words = { 0 };
+	for (size_t start = 0, end; start < text.size; start = end + 1) {
+		const uint8_t *newline = memchr(text.data + start, '\n', text.size - start);
+		end = newline ? (size_t)(newline - text.data) : text.size;
+		while (start < end && is_space(text.data[start]))
+			start++;
+		struct bytes line = bytes_slice(text, start, end);
+		size_t at = word_end(line, 0);
+		struct bytes word = bytes_slice(line, 0, at);
+		if (newline && word.size > 0 && is_letter(word.data[0]) &&
+		    next_word(line, &at).size == 0) {
+			buffer_append(&lone_words, word);
+			buffer_append_byte(&lone_words, ' ');
+		}
+	}
+	pieces_add_words(list, buffer_view(&lone_words), CLOSING_WORDS);
+	buffer_finish(&lone_words);
+}
+
+size_t pieces_count_openers(struct bytes text, struct bytes closer)
+{
+	const char *found =
+		closer.size == 1 ? memchr(PIECES_BRACKETS, closer.data[0], BRACKET_KINDS) : NULL;
+	size_t count = 0;
+	for (size_t i = 0; found && i < text.size; i++)
+		count += text.data[i] ==
+		         (uint8_t)OPENING_BRACKETS[strlen(PIECES_BRACKETS) - strlen(found)];
+	return count;
 }
 
 void pieces_add_word_endings(struct bytes_list *list, struct bytes text, size_t most)
@@ -147,23 +180,25 @@ static void add_closer(struct bytes_list *list, size_t kind, uint8_t mark, struc
 	buffer_finish(&closer);
 }
 
-void pieces_add_named_closers(struct bytes_list *list, struct bytes text, bool guesses_mark,
+void pieces_add_named_closers(struct bytes_list *list, struct bytes text, const char *guesses,
                               size_t most)
 {
 	struct tally tally = { 0 };
 	count_names(&tally, text);
-	for (size_t at = text.size, limit = list->count + most; at-- > 0 && list->count < limit;) {
+	size_t names[BRACKET_KINDS] = { 0 };
+	for (size_t at = text.size; at-- > 0;) {
 		size_t kind = bracket_kind(text.data[at]);
-		if (kind == BRACKET_KINDS || guesses_mark == (tally.marks[kind] != 0))
+		if (kind == BRACKET_KINDS || names[kind] == most || !guesses == !tally.marks[kind])
 			continue;
 		struct bytes name = name_at(text, at + 1);
 		uint64_t *open = hash_map_find(&tally.open, bytes_hash(name, kind));
 		if (!open || *open < 2)
 			continue;
 		*open = 0;
-		for (uint8_t mark = '!'; mark <= '~'; mark++)
-			if (guesses_mark ? is_punctuation(mark) : mark == tally.marks[kind])
-				add_closer(list, kind, mark, name);
+		names[kind]++;
+		const char known[] = { (char)tally.marks[kind], '\0' };
+		for (const char *mark = guesses ? guesses : known; *mark; mark++)
+			add_closer(list, kind, (uint8_t)*mark, name);
 	}
 	hash_map_finish(&tally.open);
 }

@@ -1,8 +1,13 @@
 #include "repair/prober.h"
 
+#include "repair/pieces.h"
+
+#define MAX_EXPECTED 16
+
 void prober_finish(struct prober *prober)
 {
 	buffer_finish(&prober->inputs);
+	bytes_list_finish(&prober->expected);
 }
 
 void probe_write(struct probe probe, struct bytes text, struct buffer *out)
@@ -19,9 +24,16 @@ static void validate(struct prober *prober, const struct bytes *inputs, size_t c
 	prober->questions += count;
 	if (count > 0 && !prober->stopped)
 		prober->stopped = !validator->validate(validator->context, inputs, count, verdicts);
-	for (size_t i = 0; prober->stopped && i < count; i++)
-		verdicts[i] =
-			(struct verdict){ .kind = VERDICT_INCORRECT, .index = VERDICT_NO_INDEX };
+	for (size_t i = 0; i < count; i++) {
+		if (prober->stopped)
+			verdicts[i] = (struct verdict){ .kind = VERDICT_INCORRECT,
+				                        .index = VERDICT_NO_INDEX };
+		if (verdicts[i].kind != VERDICT_INCOMPLETE)
+			continue;
+		prober->has_seen_incomplete = true;
+		if (prober->expected.count < MAX_EXPECTED)
+			pieces_add_expected(&prober->expected, verdicts[i]);
+	}
 }
 
 void prober_ask(struct prober *prober, struct bytes text, const struct probe *probes, size_t count,

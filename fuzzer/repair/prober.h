@@ -17,6 +17,8 @@ struct prober {
 	struct validator validator;
 	struct buffer inputs;
 	uint64_t questions;
+	struct bytes_list expected; /* the first few tokens that any response has asked for */
+	bool has_seen_incomplete;
 	bool stopped;
 };
 
