@@ -39,12 +39,18 @@ static bool parse_label(struct bytes label, unsigned long *level)
 	return true;
 }
 
-/* Gives what is wrong, or NULL. Dictionaries in the wild use \n, \r and \t, so those pass too. */
-static const char *unescape(struct bytes value, struct buffer *token)
+static bool is_octal(uint8_t byte)
+{
+	return byte >= '0' && byte <= '7';
+}
+
+/* False after an unknown escape, which loses its backslash as in AFL++. Dictionaries in the wild
+ * use \n, \r and \t, and libFuzzer recommends entries in octal, so those are known too. */
+static bool unescape(struct bytes value, struct buffer *token)
 {
 	static const char letters[] = "\\\"nrt";
 	static const char meanings[] = "\\\"\n\r\t";
-	token->size = 0;
+	bool is_known = true;
 	for (size_t i = 0; i < value.size; i++) {
 		const uint8_t *at = &value.data[i];
 		size_t left = value.size - i - 1;
@@ -59,25 +65,72 @@ static const char *unescape(struct bytes value, struct buffer *token)
 			int byte = text_hex_digit(at[2]) * 16 + text_hex_digit(at[3]);
 			buffer_append_byte(token, (uint8_t)byte);
 			i += 3;
+		} else if (left >= 3 && at[1] >= '0' && at[1] <= '3' && is_octal(at[2]) &&
+		           is_octal(at[3])) {
+			int byte = (at[1] - '0') * 64 + (at[2] - '0') * 8 + (at[3] - '0');
+			buffer_append_byte(token, (uint8_t)byte);
+			i += 3;
 		} else {
-			return "unknown escape; write \\\\ for a backslash, \\\" for a quote or "
-			       "\\xNN";
+			is_known = false;
 		}
 	}
-	if (token->size > DICTIONARY_MAX_TOKEN_BYTES)
-		return "the token is over the limit of 128 bytes";
-	return NULL;
+	return is_known;
 }
 
+/* The last quote, if nothing but a comment follows it, such as libFuzzer's "# Uses: 12". */
+static const uint8_t *find_closing_quote(struct bytes line)
+{
+	const uint8_t *quote = memrchr(line.data, '"', line.size), *end = line.data + line.size;
+	const uint8_t *next = quote ? quote + 1 : end;
+	while (next < end && isblank(*next))
+		next++;
+	return next == end || *next == '#' ? quote : NULL;
+}
+
+/* Gives what is wrong, or NULL. What can be used of a bad line is left in the token. */
 static const char *parse_entry(struct bytes line, unsigned long *level, struct buffer *token)
 {
 	const uint8_t *quote = memchr(line.data, '"', line.size);
+	const uint8_t *closing = find_closing_quote(line);
 	size_t start = quote ? (size_t)(quote - line.data) : line.size;
+	token->size = 0;
 	if (!quote || !parse_label(bytes_slice(line, 0, start), level))
 		return "expected a token in double quotes, as in \"while\" or name=\"while\"";
-	if (start == line.size - 1 || line.data[line.size - 1] != '"')
+	if (!closing || closing == quote)
 		return "the line must end with the token's closing quote";
-	return unescape(bytes_slice(line, start + 1, line.size - 1), token);
+	bool is_known =
+		unescape(bytes_slice(line, start + 1, (size_t)(closing - line.data)), token);
+	if (token->size > DICTIONARY_MAX_TOKEN_BYTES) {
+		token->size = 0;
+		return "the token is over the limit of 128 bytes";
+	}
+	return is_known ? NULL
+	                : "unknown escape; write \\\\ for a backslash, \\\" for a quote or \\xNN";
+}
+
+/* What has been read of one source. */
+struct tally {
+	size_t entries;
+	size_t faults;
+};
+
+/* Whether reading may go on after the fault. */
+static bool tolerate(const struct dictionary *dictionary, const struct error *fault,
+                     const char *outcome, struct tally *tally)
+{
+	if (!dictionary->warn)
+		return false;
+	char *message = alloc_format("%s. %s", fault->message, outcome);
+	dictionary->warn(message);
+	free(message);
+	tally->faults++;
+	return true;
+}
+
+static bool check_usable(struct tally tally, const char *name, struct error *err)
+{
+	return tally.entries > 0 || tally.faults == 0 ||
+	       fail(err, "%s holds no usable token", name);
 }
 
 bool dictionary_parse(struct dictionary *dictionary, struct bytes text, unsigned long max_level,
@@ -90,30 +143,53 @@ bool dictionary_parse(struct dictionary *dictionary, struct bytes text, unsigned
 		text = bytes_slice(text, 3, text.size);
 
 	struct buffer token = { 0 };
-	const char *fault = NULL;
+	struct tally tally = { 0 };
+	bool ok = true;
 	size_t number = 0;
-	for (struct bytes line; !fault && text_next_line(&text, &line);) {
+	for (struct bytes line; ok && text_next_line(&text, &line);) {
 		number++;
 		if (line.size == 0 || line.data[0] == '#')
 			continue;
 		unsigned long level = 0;
-		fault = parse_entry(line, &level, &token);
-		if (!fault && level <= max_level)
+		const char *fault = parse_entry(line, &level, &token);
+		if (fault) {
+			error_set(err, 0, "%s:%zu: %s", name, number, fault);
+			ok = tolerate(dictionary, err,
+			              token.size ? "The backslash is dropped"
+			                         : "The line is left out",
+			              &tally);
+		}
+		tally.entries += token.size > 0;
+		if (ok && level <= max_level)
 			dictionary_add(dictionary, buffer_view(&token));
 	}
 	buffer_finish(&token);
-	return !fault || fail(err, "%s:%zu: %s", name, number, fault);
+	return ok && check_usable(tally, name, err);
 }
 
 static bool load_folder(struct dictionary *dictionary, const char *path, struct error *err)
 {
-	struct bytes_list tokens = { 0 };
-	bool ok = folder_read_all(path, DICTIONARY_MAX_TOKEN_BYTES, DICTIONARY_MAX_FILE_BYTES,
-	                          &tokens, err);
-	for (size_t i = 0; i < tokens.count; i++)
-		dictionary_add(dictionary, tokens.items[i]);
-	bytes_list_finish(&tokens);
-	return ok;
+	struct bytes_list files = { 0 };
+	struct buffer token = { 0 };
+	struct tally tally = { 0 };
+	size_t total_bytes = 0;
+	bool ok = folder_find_files(path, &files, err);
+	for (size_t i = 0; ok && i < files.count; i++) {
+		if (!file_read((const char *)files.items[i].data, DICTIONARY_MAX_TOKEN_BYTES,
+		               &token, err)) {
+			ok = tolerate(dictionary, err, "The file is left out", &tally);
+			continue;
+		}
+		tally.entries++;
+		total_bytes += token.size;
+		dictionary_add(dictionary, buffer_view(&token));
+		ok = total_bytes <= DICTIONARY_MAX_FILE_BYTES ||
+		     fail(err, "the files in %s are over the limit of %zu bytes in all", path,
+		          DICTIONARY_MAX_FILE_BYTES);
+	}
+	buffer_finish(&token);
+	bytes_list_finish(&files);
+	return ok && check_usable(tally, path, err);
 }
 
 bool dictionary_load(struct dictionary *dictionary, const char *source, struct error *err)

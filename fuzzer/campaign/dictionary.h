@@ -13,6 +13,9 @@
 struct dictionary {
 	struct bytes_list tokens;
 	struct hash_map hashes;
+	/* If set, it hears of each bad line or file and the rest is loaded, as in AFL++; then only
+	 * a source with faults and no good entry is an error. Otherwise the first fault is. */
+	void (*warn)(const char *message);
 };
 
 /* Says whether the token was new. An empty one never is. */

@@ -48,7 +48,7 @@ static const struct option_row options[] = {
 	{ OPTIONS_ALPHABET, 'x', "dictionary", "PATH", value_dictionary, WHOLE_SETTINGS,
 	  "Tokens to use: an AFL++ dictionary (FILE or FILE@LEVEL, at most 4M), or a folder with "
 	  "one "
-	  "token in each file. May be repeated." },
+	  "token in each file. A bad line gets a warning. May be repeated." },
 	{ OPTIONS_SEARCH, 0, "strategy", "auto|paper|random", value_strategy, WHOLE_SETTINGS,
 	  "auto learns the language as it goes; paper is the published algorithm and nothing else; "
 	  "random is the baseline. Default: auto." },

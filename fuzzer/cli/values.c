@@ -5,7 +5,7 @@
 
 #include "base/alloc.h"
 #include "base/ascii.h"
-#include "cli/settings.h"
+#include "cli/command.h"
 
 enum {
 	MIN_TIMEOUT_MS = 5,
@@ -221,9 +221,15 @@ bool value_strategy(const char *text, void *field, struct error *err)
 	return fail(err, "expected auto, paper or random");
 }
 
+static void warn(const char *message)
+{
+	command_say("warning: %s", message);
+}
+
 bool value_dictionary(const char *text, void *field, struct error *err)
 {
 	struct settings *settings = field;
+	settings->tokens.warn = warn;
 	bool ok = dictionary_load(&settings->tokens, text, err);
 	settings->campaign.search.tokens = settings->tokens.tokens;
 	return ok;

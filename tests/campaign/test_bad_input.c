@@ -28,8 +28,6 @@ Test(bad_input, a_wrong_command_line_is_one_line_and_touches_nothing)
 		{ "bfuzz run -o out -x /dev/zero -- planted", "over the limit of 4194304 bytes" },
 		{ "truncate -s 2M big; bfuzz run -o out -i big -- planted",
 		  "over the limit of 1048576" },
-		{ "printf '\"a\"\\n\\nb\\n' >d; bfuzz run -o out -x d -- planted",
-		  "d:3: expected a token" },
 		{ "bfuzz check -- planted", "no file was given" },
 		{ "bfuzz check -j 2 file -- planted", "not an option of `bfuzz check`" },
 		{ "bfuzz report a b", "one too many" },
@@ -82,4 +80,18 @@ Test(bad_input, help_covers_every_command)
 	     "  bfuzz $command --help >text; grep -q \"^usage: bfuzz $command \" text\n"
 	     "  test $(wc -L <text) -le 80; echo $command >>seen\n"
 	     "done; grep -qx run seen; grep -qx merge seen");
+}
+
+Test(bad_input, a_dictionarys_bad_entries_get_a_warning_each_and_the_rest_is_used)
+{
+	sandbox_write("d", bytes_of_string("\"a\"\n\"open\nbare\n\"\\pb\"\n\"\\143\" # Uses: 3\n"));
+	const char *tokens =
+		must("mkdir folder; printf z >folder/z; seq 100 >folder/long\n"
+	             "bfuzz enumerate --max-len 2 --adapter exit -x d -x folder -- cat 2>log |\n"
+	             "cut -d '\"' -f 8 | grep -v '^[acz][acz]$' | LC_ALL=C sort | xargs");
+	cr_expect_str_eq(tokens, "a c pb z\n");
+	cr_expect_str_eq(must("grep -o 'warning: [a-z/:0-9]*' log | cut -c 10- | xargs"),
+	                 "d:2: d:3: d:4: folder/long\n");
+	expect_refusal("echo bare >d; bfuzz run -o out -x d -- planted", 2,
+	               "d holds no usable token");
 }

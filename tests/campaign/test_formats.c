@@ -78,6 +78,8 @@ Test(dictionary, reads_the_same_however_it_was_saved)
 		"kw=\"if\"\r\" \\x41\\\\\"",
 		"\xef\xbb\xbfkw=\"if\"\n\" \\x41\\\\\"",
 		"\n# \"no\"\n  KW = \"if\" \t\n\n\t\" \\X41\\\\\"  \n\n",
+		"###### Recommended dictionary. ######\n\"if\" # Uses: "
+		"12\n\"\\040\\101\\134\"\t#\n",
 		"kw_1[2]=\"if\"\n\"\"\n\"if\"\n\" A\\\\\"\nlater@1=\"no\"\n",
 	};
 	for (size_t i = 0; i < COUNT_OF(variants); i++)
@@ -92,8 +94,9 @@ Test(dictionary, names_a_bad_line)
 		{ "\"a\"\r\n\r\nword\r\n", "d:3: expected a token in double quotes" },
 		{ "\"open\n", "d:1: the line must end with" },
 		{ "\"", "d:1: the line must end with" },
-		{ "\"a\" # why\n", "d:1: the line must end with" },
+		{ "\"a\" why\n", "d:1: the line must end with" },
 		{ "\n\"\\q\"", "d:2: unknown escape" },
+		{ "\"\\400\"", "d:1: unknown escape" },
 		{ "\"\\x4\"", "d:1: unknown escape" },
 		{ "\"a\\\"", "d:1: unknown escape" },
 		{ "\xff\xfe\"", "d is in UTF-16" },
