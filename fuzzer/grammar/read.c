@@ -2,6 +2,7 @@
 
 #include <jansson.h>
 #include <stdlib.h>
+#include <strings.h>
 
 #include "base/alloc.h"
 #include "base/escape.h"
@@ -55,6 +56,16 @@ static const char *find_unmentioned(json_t *root)
 			json_object_iter_at(root, json_object_iter_key(json_object_iter(left))));
 	json_decref(left);
 	return key;
+}
+
+/* Grammar-Mutator itself generates from the first key. */
+static const char *find_start(json_t *root)
+{
+	const char *start = json_object_get(root, START_KEY) ? START_KEY : find_unmentioned(root);
+	for (void *at = json_object_iter(root); at && !start; at = json_object_iter_next(root, at))
+		if (strcasecmp(json_object_iter_key(at), START_KEY) == 0)
+			start = json_object_iter_key(at);
+	return start ? start : json_object_iter_key(json_object_iter(root));
 }
 
 static void declare(struct reader *reader, const char *key)
@@ -160,11 +171,7 @@ static bool read_rules(struct reader *reader)
 	if (json_object_size(root) > GRAMMAR_MAX_RULES)
 		return fail(reader->err, "%s is over the limit of %d rules", reader->name,
 		            GRAMMAR_MAX_RULES);
-	const char *start = json_object_get(root, START_KEY) ? START_KEY : find_unmentioned(root);
-	if (!start)
-		return fail(reader->err, "%s has no root; add a rule named " START_KEY,
-		            reader->name);
-	declare(reader, start);
+	declare(reader, find_start(root));
 	for (void *at = json_object_iter(root); at; at = json_object_iter_next(root, at))
 		declare(reader, json_object_iter_key(at));
 	for (size_t rule = 0; rule < reader->grammar->rule_count; rule++)

@@ -7,7 +7,8 @@
 #define GRAMMAR_MAX_RULES 20000
 
 /* Fills an empty grammar, which the caller finishes in either case. The root is <start>, or else
- * the one key that no rule mentions. Refuses a grammar in which the root leads to a rule that can
+ * the one key that no rule mentions, or else <start> in other letter case, or else the first key.
+ * Refuses a grammar in which the root leads to a rule that can
  * never end. An error begins with `name`. */
 bool grammar_parse(struct grammar *grammar, struct bytes text, const char *name, struct error *err);
 

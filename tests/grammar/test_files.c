@@ -22,7 +22,6 @@ Test(grammar_files, each_fault_is_named)
 		{ "{\"<a>\": [[null]]}", "is not a string" },
 		{ "{\"<start>\": [[\"\\u20ac\"]]}", "above U+00FF" },
 		{ "{\"<start>\": [[]], \"<start>\": [[]]}", "duplicate" },
-		{ "{\"<a>\": [[]], \"<b>\": [[]]}", "has no root" },
 		{ "{\"<start>\": [[\"a\", \"<start>\"]]}", "<start> never ends" },
 		{ "{\"<start>\": [[], [\"<\\u001b>\"]], \"<\\u001b>\": [[\"<\\u001b>\"]]}",
 		  "<\\x1b> never ends" },
@@ -42,6 +41,21 @@ Test(grammar_files, a_mark_line_ends_and_another_root_name_are_fine)
 		"\xef\xbb\xbf {\r\n`<b>`: [[`\\u00e9`], []],\r\n`<top>`: [[`<b>`, `<c>`]]} ");
 	cr_expect(gives(&grammar, "\xe9<c>") && gives(&grammar, "<c>") && !gives(&grammar, "\xe9"));
 	grammar_finish(&grammar);
+}
+
+Test(grammar_files, spare_rules_and_a_recursive_root_are_fine)
+{
+	static const char *const files[] = {
+		"{`<spare>`: [[`c`]], `<START>`: [[`<a>`, `;`]], `<a>`: [[`a`]]}",
+		"{`<first>`: [[`<a>`, `;`]], `<a>`: [[`a`]], `<spare>`: [[`c`]]}",
+		"{`<list>`: [[`<a>`, `;`]], `<a>`: [[`a`], [`(`, `<list>`, `)`]]}",
+	};
+	for (size_t i = 0; i < COUNT_OF(files); i++) {
+		struct grammar grammar = grammar_of(files[i]);
+		cr_expect(gives(&grammar, "a;") && !gives(&grammar, "c") && !gives(&grammar, "a"),
+		          "%s", files[i]);
+		grammar_finish(&grammar);
+	}
 }
 
 Test(grammar_files, what_is_written_reads_back_the_same)
