@@ -70,6 +70,15 @@ static void say_counts(const struct listing *listing, const char *lead)
 	            text_of_count(listing->counts.pruned).text);
 }
 
+/* Release with free. */
+static char *describe_share(const struct listing *listing)
+{
+	double percent = 100 * listing->counts.share_done;
+	return listing->options.shortest_first
+	               ? alloc_format("about %.0f%% of length %zu", percent, listing->counts.length)
+	               : alloc_format("about %.0f%%", percent);
+}
+
 /* Prints what has been found, and now and then the progress, before each batch. */
 static bool validate(void *context, const struct bytes *inputs, size_t count,
                      struct verdict *verdicts)
@@ -77,7 +86,8 @@ static bool validate(void *context, const struct bytes *inputs, size_t count,
 	struct side *side = context;
 	struct listing *listing = side->listing;
 	if (clock_now_us() >= listing->next_progress_us) {
-		char *lead = alloc_format("about %.0f%% walked", 100 * listing->counts.share_done);
+		char *share = describe_share(listing), *lead = alloc_format("%s walked", share);
+		free(share);
 		say_counts(listing, lead);
 		free(lead);
 		listing->next_progress_us = clock_now_us() + PROGRESS_EVERY_US;
@@ -149,6 +159,7 @@ static bool read_settings(struct listing *listing, const struct settings *settin
 		return fail(listing->err, "--prefix is longer than --max-len, which includes it");
 	options->prefix = search->prefix;
 	options->max_len = search->max_len;
+	options->shortest_first = settings->diff;
 	options->accepted = on_accepted;
 	options->context = listing;
 	choose_symbols(settings, &options->symbols);
@@ -203,9 +214,9 @@ static bool walk(struct listing *listing)
 	for (size_t i = 0; i < listing->options.target_count; i++)
 		if (!meter_check(listing->sides[i].oracle.meter, listing->err))
 			return false;
+	char *share = describe_share(listing);
 	char *lead = whole ? alloc_format("the walk was whole")
-	                   : alloc_format("the walk was cut short at about %.0f%%, because %s",
-	                                  100 * listing->counts.share_done,
+	                   : alloc_format("the walk was cut short at %s, because %s", share,
 	                                  stop_reason_text(listing->budget.reason));
 	if (listing->counts.undecided)
 		command_say("%s runs crashed or hung, and count as not valid; bfuzz run saves such "
@@ -213,6 +224,7 @@ static bool walk(struct listing *listing)
 		            text_of_count(listing->counts.undecided).text);
 	say_counts(listing, lead);
 	free(lead);
+	free(share);
 	return true;
 }
 

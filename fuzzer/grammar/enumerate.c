@@ -8,6 +8,7 @@
 #include "base/hash_map.h"
 
 #define BATCH 256
+#define MAX_REMEMBERED ((size_t)1 << 20)
 #define NOT_REJECTED SIZE_MAX
 
 /* How a text stands with one target. */
@@ -26,6 +27,7 @@ struct node {
 struct level {
 	struct node nodes[BATCH];
 	size_t last_symbol_sizes[BATCH];
+	unsigned accepted[BATCH]; /* a bit for each target */
 	size_t count;
 	uint8_t *texts;
 };
@@ -38,6 +40,9 @@ struct walk {
 	struct bytes_list symbols; /* each once */
 	size_t shortest_symbol;
 	bool symbols_overlap;
+	size_t least_new;           /* shorter texts have been reported by an earlier walk */
+	bool has_longer;            /* a text was left out for its length */
+	struct hash_map remembered; /* by text and target: the kind of verdict */
 };
 
 static bool continues_word(uint8_t byte)
@@ -76,27 +81,45 @@ static void update(const struct walk *walk, struct standing *standing, struct by
 	                     !may_be_half_typed(walk, text, standing->rejected_from);
 }
 
-static bool ask_target(struct walk *walk, struct level *level, size_t target, unsigned *accepted)
+static void note_verdict(struct walk *walk, struct level *level, size_t i, size_t target,
+                         enum verdict_kind kind)
+{
+	struct node *node = &level->nodes[i];
+	level->accepted[i] |= (unsigned)(kind == VERDICT_COMPLETE) << target;
+	if (node->text.size >= walk->least_new)
+		walk->counts->undecided += kind == VERDICT_CRASH || kind == VERDICT_HANG;
+	update(walk, &node->standings[target], node->text, level->last_symbol_sizes[i], kind);
+}
+
+static bool ask_target(struct walk *walk, struct level *level, size_t target)
 {
 	struct bytes inputs[BATCH];
 	struct verdict verdicts[BATCH];
 	size_t asked[BATCH], count = 0;
 	for (size_t i = 0; i < level->count; i++) {
-		if (!level->nodes[i].standings[target].given_up) {
+		struct bytes text = level->nodes[i].text;
+		if (level->nodes[i].standings[target].given_up)
+			continue;
+		const uint64_t *kind =
+			text.size < walk->least_new
+				? hash_map_find(&walk->remembered, bytes_hash(text, target))
+				: NULL;
+		if (kind) {
+			note_verdict(walk, level, i, target, (enum verdict_kind) * kind);
+		} else {
 			asked[count] = i;
-			inputs[count++] = level->nodes[i].text;
+			inputs[count++] = text;
 		}
 	}
 	struct validator validator = walk->options->targets[target];
 	if (count > 0 && !validator.validate(validator.context, inputs, count, verdicts))
 		return false;
 	for (size_t k = 0; k < count; k++) {
-		size_t i = asked[k];
-		enum verdict_kind kind = verdicts[k].kind;
-		accepted[i] |= (unsigned)(kind == VERDICT_COMPLETE) << target;
-		walk->counts->undecided += kind == VERDICT_CRASH || kind == VERDICT_HANG;
-		update(walk, &level->nodes[i].standings[target], inputs[k],
-		       level->last_symbol_sizes[i], kind);
+		note_verdict(walk, level, asked[k], target, verdicts[k].kind);
+		if (walk->counts->length < walk->options->max_len &&
+		    walk->remembered.count < MAX_REMEMBERED)
+			*hash_map_at(&walk->remembered, bytes_hash(inputs[k], target)) =
+				verdicts[k].kind;
 	}
 	return true;
 }
@@ -104,14 +127,18 @@ static bool ask_target(struct walk *walk, struct level *level, size_t target, un
 static bool judge_level(struct walk *walk, struct level *level)
 {
 	const struct enumerate_options *options = walk->options;
-	unsigned accepted[BATCH] = { 0 };
+	memset(level->accepted, 0, sizeof level->accepted);
 	for (size_t target = 0; target < options->target_count; target++)
-		if (!ask_target(walk, level, target, accepted))
+		if (!ask_target(walk, level, target))
 			return false;
-	walk->counts->tried += level->count;
-	for (size_t i = 0; i < level->count; i++)
-		if (accepted[i])
-			options->accepted(options->context, level->nodes[i].text, accepted[i]);
+	for (size_t i = 0; i < level->count; i++) {
+		if (level->nodes[i].text.size < walk->least_new)
+			continue;
+		walk->counts->tried++;
+		if (level->accepted[i])
+			options->accepted(options->context, level->nodes[i].text,
+			                  level->accepted[i]);
+	}
 	return true;
 }
 
@@ -146,7 +173,8 @@ static bool add_child(struct walk *walk, struct level *level, const struct node 
 	uint8_t *text = level->texts + level->count * walk->options->max_len;
 	child.text = (struct bytes){ text, parent->text.size + symbol.size };
 	child.share /= (double)walk->symbols.count;
-	if (child.text.size > walk->options->max_len)
+	walk->has_longer |= child.text.size > walk->counts->length;
+	if (child.text.size > walk->counts->length)
 		return false;
 	if (parent->text.size > 0)
 		memcpy(text, parent->text.data, parent->text.size);
@@ -160,13 +188,16 @@ static bool add_child(struct walk *walk, struct level *level, const struct node 
 
 static bool is_leaf(struct walk *walk, const struct node *node)
 {
-	if (node->text.size + walk->shortest_symbol > walk->options->max_len)
-		return true;
+	size_t next_size = node->text.size + walk->shortest_symbol;
+	bool is_dead = true;
 	for (size_t target = 0; target < walk->options->target_count; target++)
-		if (!node->standings[target].given_up)
-			return false;
-	walk->counts->pruned++;
-	return true;
+		is_dead &= node->standings[target].given_up;
+	if (next_size > walk->counts->length) {
+		walk->has_longer |= !is_dead;
+		return true;
+	}
+	walk->counts->pruned += is_dead && next_size >= walk->least_new;
+	return is_dead;
 }
 
 /* Judges the level's texts, walks everything below them, and leaves the level empty. */
@@ -231,9 +262,19 @@ bool enumerate(const struct enumerate_options *options, struct enumerate_counts 
 	index_symbols(&walk);
 	index_tokens(&walk);
 	struct level *top = alloc_zeroed(1, sizeof *top);
-	top->nodes[0] = (struct node){ .text = options->prefix, .share = 1 };
-	top->count = options->prefix.size <= options->max_len;
-	bool whole = walk_level(&walk, top);
+	bool whole = true;
+	counts->length = options->shortest_first ? size_min(options->prefix.size, options->max_len)
+	                                         : options->max_len;
+	for (;; walk.least_new = ++counts->length) {
+		top->nodes[0] = (struct node){ .text = options->prefix, .share = 1 };
+		top->count = options->prefix.size <= options->max_len;
+		counts->share_done = 0;
+		walk.has_longer = false;
+		whole = walk_level(&walk, top);
+		if (!whole || !walk.has_longer || counts->length == options->max_len)
+			break;
+	}
+	hash_map_finish(&walk.remembered);
 	free(top);
 	bytes_list_finish(&walk.symbols);
 	hash_map_finish(&walk.token_starts);

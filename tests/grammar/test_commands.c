@@ -62,6 +62,16 @@ Test(enumerate, lists_the_differences_of_two_targets_over_tokens)
 		"\"input\":\"0000\",\"accepted_by\":2}\n");
 }
 
+Test(enumerate, differences_come_shortest_first_even_if_the_walk_is_cut_short)
+{
+	need_program("json_verify");
+	cr_expect_str_eq(
+		must("bfuzz enumerate --max-len 40 -E 3000 --alphabet 'chars:[]01' --diff -- "
+	             "json_verify -- json | cut -d '\"' -f 8 >found\n"
+	             "awk '{ print length }' found | sort -cn; head -2 found | sort | xargs"),
+		"00 01\n");
+}
+
 Test(enumerate, says_when_it_is_cut_short_and_refuses_bad_usage)
 {
 	expect_phrase(must("bfuzz enumerate --max-len 30 -E 3000 -- tinyc 2>&1 >/dev/null"),

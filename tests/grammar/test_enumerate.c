@@ -9,6 +9,7 @@ struct listing {
 	struct pretend_target targets[2];
 	struct hash_map found; /* from a text to the targets that accept it */
 	size_t reports;
+	size_t last_size;
 };
 
 static enum verdict_kind judge_exactly(void *grammar, struct bytes input)
@@ -32,6 +33,9 @@ static void on_accepted(void *context, struct bytes text, unsigned targets)
 	struct listing *listing = context;
 	*hash_map_at(&listing->found, bytes_hash(text, 0)) = targets;
 	listing->reports++;
+	if (listing->options.shortest_first && text.size < listing->last_size)
+		cr_assert_fail("a short text came after a longer one");
+	listing->last_size = text.size;
 }
 
 static bool list(struct listing *listing, const char *const *symbols, size_t count, size_t max_len)
@@ -104,7 +108,14 @@ Test(enumerate, overlapping_symbols_and_two_targets_give_each_text_once)
 		struct listing listing = {
 			.targets = { { judge_exactly, &first }, { judge_by_tokens, &second } },
 		};
+		struct listing ordered = listing;
+		ordered.options.shortest_first = true;
 		cr_assert(list(&listing, symbols, COUNT_OF(symbols), 7));
+		cr_assert(list(&ordered, symbols, COUNT_OF(symbols), 7));
+		cr_assert_eq(count_mistakes(&ordered, &all), 0, "seed %d", (int)seed);
+		cr_expect_eq(ordered.targets[0].runs, listing.targets[0].runs);
+		cr_expect_eq(ordered.counts.tried, listing.counts.tried);
+		cr_expect_eq(ordered.counts.pruned, listing.counts.pruned);
 		cr_assert_eq(count_mistakes(&listing, &all), 0, "seed %d", (int)seed);
 		grammar_finish(&first);
 		grammar_finish(&second);
