@@ -9,9 +9,11 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "base/ascii.h"
 #include "base/file.h"
 #include "campaign/stats.h"
 #include "campaign/text.h"
+#include "campaign/valid_log.h"
 
 enum {
 	MAX_SETUP_BYTES = 1 << 20
@@ -53,11 +55,24 @@ static bool find_number(struct bytes text, const char *key, int base, uint64_t *
 	return true;
 }
 
+/* A power cut can leave a new file empty, or as zeros. */
+static bool is_blank(struct bytes text)
+{
+	return text.size == 0 || text.data[0] == '\0';
+}
+
 /* The text must have a NUL after it. */
 static bool parse_setup(struct identity *identity, struct bytes text, const char *folder,
                         struct error *err)
 {
 	uint64_t format;
+	if (is_blank(text))
+		return fail(err,
+		            "%s/" INSTANCE_SETUP_NAME
+		            " is empty, as after a power cut. If this is a bfuzz campaign, "
+		            "resuming it with `bfuzz run` writes the file anew; if not, choose "
+		            "another name with -S",
+		            folder);
 	if (!find_number(text, "bfuzz_format", 10, &format))
 		return fail(err, "%s belongs to another fuzzer. Choose another name with -S",
 		            folder);
@@ -153,16 +168,69 @@ static bool check_empty(const char *folder, struct error *err)
 	return ok;
 }
 
+/* False, with an empty text, if the file cannot be read. */
+static bool read_small_file(const char *folder, const char *name, struct buffer *text)
+{
+	struct error ignored;
+	bool ok = file_read(path_join(folder, name).text, MAX_SETUP_BYTES, text, &ignored);
+	text->size = ok ? text->size : 0;
+	return ok;
+}
+
+/* Whether the setup is blank, and the folder has nothing else or has a file that only bfuzz writes.
+ */
+static bool has_lost_setup(const char *folder)
+{
+	struct buffer text = { 0 };
+	struct bytes_list names = { 0 };
+	struct error ignored;
+	bool is_lost = read_small_file(folder, INSTANCE_SETUP_NAME, &text) &&
+	               is_blank(buffer_view(&text)) &&
+	               (path_exists(path_join(folder, VALID_LOG_NAME).text) ||
+	                (folder_list(folder, &names, &ignored) && names.count == 1));
+	bytes_list_finish(&names);
+	buffer_finish(&text);
+	return is_lost;
+}
+
 static bool is_instance(const char *folder)
 {
 	struct bytes value;
 	struct buffer text = { 0 };
-	struct error ignored;
-	bool found = file_read(path_join(folder, INSTANCE_SETUP_NAME).text, MAX_SETUP_BYTES, &text,
-	                       &ignored) &&
+	bool found = read_small_file(folder, INSTANCE_SETUP_NAME, &text) &&
 	             stats_find_value(buffer_view(&text), "bfuzz_format", &value);
 	buffer_finish(&text);
-	return found;
+	return found || has_lost_setup(folder);
+}
+
+static void append_word_bytes(struct buffer *letters, struct bytes text)
+{
+	for (size_t i = 0; i < text.size; i++)
+		if (is_word_byte(text.data[i]))
+			buffer_append_byte(letters, text.data[i]);
+}
+
+/* Without the setup, only the command line in the statistics tells of the target. Its punctuation
+ * has been changed, for the sake of the shell that reads that file. */
+static bool check_last_command(const char *folder, const struct identity *identity,
+                               struct error *err)
+{
+	struct buffer stats = { 0 }, last = { 0 }, wanted = { 0 };
+	struct bytes line = { 0 };
+	if (read_small_file(folder, STATS_NAME, &stats) &&
+	    stats_find_value(buffer_view(&stats), "command_line", &line) &&
+	    bytes_contain(line, bytes_of_string(" -- ")))
+		append_word_bytes(&last, line);
+	append_word_bytes(&wanted, bytes_of_string(identity->command));
+	bool ok = last.size == 0 || bytes_contain(buffer_view(&last), buffer_view(&wanted)) ||
+	          fail(err,
+	               "%s holds a campaign on a different target; see command_line in "
+	               "its " STATS_NAME ". Use another -o",
+	               folder);
+	buffer_finish(&stats);
+	buffer_finish(&last);
+	buffer_finish(&wanted);
+	return ok;
 }
 
 bool instance_init(struct instance *instance, const char *output, const char *name,
@@ -181,6 +249,9 @@ bool instance_init(struct instance *instance, const char *output, const char *na
 	instance->resumed = path_exists(path_join(folder, INSTANCE_SETUP_NAME).text);
 	if (!instance->resumed)
 		return check_empty(folder, err) && save_setup(folder, identity, err);
+	if (has_lost_setup(folder))
+		return check_last_command(folder, identity, err) &&
+		       save_setup(folder, identity, err);
 	struct identity saved;
 	return identity_load(&saved, folder, err) &&
 	       check_same_target(&saved, identity, folder, err);

@@ -177,3 +177,16 @@ Test(lose_nothing, a_copy_that_went_on_merges_back_into_its_original)
 	              "; ! cmp -s {out,copy}/default/valid.jsonl\n"
 	              "bfuzz merge -o out out copy; cmp {out,copy}/default/valid.jsonl");
 }
+
+Test(lose_nothing, a_campaign_whose_setup_a_power_cut_has_emptied_is_resumed)
+{
+	must("bfuzz run -o out -s 1 -E 2000 -- planted --sound; cp out/default/valid.jsonl before\n"
+	     ": >out/default/fuzzer_setup");
+	expect_refusal("bfuzz report out", 1, "fuzzer_setup is empty");
+	expect_refusal("bfuzz run -o out -E 100 -- tinyc", 1, "a different target");
+	must("bfuzz run -o out -s 2 -E 500 -- planted --sound; bfuzz report out\n"
+	     "cmp -n $(wc -c <before) before out/default/valid.jsonl\n"
+	     "mkdir -p out/afl/queue; : >out/afl/fuzzer_setup");
+	expect_refusal("bfuzz run -o out -S afl -- planted --sound", 1, "fuzzer_setup is empty");
+	must("test ! -s out/afl/fuzzer_setup");
+}
