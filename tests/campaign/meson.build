@@ -11,8 +11,8 @@ shell_support = declare_dependency(
 )
 system_tests += {
   'campaign': executable('test_campaign',
-    'test_bad_input.c', 'test_coverage.c', 'test_findings.c', 'test_fit_in.c',
-    'test_lose_nothing.c', 'test_run.c',
+    'test_bad_input.c', 'test_coverage.c', 'test_dev.c', 'test_findings.c', 'test_fit_in.c',
+    'test_lose_nothing.c', 'test_run.c', 'test_shards.c',
     dependencies: [shell_support, campaign],
   ),
   'install': executable('test_install', 'test_install.c', dependencies: shell_support),
