@@ -74,6 +74,13 @@ static size_t count_distinct_responses(const struct trial *trial)
 	return distinct;
 }
 
+/* A store that is left to itself makes room for a whole batch, and clearing that takes longer than
+ * the run. */
+static struct output_store store_for_one_run(void)
+{
+	return (struct output_store){ .data = alloc_zeroed(CAPTURE_STREAMS, CAPTURE_BYTES) };
+}
+
 /* The kernel reports each read of the input, by any process. A mapping is not reported, so for a
  * target that is given the path, opening it counts. */
 static bool check_input_is_ignored(struct trial *trial, struct ladder *ladder, struct error *err)
@@ -86,7 +93,7 @@ static bool check_input_is_ignored(struct trial *trial, struct ladder *ladder, s
 	uint32_t events = IN_ACCESS | (launch->target.route == INPUT_BY_PATH ? IN_OPEN : 0);
 	bool watching = inotify_add_watch(watcher, launch->scratch.input_path, events) >= 0;
 	struct observation observation;
-	struct output_store store = { 0 };
+	struct output_store store = store_for_one_run();
 	struct run_request request = { trial->inputs.items[0], RUN_PLAIN, ladder->timeout_ms, 0 };
 	bool ran = ladder_spawn(ladder, request, &observation, &store, err);
 	int waiting = 1;
@@ -100,6 +107,11 @@ bool trial_run_fresh(struct trial *trial, struct ladder *ladder, struct error *e
 {
 	trial_finish(trial);
 	make_inputs(&trial->inputs);
+	return trial_run_inputs(trial, ladder, err);
+}
+
+bool trial_run_inputs(struct trial *trial, struct ladder *ladder, struct error *err)
+{
 	uint64_t durations_us[MAX_TRIAL_INPUTS];
 	uint64_t spent_us = 0;
 	uint64_t fastest_us = UINT64_MAX;
@@ -108,7 +120,7 @@ bool trial_run_fresh(struct trial *trial, struct ladder *ladder, struct error *e
 	       (trial->count < MIN_TRIAL_INPUTS || spent_us < FRESH_BUDGET_US)) {
 		struct run_request request = { trial->inputs.items[trial->count], RUN_PLAIN,
 			                       ladder->timeout_ms, 0 };
-		struct output_store store = { 0 };
+		struct output_store store = store_for_one_run();
 		struct observation observation;
 		uint64_t began_us = clock_now_us();
 		if (!ladder_spawn(ladder, request, &observation, &store, err))

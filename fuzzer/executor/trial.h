@@ -24,6 +24,10 @@ struct choice {
 /* Runs the trial inputs in fresh processes, and sets the ladder's start-up allowance. */
 bool trial_run_fresh(struct trial *trial, struct ladder *ladder, struct error *err);
 
+/* Likewise, for 1 to MAX_TRIAL_INPUTS inputs that the caller has put in an otherwise empty trial.
+ */
+bool trial_run_inputs(struct trial *trial, struct ladder *ladder, struct error *err);
+
 /* Finds the fastest executor, up to `wanted`, that agrees, and leaves its servers set up. */
 bool trial_choose(const struct trial *trial, struct ladder *ladder, struct auditor *auditor,
                   enum executor_kind wanted, struct choice *choice, struct error *err);

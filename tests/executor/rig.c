@@ -12,14 +12,20 @@
 #include "base/alloc.h"
 #include "base/rng.h"
 #include "forkserver/capture.h"
+#include "tests/executor/short_trial.h"
 
 enum {
 	MAX_INPUTS = 32,
-	ROUNDS = 3,
+	PERSISTENT_ROUNDS = 3,
+	FORK_ROUNDS = 2,
+	FRESH_TIMEOUT_MS = 10000,
 };
 
 const char *hazard(const char *name)
 {
+	/* Meson sets this. It still holds for this process, but a target would spend most of its
+	 * run filling its large blocks. */
+	unsetenv("MALLOC_PERTURB_");
 	char relative[128];
 	snprintf(relative, sizeof relative, "tests/targets/%s", name);
 	const char *path = build_path(relative);
@@ -119,6 +125,8 @@ static struct observation run_plainly(const struct executor_options *options, co
 struct corpus {
 	struct bytes inputs[MAX_INPUTS];
 	struct observation plain[MAX_INPUTS];
+	size_t in_place; /* so many come first */
+	size_t quick;    /* those and the deferred ones */
 	size_t count;
 };
 
@@ -130,6 +138,17 @@ static void add_inputs(struct corpus *corpus, const struct executor_options *opt
 		corpus->inputs[corpus->count] = bytes_of_string(*texts);
 		corpus->plain[corpus->count++] = run_plainly(options, *texts);
 	}
+}
+
+static void expect_as_plain(const char *how, const struct corpus *corpus, size_t index,
+                            const struct observation *seen)
+{
+	const struct observation *plain = &corpus->plain[index];
+	cr_assert(seen->end == plain->end && seen->code == plain->code &&
+	                  bytes_equal(seen->out, plain->out) && bytes_equal(seen->err, plain->err),
+	          "%s on \"%.20s\": end %d, code %d, not %d, %d: %.*s", how,
+	          corpus->inputs[index].data, seen->end, seen->code, plain->end, plain->code,
+	          (int)size_min(seen->err.size, 200), seen->err.data);
 }
 
 /* Runs each of the first `count` inputs, in an order that the seed picks. */
@@ -148,29 +167,39 @@ static void compare_batch(struct executor *executor, const struct corpus *corpus
 	for (size_t i = 0; i < count; i++)
 		inputs[i] = corpus->inputs[order[i]];
 	cr_assert(executor_run(executor, inputs, count, RUN_PLAIN, seen, &err), "%s", err.message);
-
-	for (size_t i = 0; i < count; i++) {
-		const struct observation *plain = &corpus->plain[order[i]];
-		cr_assert(seen[i].end == plain->end && seen[i].code == plain->code &&
-		                  bytes_equal(seen[i].out, plain->out) &&
-		                  bytes_equal(seen[i].err, plain->err),
-		          "%s on \"%.20s\": end %d, code %d, not %d, %d: %.*s",
-		          executor_kind_name(executor_status(executor)->kind), inputs[i].data,
-		          seen[i].end, seen[i].code, plain->end, plain->code,
-		          (int)size_min(seen[i].err.size, 200), seen[i].err.data);
-	}
+	for (size_t i = 0; i < count; i++)
+		expect_as_plain(executor_kind_name(executor_status(executor)->kind), corpus,
+		                order[i], &seen[i]);
 }
 
-static void compare_all(struct executor *executor, const struct corpus *corpus, size_t in_place)
+/* Runs in one worker share its memory, so there the order matters most. Forked runs share only the
+ * server and files, and fresh ones only files. */
+static void compare_all(struct executor *executor, const struct corpus *corpus)
 {
 	struct rng rng = { 1 };
-	for (int round = 0; round < ROUNDS; round++)
-		compare_batch(executor, corpus, in_place, &rng);
+	enum executor_kind kind = executor_status(executor)->kind;
+	int rounds = kind == EXECUTOR_PERSISTENT ? PERSISTENT_ROUNDS
+	             : kind == EXECUTOR_FORK     ? FORK_ROUNDS
+	                                         : 1;
+	for (int round = 0; kind == EXECUTOR_PERSISTENT && round < rounds; round++)
+		compare_batch(executor, corpus, corpus->in_place, &rng);
 	cr_assert_eq(executor_status(executor)->deferred_runs, 0);
-	for (int round = 0; round < ROUNDS && corpus->count > in_place; round++)
-		compare_batch(executor, corpus, corpus->count, &rng);
+	for (int round = 0; round < rounds; round++)
+		compare_batch(executor, corpus, round == 0 ? corpus->count : corpus->quick, &rng);
 	cr_assert_eq(executor_status(executor)->step_downs, 0);
-	executor_destroy(executor);
+}
+
+/* Every executor can make spawn's runs, which spares opening one more. */
+static void compare_fresh(struct executor *executor, const struct corpus *corpus)
+{
+	for (size_t i = 0; i < corpus->count; i++) {
+		struct observation seen;
+		struct error err;
+		cr_assert(executor_run_fresh(executor, corpus->inputs[i], FRESH_TIMEOUT_MS, &seen,
+		                             NULL, &err),
+		          "%s", err.message);
+		expect_as_plain("a fresh process", corpus, i, &seen);
+	}
 }
 
 void expect_exact(struct expectation expected)
@@ -180,25 +209,34 @@ void expect_exact(struct expectation expected)
 	struct corpus corpus = { .count = 0 };
 	add_inputs(&corpus, &expected.options, LIST("", "()", "(\n(", "())", "(;))", long_text));
 	add_inputs(&corpus, &expected.options, expected.inputs);
-	size_t in_place = corpus.count;
+	corpus.in_place = corpus.count;
 	add_inputs(&corpus, &expected.options, expected.deferred_inputs);
+	corpus.quick = corpus.count;
+	add_inputs(&corpus, &expected.options, expected.slow_inputs);
 
-	struct executor *executor = open_executor(expected.options);
+	struct error err;
+	struct executor *executor = create_after_full_trial(&expected.options, &err);
+	cr_assert_not_null(executor, "%s", err.message);
 	const struct executor_status *status = executor_status(executor);
 	enum executor_kind chosen = expected.chosen > FASTEST ? expected.chosen : FASTEST;
 	cr_assert_eq(status->kind, chosen, "%s: %s", executor_kind_name(status->kind),
 	             status->reason);
 	cr_assert(!expected.reason || strstr(status->reason, expected.reason), "%s",
 	          status->reason);
-	compare_all(executor, &corpus, in_place);
+	compare_all(executor, &corpus);
+	if (chosen != EXECUTOR_SPAWN)
+		compare_fresh(executor, &corpus);
+	executor_destroy(executor);
 
-	FOR_EACH_KIND (kind) {
-		struct error err;
+	for (enum executor_kind kind = FASTEST; kind < EXECUTOR_SPAWN; kind++) {
 		expected.options.kind = kind;
-		if (kind > chosen)
-			compare_all(open_executor(expected.options), &corpus, in_place);
-		else if (kind < chosen)
+		if (kind < chosen) {
 			cr_assert_null(executor_create(&expected.options, &err));
+		} else if (kind > chosen) {
+			executor = open_executor(expected.options);
+			compare_all(executor, &corpus);
+			executor_destroy(executor);
+		}
 	}
 }
 

@@ -26,6 +26,7 @@ struct expectation {
 	/* Beside some bracket texts. Those in `inputs` must stay in the persistent worker. */
 	const char *const *inputs;
 	const char *const *deferred_inputs;
+	const char *const *slow_inputs; /* deferred too, and run only once by each executor */
 };
 
 /* The path of a hazard program. Skips the test if it could not be built here. */
@@ -35,7 +36,7 @@ const char *hazard(const char *name);
  * rest give a plain run's ending and output on every input, in several orders. */
 void expect_exact(struct expectation expected);
 
-/* These assert success. */
+/* These assert success. The trial is a short one: see short_trial.h. */
 struct executor *open_executor(struct executor_options options);
 struct observation run_text(struct executor *executor, const char *text);
 

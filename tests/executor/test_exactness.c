@@ -132,7 +132,7 @@ Test(exactness, a_timer_set_before_reading_still_fires)
 {
 	expect_exact((struct expectation){
 		.options = { .argv = COMMAND(hazard("shared_state"), "timer"), .timeout_ms = 400 },
-		.deferred_inputs = LIST("l"),
+		.slow_inputs = LIST("l"),
 	});
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/alloc.h"
 #include "tests/executor/rig.h"
+#include "tests/executor/short_trial.h"
 
 static void expect_fallback(char *const *argv, enum executor_kind kind, const char *reason)
 {
@@ -52,7 +53,7 @@ Test(fallback, state_that_copies_would_share)
 	expect_exact((struct expectation){
 		.options = { .argv = COMMAND(hazard("shared_state"), "posix-timer"),
 	                     .timeout_ms = 400 },
-		.deferred_inputs = LIST("l"),
+		.slow_inputs = LIST("l"),
 	});
 	expect_fallback(COMMAND(hazard("shared_state"), "file"), EXECUTOR_FORK, "makes files");
 }
@@ -125,7 +126,10 @@ Test(fallback, targets_that_cannot_run_are_explained)
 
 static bool ignores_input(char *const *argv)
 {
-	struct executor *executor = open_executor((struct executor_options){ .argv = argv });
+	struct error err;
+	struct executor *executor =
+		create_after_full_trial(&(struct executor_options){ .argv = argv }, &err);
+	cr_assert_not_null(executor, "%s", err.message);
 	bool ignores = executor_status(executor)->ignores_input;
 	executor_destroy(executor);
 	return ignores;

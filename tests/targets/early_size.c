@@ -9,7 +9,7 @@ int main(int argc, char **argv)
 	(void)argv;
 	struct stat info;
 	fstat(STDIN_FILENO, &info);
-	for (volatile int work = 0; work < 3000000; work++)
+	for (volatile int work = 0; work < 1000000; work++)
 		;
 	toy_size = (size_t)read(STDIN_FILENO, toy_text,
 	                        argc > 1 ? (size_t)info.st_size : TOY_CAPACITY);
