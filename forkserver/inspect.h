@@ -8,7 +8,7 @@
 
 enum {
 	MAX_TARGET_FDS = 256,
-	MAX_REGIONS = 4096,
+	MAX_REGIONS = 65536, /* the guarding allocator makes two for each block */
 };
 
 enum file_kind {

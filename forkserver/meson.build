@@ -1,5 +1,6 @@
 shim_sources = files('arguments.c', 'identity.c', 'inspect.c', 'server.c', 'shim.c')
 # The shim runs between two instructions of someone else's program, so it brings no runtime.
+shim_link_args = ['-Wl,-z,now', '-nostartfiles']
 shim_args = strict_args + ['-fno-stack-protector', '-U_FORTIFY_SOURCE']
 
 if host_machine.cpu_family() == 'x86_64'
@@ -8,11 +9,14 @@ if host_machine.cpu_family() == 'x86_64'
     'observe/libc.c', 'observe/log.S', 'observe/modules.c', 'observe/observe.c',
     'snapshot/descriptors.c', 'snapshot/emulate.c', 'snapshot/file_calls.c', 'snapshot/gate.S',
     'snapshot/memory_calls.c',
+    'snapshot/arena.c', 'snapshot/heap.c',
     'snapshot/mappings.c', 'snapshot/pages.c', 'snapshot/patch.c', 'snapshot/path_calls.c',
     'snapshot/signals.c', 'snapshot/touch.c', 'snapshot/trace.c', 'snapshot/worker.c',
   )
   # A system call leaves the vector registers alone, and so must its stand-in.
   shim_args += '-mgeneral-regs-only'
+  # See addresses.h.
+  shim_link_args += '-Wl,-Ttext-segment=0x551000000000'
 else
   shim_sources += files('no_snapshot.c')
 endif
@@ -21,10 +25,25 @@ shim_install_dir = get_option('libdir') / 'bfuzz'
 shim = shared_module('bfuzz-shim', shim_sources,
   name_prefix: '',
   c_args: shim_args,
-  link_args: ['-Wl,-z,now', '-nostartfiles'],
+  link_args: shim_link_args,
   include_directories: includes,
   gnu_symbol_visibility: 'hidden',
   override_options: ['b_sanitize=none', 'b_coverage=false', 'b_lto=false', 'optimization=2'],
   install: true,
   install_dir: shim_install_dir,
 )
+
+if host_machine.cpu_family() == 'x86_64'
+  shared_module('bfuzz-guard', 'guard/errors.c', 'guard/malloc.c', 'guard/slots.c',
+    name_prefix: '',
+    # Otherwise the compiler would turn the bodies of these functions into calls of themselves.
+    c_args: strict_args + ['-fno-builtin'],
+    link_args: '-Wl,-z,now',
+    dependencies: dependency('dl'),
+    include_directories: includes,
+    gnu_symbol_visibility: 'hidden',
+    override_options: ['b_sanitize=none', 'b_coverage=false', 'b_lto=false', 'optimization=2'],
+    install: true,
+    install_dir: shim_install_dir,
+  )
+endif

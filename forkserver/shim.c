@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 
+#include "forkserver/addresses.h"
 #include "forkserver/arguments.h"
 #include "forkserver/server.h"
 
@@ -60,9 +61,12 @@ void *shim_map_at(uintptr_t hint, size_t size, int protection, int fd)
 	return sys_failed(address) ? NULL : (void *)address;
 }
 
-void *shim_map(size_t size, int fd)
+void *shim_map(size_t size, int protection, int fd)
 {
-	return shim_map_at(0, size, PROT_READ | PROT_WRITE, fd);
+	const uint64_t spacing = 1 << 30;
+	static uint64_t next = SHIM_MAPPINGS_ADDRESS;
+	next += spacing;
+	return shim_map_at((uintptr_t)next, size, protection, fd);
 }
 
 /* What follows prefix in text, or NULL if text does not start with it. */
@@ -125,7 +129,7 @@ __attribute__((constructor)) static void start(int argc, char **argv, char **env
 	if (environ && environ != environment)
 		leave_environment(environ);
 
-	shim_shared = shim_map(sizeof *shim_shared, SHIM_FD_SHARED);
+	shim_shared = shim_map(sizeof *shim_shared, PROT_READ | PROT_WRITE, SHIM_FD_SHARED);
 	if (!shim_shared)
 		shim_refuse(SHIM_REFUSAL_RESOURCES);
 	const struct shim_setup *setup = &shim_shared->setup;

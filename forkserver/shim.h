@@ -21,8 +21,9 @@ struct shim_command shim_await_command(void);
 
 _Noreturn void shim_refuse(enum shim_refusal refusal);
 
-/* Maps fd, or zeroed memory for -1, at no cost to the target's memory limits. NULL on failure. */
-void *shim_map(size_t size, int fd);
+/* Maps fd, or zeroed memory for -1, far from the target's memory and at no cost to its limits.
+ * NULL on failure. */
+void *shim_map(size_t size, int protection, int fd);
 
 /* Likewise, at the hint if that is free. */
 void *shim_map_at(uintptr_t hint, size_t size, int protection, int fd);

@@ -24,6 +24,7 @@ struct module modules[PLAN_MAX_MODULES];
 static long key; /* negative if there is none; 0 until one has been asked for */
 static size_t open_count;
 static bool run_has_scanned;
+static bool was_unloaded[PLAN_MAX_MODULES]; /* by this run */
 
 static struct {
 	const uint8_t *start;
@@ -179,8 +180,7 @@ static struct module *identify(const struct link_map *object)
 	struct statx info;
 	/* The program itself has no name in the list. */
 	const char *path = object->l_name[0] ? object->l_name : PROGRAM_PATH;
-	if (object->l_addr == (uintptr_t)__ehdr_start ||
-	    sys(SYS_statx, AT_FDCWD, path, 0, STATX_INO, &info))
+	if (object->l_ld == _DYNAMIC || sys(SYS_statx, AT_FDCWD, path, 0, STATX_INO, &info))
 		return NULL;
 	for (uint16_t i = 0; i < plan->module_count; i++) {
 		if (inspect_describes(&info, plan->modules[i].file)) {
@@ -233,19 +233,21 @@ void modules_scan(bool in_run, enum shim_trouble (*prepare)(struct module *modul
 			      in_run, prepare);
 	}
 	for (size_t i = 0; i < plan->module_count; i++)
-		if (in_run && !is_listed[i])
+		if (in_run && !is_listed[i]) {
 			modules[i].code = NULL;
+			was_unloaded[i] = true;
+		}
 }
 
 void modules_forget_those_of_run(void)
 {
 	for (size_t i = 0; run_has_scanned && i < plan->module_count; i++) {
 		struct module *module = &modules[i];
-		bool was_moved = module->code != module->code_at_start;
 		module->code = module->code_at_start;
 		/* The restore has brought back its pages, but not their key. */
-		if (was_moved && module->code)
+		if (was_unloaded[i] && module->code)
 			module->is_keyed = give_key(module);
+		was_unloaded[i] = false;
 	}
 	run_has_scanned = false;
 }

@@ -38,7 +38,7 @@ void observe_init(void)
 {
 	if (shim_shared->setup.watch == SHIM_WATCH_NOTHING)
 		return;
-	plan = shim_map_at(0, sizeof *plan, PROT_READ, SHIM_FD_PLAN);
+	plan = shim_map(sizeof *plan, PROT_READ, SHIM_FD_PLAN);
 	if (!plan)
 		shim_refuse(SHIM_REFUSAL_RESOURCES);
 	modules_seen = plan->module_count;

@@ -4,8 +4,11 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 
+#include "forkserver/addresses.h"
 #include "forkserver/inspect.h"
+#include "forkserver/snapshot/arena.h"
 #include "forkserver/snapshot/descriptors.h"
+#include "forkserver/snapshot/heap.h"
 #include "forkserver/snapshot/pages.h"
 #include "forkserver/snapshot/worker.h"
 
@@ -27,15 +30,11 @@ struct ranges {
 
 static struct ranges added;   /* mapped by this run */
 static struct ranges claimed; /* by this run, from address space that the snapshot had reserved */
-static struct ranges hidden;  /* of the snapshot, and unmapped by this run as far as it can tell */
-
-/* The kernel's break only ever rises, so that a run's brk is no system call. */
-static struct {
-	uintptr_t snapshot;
-	uintptr_t current;
-	uintptr_t kernel;
-	uintptr_t floor;
-} heap_end;
+static struct ranges hidden;  /* of the snapshot, and unmapped by this run */
+/* Where each of those is meanwhile. It has to leave a real hole, which the next mapping may take.
+ */
+static uintptr_t parked_at[MAX_RANGES];
+static size_t parked_bytes;
 
 /* Near its memory limit only a real process gives the right answer, so a run stops well short. */
 static size_t growth_allowed;
@@ -51,13 +50,15 @@ static void stay_short_of(int resource)
 
 void mappings_init(void)
 {
-	heap_end.snapshot = heap_end.current = (uintptr_t)sys(SYS_brk, 0);
-	heap_end.kernel = page_ceiling(heap_end.snapshot);
-	const struct region *heap = inspect_region_at(heap_end.snapshot - 1);
-	heap_end.floor = heap ? heap->start : heap_end.snapshot;
+	heap_init();
 	growth_allowed = MAX_GROWTH_BYTES;
 	stay_short_of(RLIMIT_AS);
 	stay_short_of(RLIMIT_DATA);
+}
+
+static bool move_pages(uintptr_t from, size_t size, uintptr_t to)
+{
+	return sys(SYS_mremap, from, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, to) == (long)to;
 }
 
 void mappings_restore(void)
@@ -66,16 +67,22 @@ void mappings_restore(void)
 		struct range range = added.items[--added.count];
 		sys(SYS_munmap, range.start, range.end - range.start);
 	}
+	while (hidden.count) {
+		struct range range = hidden.items[--hidden.count];
+		uintptr_t parked = parked_at[hidden.count];
+		if (parked != range.start &&
+		    !move_pages(parked, range.end - range.start, range.start))
+			sys_exit(0);
+		pages_reprotect(range.start, range.end, inspect_region_at(range.start)->protection);
+	}
 	while (claimed.count) {
 		struct range range = claimed.items[--claimed.count];
 		sys(SYS_mmap, range.start, range.end - range.start, PROT_NONE,
 		    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
 	}
-	while (hidden.count) {
-		struct range range = hidden.items[--hidden.count];
-		pages_reprotect(range.start, range.end);
-	}
-	heap_end.current = heap_end.snapshot;
+	arena_restore();
+	heap_restore();
+	parked_bytes = 0;
 	growth = 0;
 }
 
@@ -104,39 +111,23 @@ static void need_room(const struct ranges *ranges, size_t more_bytes)
 	growth += more_bytes;
 }
 
-bool mappings_hide(uintptr_t address)
+static bool meets_hidden(struct range range)
 {
-	bool past_heap = address >= page_ceiling(heap_end.current) && address < heap_end.kernel;
-	return past_heap || find_holder(&hidden, (struct range){ address, address + 1 });
+	for (size_t i = 0; i < hidden.count; i++)
+		if (range.start < hidden.items[i].end && hidden.items[i].start < range.end)
+			return true;
+	return false;
 }
 
-/* Pages that leave the heap come back as zeros, and calloc counts on that. */
-static void zero_heap(uintptr_t start, uintptr_t end)
+bool mappings_hide(uintptr_t address)
 {
-	uintptr_t old_end = page_ceiling(heap_end.snapshot);
-	if (start < old_end)
-		memset((void *)start, 0, (end < old_end ? end : old_end) - start);
-	pages_zero_open(start > old_end ? start : old_end, end);
+	return heap_is_past_break(address) || arena_is_closed(address) ||
+	       meets_hidden((struct range){ address, address + 1 });
 }
 
 long mappings_brk(const struct call *call)
 {
-	uintptr_t wanted = (uintptr_t)call->args[0];
-	if (wanted == 0)
-		return (long)heap_end.current;
-	if (wanted < heap_end.floor || wanted > heap_end.snapshot + growth_allowed)
-		worker_defer_run();
-
-	uintptr_t end = page_ceiling(wanted);
-	if (end > heap_end.kernel) {
-		if (sys(SYS_brk, end) != (long)end || !pages_extend_heap(heap_end.kernel, end))
-			worker_defer_run();
-		heap_end.kernel = end;
-	}
-	if (end < page_ceiling(heap_end.current))
-		zero_heap(end, page_ceiling(heap_end.current));
-	heap_end.current = wanted;
-	return (long)wanted;
+	return heap_move_break((uintptr_t)call->args[0], growth_allowed);
 }
 
 static long record(long address, long size)
@@ -155,7 +146,7 @@ static bool is_anonymous(struct range range, int protection)
 {
 	const struct region *region = inspect_region_at(range.start);
 	return region && range.end <= region->end && region->is_anonymous &&
-	       region->protection == protection &&
+	       region->protection == protection && !meets_hidden(range) &&
 	       range.end - range.start <= (size_t)MAX_CLAIM_PAGES * PAGE_BYTES;
 }
 
@@ -166,7 +157,7 @@ static bool claim(struct range range)
 	static uint8_t resident[MAX_CLAIM_PAGES];
 	size_t size = range.end - range.start;
 	if (find_holder(&claimed, range))
-		return true;
+		return !meets_hidden(range);
 	if (!is_anonymous(range, PROT_NONE) || sys(SYS_mincore, range.start, size, resident))
 		return false;
 	for (size_t page = 0; page < size / PAGE_BYTES; page++)
@@ -261,6 +252,28 @@ static void forget(struct range *holder, struct range gone)
 	growth -= growth < gone.end - gone.start ? growth : gone.end - gone.start;
 }
 
+static void park(struct range range)
+{
+	size_t size = range.end - range.start;
+	if (meets_hidden(range))
+		worker_defer_run();
+	need_room(&hidden, 0);
+	parked_at[hidden.count] = range.start;
+	hidden.items[hidden.count++] = range;
+	/* Open pages have split the mapping, and mremap takes only one. This joins them. */
+	sys(SYS_mprotect, range.start, size, PROT_NONE);
+	long place = sys(SYS_mmap, SHIM_PARKING_ADDRESS + parked_bytes, size, PROT_NONE,
+	                 MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+	if (sys_failed(place))
+		worker_defer_run();
+	if (!move_pages(range.start, size, (uintptr_t)place)) {
+		sys(SYS_munmap, place, size);
+		worker_defer_run();
+	}
+	parked_at[hidden.count - 1] = (uintptr_t)place;
+	parked_bytes += size + PAGE_BYTES;
+}
+
 long mappings_munmap(const struct call *call)
 {
 	struct range range = range_at(call->args[0], call->args[1]);
@@ -276,9 +289,7 @@ long mappings_munmap(const struct call *call)
 			worker_defer_run();
 		struct range part = { range.start,
 			              range.end < region->end ? range.end : region->end };
-		need_room(&hidden, 0);
-		hidden.items[hidden.count++] = part;
-		sys(SYS_mprotect, part.start, part.end - part.start, PROT_NONE);
+		park(part);
 		range.start = part.end;
 	}
 	return 0;
@@ -300,6 +311,8 @@ long mappings_mremap(const struct call *call)
 long mappings_mprotect(const struct call *call)
 {
 	struct range range = range_at(call->args[0], call->args[1]);
+	if (arena_holds(range.start, range.end))
+		return arena_protect(range.start, range.end, (int)call->args[2]);
 	if (!find_holder(&added, range) && !claim(range))
 		worker_defer_run();
 	return call_kernel(call);

@@ -26,6 +26,7 @@ struct open_page {
 	uint16_t filled; /* a bit for each chunk that is not all zeros; only those are copied */
 	bool changed;    /* since idle pages were last closed */
 	bool pinned;
+	bool sealed; /* zeroed and out of reach, so a restore passes it by */
 };
 
 static struct open_page *open_pages;
@@ -151,8 +152,8 @@ bool pages_protect(uintptr_t stack_pointer)
 		return false;
 	pass_over_observed_code();
 	/* Mapped after the inventory, which so leaves them out. */
-	open_pages = shim_map(MAX_OPEN_PAGES * sizeof *open_pages, -1);
-	copies = shim_map((size_t)MAX_OPEN_PAGES * PAGE_BYTES, -1);
+	open_pages = shim_map(MAX_OPEN_PAGES * sizeof *open_pages, PROT_READ | PROT_WRITE, -1);
+	copies = shim_map((size_t)MAX_OPEN_PAGES * PAGE_BYTES, PROT_READ | PROT_WRITE, -1);
 	if (!open_pages || !copies)
 		return false;
 
@@ -183,16 +184,22 @@ static bool lies_within(const struct open_page *page, uintptr_t start, uintptr_t
 	return (uintptr_t)page->address >= start && (uintptr_t)page->address < end;
 }
 
-void pages_zero_open(uintptr_t start, uintptr_t end)
+void pages_seal(uintptr_t start, uintptr_t end)
 {
-	for (size_t i = 0; i < open_count; i++)
-		if (lies_within(&open_pages[i], start, end))
-			memset(open_pages[i].address, 0, PAGE_BYTES);
+	for (struct open_page *page = open_pages; page < open_pages + open_count; page++) {
+		if (!lies_within(page, start, end))
+			continue;
+		if (filled_chunks((const uint64_t *)page->address)) {
+			memset(page->address, 0, PAGE_BYTES);
+			page->changed = true;
+		}
+		page->sealed = true;
+	}
+	set_protection(start, end, PROT_NONE);
 }
 
-void pages_reprotect(uintptr_t start, uintptr_t end)
+void pages_reprotect(uintptr_t start, uintptr_t end, int protection)
 {
-	int protection = inspect_region_at(start)->protection;
 	set_protection(start, end, protection & ~PROT_WRITE);
 
 	/* Neighbours are opened in one call. */
@@ -201,10 +208,12 @@ void pages_reprotect(uintptr_t start, uintptr_t end)
 		size_t count = (end - start) / PAGE_BYTES;
 		count = count < sizeof is_open ? count : sizeof is_open;
 		memset(is_open, 0, count);
-		for (size_t i = 0; i < open_count; i++)
-			if (lies_within(&open_pages[i], start, start + count * PAGE_BYTES))
-				is_open[((uintptr_t)open_pages[i].address - start) / PAGE_BYTES] =
-					1;
+		for (struct open_page *page = open_pages; page < open_pages + open_count; page++) {
+			if (!lies_within(page, start, start + count * PAGE_BYTES))
+				continue;
+			is_open[((uintptr_t)page->address - start) / PAGE_BYTES] = 1;
+			page->sealed = false;
+		}
 		for (size_t first = 0, last = 0; first < count; first = last + 1) {
 			for (last = first; last < count && is_open[last];)
 				last++;
@@ -260,9 +269,10 @@ static void close_idle_pages(void)
 		struct open_page page = open_pages[i];
 		uintptr_t start = (uintptr_t)page.address;
 		open_pages[i].changed = false;
-		if (page.changed || page.pinned ||
-		    !set_protection(start, start + PAGE_BYTES,
-		                    tracked_region(start)->protection & ~PROT_WRITE))
+		if (page.changed || page.pinned)
+			continue;
+		int closed = tracked_region(start)->protection & ~PROT_WRITE;
+		if (!page.sealed && !set_protection(start, start + PAGE_BYTES, closed))
 			continue;
 		open_pages[i] = open_pages[--open_count];
 		open_pages[open_count] = page;
@@ -272,6 +282,8 @@ static void close_idle_pages(void)
 void pages_restore(void)
 {
 	for (struct open_page *page = open_pages; page < open_pages + open_count; page++) {
+		if (page->sealed)
+			continue;
 		if (has_avx2)
 			page->changed |= restore_page_with_avx2(page);
 		else

@@ -16,11 +16,12 @@ bool pages_extend_heap(uintptr_t start, uintptr_t end);
  * too many pages are open. */
 bool pages_admit(uintptr_t address);
 
-/* Zeroes the open pages from start up to end. */
-void pages_zero_open(uintptr_t start, uintptr_t end);
+/* Zeroes the open pages from start up to end, and makes any access to that stretch fault. Where the
+ * snapshot had memory, pages_reprotect must undo this before the next restore. */
+void pages_seal(uintptr_t start, uintptr_t end);
 
-/* Sets the protection of start up to end, within one region, back to what tracking needs. */
-void pages_reprotect(uintptr_t start, uintptr_t end);
+/* Gives start up to end this protection, less what tracking withholds. */
+void pages_reprotect(uintptr_t start, uintptr_t end, int protection);
 
 /* Uses the vector registers. */
 void pages_restore(void);

@@ -1,16 +1,19 @@
 #include "forkserver/snapshot/patch.h"
 
+#include <gnu/libc-version.h>
 #include <string.h>
 #include <sys/mman.h>
 
 #include "forkserver/inspect.h"
 #include "forkserver/observe/modules.h"
+#include "forkserver/shim.h"
 #include "forkserver/snapshot/gate.h"
 
 enum {
 	MAX_SITES = 128,
 	STUB_BYTES = 64,
 	JUMP_BYTES = 5,
+	FAR_JUMP_BYTES = 14,
 	MAX_INSTRUCTION_BYTES = 15,
 	/* How far around a site to look for jumps into it. They come from the same function. */
 	JUMP_SEARCH_BYTES = 4096,
@@ -28,8 +31,7 @@ static struct {
 static size_t site_count;
 static size_t handled_count;
 
-/* In the shim's image, and so within a jump's reach of the libraries. */
-static _Alignas(PAGE_BYTES) uint8_t stubs[MAX_SITES][STUB_BYTES];
+static uint8_t (*stubs)[STUB_BYTES];
 
 void patch_note_site(uintptr_t site, long number)
 {
@@ -132,13 +134,16 @@ static bool set_protection(const void *start, size_t size, int protection)
 static const uint8_t *divert(uint8_t *start, const uint8_t *site, const uint8_t *end, uint8_t *stub,
                              int protection)
 {
-	static const uint8_t point_rcx_past_jump[] = { 0x48, 0x8d, 0x0d, JUMP_BYTES, 0, 0, 0 };
+	static const uint8_t point_rcx_past_jump[] = { 0x48, 0x8d, 0x0d, FAR_JUMP_BYTES, 0, 0, 0 };
+	static const uint8_t jump_through_next[] = { 0xff, 0x25, 0, 0, 0, 0 };
+	const uintptr_t gate = (uintptr_t)gate_emulate;
 	const uint8_t *after = site + SYSCALL_INSTRUCTION_BYTES;
 	if (!set_protection(stub, STUB_BYTES, PROT_READ | PROT_WRITE | PROT_EXEC))
 		return after;
 	uint8_t *at = emit(stub, start, (size_t)(site - start));
 	at = emit(at, point_rcx_past_jump, sizeof point_rcx_past_jump);
-	at = emit_jump(at, (uintptr_t)gate_emulate);
+	at = emit(at, jump_through_next, sizeof jump_through_next);
+	at = emit(at, &gate, sizeof gate);
 	emit_jump(emit(at, after, (size_t)(end - after)), (uintptr_t)end);
 	set_protection(stub, STUB_BYTES, PROT_READ | PROT_EXEC);
 
@@ -149,6 +154,22 @@ static const uint8_t *divert(uint8_t *start, const uint8_t *site, const uint8_t 
 	return at;
 }
 
+/* Within a jump's reach of the C library, but well away from any memory of the target's. */
+static void map_stubs(void)
+{
+	static const intptr_t offsets[] = { -(1L << 30), -(3L << 29), 1L << 30, 1L << 26 };
+	const size_t size = MAX_SITES * STUB_BYTES;
+	const uintptr_t library = (uintptr_t)gnu_get_libc_release;
+	for (size_t i = 0; !stubs && i < sizeof offsets / sizeof *offsets; i++) {
+		uintptr_t hint = page_floor(library + (uintptr_t)offsets[i]);
+		void *mapped = shim_map_at(hint, size, PROT_READ | PROT_EXEC, -1);
+		if (mapped == (void *)hint)
+			stubs = mapped;
+		else if (mapped)
+			sys(SYS_munmap, mapped, size);
+	}
+}
+
 static bool can_patch(uintptr_t site, const struct region *region)
 {
 	uintptr_t near = (uintptr_t)stubs;
@@ -156,7 +177,7 @@ static bool can_patch(uintptr_t site, const struct region *region)
 	return region && region->protection == (PROT_READ | PROT_EXEC) && !module_at(site) &&
 	       site - region->start > JUMP_BYTES &&
 	       region->end - site >= 2 * MAX_INSTRUCTION_BYTES &&
-	       distance < INT32_MAX - 2 * sizeof stubs;
+	       distance < INT32_MAX - 2 * MAX_SITES * STUB_BYTES;
 }
 
 /* Returns as divert does. */
@@ -180,6 +201,10 @@ static const uint8_t *patch(uint8_t *site, long number, uint8_t *stub)
 
 void patch_noted_sites(greg_t *resume_at)
 {
+	if (handled_count == 0 && site_count > 0)
+		map_stubs();
+	if (!stubs)
+		handled_count = site_count;
 	for (; handled_count < site_count; handled_count++) {
 		uint8_t *site = sites[handled_count].address;
 		const uint8_t *moved =
