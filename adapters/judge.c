@@ -20,6 +20,7 @@
 struct judge {
 	struct adapter *adapter;
 	struct reader *reader;
+	struct reader *crash_reader; /* NULL without a [crash] rule */
 	struct batch batch;
 	struct inquiry inquiry;
 	bool is_auditing;
@@ -32,6 +33,9 @@ struct judge *judge_create(struct adapter *adapter, struct runner runner)
 	struct judge *judge = alloc_zeroed(1, sizeof *judge);
 	judge->adapter = adapter;
 	judge->reader = reader_create(adapter, runner.input_path);
+	for (size_t i = 0; i < adapter->rule_count && !judge->crash_reader; i++)
+		if (adapter->rules[i].outcome == OUTCOME_CRASH)
+			judge->crash_reader = reader_create(adapter, runner.input_path);
 	judge->batch.adapter = adapter;
 	judge->batch.runner = runner;
 	judge->inquiry.adapter = adapter;
@@ -47,6 +51,7 @@ void judge_destroy(struct judge *judge)
 	inquiry_finish(&judge->inquiry);
 	batch_finish(&judge->batch);
 	reader_destroy(judge->reader);
+	reader_destroy(judge->crash_reader);
 	free(judge);
 }
 
@@ -301,4 +306,14 @@ bool judge_accepts(struct judge *judge, struct bytes bytes_run,
                    const struct observation *observation)
 {
 	return reader_accepts(judge->reader, bytes_run, observation);
+}
+
+bool judge_finds_crash(struct judge *judge, struct bytes bytes_run,
+                       const struct observation *observation)
+{
+	if (!judge->crash_reader)
+		return false;
+	struct reading reading;
+	reader_read(judge->crash_reader, bytes_run, observation, &reading);
+	return reading.rule->outcome == OUTCOME_CRASH;
 }

@@ -16,6 +16,11 @@ void judge_destroy(struct judge *judge);
  * alone. A verdict may take more than one run. */
 struct validator judge_validator(struct judge *judge);
 
+/* Whether a [crash] rule matches this response of a run that exited. Runs nothing, and may be
+ * called from within the runner. */
+bool judge_finds_crash(struct judge *judge, struct bytes bytes_run,
+                       const struct observation *observation);
+
 /* Whether the adapter takes this response as a yes to the bytes that were run. Runs nothing. */
 bool judge_accepts(struct judge *judge, struct bytes bytes_run,
                    const struct observation *observation);

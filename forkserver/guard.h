@@ -27,13 +27,15 @@ enum guard_layout {
 	GUARD_AT_END, /* to the byte, so a block is aligned no more than its size is */
 	GUARD_AT_START,
 	GUARD_ALIGNED_END, /* for programs that count on malloc's alignment */
+	GUARD_LENIENT,     /* room around each block, and nothing freed: heap errors do no harm */
 	GUARD_LAYOUTS,
 };
 
 /* As the value of GUARD_ENV_LAYOUT. */
 static inline const char *guard_layout_name(enum guard_layout layout)
 {
-	static const char *const names[GUARD_LAYOUTS] = { "off", "end", "start", "aligned" };
+	static const char *const names[GUARD_LAYOUTS] = { "off", "end", "start", "aligned",
+		                                          "lenient" };
 	return names[layout];
 }
 

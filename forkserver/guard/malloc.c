@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/single_threaded.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "forkserver/guard/errors.h"
@@ -18,6 +19,8 @@ enum {
 	/* So many bytes on each side of a block hold a pattern, where the slot has room. */
 	MARGIN_BYTES = 32,
 	MARGIN_PATTERN = 0xc5,
+	LENIENT_ROOM_BYTES = 1024,
+	EXIT_UNUSABLE = 125,
 	OWN_FRAMES = 4, /* at most, on top of a backtrace */
 };
 
@@ -29,12 +32,20 @@ enum {
 		next ? next : (next = dlsym(RTLD_NEXT, #name)); \
 	})
 
+extern size_t __sanitizer_get_allocated_size(const void *block) __attribute__((weak));
+
 static enum guard_layout layout;
 static bool takes_backtraces;
 
 /* The first call comes before any thread, but may come before the constructor. */
 static void set_up(void)
 {
+	static const char refusal[] = "bfuzz-guard: the program has a sanitizer's allocator\n";
+	/* The sanitizer's own versions of these functions are not ready yet. */
+	if (__sanitizer_get_allocated_size) {
+		syscall(SYS_write, STDERR_FILENO, refusal, sizeof refusal - 1);
+		syscall(SYS_exit_group, EXIT_UNUSABLE);
+	}
 	const char *name = getenv(GUARD_ENV_LAYOUT);
 	layout = GUARD_AT_END;
 	for (enum guard_layout other = GUARD_AT_END; name && other < GUARD_LAYOUTS; other++)
@@ -101,7 +112,7 @@ static void check_margins(struct slot *slot)
 __attribute__((destructor)) static void end(void)
 {
 	/* Another thread could free a block while it is being read. */
-	if (__libc_single_threaded)
+	if (__libc_single_threaded && layout != GUARD_LENIENT)
 		slots_visit_live(check_margins);
 }
 
@@ -113,13 +124,14 @@ static void *guard_block(size_t size, size_t alignment, void *caller)
 	if (layout != GUARD_AT_END && alignment < GUARD_MALLOC_ALIGNMENT)
 		alignment = GUARD_MALLOC_ALIGNMENT;
 	int errno_before = errno;
-	struct slot *slot = alignment <= (size_t)getpagesize() ? slots_take(size) : NULL;
+	size_t room = layout == GUARD_LENIENT && size <= PTRDIFF_MAX ? LENIENT_ROOM_BYTES : 0;
+	struct slot *slot = alignment <= (size_t)getpagesize() ? slots_take(size + 2 * room) : NULL;
 	errno = errno_before;
 	if (!slot)
 		return NULL;
 	/* Even a block of no bytes must start inside its slot. */
 	size_t offset =
-		(slot->capacity - (size ? size : GUARD_MALLOC_ALIGNMENT)) & ~(alignment - 1);
+		(slot->capacity - room - (size ? size : GUARD_MALLOC_ALIGNMENT)) & ~(alignment - 1);
 	slot->block.start = (uintptr_t)slot->pages + (layout == GUARD_AT_START ? 0 : offset);
 	slot->block.size = size;
 	slot->block.freed[0] = 0;
@@ -185,6 +197,8 @@ EXPORTED void *calloc(size_t count, size_t size)
 
 EXPORTED void free(void *block)
 {
+	if (layout == GUARD_LENIENT)
+		return;
 	if (slots_hold(block))
 		release(slot_to_free(block), CALLER);
 	else if (block)
@@ -202,7 +216,7 @@ EXPORTED void *realloc(void *block, size_t size)
 	void *moved = size ? allocate(size, CALLER) : NULL;
 	if (moved)
 		memcpy(moved, block, size < slot->block.size ? size : slot->block.size);
-	if (moved || size == 0)
+	if ((moved || size == 0) && layout != GUARD_LENIENT)
 		release(slot, CALLER);
 	return moved;
 }

@@ -1,6 +1,7 @@
 /* observation.h: what one run of the target did, before anyone decides what it means. */
 #pragma once
 #include "base/bytes.h"
+#include "base/crash_site.h"
 
 #define RUN_MAX_BATCH 256
 #define RUN_MAX_INPUT_BYTES ((size_t)1 << 20)
@@ -8,20 +9,23 @@
 
 enum run_end {
 	RUN_EXITED,
-	RUN_SIGNALED, /* a sanitizer's report ends this way too */
+	RUN_SIGNALED, /* any crash: also a caught fault, a child's, or a sanitizer's report */
 	RUN_TIMED_OUT,
 	RUN_SKIPPED, /* the input cannot be delivered: too long, or a NUL in an argument's text */
 };
 
 struct observation {
 	enum run_end end;
-	int code; /* exit status or signal number; otherwise 0 */
+	int code; /* exit status or signal number; 0 if there is neither */
 	/* Standard output and error. Of a stream over 16 KiB, the first and last 8 KiB. */
 	struct bytes out;
 	struct bytes err;
 	/* With RUN_TRICKLE, how many bytes the target asked for: the input's size plus one if it
 	 * asked for more than there was. Otherwise, or where that cannot be seen, unknown. */
 	size_t read_extent;
+	const struct crash_site *site; /* of a crash, if it is known; as valid as the outputs */
+	bool is_reported; /* a crash that only its words show; code is its exit status */
+	bool carried_on;  /* it handled a fault, and went on */
 };
 
 enum run_mode {

@@ -10,7 +10,9 @@
 #include "campaign/text.h"
 
 enum {
-	MAX_NOTE_BYTES = 1 << 20
+	MAX_NOTE_BYTES = 1 << 20,
+	/* More messages than this from one place are taken to hold echoes of the input. */
+	MAX_MESSAGES_AT_A_PLACE = 8,
 };
 
 static const char *const kind_names[] = { "crash", "hang" };
@@ -62,16 +64,16 @@ static char *note_value(struct bytes note, const char *key)
 
 static void parse_note(struct finding *finding, struct bytes note)
 {
-	char *cause = note_value(note, "cause");
-	snprintf(finding->cause.text, sizeof finding->cause.text, "%s", cause);
-	free(cause);
-	finding->command = note_value(note, "command");
-
 	size_t mark_size = sizeof output_mark - 1;
 	const uint8_t *mark =
 		note.size ? memmem(note.data, note.size, output_mark, mark_size) : NULL;
-	size_t start = mark ? (size_t)(mark - note.data) + mark_size : note.size;
-	finding->output = text_printable_copy(bytes_slice(note, start, note.size));
+	struct bytes keys = bytes_slice(note, 0, mark ? (size_t)(mark - note.data) : note.size);
+	char *cause = note_value(keys, "cause");
+	snprintf(finding->cause.text, sizeof finding->cause.text, "%s", cause);
+	free(cause);
+	finding->command = note_value(keys, "command");
+	finding->output = text_printable_copy(
+		bytes_slice(note, size_min(keys.size + mark_size, note.size), note.size));
 }
 
 static struct finding *add_item(struct findings *findings, enum finding_kind kind, size_t id)
@@ -137,13 +139,16 @@ bool findings_make_folders(const char *instance, struct error *err)
 	       folder_make(path_join(instance, "findings").text, err);
 }
 
-bool findings_want(const struct findings *findings, enum finding_kind kind,
-                   const struct cause *cause)
+bool findings_hold(const struct findings *findings, const struct cause *cause)
 {
-	for (size_t i = 0; i < findings->count; i++)
-		if (strcmp(findings->items[i].cause.text, cause->text) == 0)
-			return false;
-	return findings->of_kind[kind] < FINDINGS_MAX_OF_A_KIND;
+	size_t at_its_place = 0;
+	for (size_t i = 0; i < findings->count; i++) {
+		const struct cause *saved = &findings->items[i].cause;
+		if (cause_shares_place(saved, cause) &&
+		    (cause_is_same(saved, cause) || ++at_its_place == MAX_MESSAGES_AT_A_PLACE))
+			return true;
+	}
+	return false;
 }
 
 static void print_note(const struct finding *finding, const char *instance, struct buffer *note)
@@ -156,7 +161,8 @@ static void print_note(const struct finding *finding, const char *instance, stru
 
 bool findings_add(struct findings *findings, const struct finding *finding, struct error *err)
 {
-	if (!findings_want(findings, finding->kind, &finding->cause))
+	if (findings_hold(findings, &finding->cause) ||
+	    findings->of_kind[finding->kind] >= FINDINGS_MAX_OF_A_KIND)
 		return true;
 	struct finding numbered = *finding;
 	numbered.id = findings->next_id[finding->kind];

@@ -1,5 +1,6 @@
 /* findings.h: crashes/ and hangs/, with one input for each cause, and a note on each in
- * findings/ that holds the cause, the target's output and a command that reproduces it. */
+ * findings/ that holds the cause, a command that reproduces it, backtraces and the target's output.
+ */
 #pragma once
 #include "campaign/cause.h"
 #include "campaign/folder.h"
@@ -18,7 +19,8 @@ struct finding {
 	struct cause cause;
 	char *fields;  /* of the input's name, after "id:NNNNNN," */
 	char *command; /* reproduces it, given the input's path in the shell variable "input" */
-	char *output;
+	char *output;  /* backtraces, and then the streams, each after a line that starts with "-- "
+	                */
 	struct buffer input;
 	size_t id;
 };
@@ -52,9 +54,8 @@ void findings_finish(struct findings *findings);
 /* Makes the folders that findings_add needs. */
 bool findings_make_folders(const char *instance, struct error *err);
 
-/* Whether findings_add would save a finding with this cause. */
-bool findings_want(const struct findings *findings, enum finding_kind kind,
-                   const struct cause *cause);
+/* Whether one of them is the same bug. */
+bool findings_hold(const struct findings *findings, const struct cause *cause);
 
-/* Saves a copy under the next id, if it is wanted. */
+/* Saves a copy under the next id, if its bug is new and there is room. */
 bool findings_add(struct findings *findings, const struct finding *finding, struct error *err);

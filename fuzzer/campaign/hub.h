@@ -16,7 +16,8 @@ struct hub {
 	struct status status;
 	struct display display;
 	const char *command_line;
-	bool started; /* the store is open and the status describes it */
+	bool started;            /* the store is open and the status describes it */
+	bool has_resumed_triage; /* one worker does */
 	bool failed;
 	struct error error;
 	bool told_of_valid_cap;

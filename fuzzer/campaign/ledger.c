@@ -14,6 +14,7 @@ enum {
 	LEAST_HOLD_PER_FRESH_RUN = 5,
 	MAX_HELD_BYTES = 2 << 20,
 	MAX_RECHECK_US = 2 * 1000 * 1000,
+	CANARY_TRIES = 2,
 };
 
 void ledger_finish(struct ledger *ledger)
@@ -24,6 +25,8 @@ void ledger_finish(struct ledger *ledger)
 	bytes_list_finish(&ledger->rejected);
 	bytes_list_finish(&ledger->rejected_fields);
 	buffer_finish(&ledger->witness);
+	buffer_finish(&ledger->doubted);
+	buffer_finish(&ledger->canary);
 	buffer_finish(&ledger->scratch);
 }
 
@@ -64,6 +67,9 @@ static void record_some(struct ledger *ledger, const struct bytes *inputs,
 	}
 	if (newest)
 		oracle_wrap(oracle, *newest, &ledger->witness);
+	if (!ledger->has_canary)
+		oracle_wrap(oracle, valid[0].input, &ledger->canary);
+	ledger->has_canary = true;
 }
 
 void ledger_record(struct ledger *ledger, const struct bytes *inputs,
@@ -74,14 +80,34 @@ void ledger_record(struct ledger *ledger, const struct bytes *inputs,
 		            size_min(count - done, RUN_MAX_BATCH));
 }
 
-void ledger_keep(struct ledger *ledger, struct bytes input, const char *reason)
+static bool fresh_process_accepts(struct oracle *oracle, struct bytes whole)
 {
+	struct observation seen;
+	if (!meter_run_fresh(oracle->meter, whole, oracle->options.executor.timeout_ms, NULL,
+	                     &seen))
+		return false;
+	if (seen.end == RUN_SIGNALED)
+		meter_report(oracle->meter, whole, &seen);
+	return judge_accepts(oracle->judge, whole, &seen);
+}
+
+bool ledger_keep(struct ledger *ledger, struct bytes input, const char *reason)
+{
+	struct oracle *oracle = ledger->oracle;
+	struct bytes whole = oracle_wrap(oracle, input, &ledger->scratch);
+	if (executor_status(oracle->executor)->kind != EXECUTOR_SPAWN &&
+	    !fresh_process_accepts(oracle, whole)) {
+		oracle_wrap(oracle, input, &ledger->doubted);
+		ledger->has_doubt = true;
+		return false;
+	}
+	bytes_list_add(&ledger->kept, whole);
 	struct buffer *fields = &ledger->scratch;
 	fields->size = 0;
 	hub_append_name_fields(ledger->hub, fields);
 	buffer_append_format(fields, ",op:%.32s", reason);
-	bytes_list_add(&ledger->kept, oracle_wrap(ledger->oracle, input, &ledger->witness));
 	bytes_list_add(&ledger->kept_fields, buffer_view(fields));
+	return true;
 }
 
 void ledger_keep_rejected(struct ledger *ledger, struct bytes input)
@@ -96,31 +122,6 @@ void ledger_keep_rejected(struct ledger *ledger, struct bytes input)
 bool ledger_is_due(const struct ledger *ledger, uint64_t now_us)
 {
 	return now_us >= ledger->due_us || ledger->lines.size >= MAX_HELD_BYTES;
-}
-
-static bool fresh_process_accepts(struct oracle *oracle, struct bytes whole)
-{
-	struct observation observation;
-	struct error err;
-	if (!executor_run_fresh(oracle->executor, whole, oracle->options.executor.timeout_ms,
-	                        &observation, NULL, &err))
-		return meter_fail(oracle->meter, &err);
-	return judge_accepts(oracle->judge, whole, &observation);
-}
-
-static void recheck_kept(struct ledger *ledger)
-{
-	struct bytes_list kept = ledger->kept;
-	struct bytes_list fields = ledger->kept_fields;
-	ledger->kept = ledger->kept_fields = (struct bytes_list){ 0 };
-	for (size_t i = 0; i < kept.count; i++) {
-		if (!fresh_process_accepts(ledger->oracle, kept.items[i]))
-			continue;
-		bytes_list_add(&ledger->kept, kept.items[i]);
-		bytes_list_add(&ledger->kept_fields, fields.items[i]);
-	}
-	bytes_list_finish(&kept);
-	bytes_list_finish(&fields);
 }
 
 static void recheck_lines(struct ledger *ledger)
@@ -142,20 +143,44 @@ static void recheck_lines(struct ledger *ledger)
 	buffer_finish(&held);
 }
 
+static void check_canary(struct ledger *ledger)
+{
+	struct oracle *oracle = ledger->oracle;
+	struct bytes canary = buffer_view(&ledger->canary);
+	struct observation seen;
+	if (!ledger->has_canary || ledger->has_warned ||
+	    !meter_run_aside(oracle->meter, canary, &seen) ||
+	    judge_accepts(oracle->judge, canary, &seen))
+		return;
+	for (int tries = 0; tries < CANARY_TRIES; tries++)
+		if (!meter_run_fresh(oracle->meter, canary, oracle->options.executor.timeout_ms,
+		                     NULL, &seen) ||
+		    judge_accepts(oracle->judge, canary, &seen))
+			return;
+	ledger->has_warned = true;
+	hub_lock(ledger->hub);
+	if (!ledger->hub->status.valid_inputs_fail)
+		hub_notice(ledger->hub, "warning: " STATUS_VALID_INPUTS_FAIL);
+	ledger->hub->status.valid_inputs_fail = true;
+	hub_unlock(ledger->hub);
+}
+
 void ledger_vouch(struct ledger *ledger)
 {
 	struct oracle *oracle = ledger->oracle;
 	const struct executor_status *status = executor_status(oracle->executor);
 	size_t held = ledger->line_count;
-	bool holding = held > 0 || ledger->kept.count > 0;
+	const struct buffer *sample = ledger->has_doubt ? &ledger->doubted : &ledger->witness;
 	struct error err;
-	if (holding && meter_check(oracle->meter, &err) &&
-	    !executor_sample(oracle->executor, buffer_view(&ledger->witness), &err))
+	if ((held || ledger->has_doubt) && meter_check(oracle->meter, &err) &&
+	    !executor_sample(oracle->executor, buffer_view(sample), &err))
 		meter_fail(oracle->meter, &err);
+	ledger->has_doubt = false;
+	if (meter_check(oracle->meter, &err))
+		check_canary(ledger);
 
-	if (holding &&
+	if (held &&
 	    (status->step_downs != ledger->step_downs || !meter_check(oracle->meter, &err))) {
-		recheck_kept(ledger);
 		recheck_lines(ledger);
 		hub_notice(ledger->hub,
 		           "the %s newest valid inputs were in doubt; %s were confirmed in fresh "

@@ -15,6 +15,11 @@ struct ledger {
 	struct bytes_list rejected;    /* likewise, for rejected/ */
 	struct bytes_list rejected_fields;
 	struct buffer witness; /* the newest of the inputs held */
+	struct buffer doubted; /* the newest that was meant for the queue, and failed */
+	bool has_doubt;
+	struct buffer canary; /* the first valid input, which should stay valid */
+	bool has_canary;
+	bool has_warned;
 	struct buffer scratch;
 	uint64_t due_us;
 	uint32_t step_downs; /* as the executor had counted when the holding began */
@@ -26,8 +31,8 @@ void ledger_finish(struct ledger *ledger);
 void ledger_record(struct ledger *ledger, const struct bytes *inputs,
                    const struct verdict *verdicts, size_t count);
 
-/* Holds a valid input for the queue. */
-void ledger_keep(struct ledger *ledger, struct bytes input, const char *reason);
+/* Holds a valid input for the queue, if a fresh process accepts it too, and says whether it did. */
+bool ledger_keep(struct ledger *ledger, struct bytes input, const char *reason);
 
 /* Holds an input for rejected/. */
 void ledger_keep_rejected(struct ledger *ledger, struct bytes input);
@@ -40,7 +45,7 @@ bool ledger_is_due(const struct ledger *ledger, uint64_t now_us);
 
 /* Has the executor take a sample on the newest input held. If that or any sample since the holding
  * began has disagreed, runs all of them in fresh processes, and drops those that fail or that there
- * is no time for. */
+ * is no time for. Warns if the first valid input has begun to fail. */
 void ledger_vouch(struct ledger *ledger);
 
 /* Saves what is held. Needs the hub's lock. */

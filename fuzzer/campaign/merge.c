@@ -112,6 +112,20 @@ static bool merge_blocks(struct merger *merger, const struct contents *source, s
 	                  buffer_view(&source->block_table), err);
 }
 
+static bool merge_unexamined(struct merger *merger, const char *folder, struct error *err)
+{
+	bool ok = true;
+	for (enum suspicion suspicion = 0; ok && suspicion < SUSPICIONS; suspicion++) {
+		struct bytes_list inputs = { 0 };
+		ok = unexamined_read(folder, suspicion, &inputs, err);
+		for (size_t i = 0; ok && i < inputs.count; i++)
+			ok = unexamined_add(&merger->store.unexamined, suspicion, inputs.items[i],
+			                    err);
+		bytes_list_finish(&inputs);
+	}
+	return ok;
+}
+
 static bool merge_one(struct merger *merger, const struct contents *source, uint64_t own_id,
                       struct error *err)
 {
@@ -123,7 +137,8 @@ static bool merge_one(struct merger *merger, const struct contents *source, uint
 	for (size_t i = 0; i < source->findings.count; i++)
 		if (!findings_add(&merger->store.findings, &source->findings.items[i], err))
 			return false;
-	return merge_adapter(merger, source->folder, err) && merge_blocks(merger, source, err) &&
+	return merge_unexamined(merger, source->folder, err) &&
+	       merge_adapter(merger, source->folder, err) && merge_blocks(merger, source, err) &&
 	       merge_valid(merger, source->folder, err);
 }
 

@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "base/escape.h"
 #include "campaign/text.h"
+#include "executor/observe/watcher.h"
 
 enum {
 	TICK_US = 100 * 1000,
@@ -21,6 +22,7 @@ enum {
 
 struct meter {
 	struct executor *executor;
+	struct detector *detector;
 	struct budget *budget;
 	struct meter_options options;
 	struct meter_explorer explorer;
@@ -62,11 +64,12 @@ void meter_hurry(struct meter *meter, bool hurried)
 	                                              : meter->counts.working_timeout_ms);
 }
 
-struct meter *meter_create(struct executor *executor, struct budget *budget,
+struct meter *meter_create(struct detector *detector, struct budget *budget,
                            struct meter_options options)
 {
 	struct meter *meter = alloc_zeroed(1, sizeof *meter);
-	meter->executor = executor;
+	meter->executor = detector->executor;
+	meter->detector = detector;
 	meter->budget = budget;
 	meter->options = options;
 	meter->counts.working_timeout_ms = options.timeout_ms;
@@ -104,24 +107,91 @@ static void keep_outputs(struct meter *meter, struct observation *observation)
 {
 	observation->out = keep_copy(meter, observation->out);
 	observation->err = keep_copy(meter, observation->err);
+	if (observation->site) {
+		struct bytes site = { (const uint8_t *)observation->site,
+			              sizeof *observation->site };
+		observation->site = (const struct crash_site *)keep_copy(meter, site).data;
+	}
 }
 
-static void report_suspect(const struct meter *meter, struct bytes input,
-                           const struct observation *observation)
+void meter_report(const struct meter *meter, struct bytes input,
+                  const struct observation *observation)
 {
 	const struct meter_listener *listener = &meter->options.listener;
 	if (listener->suspect)
 		listener->suspect(listener->context, input, observation);
 }
 
+static bool judge(struct meter *meter, struct bytes input, struct observation *observation)
+{
+	const struct meter_listener *listener = &meter->options.listener;
+	const char *oddity;
+	struct error err;
+	if (!detector_judge(meter->detector, input, observation, &oddity, &err))
+		return meter_fail(meter, &err);
+	if (oddity && listener->odd)
+		listener->odd(listener->context, input, observation, oddity);
+	return true;
+}
+
+bool meter_run_fresh(struct meter *meter, struct bytes input, uint32_t timeout_ms,
+                     const struct run_setting *setting, struct observation *observation)
+{
+	const char *ignored;
+	struct error err;
+	return (executor_run_fresh(meter->executor, input, timeout_ms, observation, setting,
+	                           &err) &&
+	        detector_judge(meter->detector, input, observation, &ignored, &err)) ||
+	       meter_fail(meter, &err);
+}
+
+bool meter_run_aside(struct meter *meter, struct bytes input, struct observation *observation)
+{
+	struct error err;
+	if (!executor_run(meter->executor, &input, 1, RUN_PLAIN, observation, &err))
+		return meter_fail(meter, &err);
+	if (!judge(meter, input, observation))
+		return false;
+	if (observation->end == RUN_SIGNALED)
+		meter_report(meter, input, observation);
+	return true;
+}
+
+bool meter_follow_up(struct meter *meter)
+{
+	struct bytes_list inputs = meter->detector->overheard;
+	struct observation observation;
+	bool going = true;
+	meter->detector->overheard = (struct bytes_list){ 0 };
+	for (size_t i = 0; going && meter->options.listener.suspect && i < inputs.count; i++)
+		going = meter_run_aside(meter, inputs.items[i], &observation);
+	bytes_list_finish(&inputs);
+	return going;
+}
+
+static bool has_reached_new_blocks(const struct meter *meter, size_t place)
+{
+	const struct hit_log *log =
+		meter->explorer.explored ? watcher_hits(executor_watcher(meter->executor)) : NULL;
+	for (size_t i = 0; log && i < log->count; i++)
+		if (log->items[i].input == place)
+			return true;
+	return false;
+}
+
 /* A run that passed the working limit may be merely slow, or a victim of a busy machine. Each
  * gets the full limit in a fresh process, until the target proves to have endless runs too. */
-static bool give_second_chance(struct meter *meter, struct bytes input,
+static bool give_second_chance(struct meter *meter, struct bytes input, size_t place,
                                struct observation *observation)
 {
+	const struct meter_listener *listener = &meter->options.listener;
 	uint64_t start_us = clock_now_us();
-	if (start_us < meter->next_second_chance_us)
+	if (start_us < meter->next_second_chance_us) {
+		if (listener->slow && meter->counts.working_timeout_ms < meter->options.timeout_ms)
+			listener->slow(listener->context, input,
+			               has_reached_new_blocks(meter, place));
 		return true;
+	}
 	struct error err;
 	if (!executor_run_fresh(meter->executor, input, meter->options.timeout_ms, observation,
 	                        NULL, &err))
@@ -130,7 +200,7 @@ static bool give_second_chance(struct meter *meter, struct bytes input,
 
 	if (observation->end == RUN_TIMED_OUT) {
 		meter->confirmed_hangs++;
-		report_suspect(meter, input, observation);
+		meter_report(meter, input, observation);
 	}
 	uint64_t took_us = clock_now_us() - start_us;
 	if (took_us > meter->counts.working_timeout_ms * UINT64_C(1000))
@@ -139,16 +209,24 @@ static bool give_second_chance(struct meter *meter, struct bytes input,
 	return true;
 }
 
-static bool note_abnormal_end(struct meter *meter, struct bytes input,
-                              struct observation *observation)
+static bool note_end(struct meter *meter, struct bytes input, size_t place, enum run_mode mode,
+                     struct observation *observation)
 {
-	if (observation->end == RUN_TIMED_OUT && !give_second_chance(meter, input, observation))
+	if (mode == RUN_PLAIN && observation->end == RUN_TIMED_OUT &&
+	    !give_second_chance(meter, input, place, observation))
 		return false;
-	if (observation->end == RUN_TIMED_OUT)
-		meter->counts.timeouts++;
+	if (!judge(meter, input, observation))
+		return false;
+	/* A target may crash on short reads alone. */
+	if (mode != RUN_PLAIN) {
+		if (observation->end == RUN_SIGNALED)
+			detector_overhear(meter->detector, input, observation);
+		return true;
+	}
+	meter->counts.timeouts += observation->end == RUN_TIMED_OUT;
 	if (observation->end == RUN_SIGNALED) {
 		meter->counts.crashes++;
-		report_suspect(meter, input, observation);
+		meter_report(meter, input, observation);
 	}
 	return true;
 }
@@ -156,7 +234,7 @@ static bool note_abnormal_end(struct meter *meter, struct bytes input,
 static void describe_first_response(struct meter *meter, const struct observation *seen)
 {
 	struct buffer text = { 0 };
-	if (seen->end == RUN_EXITED)
+	if (seen->end == RUN_EXITED || seen->is_reported)
 		buffer_append_format(&text, "exit status %d", seen->code);
 	else
 		buffer_append_format(&text, "%s", text_of_signal(seen->code).text);
@@ -198,12 +276,9 @@ static bool run_chunk(struct meter *meter, const struct bytes *inputs, size_t co
 		meter->counts.explored_deferrals += status->deferred_runs - deferred_before;
 	size_t real_runs = count;
 	for (size_t i = 0; i < count; i++) {
-		if (observations[i].end == RUN_EXITED)
-			continue;
 		if (observations[i].end == RUN_SKIPPED)
 			real_runs--;
-		else if (mode == RUN_PLAIN &&
-		         !note_abnormal_end(meter, inputs[i], &observations[i]))
+		else if (!note_end(meter, inputs[i], i, mode, &observations[i]))
 			return false;
 	}
 	if (meter->explorer.explored)
@@ -265,6 +340,8 @@ static bool run(void *context, const struct bytes *inputs, size_t count, enum ru
 		return false;
 	if (meter->outputs.count)
 		bytes_list_finish(&meter->outputs);
+	if (meter->detector->overheard.count && !meter_follow_up(meter))
+		return false;
 
 	size_t done = 0;
 	while (done < count) {

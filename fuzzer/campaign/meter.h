@@ -2,15 +2,19 @@
  * target, and tells its owner of crashes and hangs. */
 #pragma once
 #include "campaign/budget.h"
-#include "executor/executor.h"
+#include "campaign/detector.h"
 
 /* Any member may be NULL. The bytes are borrowed for the call. */
 struct meter_listener {
 	/* About ten times a second while runs go on. */
 	void (*tick)(void *context, uint64_t now_us);
-	/* A run that a signal ended, or one that a fresh process did not finish in the full time.
-	 */
+	/* A run that crashed, or one that a fresh process did not finish in the full time. */
 	void (*suspect)(void *context, struct bytes input, const struct observation *observation);
+	/* A run that passed the working limit, and that there was no time to give the full one. */
+	void (*slow)(void *context, struct bytes input, bool reached_new_blocks);
+	/* A response that may or may not be a crash; see detector_judge. */
+	void (*odd)(void *context, struct bytes input, const struct observation *observation,
+	            const char *why);
 	void *context;
 };
 
@@ -38,8 +42,8 @@ struct meter_counts {
 
 struct meter;
 
-/* Borrows the executor and the budget. */
-struct meter *meter_create(struct executor *executor, struct budget *budget,
+/* Borrows the detector, its executor and the budget. */
+struct meter *meter_create(struct detector *detector, struct budget *budget,
                            struct meter_options options);
 
 /* Accepts NULL. */
@@ -62,6 +66,23 @@ size_t meter_chunk_size(const struct meter *meter);
 
 /* Counts runs that have been made. False if the time is up. */
 bool meter_count(struct meter *meter, size_t runs);
+
+/* These three make runs that are not counted, and judge them as the runner's are. False means that
+ * the work is over. */
+
+/* As executor_run_fresh. */
+bool meter_run_fresh(struct meter *meter, struct bytes input, uint32_t timeout_ms,
+                     const struct run_setting *setting, struct observation *observation);
+
+/* As executor_run, and the listener hears of a crash. Call it between batches. */
+bool meter_run_aside(struct meter *meter, struct bytes input, struct observation *observation);
+
+/* Does that for each input that the detector has overheard. The runner does so by itself. */
+bool meter_follow_up(struct meter *meter);
+
+/* Tells the listener of a crash that its owner has met in another way. */
+void meter_report(const struct meter *meter, struct bytes input,
+                  const struct observation *observation);
 
 /* While hurried, the executor has the limit that suits the target even if the options ask for the
  * full one. For those who call the executor themselves, between batches. */

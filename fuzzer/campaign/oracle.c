@@ -19,14 +19,19 @@ bool oracle_init(struct oracle *oracle, const struct oracle_options *options, st
 	executor->interrupted = budget->limits.interrupted;
 	if (!executor->timeout_ms)
 		executor->timeout_ms = ORACLE_DEFAULT_TIMEOUT_MS;
+	executor->guards &= options->guard_use != GUARD_USE_NONE;
+	executor->overhear = detector_overhear;
+	executor->overhear_context = &oracle->detector;
+	oracle->detector.signals_only = executor->signals_only;
+	oracle->detector.timeout_ms = executor->timeout_ms;
 	budget_hold_clock(budget);
-	oracle->executor = executor_create(executor, err);
+	oracle->executor = oracle->detector.executor = executor_create(executor, err);
 	budget_restart_clock(budget);
 	if (!oracle->executor || (!options->may_ignore_input && !oracle_check_reads(oracle, err)))
 		return false;
 
 	struct meter_options metering = { executor->timeout_ms, options->scale_timeout, listener };
-	oracle->meter = meter_create(oracle->executor, budget, metering);
+	oracle->meter = meter_create(&oracle->detector, budget, metering);
 	return true;
 }
 
@@ -37,13 +42,14 @@ void oracle_finish(struct oracle *oracle)
 	adapter_destroy(oracle->adapter);
 	meter_destroy(oracle->meter);
 	executor_destroy(oracle->executor);
+	detector_finish(&oracle->detector);
 	*oracle = (struct oracle){ 0 };
 }
 
 void oracle_set_adapter(struct oracle *oracle, struct adapter *adapter)
 {
 	oracle->adapter = adapter;
-	oracle->judge = judge_create(adapter, meter_runner(oracle->meter));
+	oracle->judge = oracle->detector.judge = judge_create(adapter, meter_runner(oracle->meter));
 }
 
 bool oracle_load_adapter(struct oracle *oracle, const char *name_or_path, struct error *err)

@@ -6,11 +6,19 @@
 
 #define ORACLE_DEFAULT_TIMEOUT_MS 1000
 
+/* Which inputs also run under the guarding allocator. */
+enum guard_use {
+	GUARD_USE_SOME,
+	GUARD_USE_ALL,
+	GUARD_USE_NONE,
+};
+
 struct oracle_options {
 	/* Its timeout_ms is the full limit. The budget supplies `interrupted`. */
 	struct executor_options executor;
 	bool scale_timeout; /* see meter_options */
 	bool may_ignore_input;
+	enum guard_use guard_use; /* for those that set `guards` */
 };
 
 /* The members are for reading and calling; the oracle owns them. It must not be moved. */
@@ -18,6 +26,7 @@ struct oracle {
 	struct oracle_options options;
 	struct budget *budget;
 	struct executor *executor;
+	struct detector detector;
 	struct meter *meter;
 	struct adapter *adapter; /* NULL, like judge, until one is loaded or inferred */
 	struct judge *judge;

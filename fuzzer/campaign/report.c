@@ -118,6 +118,9 @@ static void print_overview(const struct contents *contents, struct buffer *html)
 	print_card(html, "In the queue", text_of_count(contents->queue.names.count).text, false);
 	print_card(html, "Crashes", text_of_count(found[FINDING_CRASH]).text, found[FINDING_CRASH]);
 	print_card(html, "Hangs", text_of_count(found[FINDING_HANG]).text, found[FINDING_HANG]);
+	uint64_t unexamined = stats->unexamined_crashes + stats->unexamined_slow;
+	if (unexamined)
+		print_card(html, "Left unexamined", text_of_count(unexamined).text, true);
 	print_card(html, "Run time", text_of_duration(stats->run_time).text, false);
 	print_card(html, "Runs", text_of_count(stats->execs_done).text, false);
 	print_card(html, "Runs a second", text_of_count((uint64_t)stats->execs_per_sec).text,
@@ -146,9 +149,19 @@ static void print_finding(const struct finding *finding, const char *instance, s
 	print_bytes(html, "pre", buffer_view(&finding->input), SHOWN_FINDING_BYTES);
 	buffer_append_format(html, "<p>To reproduce</p>");
 	print_element(html, "pre", buffer_string(&command));
-	if (finding->output[0]) {
+	const char *streams = finding->output;
+	while (*streams && strncmp(streams, "-- ", 3) != 0)
+		streams += strcspn(streams, "\n") + (strchr(streams, '\n') != NULL);
+	if (streams > finding->output) {
+		char *backtrace =
+			alloc_format("%.*s", (int)(streams - finding->output), finding->output);
+		buffer_append_format(html, "<p>Backtrace</p>");
+		print_element(html, "pre", backtrace);
+		free(backtrace);
+	}
+	if (*streams) {
 		buffer_append_format(html, "<details><summary>The target's output</summary>");
-		print_element(html, "pre", finding->output);
+		print_element(html, "pre", streams);
 		buffer_append_format(html, "</details>");
 	}
 	buffer_append_format(html, "</article>\n");

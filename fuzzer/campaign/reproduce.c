@@ -1,10 +1,5 @@
 #include "campaign/reproduce.h"
 
-#include <inttypes.h>
-#include <stdlib.h>
-#include <unistd.h>
-
-#include "base/alloc.h"
 #include "base/ascii.h"
 #include "base/clock.h"
 #include "base/escape.h"
@@ -12,20 +7,10 @@
 #include "campaign/shrink.h"
 #include "campaign/text.h"
 
-bool reproduce(struct oracle *oracle, struct bytes input, struct outcome *outcome)
-{
-	struct crash_site site = { { 0 } };
-	struct error err;
-	*outcome = (struct outcome){ 0 };
-	uint64_t start_us = clock_now_us();
-	if (!executor_run_fresh(oracle->executor, input, oracle->options.executor.timeout_ms,
-	                        &outcome->observation, &site, &err))
-		return meter_fail(oracle->meter, &err);
-	outcome->took_us = clock_now_us() - start_us;
-	if (outcome->observation.end == RUN_SIGNALED)
-		outcome->cause = cause_of_crash(&outcome->observation, site.place);
-	return true;
-}
+enum {
+	/* Each allocation and each free takes a system call and a backtrace. */
+	GUARDED_TIMEOUT_FACTOR = 4
+};
 
 /* The letters of the first line of a complaint, which stay as positions in it change. */
 static uint64_t hash_message(const struct observation *observation)
@@ -41,126 +26,120 @@ static uint64_t hash_message(const struct observation *observation)
 	return hash;
 }
 
-struct trial {
-	struct oracle *oracle;
-	const struct outcome *wanted;
-	uint64_t message;
-	uint64_t deadline_us;
-	bool slow; /* the input may take longer than the working limit to end as it does */
-};
-
-static bool ends_alike(const struct trial *trial, const struct observation *seen)
+static struct outcome outcome_of(const struct observation *seen, struct bytes input,
+                                 enum guard_layout guard)
 {
-	const struct observation *wanted = &trial->wanted->observation;
-	return seen->end == wanted->end && seen->code == wanted->code &&
-	       (seen->end != RUN_EXITED || hash_message(seen) == trial->message);
-}
-
-/* The fast executor weeds out most candidates. Only a fresh process can tell a crash's place. */
-static enum shrink_answer try_candidate(void *context, struct bytes candidate)
-{
-	const struct trial *trial = context;
-	struct oracle *oracle = trial->oracle;
-	if (clock_now_us() >= trial->deadline_us)
-		return SHRINK_STOP;
-	struct observation seen;
-	struct error err;
-	if (!executor_run(oracle->executor, &candidate, 1, RUN_PLAIN, &seen, &err)) {
-		meter_fail(oracle->meter, &err);
-		return SHRINK_STOP;
+	struct outcome outcome = { .guard = guard,
+		                   .end = seen->end,
+		                   .code = seen->code,
+		                   .is_reported = seen->is_reported };
+	if (seen->site) {
+		outcome.guard_error = (enum guard_error)seen->site->guard_error;
+		outcome.is_in_slack = seen->site->is_in_slack;
 	}
-	if (seen.end == RUN_TIMED_OUT && trial->wanted->observation.end == RUN_TIMED_OUT)
-		return SHRINK_KEEPS;
-	/* A slow way to the wanted end may just have passed the working limit. */
-	if (!ends_alike(trial, &seen) && (seen.end != RUN_TIMED_OUT || !trial->slow))
-		return SHRINK_LOSES;
-
-	struct outcome fresh;
-	if (!reproduce(oracle, candidate, &fresh))
-		return SHRINK_STOP;
-	bool same = ends_alike(trial, &fresh.observation) &&
-	            strcmp(fresh.cause.text, trial->wanted->cause.text) == 0;
-	return same ? SHRINK_KEEPS : SHRINK_LOSES;
+	outcome.complaint = hash_message(seen);
+	if (seen->end == RUN_SIGNALED)
+		outcome.cause = cause_of_crash(seen, input);
+	return outcome;
 }
 
-bool reproduce_smaller(struct oracle *oracle, struct buffer *input, const struct outcome *wanted,
-                       uint64_t deadline_us)
+/* With a margin of its own, no line of the target's can pass for one of the note's. */
+static void append_lines(struct buffer *text, const char *margin, struct bytes lines)
 {
-	struct trial trial = { oracle, wanted, hash_message(&wanted->observation), deadline_us,
-		               wanted->took_us * 2 >
-		                       meter_counts(oracle->meter)->working_timeout_ms *
-		                               UINT64_C(1000) };
-	return shrink(input, try_candidate, &trial);
-}
-
-static void append_piece(struct buffer *text, const char *start, size_t size)
-{
-	char *piece = alloc_format("%.*s", (int)size, start);
-	if (size)
-		text_append_shell_word(text, piece);
-	free(piece);
-}
-
-/* With paths made absolute, the command works from any folder. */
-static void append_word(struct buffer *text, const char *word, bool may_be_path)
-{
-	char *folder = may_be_path && word[0] != '/' && path_exists(word) ? getcwd(NULL, 0) : NULL;
-	text_append_shell_word(text, folder ? path_join(folder, word).text : word);
-	free(folder);
-}
-
-static void append_argument(struct buffer *text, const char *word, bool input_as_text)
-{
-	const char *mark = strstr(word, "@@");
-	buffer_append_byte(text, ' ');
-	if (!mark) {
-		append_word(text, word, !path_is_folder(word));
-		return;
+	while (lines.size) {
+		const uint8_t *newline = memchr(lines.data, '\n', lines.size);
+		size_t size = newline ? (size_t)(newline - lines.data) : lines.size;
+		buffer_append(text, bytes_of_string(margin));
+		escape_for_display(text, bytes_slice(lines, 0, size), size);
+		buffer_append_byte(text, '\n');
+		lines = bytes_slice(lines, size_min(size + 1, lines.size), lines.size);
 	}
-	append_piece(text, word, (size_t)(mark - word));
-	buffer_append_format(text, input_as_text ? "\"$(cat \"$input\")\"" : "\"$input\"");
-	append_piece(text, mark + 2, strlen(mark + 2));
-}
-
-char *reproduce_command(const struct executor_options *options)
-{
-	struct buffer text = { 0 };
-	if (options->extension) {
-		buffer_append_format(&text, "copy=$(mktemp --suffix=.");
-		text_append_shell_word(&text, options->extension);
-		buffer_append_format(&text, "); cp \"$input\" \"$copy\"; input=$copy; ");
-	}
-	uint64_t memory_bytes = options->confinement.memory_bytes;
-	if (memory_bytes && memory_bytes != EXECUTOR_UNLIMITED)
-		buffer_append_format(&text, "prlimit --as=%" PRIu64 " ", memory_bytes);
-
-	append_word(&text, options->argv[0], strchr(options->argv[0], '/') != NULL);
-	bool on_stdin = true;
-	for (char *const *word = options->argv + 1; *word; word++) {
-		append_argument(&text, *word, options->input_as_text);
-		on_stdin &= !strstr(*word, "@@");
-	}
-	buffer_append_format(&text, on_stdin ? " < \"$input\"" : " < /dev/null");
-	return (char *)buffer_string(&text);
 }
 
 static void append_stream(struct buffer *text, const char *heading, struct bytes stream)
 {
 	if (stream.size)
 		buffer_append_format(text, "-- %s --\n", heading);
-	while (stream.size) {
-		const uint8_t *newline = memchr(stream.data, '\n', stream.size);
-		size_t size = newline ? (size_t)(newline - stream.data) : stream.size;
-		escape_for_display(text, bytes_slice(stream, 0, size), size);
-		buffer_append_byte(text, '\n');
-		stream = bytes_slice(stream, size_min(size + 1, stream.size), stream.size);
-	}
+	append_lines(text, "| ", stream);
 }
 
-char *reproduce_output(const struct observation *observation)
+bool reproduce(struct oracle *oracle, struct bytes input, const struct run_setting *setting,
+               struct outcome *outcome, struct buffer *output)
 {
-	struct buffer text = { 0 };
-	append_stream(&text, "standard output", observation->out);
-	append_stream(&text, "standard error", observation->err);
-	return (char *)buffer_string(&text);
+	enum guard_layout guard = setting ? setting->guard : GUARD_OFF;
+	uint32_t timeout_ms = oracle->options.executor.timeout_ms;
+	struct observation seen;
+	uint64_t start_us = clock_now_us();
+	if (!meter_run_fresh(oracle->meter, input,
+	                     timeout_ms * (guard ? GUARDED_TIMEOUT_FACTOR : 1), setting, &seen))
+		return false;
+	*outcome = outcome_of(&seen, input, guard);
+	outcome->took_us = clock_now_us() - start_us;
+	if (!output)
+		return true;
+	output->size = 0;
+	append_lines(output, "", bytes_of_string(seen.site ? seen.site->details : ""));
+	append_stream(output, "standard output", seen.out);
+	append_stream(output, "standard error", seen.err);
+	return true;
+}
+
+bool outcomes_agree(const struct outcome *a, const struct outcome *b)
+{
+	if (a->end != b->end || a->end == RUN_TIMED_OUT)
+		return a->end == b->end;
+	return a->end == RUN_SIGNALED ? cause_is_same(&a->cause, &b->cause)
+	                              : a->code == b->code && a->complaint == b->complaint;
+}
+
+struct trial {
+	struct oracle *oracle;
+	const struct outcome *wanted;
+	uint64_t deadline_us;
+	bool slow; /* the input may take longer than the working limit to end as it does */
+};
+
+static bool run_fast(const struct trial *trial, struct bytes candidate, struct observation *seen)
+{
+	struct oracle *oracle = trial->oracle;
+	struct error err;
+	if (trial->wanted->guard == GUARD_OFF)
+		return meter_run_aside(oracle->meter, candidate, seen);
+	if (!executor_run_guarded(oracle->executor, trial->wanted->guard, &candidate, 1, seen,
+	                          &err))
+		return meter_fail(oracle->meter, &err);
+	if (seen->site && seen->site->guard_error)
+		meter_report(oracle->meter, candidate, seen);
+	return true;
+}
+
+/* The fast executor weeds out most candidates, and a fresh process has the last word. */
+static enum shrink_answer try_candidate(void *context, struct bytes candidate)
+{
+	const struct trial *trial = context;
+	const struct outcome *wanted = trial->wanted;
+	struct observation seen;
+	if (clock_now_us() >= trial->deadline_us || !run_fast(trial, candidate, &seen))
+		return SHRINK_STOP;
+	if (seen.end == RUN_TIMED_OUT && wanted->end == RUN_TIMED_OUT)
+		return SHRINK_KEEPS;
+	struct outcome outcome = outcome_of(&seen, candidate, wanted->guard);
+	/* A fast guarded run knows too little of the block to name its error in full. A slow way to
+	 * the wanted end may just have passed the working limit. */
+	bool may_agree =
+		wanted->guard ? seen.end == RUN_SIGNALED : outcomes_agree(&outcome, wanted);
+	if (!may_agree && (seen.end != RUN_TIMED_OUT || !trial->slow))
+		return SHRINK_LOSES;
+	if (!reproduce(trial->oracle, candidate, &(struct run_setting){ .guard = wanted->guard },
+	               &outcome, NULL))
+		return SHRINK_STOP;
+	return outcomes_agree(&outcome, wanted) ? SHRINK_KEEPS : SHRINK_LOSES;
+}
+
+bool reproduce_smaller(struct oracle *oracle, struct buffer *input, const struct outcome *wanted,
+                       uint64_t deadline_us)
+{
+	uint64_t working_us = meter_counts(oracle->meter)->working_timeout_ms * UINT64_C(1000);
+	struct trial trial = { oracle, wanted, deadline_us, wanted->took_us > 2 * working_us };
+	return shrink(input, try_candidate, &trial);
 }

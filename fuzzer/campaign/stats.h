@@ -23,6 +23,8 @@ struct stats {
 	uint64_t tokens;
 	uint64_t saved_crashes;
 	uint64_t saved_hangs;
+	uint64_t unexamined_crashes;
+	uint64_t unexamined_slow;
 	uint64_t total_crashes;
 	uint64_t total_timeouts;
 	uint64_t last_find;

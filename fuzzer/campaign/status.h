@@ -1,6 +1,7 @@
 /* status.h: what the user is shown of a running campaign. */
 #pragma once
 #include "campaign/budget.h"
+#include "campaign/oddities.h"
 #include "campaign/stats.h"
 
 #define STATUS_RECENT 8
@@ -9,6 +10,10 @@
 #define STATUS_PATIENCE_US (4 * US_PER_SECOND)
 /* Fewer runs than this say nothing about a target. */
 #define STATUS_TELLING_RUNS 10
+
+#define STATUS_VALID_INPUTS_FAIL                                                                  \
+	"an input that was valid now fails. Something that the target needs, such as a service, " \
+	"may have died or changed, and the verdicts since then may be wrong."
 
 /* The last few lines of some kind, as printable text. All zeros is empty. */
 struct recent_lines {
@@ -33,6 +38,8 @@ struct status {
 	bool responses_vary;
 	bool makes_headway; /* some inputs were dead ends, and others could be built on */
 	bool inference_cut_short;
+	bool valid_inputs_fail; /* one that the target accepted earlier has failed since */
+	struct oddities oddities;
 	char first_response[160];
 	char feedback_advice[768]; /* from inference; may be empty */
 	struct recent_lines inputs;

@@ -35,7 +35,8 @@ bool store_init(struct store *store, const char *output, const char *name,
 	       queue_init(&store->queue, folder, QUEUE_NAME, err) &&
 	       queue_init(&store->rejected, folder, REJECTED_NAME, err) &&
 	       findings_make_folders(folder, err) && findings_init(&store->findings, folder, err) &&
-	       open_dictionary(store, err) && stats_load(&store->earlier, folder, err) &&
+	       unexamined_init(&store->unexamined, folder, err) && open_dictionary(store, err) &&
+	       stats_load(&store->earlier, folder, err) &&
 	       valid_log_init(&store->valid, folder, caps, err);
 }
 
@@ -58,6 +59,8 @@ void store_count(const struct store *store, struct stats *stats)
 	stats->rejected_count = store->rejected.names.count;
 	stats->tokens = store->dictionary.tokens.count;
 	stats->saved_crashes = store->findings.of_kind[FINDING_CRASH];
+	stats->unexamined_crashes = store->unexamined.counts[SUSPECTED_CRASH];
+	stats->unexamined_slow = store->unexamined.counts[SUSPECTED_SLOW];
 	stats->saved_hangs = store->findings.of_kind[FINDING_HANG];
 }
 

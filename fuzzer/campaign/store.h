@@ -5,6 +5,7 @@
 #include "campaign/instance.h"
 #include "campaign/queue.h"
 #include "campaign/stats.h"
+#include "campaign/unexamined.h"
 #include "campaign/valid_log.h"
 
 struct coverage;
@@ -16,6 +17,7 @@ struct store {
 	struct queue queue;
 	struct queue rejected;
 	struct findings findings;
+	struct unexamined unexamined;
 	struct dictionary dictionary;
 	size_t saved_tokens;
 	struct stats earlier; /* as the last run left them; all zeros in a new instance */

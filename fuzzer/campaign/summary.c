@@ -37,6 +37,23 @@ static void print_findings(const struct findings *findings, struct buffer *text)
 		                     findings->count - MAX_FINDINGS_SHOWN);
 }
 
+static void print_doubts(const struct status *status, struct buffer *text)
+{
+	const struct stats *stats = &status->stats;
+	if (stats->unexamined_crashes)
+		buffer_append_format(text,
+		                     "Crashes that did not come again in a fresh process, or that "
+		                     "there was no time for: %s.\n",
+		                     text_of_count(stats->unexamined_crashes).text);
+	if (stats->unexamined_slow)
+		buffer_append_format(text,
+		                     "Slow runs, unlike any known hang, that did not get the full "
+		                     "time limit: %s.\n",
+		                     text_of_count(stats->unexamined_slow).text);
+	if (status->valid_inputs_fail)
+		buffer_append_format(text, "\nWarning: " STATUS_VALID_INPUTS_FAIL "\n");
+}
+
 static void print_next_commands(const struct status *status, char *const *argv, struct buffer *text)
 {
 	buffer_append_format(text,
@@ -75,6 +92,10 @@ void summary_print(const struct status *status, const struct store *store, enum 
 	print_place(text, "tokens", "", stats->tokens, folder, DICTIONARY_NAME);
 	print_place(text, "crashes", "", stats->saved_crashes, folder, "crashes/");
 	print_place(text, "hangs", "", stats->saved_hangs, folder, "hangs/");
+	if (stats->unexamined_crashes + stats->unexamined_slow)
+		print_place(text, "unexamined", "",
+		            stats->unexamined_crashes + stats->unexamined_slow, folder,
+		            UNEXAMINED_NAME "/");
 	if (status_has_blocks(status))
 		buffer_append_format(
 			text, "Of %s blocks, valid inputs reach %s and any input %s (%.1f%%).\n",
@@ -86,6 +107,8 @@ void summary_print(const struct status *status, const struct store *store, enum 
 		status_diagnose(status, text);
 		buffer_append_byte(text, '\n');
 	}
+	print_doubts(status, text);
 	print_findings(&store->findings, text);
+	oddities_print(&status->oddities, path_join(folder, INSTANCE_ADAPTER_NAME).text, text);
 	print_next_commands(status, argv, text);
 }

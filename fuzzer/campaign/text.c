@@ -48,6 +48,37 @@ struct short_text text_of_signal(int number)
 	return result;
 }
 
+static void append_quoted(struct buffer *text, const char *word)
+{
+	buffer_append_byte(text, '\'');
+	for (; *word; word++) {
+		if (*word == '\'')
+			buffer_append(text, bytes_of_string("'\\'"));
+		buffer_append_byte(text, (uint8_t)*word);
+	}
+	buffer_append_byte(text, '\'');
+}
+
+/* Not every sh has $'...'. It drops the newlines that end what printf gives, but starts with one at
+ * the end of IFS. */
+static void append_by_printf(struct buffer *text, const char *word)
+{
+	size_t size = strlen(word), end = size;
+	while (end > 0 && word[end - 1] == '\n')
+		end--;
+	buffer_append_format(text, "\"$(printf '");
+	for (size_t i = 0; i < end; i++) {
+		if (!text_is_printable((uint8_t)word[i]) || strchr(i ? "'\\%" : "'\\%-", word[i]))
+			buffer_append_format(text, "\\%03o", (uint8_t)word[i]);
+		else
+			buffer_append_byte(text, (uint8_t)word[i]);
+	}
+	buffer_append_format(text, "')");
+	for (; end < size; end++)
+		buffer_append_format(text, "${IFS#?\?}");
+	buffer_append_byte(text, '"');
+}
+
 void text_append_shell_word(struct buffer *text, const char *word)
 {
 	bool plain = *word != '\0';
@@ -60,16 +91,10 @@ void text_append_shell_word(struct buffer *text, const char *word)
 		buffer_append(text, bytes_of_string(word));
 		return;
 	}
-	buffer_append(text, bytes_of_string(printable ? "'" : "$'"));
-	for (const char *at = word; *at; at++) {
-		if (printable && *at == '\'')
-			buffer_append(text, bytes_of_string("'\\''"));
-		else if (!printable && (!text_is_printable((uint8_t)*at) || strchr("'\\", *at)))
-			buffer_append_format(text, "\\%03o", (uint8_t)*at);
-		else
-			buffer_append_byte(text, (uint8_t)*at);
-	}
-	buffer_append_byte(text, '\'');
+	if (printable)
+		append_quoted(text, word);
+	else
+		append_by_printf(text, word);
 }
 
 void text_append_shell_words(struct buffer *text, char *const *words)

@@ -21,7 +21,7 @@ struct short_text text_of_duration(uint64_t seconds);
 /* "SIGSEGV", or "signal 99". */
 struct short_text text_of_signal(int number);
 
-/* Appends one word so that a shell reads it back the same, in printable ASCII only. */
+/* Appends one word so that sh reads it back the same, in printable ASCII only. */
 void text_append_shell_word(struct buffer *text, const char *word);
 
 /* Appends words up to a NULL, with spaces between them. */

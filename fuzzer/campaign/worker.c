@@ -52,16 +52,41 @@ static void on_suspect(void *context, struct bytes input, const struct observati
 	triage_note(&worker->triage, input, observation);
 }
 
+static void on_slow(void *context, struct bytes input, bool reached_new_blocks)
+{
+	struct worker *worker = context;
+	hangs_note_slow(&worker->triage.hangs, input, reached_new_blocks);
+}
+
+static void on_odd(void *context, struct bytes input, const struct observation *observation,
+                   const char *why)
+{
+	struct worker *worker = context;
+	hub_lock(worker->hub);
+	oddities_add(&worker->hub->status.oddities, input, observation, why);
+	hub_unlock(worker->hub);
+}
+
+/* One step of the search may keep many inputs, and each takes several runs. */
+static void guard_kept(struct worker *worker, struct bytes input, bool is_valid)
+{
+	if (meter_count(worker->oracle.meter, 0))
+		guarding_check(&worker->guarding,
+		               oracle_wrap(&worker->oracle, input, &worker->whole), is_valid);
+}
+
 static void on_keep(void *context, struct bytes input, const char *reason)
 {
 	struct worker *worker = context;
-	ledger_keep(&worker->ledger, input, reason);
+	if (ledger_keep(&worker->ledger, input, reason))
+		guard_kept(worker, input, true);
 }
 
 static void on_keep_rejected(void *context, struct bytes input)
 {
 	struct worker *worker = context;
 	ledger_keep_rejected(&worker->ledger, input);
+	guard_kept(worker, input, false);
 }
 
 static void on_token(void *context, struct bytes token)
@@ -75,10 +100,13 @@ bool worker_init(struct worker *worker, struct hub *hub, const struct oracle_opt
 {
 	worker->hub = hub;
 	worker->ledger = (struct ledger){ .hub = hub, .oracle = &worker->oracle };
-	worker->triage = (struct triage){ .hub = hub, .oracle = &worker->oracle };
+	worker->guarding = (struct guarding){ .oracle = &worker->oracle };
+	triage_init(&worker->triage, hub, &worker->oracle, &worker->guarding);
 	core_claim_enter(&worker->core);
-	struct meter_listener listener = { on_tick, on_suspect, worker };
-	return oracle_init(&worker->oracle, options, &hub->budget, listener, err);
+	struct oracle_options guarded = *options;
+	guarded.executor.guards = true;
+	struct meter_listener listener = { on_tick, on_suspect, on_slow, on_odd, worker };
+	return oracle_init(&worker->oracle, &guarded, &hub->budget, listener, err);
 }
 
 void worker_finish(struct worker *worker)
@@ -87,6 +115,8 @@ void worker_finish(struct worker *worker)
 	peers_finish(&worker->peers);
 	bytes_list_finish(&worker->new_tokens);
 	triage_finish(&worker->triage);
+	guarding_finish(&worker->guarding);
+	buffer_finish(&worker->whole);
 	ledger_finish(&worker->ledger);
 	observing_finish(&worker->observing);
 	oracle_finish(&worker->oracle);
@@ -116,7 +146,8 @@ static bool validate(void *context, const struct bytes *inputs, size_t count,
 		return false;
 	note_headway(worker, inputs, verdicts, count);
 	ledger_relieve(&worker->ledger);
-	return observing_review(&worker->observing, inputs, verdicts, count);
+	return observing_review(&worker->observing, inputs, verdicts, count) &&
+	       guarding_sample(&worker->guarding, inputs, verdicts, count);
 }
 
 struct validator worker_validator(struct worker *worker)
@@ -176,8 +207,10 @@ void worker_exchange_news(struct worker *worker)
 bool worker_prepare(struct worker *worker, const struct search_options *options, struct error *err)
 {
 	struct search_listener listener = { on_keep, on_token, worker, on_keep_rejected };
-	if (!observing_init(&worker->observing, &worker->oracle, err))
+	if (!observing_init(&worker->observing, &worker->oracle, err) ||
+	    (!worker->hub->has_resumed_triage && !triage_resume(&worker->triage, err)))
 		return false;
+	worker->hub->has_resumed_triage = true;
 	struct search_options own = *options;
 	own.observer = observing_observer(&worker->observing);
 	worker->search = search_create(&own, worker_validator(worker), listener, err);

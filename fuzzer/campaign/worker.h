@@ -15,7 +15,9 @@ struct worker {
 	struct oracle oracle;
 	struct observing observing;
 	struct ledger ledger;
+	struct guarding guarding;
 	struct triage triage;
+	struct buffer whole; /* an input as the target takes it */
 	struct search *search;
 	struct bytes_list new_tokens; /* not yet shared */
 	size_t queue_seen;            /* how much of the hub's inputs and tokens the search has */

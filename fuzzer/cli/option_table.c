@@ -34,6 +34,10 @@ static const struct option_row options[] = {
 	  "Run this many workers, which share what they learn. Default: 1." },
 	{ OPTIONS_CAMPAIGN, 0, "fail-on-findings", NULL, value_flag, IN_SETTINGS(fail_on_findings),
 	  "Exit with status 4 if the campaign holds a crash or a hang." },
+	{ OPTIONS_CAMPAIGN, 0, "guard", "some|all|none", value_guard, IN_CAMPAIGN(oracle.guard_use),
+	  "Which inputs also run under the guarding allocator, which shows silent heap errors. "
+	  "some "
+	  "is every queue entry and a share of the rest. Default: some." },
 	{ OPTIONS_CAMPAIGN, 0, "no-affinity", NULL, value_flag, IN_CAMPAIGN(no_affinity),
 	  "Do not bind each worker and its target to a free core." },
 	{ OPTIONS_CAMPAIGN, 0, "no-screen", NULL, value_flag, IN_CAMPAIGN(no_screen),
@@ -100,6 +104,9 @@ static const struct option_row options[] = {
 	  "The extension of the file that @@ stands for." },
 	{ OPTIONS_TARGET, 0, "as-text", NULL, value_flag, IN_EXECUTOR(input_as_text),
 	  "Let @@ stand for the input itself instead of its path." },
+	{ OPTIONS_TARGET, 0, "signals-only", NULL, value_flag, IN_EXECUTOR(signals_only),
+	  "Take nothing for a crash but a signal that ends the target's first process, and the "
+	  "adapter's [crash] rules." },
 
 	{ OPTIONS_CONFINEMENT, 'm', "memory", "SIZE", value_memory_limit,
 	  IN_EXECUTOR(confinement.memory_bytes),

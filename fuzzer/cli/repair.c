@@ -132,7 +132,7 @@ static void explain_failure(const struct job *job, enum repair_end end, struct e
 	const char *advice = was_stopped ? "Allow more with -V or -E, or check" : "Check";
 	if (job->was_refuted)
 		advice = "A fresh process rejected what was found, so try --executor spawn, and "
-		         "check";
+			 "check";
 	error_set(err, 0,
 	          "found no repair of %s that keeps half of it, and stopped because %s. %s with "
 	          "`bfuzz check` that a sound file is complete",
@@ -216,7 +216,7 @@ const struct command repair_command = {
 	.summary = "Make a truncated or corrupt file valid, keeping as much of it as possible",
 	.description =
 		"Writes FILE.repaired, the nearest input that it finds which a fresh process of "
-	        "the "
+		"the "
 		"target accepts, and lists the changes. FILE is at most 1M, and is never "
 		"overwritten. The limit is 60 seconds unless -V or -E gives one. With no repair "
 		"that keeps half of FILE, the exit status is 3.",

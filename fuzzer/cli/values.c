@@ -133,6 +133,20 @@ bool value_extension(const char *text, void *field, struct error *err)
 	return (*text && !strchr(text, '/')) || fail(err, "expected an extension such as json");
 }
 
+bool value_guard(const char *text, void *field, struct error *err)
+{
+	static const char *const names[] = {
+		[GUARD_USE_SOME] = "some", [GUARD_USE_ALL] = "all", [GUARD_USE_NONE] = "none"
+	};
+	for (size_t i = 0; i < COUNT_OF(names); i++) {
+		if (strcmp(text, names[i]) == 0) {
+			*(enum guard_use *)field = (enum guard_use)i;
+			return true;
+		}
+	}
+	return fail(err, "expected some, all or none");
+}
+
 bool value_executor(const char *text, void *field, struct error *err)
 {
 	for (enum executor_kind kind = EXECUTOR_AUTO; kind <= EXECUTOR_SPAWN; kind++) {

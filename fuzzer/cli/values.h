@@ -20,6 +20,7 @@ value_parser value_overapprox;   /* unsigned */
 value_parser value_name;         /* const char *, as AFL++ allows for an instance */
 value_parser value_extension;    /* const char *, with no dot */
 value_parser value_executor;     /* enum executor_kind */
+value_parser value_guard;        /* enum guard_use */
 value_parser value_samples;      /* struct bytes_list */
 
 /* These set more than one field of the struct settings. */

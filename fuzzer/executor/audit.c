@@ -1,6 +1,7 @@
 #include "executor/audit.h"
 
 #include <ctype.h>
+#include <sys/wait.h>
 
 enum {
 	/* A target that takes each of two ways at random passes for steady once in 2^this. */
@@ -110,6 +111,30 @@ bool audit_difference(struct auditor *auditor, struct ladder *ladder, enum execu
 		(found == DIFFER_IN_SHAPE ? auditor->shape_varies : auditor->ending_varies);
 	if (fast_repeats_it || !may_be_natural)
 		*result = AUDIT_MISMATCH;
+	return true;
+}
+
+bool audit_tracing(struct auditor *auditor, struct ladder *ladder, struct bytes input,
+                   struct response traced, const char **obstacle, struct error *err)
+{
+	const enum tracing tracing = ladder->launch.tracing;
+	struct response again = traced, untraced;
+	for (int i = 0; i < FRESH_REPLAYS / 2; i++) {
+		if (timed_out(again) || again.shape != traced.shape)
+			return true;
+		ladder->launch.tracing = TRACE_NOTHING;
+		bool ran = audit_run(auditor, ladder, EXECUTOR_SPAWN, input, &untraced, err);
+		ladder->launch.tracing = tracing;
+		if (!ran || untraced.shape == traced.shape)
+			return ran;
+		if (!audit_run(auditor, ladder, EXECUTOR_SPAWN, input, &again, err))
+			return false;
+		/* A crash that only tracing can see is what it is there for. */
+		if (ladder->plain.setup.notes->signal &&
+		    WIFEXITED(ladder->plain.report.wait_status))
+			return true;
+	}
+	*obstacle = "the target answers otherwise under ptrace";
 	return true;
 }
 

@@ -40,4 +40,8 @@ bool audit_difference(struct auditor *auditor, struct ladder *ladder, enum execu
                       struct bytes input, struct response fast, struct response fresh,
                       enum audit_result *result, struct error *err);
 
+/* Sets *obstacle, as a clause, if `traced` is not what an untraced process answers to input. */
+bool audit_tracing(struct auditor *auditor, struct ladder *ladder, struct bytes input,
+                   struct response traced, const char **obstacle, struct error *err);
+
 void auditor_finish(struct auditor *auditor);

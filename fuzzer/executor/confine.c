@@ -14,7 +14,6 @@
 #include "executor/supervisor.h"
 #include "forkserver/protocol.h"
 
-#define DEFAULT_DATA_BYTES ((uint64_t)2 << 30)
 #define DEFAULT_FILE_BYTES ((uint64_t)64 << 20)
 /* Newer than Debian 12's headers. */
 #define ACCESS_REFER ((uint64_t)1 << 13)
@@ -209,9 +208,10 @@ bool confinement_enter_target(const struct confinement *confinement, bool with_s
 {
 	const struct confinement_options *options = &confinement->options;
 	/* Runtimes reserve far more address space than they use, so the default spares that. */
-	bool memory_limited = options->memory_bytes ? limit(RLIMIT_AS, options->memory_bytes,
-	                                                    with_shim ? SHIM_MEMORY_SLACK_BYTES : 0)
-	                                            : limit(RLIMIT_DATA, DEFAULT_DATA_BYTES, 0);
+	bool memory_limited = options->memory_bytes
+	                              ? limit(RLIMIT_AS, options->memory_bytes,
+	                                      with_shim ? SHIM_MEMORY_SLACK_BYTES : 0)
+	                              : limit(RLIMIT_DATA, EXECUTOR_DEFAULT_DATA_BYTES, 0);
 	/* A core_pattern that is a pipe ignores a limit of 0, but honours one of 1. */
 	return memory_limited &&
 	       limit(RLIMIT_CORE, options->allow_core_files ? EXECUTOR_UNLIMITED : 1, 0) &&

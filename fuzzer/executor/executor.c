@@ -9,6 +9,9 @@
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "base/escape.h"
+#include "executor/environment.h"
+#include "executor/guarded.h"
+#include "executor/libraries.h"
 #include "executor/observe/watcher.h"
 #include "executor/trial.h"
 
@@ -22,8 +25,6 @@ enum {
 	DEFERRALS_TO_MENTION = 500,
 	RUNS_PER_DEFERRAL = 10,
 	SHOWN_INPUT_BYTES = 60,
-	/* Unwinding a stack takes time that is not the target's. */
-	TRACING_GRACE_MS = 2000,
 };
 
 struct executor {
@@ -31,6 +32,7 @@ struct executor {
 	struct ladder ladder;
 	struct auditor auditor;
 	struct watcher *watcher;
+	struct guarded_lanes guarded;
 	const char *unobservable; /* why, as a clause; NULL if nothing is known against it */
 	struct executor_status status;
 	char reason[512];
@@ -104,18 +106,81 @@ static bool run_fresh_trial(struct executor *executor, struct trial *trial, stru
 	return run_fresh_trial(executor, trial, err);
 }
 
+/* Some targets cannot be traced, as LeakSanitizer's own tracing shows, or will not be. */
+static bool settle_tracing(struct executor *executor, struct trial *trial, struct error *err)
+{
+	struct ladder *ladder = &executor->ladder;
+	struct launch *launch = &ladder->launch;
+	if (launch->tracing == TRACE_NOTHING)
+		return true;
+	const char *obstacle =
+		ladder->plain.setup.notes->is_traced ? NULL : "this host forbids ptrace";
+	if (!obstacle && !audit_tracing(&executor->auditor, ladder, trial->inputs.items[0],
+	                                trial->fresh[0], &obstacle, err))
+		return false;
+	if (!obstacle)
+		return true;
+	char *line =
+		alloc_format("%s, so a fault that the target catches, or a crash of another of "
+	                     "its processes, may go unnoticed",
+	                     obstacle);
+	notice(executor, line);
+	free(line);
+	launch->tracing = TRACE_NOTHING;
+	return trial_run_fresh(trial, ladder, err);
+}
+
+/* A target that puts itself in the background always exits with 0, and leaves the answer to a
+ * process that outlives it. */
+static bool settle_kin(struct executor *executor, struct trial *trial, struct error *err)
+{
+	struct kin_record *kin = &executor->ladder.launch.kin;
+	bool is_always_0 = true;
+	for (size_t i = 0; i < trial->count; i++)
+		is_always_0 &=
+			trial->fresh[i].ending == 0 || trial->fresh[i].ending / 256 == RUN_SIGNALED;
+	kin->does_the_work =
+		is_always_0 && kin->ended >= trial->count && kin->ended > 4 * kin->lingered;
+	/* The first trial's times include the waiting. */
+	bool has_stopped_waiting =
+		kin->lingered > 0 && !spawn_waits_for_kin(&executor->ladder.launch);
+	return (!kin->does_the_work && !has_stopped_waiting) ||
+	       trial_run_fresh(trial, &executor->ladder, err);
+}
+
+static const char *snapshot_obstacle(const struct executor *executor)
+{
+	const struct launch *launch = &executor->ladder.launch;
+	if (executor->options.kind == EXECUTOR_SPAWN)
+		return "it was asked for";
+	if (launch->kin.does_the_work)
+		return "the target's work outlives its first process, so the verdict is that of "
+		       "the others";
+	return target_preload_obstacle(&launch->target);
+}
+
+static bool init_servers(struct ladder *ladder, struct error *err)
+{
+	if (!server_init(&ladder->fork, &ladder->launch, SHIM_ROLE_FORK, err) ||
+	    !server_init(&ladder->persistent, &ladder->launch, SHIM_ROLE_PERSISTENT, err))
+		return false;
+	ladder->fork.is_aside = ladder->persistent.is_aside = false;
+	ladder->fork.tracing = ladder->launch.tracing;
+	/* An observed run that crashes is repeated in a fresh process anyway. */
+	if (ladder->launch.options->coverage && ladder->fork.tracing == TRACE_SITES)
+		ladder->fork.tracing = TRACE_CRASHES;
+	return true;
+}
+
 static bool choose_kind(struct executor *executor, const struct trial *trial, struct error *err)
 {
 	struct ladder *ladder = &executor->ladder;
 	enum executor_kind wanted = executor->options.kind;
-	const char *obstacle = wanted == EXECUTOR_SPAWN
-	                               ? "it was asked for"
-	                               : target_preload_obstacle(&ladder->launch.target);
+	const char *obstacle = snapshot_obstacle(executor);
 	struct choice choice = { .kind = EXECUTOR_SPAWN };
 	if (obstacle)
 		snprintf(choice.reason, sizeof choice.reason, "%s", obstacle);
-	else if (!server_init(&ladder->fork, &ladder->launch, SHIM_ROLE_FORK, err) ||
-	         !server_init(&ladder->persistent, &ladder->launch, SHIM_ROLE_PERSISTENT, err) ||
+	else if (!init_servers(ladder, err) ||
 	         (executor->watcher && !watcher_attach(executor->watcher, err)) ||
 	         !trial_choose(trial, ladder, &executor->auditor, wanted, &choice, err))
 		return false;
@@ -173,8 +238,19 @@ static bool set_up(struct executor *executor, struct error *err)
 	    !(executor->watcher = watcher_create(&executor->ladder, options, err)))
 		return false;
 
+#ifdef __x86_64__
+	if (options->guards && !target_preload_obstacle(&launch->target) &&
+	    !(launch->guard_path = library_find(GUARD_LIBRARY_NAME, err)))
+		return false;
+#endif
+
 	struct trial trial = { .count = 0 };
-	bool chosen = run_fresh_trial(executor, &trial, err) && choose_kind(executor, &trial, err);
+	launch->is_on_trial = true;
+	bool chosen =
+		run_fresh_trial(executor, &trial, err) && settle_tracing(executor, &trial, err) &&
+		settle_kin(executor, &trial, err) && choose_kind(executor, &trial, err) &&
+		(!launch->guard_path || guarded_init(&executor->guarded, &executor->ladder, err));
+	launch->is_on_trial = false;
 	executor->status.typical_run_us = trial.median_us;
 	executor->status.ignores_input = trial.ignores_input;
 	/* The trial has just sampled these endings, and a fresh run may be slow. */
@@ -193,7 +269,10 @@ struct executor *executor_create(const struct executor_options *options, struct 
 	executor->ladder.launch.confinement.ruleset_fd = -1;
 	executor->ladder.launch.plan_fd = -1;
 	executor->ladder.launch.interrupted = options->interrupted;
+	executor->ladder.launch.options = &executor->options;
+	executor->ladder.launch.tracing = options->signals_only ? TRACE_NOTHING : TRACE_SITES;
 	executor_set_timeout(executor, options->timeout_ms);
+	executor->ladder.full_timeout_ms = executor->ladder.timeout_ms;
 	if (set_up(executor, err))
 		return executor;
 	executor_destroy(executor);
@@ -206,6 +285,8 @@ void executor_destroy(struct executor *executor)
 		return;
 	struct ladder *ladder = &executor->ladder;
 	watcher_destroy(executor->watcher);
+	guarded_finish(&executor->guarded);
+	free(ladder->launch.guard_path);
 	server_finish(&ladder->persistent);
 	server_finish(&ladder->fork);
 	tree_finish(&ladder->plain);
@@ -416,26 +497,50 @@ bool executor_sample(struct executor *executor, struct bytes input, struct error
 }
 
 bool executor_run_fresh(struct executor *executor, struct bytes input, uint32_t timeout_ms,
-                        struct observation *observation, struct crash_site *site, struct error *err)
+                        struct observation *observation, const struct run_setting *setting,
+                        struct error *err)
 {
-	struct ladder *ladder = &executor->ladder;
+	static const struct run_setting usual;
 	struct run_request request = { input, RUN_PLAIN, timeout_ms, 0 };
 	executor->fresh_outputs.used = 0;
-	if (!ladder_spawn(ladder, request, observation, &executor->fresh_outputs, err))
-		return false;
-	if (site)
-		site->place[0] = '\0';
-	if (!site || observation->end != RUN_SIGNALED)
-		return true;
+	return ladder_spawn_with(&executor->ladder, request, setting ? setting : &usual,
+	                         observation, &executor->fresh_outputs, err);
+}
 
-	/* A run of its own, since tracing could change the verdict. */
-	struct observation traced;
-	request.timeout_ms += ladder->start_up_ms + TRACING_GRACE_MS;
-	if (!spawn_run(&ladder->plain, &ladder->launch, request, true, &traced, err))
-		return false;
-	if (traced.end == RUN_SIGNALED)
-		*site = ladder->plain.report.site;
-	return true;
+bool executor_can_guard(const struct executor *executor)
+{
+	return executor->ladder.launch.guard_path != NULL;
+}
+
+bool executor_run_guarded(struct executor *executor, enum guard_layout layout,
+                          const struct bytes *inputs, size_t count,
+                          struct observation *observations, struct error *err)
+{
+	return guarded_run(&executor->guarded, &executor->ladder, layout, inputs, count,
+	                   observations, err);
+}
+
+struct launch_recipe executor_recipe(const struct executor *executor,
+                                     const struct run_setting *setting)
+{
+	const struct launch *launch = &executor->ladder.launch;
+	struct launch_recipe recipe = {
+		.program = launch->target.program,
+		.folder = setting->omits_folder ? NULL : launch->scratch.home,
+		.memory_bytes = launch_memory_bytes(launch, setting),
+	};
+	struct bytes_list all = { 0 };
+	environment_build(&launch->target.environment, setting, launch->guard_path, &all);
+	for (size_t i = 0; i < all.count; i++)
+		if (!bytes_contain(all.items[i], bytes_of_string(launch->scratch.work)))
+			bytes_list_add(&recipe.variables, all.items[i]);
+	bytes_list_finish(&all);
+	return recipe;
+}
+
+size_t executor_count_variables(const struct executor *executor)
+{
+	return executor->ladder.launch.target.environment.count;
 }
 
 void executor_set_timeout(struct executor *executor, uint32_t timeout_ms)

@@ -4,8 +4,11 @@
 
 #include "base/error.h"
 #include "base/observation.h"
+#include "forkserver/guard.h"
 
 #define EXECUTOR_UNLIMITED UINT64_MAX
+#define EXECUTOR_DEFAULT_DATA_BYTES ((uint64_t)2 << 30)
+#define EXECUTOR_OMITTABLE_VARIABLES 255
 
 enum executor_kind {
 	EXECUTOR_AUTO, /* the fastest of the others that agrees with spawn */
@@ -40,6 +43,12 @@ struct executor_options {
 	uint32_t timeout_ms; /* for one run; 0 is 1,000 */
 	struct confinement_options confinement;
 	struct coverage *coverage; /* if not NULL, the target can be observed, for this */
+	bool guards;               /* make ready for executor_run_guarded */
+	bool signals_only; /* only a signal that ends the target's first process is a crash */
+	/* Told of each run that is made for the executor's own ends, or to observe the target, and
+	 * whose response the caller would otherwise not see. It must not call the executor. */
+	void (*overhear)(void *context, struct bytes input, const struct observation *observation);
+	void *overhear_context;
 	/* With argv, picks the scratch folder's name. Targets compare that, so it shows in traces.
 	 */
 	uint64_t seed;
@@ -65,10 +74,13 @@ struct executor_status {
 	bool ignores_input;      /* true only if it is sure that no trial run looked at its input */
 };
 
-/* Where a crash happened, as "module+0xoffset function", outside the C library if possible.
- * The same in every run of one binary. Empty if it cannot be told. */
-struct crash_site {
-	char place[256];
+/* How a fresh process differs from the usual one. All zeros is not at all. */
+struct run_setting {
+	enum guard_layout guard;
+	bool is_hasty;           /* the guard records no backtraces */
+	bool asks_for_backtrace; /* of runtimes that print one only on request */
+	bool omits_folder; /* it starts in /, where the command's relative paths lead nowhere */
+	bool omits_variable[EXECUTOR_OMITTABLE_VARIABLES]; /* by place in the usual environment */
 };
 
 struct executor;
@@ -107,10 +119,34 @@ bool executor_explore(struct executor *executor, const struct bytes *inputs, siz
 bool executor_sample(struct executor *executor, struct bytes input, struct error *err);
 
 /* Runs one input in a fresh process with no shim. The outputs are valid until the next call of
- * this function, and those of executor_run stay valid. site may be NULL. */
+ * this function, and those of executor_run stay valid. setting may be NULL. */
 bool executor_run_fresh(struct executor *executor, struct bytes input, uint32_t timeout_ms,
-                        struct observation *observation, struct crash_site *site,
+                        struct observation *observation, const struct run_setting *setting,
                         struct error *err);
+
+/* Whether the guarding allocator can be loaded into the target. */
+bool executor_can_guard(const struct executor *executor);
+
+/* As executor_run, under the guarding allocator, given `guards` in the options. These runs are not
+ * audited, and leave the outputs of the others valid. */
+bool executor_run_guarded(struct executor *executor, enum guard_layout layout,
+                          const struct bytes *inputs, size_t count,
+                          struct observation *observations, struct error *err);
+
+/* What another launcher needs, to start the target as the setting would. Release variables with
+ * bytes_list_finish; the rest is borrowed. */
+struct launch_recipe {
+	const char *program;
+	const char *folder;          /* NULL if the setting omits it */
+	struct bytes_list variables; /* "NAME=value", without those that name the scratch folder */
+	uint64_t memory_bytes;       /* as in confinement_options */
+};
+
+struct launch_recipe executor_recipe(const struct executor *executor,
+                                     const struct run_setting *setting);
+
+/* How many variables the usual environment has. */
+size_t executor_count_variables(const struct executor *executor);
 
 /* Changes the limit for later calls of executor_run. Persistent mode counts processor time, so
  * there a limit of a few milliseconds holds on a busy machine too. */

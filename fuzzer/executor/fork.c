@@ -41,6 +41,7 @@ enum server_result fork_run(struct server *server, struct run_request request,
 	if (result != SERVER_OK)
 		return result;
 	start_output(server);
+	tree_clear_notes(&server->tree);
 	server_send(server,
 	            (struct shim_command){ .end = 1, .trickle = request.mode == RUN_TRICKLE });
 
@@ -64,5 +65,9 @@ enum server_result fork_run(struct server *server, struct run_request request,
 	*observation = tree_observe(&server->tree, reply.value);
 	observation->read_extent = server_read_extent(&server->shared->runs[0]);
 	server_report_run(server, 0, request.place);
+	/* The shim abandons an observed run that meets a fault with a handler of its own. */
+	const struct observation unsure = { .end = RUN_SIGNALED };
+	server_overhear(server, request.input,
+	                server->shared->runs[0].is_abandoned ? &unsure : observation);
 	return SERVER_OK;
 }

@@ -15,40 +15,32 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "base/clock.h"
 #include "base/file.h"
-#include "executor/crash_site.h"
+#include "executor/environment.h"
+
+enum {
+	MAX_EVENTS_AT_A_TIME = 64
+};
 
 struct keeper {
 	struct keeper_setup setup;
 	int child_signal_fd;
 	char **argv;
 	char **environment;
+	struct keeper_command start; /* the latest */
 	struct buffer input;
 	struct buffer text_argument;
 	bool dismissed; /* the controller quit or died */
 	bool orphaned;  /* it died */
 };
 
-static char **pointers_to(const struct bytes_list *list, size_t spare)
+static char **pointers_to(const struct bytes_list *list)
 {
-	char **pointers = alloc_zeroed(list->count + spare + 1, sizeof *pointers);
+	char **pointers = alloc_zeroed(list->count + 1, sizeof *pointers);
 	for (size_t i = 0; i < list->count; i++)
 		pointers[i] = (char *)list->items[i].data;
 	return pointers;
-}
-
-static char **environment_with_shim(const struct bytes_list *plain)
-{
-	static const char preload[] = "LD_PRELOAD=";
-	char **entries = pointers_to(plain, SHIM_ENV_COUNT);
-	const char *others = "";
-	for (size_t i = 0; i < plain->count; i++)
-		if (strncmp(entries[i], preload, strlen(preload)) == 0)
-			others = entries[i] + strlen(preload);
-	entries[plain->count] = alloc_format(SHIM_ENV_ACTIVE);
-	entries[plain->count + 1] = alloc_format(SHIM_ENV_BIND_NOW);
-	entries[plain->count + 2] = alloc_format(SHIM_ENV_PRELOAD ":%s", others);
-	return entries;
 }
 
 /* The numbers in /proc or /proc/self/fd, one a call; -1 after the last. */
@@ -95,11 +87,21 @@ static pid_t parent_of(pid_t pid)
 	return name_end ? (pid_t)strtol(name_end + strlen(") S"), NULL, 10) : 0;
 }
 
+/* A traced thread can stop once more on its way out. */
+static pid_t reap_killed(int options)
+{
+	int status;
+	pid_t pid = waitpid(-1, &status, options | __WALL);
+	if (pid > 0 && WIFSTOPPED(status))
+		ptrace(PTRACE_CONT, pid, NULL, (long)SIGKILL);
+	return pid;
+}
+
 /* Killing a child hands its own children to this process, for the next round. */
 static void kill_descendants(void)
 {
 	pid_t reaped;
-	while ((reaped = waitpid(-1, NULL, WNOHANG | __WALL)) >= 0) {
+	while ((reaped = reap_killed(WNOHANG)) >= 0) {
 		if (reaped > 0)
 			continue;
 		DIR *processes = opendir("/proc");
@@ -112,7 +114,7 @@ static void kill_descendants(void)
 			}
 		}
 		closedir(processes);
-		waitpid(-1, NULL, __WALL);
+		reap_killed(0);
 	}
 }
 
@@ -126,33 +128,44 @@ static bool place_descriptors(const struct keeper_setup *setup, int stdin_fd)
 	return placed;
 }
 
+uint64_t launch_memory_bytes(const struct launch *launch, const struct run_setting *setting)
+{
+	uint64_t bytes = launch->confinement.options.memory_bytes;
+	bool is_limited = bytes && bytes != EXECUTOR_UNLIMITED;
+	return bytes + (is_limited && setting->guard != GUARD_OFF ? GUARD_ARENA_BYTES : 0);
+}
+
 /* Runs in the child of vfork. Returns only on failure, with the cause in errno. */
-static void become_target(const struct keeper *keeper, int stdin_fd, bool traced)
+static void become_target(const struct keeper *keeper, int stdin_fd)
 {
 	const struct launch *launch = keeper->setup.launch;
+	const struct run_setting *setting = &keeper->start.setting;
+	struct confinement confinement = launch->confinement;
+	confinement.options.memory_bytes = launch_memory_bytes(launch, setting);
 	sigset_t no_signals;
 	sigemptyset(&no_signals);
 	setsid();
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	/* Addresses show in comparisons and decide some branches, and a campaign is to repeat. */
-	if (traced || (keeper->setup.shim_fds && launch->plan_fd >= 0))
+	if (keeper->setup.shim_fds && launch->plan_fd >= 0)
 		personality(ADDR_NO_RANDOMIZE);
-	if (traced)
+	if (keeper->start.tracing != TRACE_NOTHING)
 		ptrace(PTRACE_TRACEME, 0, NULL, NULL);
-	if (confinement_enter_target(&launch->confinement, keeper->setup.shim_fds) &&
-	    place_descriptors(&keeper->setup, stdin_fd) && chdir(launch->scratch.work) == 0 &&
+	if (confinement_enter_target(&confinement, keeper->setup.shim_fds) &&
+	    place_descriptors(&keeper->setup, stdin_fd) &&
+	    chdir(setting->omits_folder ? "/" : launch->scratch.work) == 0 &&
 	    sigprocmask(SIG_SETMASK, &no_signals, NULL) == 0)
 		execve(launch->target.program, keeper->argv, keeper->environment);
 }
 
-static pid_t start_target(const struct keeper *keeper, int stdin_fd, bool traced, int *start_errno)
+static pid_t start_target(const struct keeper *keeper, int stdin_fd, int *start_errno)
 {
 	/* fork would copy the page tables of a whole controller for every run. */
 	volatile int cause = 0;
 	// NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
 	pid_t child = vfork();
 	if (child == 0) {
-		become_target(keeper, stdin_fd, traced);
+		become_target(keeper, stdin_fd);
 		cause = errno;
 		_exit(127);
 	}
@@ -177,52 +190,115 @@ static void fill_text_argument(struct keeper *keeper)
 	keeper->argv[target->text_arg] = (char *)buffer_string(&keeper->text_argument);
 }
 
-static enum keeper_command receive(struct keeper *keeper)
+static struct keeper_command receive(struct keeper *keeper)
 {
-	enum keeper_command command = KEEPER_QUIT;
+	struct keeper_command command = { .kind = KEEPER_QUIT };
 	keeper->orphaned = recv(keeper->setup.channel_fd, &command, sizeof command, 0) <= 0;
-	keeper->dismissed = command == KEEPER_QUIT;
+	keeper->dismissed = command.kind == KEEPER_QUIT;
 	return command;
 }
 
-/* Reaps what has ended, and says whether the target has. */
-static bool reap(const struct keeper *keeper, pid_t target, int *wait_status,
-                 struct crash_watch *watch)
+/* One start of the target. */
+struct vigil {
+	pid_t target;
+	bool has_ended;
+	uint64_t kin_deadline_us;
+	struct crash_watch watch;
+	struct keeper_report *report;
+};
+
+static void take_event(const struct keeper *keeper, struct vigil *vigil, const siginfo_t *event)
+{
+	pid_t pid = event->si_pid;
+	/* A tracer hears of every process, but only an orphan's status has no parent to judge it.
+	 */
+	bool is_orphan = event->si_code != CLD_TRAPPED && pid != vigil->target &&
+	                 !keeper->setup.shim_fds && parent_of(pid) == getpid();
+	int status;
+	if (waitpid(pid, &status, WNOHANG | __WALL) != pid)
+		return;
+	if (WIFSTOPPED(status)) {
+		crash_watch_stop(&vigil->watch, pid, status);
+	} else if (pid == vigil->target) {
+		vigil->report->wait_status = status;
+		vigil->has_ended = true;
+		vigil->kin_deadline_us =
+			clock_now_us() + keeper->start.kin_patience_ms * UINT64_C(1000);
+	} else if (is_orphan) {
+		vigil->report->kin = KIN_ENDED;
+		vigil->report->kin_status = status ? status : vigil->report->kin_status;
+	}
+}
+
+/* Deals with every process that has stopped or ended, and says whether any is left. */
+static bool attend(const struct keeper *keeper, struct vigil *vigil)
 {
 	struct signalfd_siginfo ignored;
 	if (read(keeper->child_signal_fd, &ignored, sizeof ignored) < 0)
-		return false;
-	for (pid_t pid; (pid = waitpid(-1, wait_status, WNOHANG | __WALL)) > 0;) {
-		if (WIFSTOPPED(*wait_status))
-			crash_watch_stop(watch, target, pid, *wait_status);
-		else if (pid == target)
+		return true;
+	for (int count = 0; count < MAX_EVENTS_AT_A_TIME; count++) {
+		siginfo_t event = { .si_pid = 0 };
+		if (waitid(P_ALL, 0, &event, WEXITED | WNOHANG | WNOWAIT | __WALL) != 0)
+			return false;
+		if (event.si_pid == 0)
 			return true;
+		take_event(keeper, vigil, &event);
 	}
-	return false;
+	/* A target that forks without end must not keep a command to kill it from being heard. */
+	raise(SIGCHLD);
+	return true;
 }
 
-static void watch_target(struct keeper *keeper, pid_t target, struct keeper_report *report)
+static int patience_left_ms(const struct keeper *keeper, const struct vigil *vigil)
 {
-	struct crash_watch watch = { .fault_signal = 0 };
+	if (!vigil->has_ended || keeper->start.kin_patience_ms == KEEPER_WAITS_FOR_EVER)
+		return -1;
+	uint64_t now_us = clock_now_us();
+	return now_us < vigil->kin_deadline_us ? (int)((vigil->kin_deadline_us - now_us) / 1000)
+	                                       : 0;
+}
+
+static void watch_target(struct keeper *keeper, struct vigil *vigil)
+{
 	struct pollfd events[] = {
 		{ .fd = keeper->child_signal_fd, .events = POLLIN },
 		{ .fd = keeper->setup.channel_fd, .events = POLLIN },
 	};
 	for (;;) {
-		if (poll(events, COUNT_OF(events), -1) <= 0)
+		int patience_ms = patience_left_ms(keeper, vigil);
+		if (poll(events, COUNT_OF(events), patience_ms) < 0)
 			continue;
-		if (events[0].revents && reap(keeper, target, &report->wait_status, &watch))
-			break;
-		if (events[1].revents) {
+		if (events[0].revents && !attend(keeper, vigil))
+			return;
+		if (events[1].revents)
 			receive(keeper);
-			confinement_kill(target, true);
-			events[1].fd = -1;
-		}
+		if (events[1].revents || patience_ms == 0)
+			break;
 	}
-	report->site = watch.site;
+	if (vigil->has_ended) {
+		vigil->report->kin = KIN_LINGERED;
+	} else {
+		vigil->report->was_killed = true;
+		confinement_kill(vigil->target, true);
+	}
 }
 
-static void run_target(struct keeper *keeper, bool traced)
+static pid_t start_in_environment(struct keeper *keeper, int stdin_fd, int *start_errno)
+{
+	const struct launch *launch = keeper->setup.launch;
+	struct bytes_list entries = { 0 };
+	environment_build(&launch->target.environment, &keeper->start.setting, launch->guard_path,
+	                  &entries);
+	if (keeper->setup.shim_fds)
+		environment_add_shim(&entries);
+	keeper->environment = pointers_to(&entries);
+	pid_t target = start_target(keeper, stdin_fd, start_errno);
+	free(keeper->environment);
+	bytes_list_finish(&entries);
+	return target;
+}
+
+static void run_target(struct keeper *keeper)
 {
 	const struct launch *launch = keeper->setup.launch;
 	struct keeper_report report = { .start_errno = 0 };
@@ -230,10 +306,19 @@ static void run_target(struct keeper *keeper, bool traced)
 	bool by_stdin = launch->target.route == INPUT_BY_STDIN;
 	int stdin_fd =
 		open(by_stdin ? launch->scratch.input_path : "/dev/null", O_RDONLY | O_CLOEXEC);
-	pid_t target = start_target(keeper, stdin_fd, traced, &report.start_errno);
+	pid_t target = start_in_environment(keeper, stdin_fd, &report.start_errno);
+	struct vigil vigil = {
+		.target = target,
+		.watch = { .notes = keeper->setup.notes,
+		           .tracing = keeper->start.tracing,
+		           .is_guarded = keeper->start.setting.guard != GUARD_OFF,
+		           .first_process = keeper->setup.shim_fds ? 0 : target },
+		.report = &report,
+	};
 	if (target > 0)
-		watch_target(keeper, target, &report);
+		watch_target(keeper, &vigil);
 	kill_descendants();
+	crash_watch_finish(&vigil.watch);
 	report.stdin_offset = lseek(stdin_fd, 0, SEEK_CUR);
 	close(stdin_fd);
 	/* One run's flags must not be the next one's. */
@@ -270,17 +355,15 @@ void keeper_run(const struct keeper_setup *setup)
 	struct keeper keeper = {
 		.setup = *setup,
 		.child_signal_fd = take_signals(),
-		.argv = pointers_to(&launch->target.args, 0),
-		.environment = setup->shim_fds ? environment_with_shim(&launch->target.environment)
-		                               : pointers_to(&launch->target.environment, 0),
+		.argv = pointers_to(&launch->target.args),
 	};
 	if (keeper.child_signal_fd < 0 || !confinement_enter_keeper(&launch->confinement))
 		_exit(EXIT_FAILURE);
 
 	while (!keeper.dismissed) {
-		enum keeper_command command = receive(&keeper);
-		if (command == KEEPER_START || command == KEEPER_START_TRACED)
-			run_target(&keeper, command == KEEPER_START_TRACED);
+		keeper.start = receive(&keeper);
+		if (keeper.start.kind == KEEPER_START)
+			run_target(&keeper);
 	}
 	if (keeper.orphaned)
 		scratch_remove_held(&launch->scratch, scratch_fd);

@@ -4,6 +4,18 @@
 
 #include "base/alloc.h"
 
+enum {
+	/* A persistent run is timed by the processor. A forked one must allow for a busy machine.
+	 */
+	DEFERRED_TIMEOUT_MS = 20,
+	/* A run that has faulted, or used much stack, is likely on its way to a crash. */
+	FAULTED_TIMEOUT_MS = 250,
+	/* Unwinding a stack takes time that is not the target's. */
+	TRACING_GRACE_MS = 2000,
+};
+
+_Static_assert(_Alignof(struct crash_site) == 1, "a site is kept among bytes");
+
 static void keep_stream(struct output_store *store, struct bytes *stream)
 {
 	uint8_t *copy = store->data + store->used;
@@ -17,9 +29,15 @@ void output_store_keep(struct output_store *store, struct observation *observati
 {
 	/* Only the pages that are used take memory. */
 	if (!store->data)
-		store->data = alloc_zeroed(RUN_MAX_BATCH, CAPTURE_STREAMS * CAPTURE_BYTES);
+		store->data = alloc_zeroed(RUN_MAX_BATCH, CAPTURE_STREAMS * CAPTURE_BYTES +
+		                                                  sizeof *observation->site);
 	keep_stream(store, &observation->out);
 	keep_stream(store, &observation->err);
+	if (!observation->site)
+		return;
+	struct bytes site = { (const uint8_t *)observation->site, sizeof *observation->site };
+	keep_stream(store, &site);
+	observation->site = (const struct crash_site *)site.data;
 }
 
 void output_store_finish(struct output_store *store)
@@ -38,16 +56,45 @@ static bool skip_if_undeliverable(const struct ladder *ladder, struct bytes inpu
 	return true;
 }
 
-bool ladder_spawn(struct ladder *ladder, struct run_request request,
-                  struct observation *observation, struct output_store *store, struct error *err)
+/* For a target that is not traced as a rule, since that changes its answers. */
+static bool trace_to_site(struct ladder *ladder, struct run_request request,
+                          const struct run_setting *setting, struct observation *observation,
+                          struct output_store *store, struct error *err)
 {
+	struct observation traced;
+	request.timeout_ms += TRACING_GRACE_MS;
+	if (!spawn_run(&ladder->plain, &ladder->launch, request, TRACE_SITES, setting, &traced,
+	               err))
+		return false;
+	traced.out = traced.err = (struct bytes){ 0 };
+	output_store_keep(store, &traced);
+	observation->site = traced.site;
+	return true;
+}
+
+bool ladder_spawn_with(struct ladder *ladder, struct run_request request,
+                       const struct run_setting *setting, struct observation *observation,
+                       struct output_store *store, struct error *err)
+{
+	struct launch *launch = &ladder->launch;
 	if (skip_if_undeliverable(ladder, request.input, observation))
 		return true;
 	request.timeout_ms += ladder->start_up_ms;
-	if (!spawn_run(&ladder->plain, &ladder->launch, request, false, observation, err))
+	if (!spawn_run(&ladder->plain, launch, request, launch->tracing, setting, observation, err))
 		return false;
 	output_store_keep(store, observation);
-	return true;
+	if (launch->is_on_trial && launch->options->overhear)
+		launch->options->overhear(launch->options->overhear_context, request.input,
+		                          observation);
+	return observation->end != RUN_SIGNALED || launch->tracing != TRACE_NOTHING ||
+	       trace_to_site(ladder, request, setting, observation, store, err);
+}
+
+bool ladder_spawn(struct ladder *ladder, struct run_request request,
+                  struct observation *observation, struct output_store *store, struct error *err)
+{
+	static const struct run_setting usual;
+	return ladder_spawn_with(ladder, request, &usual, observation, store, err);
 }
 
 /* A forked target has real signals, and may have met a breakpoint with its own handler or with
@@ -60,6 +107,15 @@ static bool may_be_disturbed(const struct ladder *ladder, const struct observati
 	if (observation->end == RUN_TIMED_OUT)
 		return run->log.size > 0 || run->is_abandoned;
 	return observation->end != RUN_EXITED || run->is_abandoned || !run->kept_handlers;
+}
+
+/* The fork server does not wait for processes that outlive a run, and may not be traced. */
+static bool is_partial(const struct ladder *ladder, const struct observation *observation)
+{
+	if (observation->end == RUN_SIGNALED)
+		return ladder->fork.tracing != TRACE_SITES;
+	return observation->end == RUN_EXITED && !ladder->fork.up &&
+	       spawn_waits_for_kin(&ladder->launch);
 }
 
 static bool fork_or_spawn(struct ladder *ladder, struct run_request request,
@@ -82,6 +138,8 @@ static bool fork_or_spawn(struct ladder *ladder, struct run_request request,
 	if (result != SERVER_OK)
 		return false;
 	if (!may_be_disturbed(ladder, observation)) {
+		if (is_partial(ladder, observation))
+			return ladder_spawn(ladder, request, observation, store, err);
 		output_store_keep(store, observation);
 		return true;
 	}
@@ -92,6 +150,14 @@ static bool fork_or_spawn(struct ladder *ladder, struct run_request request,
 		return false;
 	ladder->disturbed_runs += !is_explained && observation->end == RUN_EXITED;
 	return true;
+}
+
+static uint32_t deferred_timeout_ms(const struct ladder *ladder, size_t place)
+{
+	int cause = ladder->persistent.shared->runs[place].code;
+	bool has_faulted = cause < 0 && cause != -SIGALRM;
+	size_t least_ms = has_faulted ? FAULTED_TIMEOUT_MS : DEFERRED_TIMEOUT_MS;
+	return (uint32_t)size_max(ladder->timeout_ms, size_min(least_ms, ladder->full_timeout_ms));
 }
 
 bool ladder_run(struct ladder *ladder, enum executor_kind kind, const struct bytes *inputs,
@@ -111,6 +177,8 @@ bool ladder_run(struct ladder *ladder, enum executor_kind kind, const struct byt
 		if (answered[i])
 			continue;
 		struct run_request request = { inputs[i], mode, ladder->timeout_ms, i };
+		if (kind == EXECUTOR_PERSISTENT)
+			request.timeout_ms = deferred_timeout_ms(ladder, i);
 		if (!(kind == EXECUTOR_SPAWN ? ladder_spawn : fork_or_spawn)(
 			    ladder, request, &observations[i], store, err))
 			return false;

@@ -12,6 +12,7 @@ struct ladder {
 	struct server fork;
 	struct server persistent;
 	uint32_t timeout_ms;
+	uint32_t full_timeout_ms; /* timeout_ms may be shorter, for speed */
 	uint32_t start_up_ms; /* what a fresh process takes whatever the input; not held against it
 	                       */
 	uint64_t deferred_runs;
@@ -37,7 +38,12 @@ bool ladder_run(struct ladder *ladder, enum executor_kind kind, const struct byt
 bool ladder_spawn(struct ladder *ladder, struct run_request request,
                   struct observation *observation, struct output_store *store, struct error *err);
 
-/* Moves the observation's outputs into store, which has room for RUN_MAX_BATCH of them. */
+/* Likewise, in a process that differs as the setting says. */
+bool ladder_spawn_with(struct ladder *ladder, struct run_request request,
+                       const struct run_setting *setting, struct observation *observation,
+                       struct output_store *store, struct error *err);
+
+/* Moves the observation's outputs and site into store, which has room for RUN_MAX_BATCH of them. */
 void output_store_keep(struct output_store *store, struct observation *observation);
 
 void output_store_finish(struct output_store *store);

@@ -1,8 +1,10 @@
 executor_deps = [base, libdw, libelf, libseccomp, zydis, dependency('threads')]
 executor_lib = static_library('executor',
   files(
-    'audit.c', 'confine.c', 'crash_site.c', 'executor.c', 'fork.c', 'keeper.c', 'ladder.c', 'persistent.c',
+    'audit.c', 'confine.c', 'executor.c', 'fork.c', 'keeper.c', 'ladder.c', 'persistent.c',
     'process_tree.c', 'scratch.c', 'server.c', 'spawn.c', 'target.c', 'trial.c',
+    'backtrace.c', 'crash_place.c', 'crash_watch.c', 'environment.c', 'functions.c', 'guarded.c',
+    'libraries.c',
     'call_filter.c', 'sanitizers.c', 'supervisor.c',
     'observe/blocks.c', 'observe/code_file.c', 'observe/coverage.c', 'observe/instruction.c',
     'observe/lane.c', 'observe/logs.c', 'observe/monitor.c', 'observe/planner.c',

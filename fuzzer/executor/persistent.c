@@ -46,9 +46,11 @@ static bool take_result(const struct shim_shared *shared, size_t index,
                         struct observation *observation)
 {
 	const struct shim_run *run = &shared->runs[index];
-	observation->end = run->end == SHIM_RUN_EXITED ? RUN_EXITED : RUN_TIMED_OUT;
-	observation->code = run->code;
-	observation->read_extent = server_read_extent(run);
+	*observation = (struct observation){
+		.end = run->end == SHIM_RUN_EXITED ? RUN_EXITED : RUN_TIMED_OUT,
+		.code = run->code,
+		.read_extent = server_read_extent(run),
+	};
 	return (run->end == SHIM_RUN_EXITED || run->end == SHIM_RUN_TIMED_OUT) &&
 	       take_output(shared, run, CAPTURE_OUT, &observation->out) &&
 	       take_output(shared, run, CAPTURE_ERR, &observation->err);
@@ -108,10 +110,12 @@ enum server_result persistent_run(struct server *server, const struct batch *bat
 
 		for (size_t i = first; i < end; i++) {
 			batch->answered[i] = take_result(shared, i, &batch->observations[i]);
-			if (batch->answered[i])
-				server_report_run(server, i, i);
-			else
+			if (!batch->answered[i]) {
 				*deferred_for = shared->runs[i].code;
+				continue;
+			}
+			server_report_run(server, i, i);
+			server_overhear(server, batch->inputs[i], &batch->observations[i]);
 		}
 		if (end < loaded_end)
 			*deferred_for = shared->runs[end].code;

@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -41,7 +42,7 @@ static bool start_keeper(struct process_tree *tree, struct error *err)
 	return started;
 }
 
-static void send_command(const struct process_tree *tree, enum keeper_command command)
+static void send_command(const struct process_tree *tree, struct keeper_command command)
 {
 	/* A failure shows as the end of the channel. */
 	while (send(tree->channel_fd, &command, sizeof command, MSG_NOSIGNAL) < 0 && errno == EINTR)
@@ -64,6 +65,11 @@ bool tree_init(struct process_tree *tree, const struct launch *launch, const int
 		.channel_fd = -1,
 		.output_fds = { -1, -1 },
 	};
+	void *notes = mmap(NULL, sizeof *tree->setup.notes, PROT_READ | PROT_WRITE,
+	                   MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	if (notes == MAP_FAILED)
+		return fail_errno(err, "cannot map the memory to share with the target's keeper");
+	tree->setup.notes = notes;
 	for (int stream = 0; stream < CAPTURE_STREAMS; stream++) {
 		int ends[2];
 		if (pipe2(ends, O_CLOEXEC) != 0)
@@ -80,21 +86,32 @@ void tree_finish(struct process_tree *tree)
 	if (!tree->setup.launch)
 		return;
 	if (tree->keeper)
-		send_command(tree, KEEPER_QUIT);
+		send_command(tree, (struct keeper_command){ .kind = KEEPER_QUIT });
 	reap_keeper(tree);
 	for (int stream = 0; stream < CAPTURE_STREAMS; stream++) {
 		close_if_open(&tree->output_fds[stream]);
 		close_if_open(&tree->setup.output_fds[stream]);
 	}
+	if (tree->setup.notes)
+		munmap(tree->setup.notes, sizeof *tree->setup.notes);
 	tree->setup.launch = NULL;
 }
 
-bool tree_start(struct process_tree *tree, enum keeper_command command, struct error *err)
+void tree_clear_notes(struct process_tree *tree)
+{
+	struct crash_notes *notes = tree->setup.notes;
+	notes->signal = 0;
+	notes->has_site = notes->carried_on = false;
+}
+
+bool tree_start(struct process_tree *tree, struct keeper_command command, struct error *err)
 {
 	if (!tree->keeper && !start_keeper(tree, err))
 		return false;
 	memset(tree->output_size, 0, sizeof tree->output_size);
+	tree_clear_notes(tree);
 	tree->running = true;
+	command.kind = KEEPER_START;
 	send_command(tree, command);
 	return true;
 }
@@ -174,7 +191,7 @@ void tree_kill(struct process_tree *tree)
 {
 	if (!tree->running)
 		return;
-	send_command(tree, KEEPER_KILL);
+	send_command(tree, (struct keeper_command){ .kind = KEEPER_KILL });
 	take_report(tree);
 }
 
@@ -205,6 +222,13 @@ struct observation tree_observe(const struct process_tree *tree, int wait_status
 		observation.end = RUN_TIMED_OUT;
 		observation.code = 0;
 	}
+	const struct crash_notes *notes = tree->setup.notes;
+	if (notes->signal && observation.end != RUN_SIGNALED) {
+		observation.end = RUN_SIGNALED;
+		observation.code = notes->signal;
+	}
+	observation.site = notes->has_site ? &notes->site : NULL;
+	observation.carried_on = notes->carried_on;
 	return observation;
 }
 
@@ -212,6 +236,7 @@ struct observation tree_time_out(struct process_tree *tree)
 {
 	tree_kill(tree);
 	struct observation observation = tree_observe(tree, 0);
-	observation.end = RUN_TIMED_OUT;
+	if (observation.end != RUN_SIGNALED)
+		observation.end = RUN_TIMED_OUT;
 	return observation;
 }

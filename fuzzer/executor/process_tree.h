@@ -28,8 +28,11 @@ bool tree_init(struct process_tree *tree, const struct launch *launch, const int
 /* Accepts a tree that is all zeros. */
 void tree_finish(struct process_tree *tree);
 
-/* Starts the target, with an empty output. */
-bool tree_start(struct process_tree *tree, enum keeper_command command, struct error *err);
+/* Starts the target, with an empty output. The command's kind does not matter. */
+bool tree_start(struct process_tree *tree, struct keeper_command command, struct error *err);
+
+/* Forgets what tracing has shown, as a start does. For a target that serves several runs. */
+void tree_clear_notes(struct process_tree *tree);
 
 /* Collects output until something happens. fd may be -1. When the target ends or fd is readable,
  * all that was printed before has been collected. */
@@ -41,7 +44,8 @@ void tree_kill(struct process_tree *tree);
 /* The target's process, or 0. */
 pid_t tree_target_pid(const struct process_tree *tree);
 
-/* A wait status and the collected output as an observation, valid until the output changes. */
+/* A wait status, the collected output and any crash that tracing has shown, as an observation,
+ * valid until the output changes. */
 struct observation tree_observe(const struct process_tree *tree, int wait_status);
 
 /* Likewise, after killing a target that ran out of time. */

@@ -1,7 +1,6 @@
 #include "executor/server.h"
 
 #include <fcntl.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
@@ -12,6 +11,7 @@
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "base/file.h"
+#include "executor/libraries.h"
 
 #define SHIM_NAME "bfuzz-shim.so"
 #define SHIM_END(fd) ((fd)-SHIM_FD_FIRST)
@@ -32,26 +32,16 @@ static const char *const refusals[SHIM_REFUSAL_COUNT] = {
 	[SHIM_REFUSAL_RESOURCES] = "the shim ran out of memory or processes",
 };
 
-/* Found from the program's own place, in a build tree or under any prefix. */
 static int open_shim(struct error *err)
 {
-	static const char *const places[] = { "forkserver", SHIM_FROM_BINDIR, "../forkserver",
-		                              "../../forkserver" };
-	char program[PATH_MAX] = { 0 };
-	if (readlink("/proc/self/exe", program, sizeof program - 1) > 0)
-		*strrchr(program, '/') = '\0';
-	for (size_t i = 0; i < COUNT_OF(places); i++) {
-		char *path = alloc_format("%s/%s/" SHIM_NAME, program, places[i]);
-		int fd = open(path, O_RDONLY | O_CLOEXEC);
-		free(path);
-		if (fd >= 0)
-			return fd;
-	}
-	error_set(err, 0,
-	          "cannot find %s/" SHIM_FROM_BINDIR "/" SHIM_NAME
-	          "; install bfuzz again, or use --executor spawn",
-	          program);
-	return -1;
+	char *path = library_find(SHIM_NAME, err);
+	int fd = path ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+	if (!path)
+		error_set(err, 0, "%s, or use --executor spawn", err->message);
+	else if (fd < 0)
+		error_set(err, errno, "cannot open %s", path);
+	free(path);
+	return fd;
 }
 
 static bool share_memory(struct server *server, struct error *err)
@@ -85,6 +75,7 @@ bool server_init(struct server *server, struct launch *launch, enum shim_role ro
 		.launch = launch,
 		.role = role,
 		.watch = SHIM_WATCH_NOTHING,
+		.is_aside = true,
 		.shim_fds = { launch->plan_fd, -1, -1, -1, -1 },
 		.command_fd = -1,
 		.reply_fd = -1,
@@ -159,6 +150,14 @@ void server_report_run(const struct server *server, size_t slot, size_t input)
 		                     input);
 }
 
+void server_overhear(const struct server *server, struct bytes input,
+                     const struct observation *observation)
+{
+	const struct executor_options *options = server->launch->options;
+	if (server->is_aside && options->overhear)
+		options->overhear(options->overhear_context, input, observation);
+}
+
 uint32_t server_count_trickled(struct bytes input)
 {
 	static const char spaces[] = "                                ";
@@ -226,7 +225,9 @@ static enum server_result start(struct server *server, struct error *err)
 	empty_pipe(server->shim_fds[SHIM_END(SHIM_FD_COMMANDS)]);
 	empty_pipe(server->reply_fd);
 	write_setup(server);
-	if (!tree_start(&server->tree, KEEPER_START, err))
+	struct keeper_command command = { .tracing = server->tracing,
+		                          .setting = { .guard = server->guard, .is_hasty = true } };
+	if (!tree_start(&server->tree, command, err))
 		return SERVER_BROKEN;
 
 	struct shim_reply reply = { 0 };

@@ -16,8 +16,11 @@ struct server {
 	struct process_tree tree;
 	struct launch *launch;
 	enum shim_role role;
-	enum shim_point point; /* these two may be changed while it is stopped */
+	enum shim_point point; /* these four may be changed while it is stopped */
 	enum shim_watch watch;
+	enum tracing tracing;
+	enum guard_layout guard;
+	bool is_aside; /* its runs give no verdicts, and are overheard; true at first */
 	struct server_listener listener;
 	int shim_fds[KEEPER_SHIM_FDS];
 	int command_fd;
@@ -61,6 +64,10 @@ enum server_result server_result_of(enum tree_event event, struct error *err);
 
 /* Tells the listener of shared->runs[slot]. */
 void server_report_run(const struct server *server, size_t slot, size_t input);
+
+/* Passes on a response, if this server's are overheard. */
+void server_overhear(const struct server *server, struct bytes input,
+                     const struct observation *observation);
 
 /* How much of the input a trickled run gets a byte at a time. The rest is padding. */
 uint32_t server_count_trickled(struct bytes input);

@@ -3,7 +3,9 @@
 #include "base/clock.h"
 
 enum {
-	MAX_KEEPER_LOSSES = 3
+	MAX_KEEPER_LOSSES = 3,
+	KIN_PATIENCE_MS = 400,
+	KIN_LINGERINGS_TO_GIVE_UP = 2,
 };
 
 static bool explain_failed_start(const struct launch *launch, int cause, struct error *err)
@@ -24,13 +26,39 @@ static size_t extent_from_offset(off_t offset, size_t input_size)
 	return (size_t)offset < input_size ? (size_t)offset : input_size + 1;
 }
 
-bool spawn_run(struct process_tree *tree, struct launch *launch, struct run_request request,
-               bool traced, struct observation *observation, struct error *err)
+bool spawn_waits_for_kin(const struct launch *launch)
 {
+	return !launch->options->signals_only &&
+	       launch->kin.lingered < launch->kin.ended + KIN_LINGERINGS_TO_GIVE_UP;
+}
+
+static uint32_t kin_patience_ms(const struct launch *launch)
+{
+	if (launch->kin.does_the_work)
+		return KEEPER_WAITS_FOR_EVER;
+	return spawn_waits_for_kin(launch) ? KIN_PATIENCE_MS : 0;
+}
+
+static struct observation observe_report(struct process_tree *tree, struct launch *launch)
+{
+	const struct keeper_report *report = &tree->report;
+	launch->kin.ended += report->kin == KIN_ENDED;
+	launch->kin.lingered += report->kin == KIN_LINGERED;
+	bool kin_decide = launch->kin.does_the_work && report->wait_status == 0;
+	if (report->was_killed || (kin_decide && report->kin == KIN_LINGERED))
+		return tree_time_out(tree);
+	return tree_observe(tree, kin_decide ? report->kin_status : report->wait_status);
+}
+
+bool spawn_run(struct process_tree *tree, struct launch *launch, struct run_request request,
+               enum tracing tracing, const struct run_setting *setting,
+               struct observation *observation, struct error *err)
+{
+	struct keeper_command start = { KEEPER_START, tracing, kin_patience_ms(launch), *setting };
 	enum tree_event event = TREE_LOST;
 	for (int tries = 0; event == TREE_LOST && tries < MAX_KEEPER_LOSSES; tries++) {
 		if (!scratch_prepare(&launch->scratch, request.input, err) ||
-		    !tree_start(tree, traced ? KEEPER_START_TRACED : KEEPER_START, err))
+		    !tree_start(tree, start, err))
 			return false;
 		event = tree_wait(tree, -1, clock_now_us() + (uint64_t)request.timeout_ms * 1000);
 	}
@@ -38,13 +66,14 @@ bool spawn_run(struct process_tree *tree, struct launch *launch, struct run_requ
 	case TREE_ENDED:
 		if (tree->report.start_errno)
 			return explain_failed_start(launch, tree->report.start_errno, err);
-		*observation = tree_observe(tree, tree->report.wait_status);
+		*observation = observe_report(tree, launch);
 		if (request.mode == RUN_TRICKLE && launch->target.route == INPUT_BY_STDIN)
 			observation->read_extent =
 				extent_from_offset(tree->report.stdin_offset, request.input.size);
 		return true;
 	case TREE_DEADLINE:
-		*observation = tree_time_out(tree);
+		tree_kill(tree);
+		*observation = observe_report(tree, launch);
 		return true;
 	case TREE_INTERRUPTED:
 		tree_kill(tree);

@@ -10,7 +10,12 @@ struct run_request {
 	size_t place; /* in its batch */
 };
 
-/* tree was made with no shim. The observation is valid until the tree next starts. With traced,
- * tree->report has the crash site. False if the target cannot be started, or on an interruption. */
+/* Whether a run is still held open for processes that outlive its first. That stops for a target
+ * that mostly leaves them running. */
+bool spawn_waits_for_kin(const struct launch *launch);
+
+/* tree was made with no shim. The observation is valid until the tree next starts. False if the
+ * target cannot be started, or on an interruption. */
 bool spawn_run(struct process_tree *tree, struct launch *launch, struct run_request request,
-               bool traced, struct observation *observation, struct error *err);
+               enum tracing tracing, const struct run_setting *setting,
+               struct observation *observation, struct error *err);

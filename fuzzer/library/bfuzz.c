@@ -59,6 +59,9 @@ static bool validate_batch(void *context, const struct bytes *inputs, size_t cou
 			if (index != VERDICT_NO_INDEX)
 				verdicts[i].index = size_min(index, inputs[i].size);
 			break;
+		case BFUZZ_CRASH:
+			verdicts[i].kind = VERDICT_CRASH;
+			break;
 		default:
 			return false;
 		}

@@ -18,6 +18,7 @@ enum bfuzz_verdict {
 	BFUZZ_INCOMPLETE = 1, /* rejected, but some continuation may be accepted */
 	BFUZZ_INCORRECT = 2,  /* rejected, whatever follows */
 	BFUZZ_STOP = 3,       /* no verdict: make bfuzz_generate return BFUZZ_STOPPED */
+	BFUZZ_CRASH = 4, /* it crashed the target: neither valid, nor a sign of where it is wrong */
 };
 
 /* Judges one input, which is borrowed for the call and may hold NUL. With BFUZZ_INCORRECT it may

@@ -99,7 +99,8 @@ Test(findings, a_hang_that_contains_a_saved_one_is_the_same_entry)
 
 	/* By itself, the second shrinks to another shape. */
 	const char *const inputs[] = { "when0{}", "when0emit1;{}" };
-	struct triage triage = { .hub = &hub, .oracle = &oracle };
+	struct triage triage;
+	triage_init(&triage, &hub, &oracle, &(struct guarding){ .oracle = &oracle });
 	for (size_t i = 0; i < COUNT_OF(inputs); i++) {
 		triage_note(&triage, bytes_of_string(inputs[i]),
 		            &(struct observation){ .end = RUN_TIMED_OUT });

@@ -78,10 +78,11 @@ Test(shrink, reaches_the_least_input_and_keeps_the_property_when_stopped)
 
 static struct cause crash_with(const char *output)
 {
-	struct observation seen = { .end = RUN_SIGNALED,
-		                    .code = 6,
-		                    .err = bytes_of_string(output) };
-	return cause_of_crash(&seen, "p+0x10 f");
+	static const struct crash_site site = { .what = "SIGABRT", .place = "p+0x10 f" };
+	struct observation seen = {
+		.end = RUN_SIGNALED, .code = 6, .site = &site, .err = bytes_of_string(output)
+	};
+	return cause_of_crash(&seen, bytes_of_string(""));
 }
 
 Test(cause, leaves_out_what_varies_between_runs_of_one_bug)

@@ -57,10 +57,9 @@ Test(auditing, output_that_varies_by_itself_is_no_mismatch)
 static struct crash_site site_of(struct executor *executor, const char *text)
 {
 	struct observation seen;
-	struct crash_site site;
 	struct error err;
-	cr_assert(executor_run_fresh(executor, bytes_of_string(text), 5000, &seen, &site, &err));
-	return site;
+	cr_assert(executor_run_fresh(executor, bytes_of_string(text), 5000, &seen, NULL, &err));
+	return seen.site ? *seen.site : (struct crash_site){ 0 };
 }
 
 Test(auditing, a_crash_is_placed_in_the_targets_own_code)

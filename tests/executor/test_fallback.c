@@ -80,12 +80,11 @@ static void expect_sanitizer_crashes(const char *program)
 			cr_assert_eq(run_text(executor, "i").end, RUN_SIGNALED);
 		}
 		struct observation seen;
-		struct crash_site site;
 		struct error err;
-		cr_assert(executor_run_fresh(executor, bytes_of_string("o"), 5000, &seen, &site,
+		cr_assert(executor_run_fresh(executor, bytes_of_string("o"), 5000, &seen, NULL,
 		                             &err));
 		cr_assert(bytes_contain(seen.err, bytes_of_string("heap-buffer-overflow")));
-		cr_assert(strstr(site.place, " main"), "%s", site.place);
+		cr_assert(strstr(seen.site->place, " main"), "%s", seen.site->place);
 		executor_destroy(executor);
 	}
 	struct error err;

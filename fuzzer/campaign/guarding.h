@@ -1,0 +1,42 @@
+/* guarding.h: put inputs through the guarding allocator, and tell its true reports from what only
+ * its own layout causes. None of this reaches the search or the count of runs. */
+#pragma once
+#include "base/rng.h"
+#include "campaign/reproduce.h"
+
+enum {
+	GUARDING_MAX_SAMPLES = 64
+};
+
+/* Set the oracle, and leave the rest zero. Heap errors go to meter_report. */
+struct guarding {
+	struct oracle *oracle;
+	bool is_settled;
+	enum guard_layout end_layout; /* GUARD_OFF if the allocator cannot be used */
+	struct cause of_empty_input;
+	struct guard_sample {
+		struct buffer input;
+		bool is_valid;
+	} samples[GUARDING_MAX_SAMPLES];
+	size_t sample_count;
+	uint64_t offered; /* since the samples were last run */
+	uint64_t run_us;  /* for one input at both ends, lately */
+	uint64_t next_us;
+	struct rng rng;
+};
+
+void guarding_finish(struct guarding *guarding);
+
+/* In all three, false means that the work is over. */
+
+/* Runs this input, as the target takes it, now. */
+bool guarding_check(struct guarding *guarding, struct bytes whole, bool is_valid);
+
+/* Runs a batch that has been judged, or else a share of the batches' inputs, now and then. */
+bool guarding_sample(struct guarding *guarding, const struct bytes *inputs,
+                     const struct verdict *verdicts, size_t count);
+
+/* Looks for a heap error in fresh processes. Given how a plain one ended, keeps only an error that
+ * can have led to that crash. Without one, heap_error->guard_error is GUARD_NO_ERROR. */
+bool guarding_diagnose(struct guarding *guarding, struct bytes whole, const struct outcome *plain,
+                       struct outcome *heap_error, struct buffer *output);

@@ -1,0 +1,69 @@
+#include "campaign/oddities.h"
+
+#include <bsd/string.h>
+
+#include "base/ascii.h"
+#include "base/escape.h"
+#include "campaign/cause.h"
+#include "campaign/panic.h"
+#include "campaign/text.h"
+
+enum {
+	SHOWN_INPUT_BYTES = 60
+};
+
+/* What a rule can look for in standard error. */
+static void append_mark(struct buffer *mark, struct bytes input,
+                        const struct observation *observation)
+{
+	struct panic panic;
+	if (panic_find(observation, input, &panic))
+		buffer_append(mark, panic.type.size ? panic.type : panic.place);
+	else
+		buffer_append(mark, cause_find_alarm(observation->err, input));
+}
+
+void oddities_add(struct oddities *oddities, struct bytes input,
+                  const struct observation *observation, const char *why)
+{
+	if (oddities->count == ODDITIES_MAX)
+		return;
+	struct buffer text = { 0 };
+	append_mark(&text, input, observation);
+	struct oddity oddity = { .key = bytes_hash(buffer_view(&text), (uint64_t)observation->code),
+		                 .why = why,
+		                 .status = observation->code };
+	size_t index = 0;
+	while (index < oddities->count && oddities->items[index].key != oddity.key)
+		index++;
+	/* As a pattern, in which a dot stands for any byte. */
+	for (size_t i = 0; i < text.size && i + 1 < sizeof oddity.message; i++)
+		oddity.message[i] = is_word_byte(text.data[i]) ||
+		                                    strchr(" :/", text.data[i] ? text.data[i] : '.')
+		                            ? (char)text.data[i]
+		                            : '.';
+	text.size = 0;
+	escape_for_display(&text, input, SHOWN_INPUT_BYTES);
+	strlcpy(oddity.input, buffer_string(&text), sizeof oddity.input);
+	if (index == oddities->count)
+		oddities->items[oddities->count++] = oddity;
+	buffer_finish(&text);
+}
+
+void oddities_print(const struct oddities *oddities, const char *adapter_path, struct buffer *text)
+{
+	if (oddities->count == 0)
+		return;
+	buffer_append_format(
+		text, "\nOdd responses, not taken for crashes. To make one a finding, put its rule "
+		      "before\nthe other rules in ");
+	text_append_shell_word(text, adapter_path);
+	buffer_append_format(text, ", and resume:\n");
+	for (size_t i = 0; i < oddities->count; i++) {
+		const struct oddity *oddity = &oddities->items[i];
+		buffer_append_format(text, "  # On `%s`; %s.\n  [crash]\n  status = %d\n",
+		                     oddity->input, oddity->why, oddity->status);
+		if (oddity->message[0])
+			buffer_append_format(text, "  stderr = %s\n", oddity->message);
+	}
+}

@@ -1,0 +1,163 @@
+#include "campaign/recipe.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "base/clock.h"
+#include "campaign/shrink.h"
+#include "campaign/text.h"
+
+enum {
+	/* In a list of what the target is given, this byte is the folder, and each other a
+	 * variable. */
+	THE_FOLDER = EXECUTOR_OMITTABLE_VARIABLES,
+	/* A crash that comes only at times must not put some secret of the user's into a note. */
+	TRIES = 3,
+	HANG_TIMEOUT_MS = 50,
+};
+
+struct need_search {
+	struct oracle *oracle;
+	struct bytes input;
+	const struct outcome *wanted;
+	uint64_t deadline_us;
+};
+
+static struct run_setting setting_with_only(struct bytes given, enum guard_layout guard)
+{
+	struct run_setting setting = { .guard = guard, .omits_folder = true };
+	memset(setting.omits_variable, true, sizeof setting.omits_variable);
+	for (size_t i = 0; i < given.size; i++)
+		*(given.data[i] == THE_FOLDER ? &setting.omits_folder
+		                              : &setting.omits_variable[given.data[i]]) = false;
+	return setting;
+}
+
+static enum shrink_answer try_with_only(void *context, struct bytes given)
+{
+	const struct need_search *search = context;
+	const struct run_setting setting = setting_with_only(given, search->wanted->guard);
+	struct observation seen;
+	struct outcome outcome;
+	for (int tries = 0; tries < TRIES && clock_now_us() < search->deadline_us; tries++) {
+		if (search->wanted->end == RUN_TIMED_OUT) {
+			if (!meter_run_fresh(search->oracle->meter, search->input, HANG_TIMEOUT_MS,
+			                     &setting, &seen))
+				return SHRINK_STOP;
+			return seen.end == RUN_TIMED_OUT ? SHRINK_KEEPS : SHRINK_LOSES;
+		}
+		if (!reproduce(search->oracle, search->input, &setting, &outcome, NULL))
+			return SHRINK_STOP;
+		if (outcomes_agree(&outcome, search->wanted))
+			return SHRINK_KEEPS;
+	}
+	return clock_now_us() < search->deadline_us ? SHRINK_LOSES : SHRINK_STOP;
+}
+
+/* For when there was no time to tell. */
+static bool is_often_needed(const char *entry)
+{
+	const char *sanitizer = strstr(entry, "SAN_OPTIONS=");
+	return strncmp(entry, "LD_", 3) == 0 ||
+	       strncmp(entry, GUARD_ENV_LAYOUT, strlen(GUARD_ENV_LAYOUT)) == 0 ||
+	       (sanitizer && sanitizer < strchr(entry, '='));
+}
+
+static bool is_assignable(const char *entry)
+{
+	size_t size =
+		strspn(entry, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_");
+	return size > 0 && entry[size] == '=' && !strchr("0123456789", entry[0]);
+}
+
+static void append_piece(struct buffer *text, const char *start, size_t size)
+{
+	char *piece = alloc_format("%.*s", (int)size, start);
+	if (size)
+		text_append_shell_word(text, piece);
+	free(piece);
+}
+
+static void append_variables(struct buffer *text, const struct bytes_list *variables,
+                             bool are_needed)
+{
+	for (size_t i = 0; i < variables->count; i++) {
+		const char *entry = (const char *)variables->items[i].data;
+		if (!is_assignable(entry) || (!are_needed && !is_often_needed(entry)))
+			continue;
+		const char *value = strchr(entry, '=') + 1;
+		buffer_append_format(text, "%.*s", (int)(value - entry), entry);
+		append_piece(text, value, strlen(value));
+		buffer_append_byte(text, ' ');
+	}
+}
+
+/* Says whether the word holds the input. */
+static bool append_argument(struct buffer *text, const char *word, bool input_as_text)
+{
+	const char *mark = strstr(word, "@@");
+	buffer_append_byte(text, ' ');
+	if (!mark) {
+		text_append_shell_word(text, word);
+		return false;
+	}
+	append_piece(text, word, (size_t)(mark - word));
+	buffer_append(text, bytes_of_string(input_as_text ? "\"${text%.}\"" : "\"$input\""));
+	append_piece(text, mark + 2, strlen(mark + 2));
+	return true;
+}
+
+static void append_preparations(struct buffer *text, const struct executor_options *options,
+                                const struct launch_recipe *recipe)
+{
+	if (options->extension) {
+		buffer_append_format(text, "copy=$(mktemp --suffix=.");
+		text_append_shell_word(text, options->extension);
+		buffer_append_format(text, "); cp \"$input\" \"$copy\"; input=$copy; ");
+	}
+	/* The dot keeps the shell from dropping newlines at the end. */
+	if (options->input_as_text)
+		buffer_append_format(text, "text=$(cat \"$input\"; echo .); ");
+	if (recipe->folder) {
+		buffer_append_format(text, "input=$(realpath \"$input\"); cd ");
+		text_append_shell_word(text, recipe->folder);
+		buffer_append_format(text, "; ");
+	}
+	/* A crash may need an allocation to fail, and a hang may take all the memory that there is.
+	 */
+	if (recipe->memory_bytes != EXECUTOR_UNLIMITED)
+		buffer_append_format(text, "ulimit -%c %" PRIu64 "; ",
+		                     recipe->memory_bytes ? 'v' : 'd',
+		                     (recipe->memory_bytes ? recipe->memory_bytes
+		                                           : EXECUTOR_DEFAULT_DATA_BYTES) >>
+		                             10);
+}
+
+char *recipe_write(struct oracle *oracle, struct bytes input, const struct outcome *wanted,
+                   uint64_t deadline_us)
+{
+	const struct executor_options *options = &oracle->options.executor;
+	struct need_search search = { oracle, input, wanted, deadline_us };
+	struct buffer given = { 0 }, text = { 0 };
+	buffer_append_byte(&given, THE_FOLDER);
+	for (size_t i = 0; i < size_min(executor_count_variables(oracle->executor), THE_FOLDER);
+	     i++)
+		buffer_append_byte(&given, (uint8_t)i);
+	bool is_least = shrink(&given, try_with_only, &search);
+	const struct run_setting setting = setting_with_only(buffer_view(&given), wanted->guard);
+	struct launch_recipe recipe = executor_recipe(oracle->executor, &setting);
+	is_least &= executor_count_variables(oracle->executor) <= EXECUTOR_OMITTABLE_VARIABLES;
+
+	buffer_append_byte(&text, '(');
+	append_preparations(&text, options, &recipe);
+	append_variables(&text, &recipe.variables, is_least);
+	text_append_shell_word(&text, recipe.program);
+	bool is_in_arguments = false;
+	for (char *const *word = options->argv + 1; *word; word++)
+		is_in_arguments |= append_argument(&text, *word, options->input_as_text);
+	buffer_append_format(&text, is_in_arguments ? " < /dev/null)" : " < \"$input\")");
+	bytes_list_finish(&recipe.variables);
+	buffer_finish(&given);
+	return (char *)buffer_string(&text);
+}
