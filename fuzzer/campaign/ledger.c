@@ -165,16 +165,24 @@ static void check_canary(struct ledger *ledger)
 	hub_unlock(ledger->hub);
 }
 
+static void sample(struct oracle *oracle, const struct buffer *whole)
+{
+	struct error err;
+	if (meter_check(oracle->meter, &err) &&
+	    !executor_sample(oracle->executor, buffer_view(whole), &err))
+		meter_fail(oracle->meter, &err);
+}
+
 void ledger_vouch(struct ledger *ledger)
 {
 	struct oracle *oracle = ledger->oracle;
 	const struct executor_status *status = executor_status(oracle->executor);
 	size_t held = ledger->line_count;
-	const struct buffer *sample = ledger->has_doubt ? &ledger->doubted : &ledger->witness;
 	struct error err;
-	if ((held || ledger->has_doubt) && meter_check(oracle->meter, &err) &&
-	    !executor_sample(oracle->executor, buffer_view(sample), &err))
-		meter_fail(oracle->meter, &err);
+	if (ledger->has_doubt)
+		sample(oracle, &ledger->doubted);
+	if (held)
+		sample(oracle, &ledger->witness);
 	ledger->has_doubt = false;
 	if (meter_check(oracle->meter, &err))
 		check_canary(ledger);

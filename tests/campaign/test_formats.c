@@ -174,7 +174,8 @@ Test(text, words_are_quoted_for_a_shell)
 	const char *words[] = { "plain/@@", "", "it's $x", "a\n'\xff", NULL };
 	struct buffer text = { 0 };
 	text_append_shell_words(&text, (char *const *)words);
-	cr_expect_str_eq(buffer_string(&text), "plain/@@ '' 'it'\\''s $x' $'a\\012\\047\\377'");
+	cr_expect_str_eq(buffer_string(&text),
+	                 "plain/@@ '' 'it'\\''s $x' \"$(printf 'a\\012\\047\\377')\"");
 	cr_expect_str_eq(text_of_count(1234567).text, "1,234,567");
 	cr_expect_str_eq(text_of_duration(3 * 3600 + 420).text, "3 h 07 min");
 	buffer_finish(&text);

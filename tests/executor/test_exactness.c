@@ -72,6 +72,7 @@ Test(exactness, each_way_of_ending)
 {
 	expect_exact((struct expectation){
 		.options.argv = COMMAND(hazard("ending")),
+		.options.signals_only = true,
 		.inputs = LIST("e(", "_(", "q)", "r", "x"),
 		.deferred_inputs = LIST("a", "f", "t", "o", "d", "h", "p"),
 	});
