@@ -106,8 +106,23 @@ static bool holds_word(struct bytes text, struct bytes word)
 	return false;
 }
 
+/* A failed assert quotes the program's source, which never varies. */
+static bool append_assertion(struct buffer *text, struct bytes line)
+{
+	size_t end = find(line, "' failed.");
+	if (find(line, "Assertion `") != 0 || end == line.size)
+		return false;
+	for (size_t i = 0; i <= size_min(end, MAX_MESSAGE_BYTES); i++) {
+		uint8_t byte = line.data[i];
+		buffer_append_byte(text, byte != '"' && text_is_printable(byte) ? byte : '\'');
+	}
+	return true;
+}
+
 static void append_shape(struct buffer *text, struct bytes line, struct bytes input)
 {
+	if (append_assertion(text, line))
+		return;
 	size_t start = text->size, words = 0;
 	for (size_t at = 0, end; at < line.size && text->size - start < MAX_MESSAGE_BYTES;
 	     at = end) {

@@ -40,7 +40,9 @@ static enum shrink_answer try_with_only(void *context, struct bytes given)
 	const struct run_setting setting = setting_with_only(given, search->wanted->guard);
 	struct observation seen;
 	struct outcome outcome;
-	for (int tries = 0; tries < TRIES && clock_now_us() < search->deadline_us; tries++) {
+	for (int tries = 0;
+	     tries < TRIES && (clock_now_us() < search->deadline_us || !(tries || given.size));
+	     tries++) {
 		if (search->wanted->end == RUN_TIMED_OUT) {
 			if (!meter_run_fresh(search->oracle->meter, search->input, HANG_TIMEOUT_MS,
 			                     &setting, &seen))
@@ -144,7 +146,10 @@ char *recipe_write(struct oracle *oracle, struct bytes input, const struct outco
 	for (size_t i = 0; i < size_min(executor_count_variables(oracle->executor), THE_FOLDER);
 	     i++)
 		buffer_append_byte(&given, (uint8_t)i);
-	bool is_least = shrink(&given, try_with_only, &search);
+	/* Most crashes need nothing, which is worth one run however late it is. */
+	if (try_with_only(&search, (struct bytes){ 0 }) == SHRINK_KEEPS)
+		given.size = 0;
+	bool is_least = given.size == 0 || shrink(&given, try_with_only, &search);
 	const struct run_setting setting = setting_with_only(buffer_view(&given), wanted->guard);
 	struct launch_recipe recipe = executor_recipe(oracle->executor, &setting);
 	is_least &= executor_count_variables(oracle->executor) <= EXECUTOR_OMITTABLE_VARIABLES;

@@ -141,6 +141,8 @@ static void build_environment(struct target *target, const struct scratch *scrat
 {
 	struct bytes_list *list = &target->environment;
 	sanitizers_add_options(list);
+	/* A backtrace takes a thousand times as long as a run. Notes ask for one by themselves. */
+	bytes_list_add(list, bytes_of_string("RUST_BACKTRACE=0"));
 	add_owned(list, alloc_format("TMPDIR=%s", scratch->work));
 	add_owned(list, alloc_format("PWD=%s", scratch->work));
 	if (getenv("AFL_PRELOAD"))
