@@ -125,7 +125,7 @@ static void add_words(struct bytes_list *tokens, struct bytes text, size_t most)
 /* Each mark, so many times, and then one of `lasts`. */
 static void add_marks(struct bytes_list *tokens, size_t times, const char *lasts)
 {
-	for (uint8_t mark = '!'; mark <= '~'; mark++)
+	for (uint8_t mark = '!'; is_graphic(mark); mark++)
 		for (const char *last = lasts; *last && is_punctuation(mark); last++) {
 			const uint8_t token[] = { mark, mark, (uint8_t)*last };
 			bytes_list_add(tokens, (struct bytes){ token + 2 - times, times + 1 });

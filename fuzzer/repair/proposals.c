@@ -64,12 +64,6 @@ static void sort_from(struct proposals *proposals, size_t first)
 		      likelier_first);
 }
 
-#define FOUR(n) n, n + 1, n + 2, n + 3
-#define SIXTEEN(n) FOUR(n), FOUR(n + 4), FOUR(n + 8), FOUR(n + 12)
-#define SIXTY_FOUR(n) SIXTEEN(n), SIXTEEN(n + 16), SIXTEEN(n + 32), SIXTEEN(n + 48)
-static const uint8_t every_byte[] = { SIXTY_FOUR(0), SIXTY_FOUR(64), SIXTY_FOUR(128),
-	                              SIXTY_FOUR(192) };
-
 static bool fits(const struct grams *grams, struct bytes text, struct edit edit, size_t byte)
 {
 	return (edit.start == 0 || grams->has_pair[text.data[edit.start - 1]][byte]) &&
@@ -89,7 +83,7 @@ static void add_bytes(const struct lister *lister, struct edit edit, int base, b
 		if ((edit.end > edit.start && byte == text.data[edit.start]) ||
 		    !(is_near ? is_own || byte < 0x80 : is_own && fits(grams, text, edit, byte)))
 			continue;
-		edit.text = (struct bytes){ &every_byte[byte], 1 };
+		edit.text = (struct bytes){ &proposals->every_byte[byte], 1 };
 		int gain = oddness - grams_oddness_after(grams, text, edit);
 		if (is_near || gain > 0)
 			add(proposals, edit, base + gain - (is_own ? 0 : FOR_A_FOREIGN_BYTE));
@@ -146,6 +140,8 @@ void proposals_list_small(struct proposals *proposals, const struct grams *grams
 {
 	const struct lister lister = { proposals, grams, fault };
 	proposals->count = 0;
+	for (size_t byte = 0; byte <= UINT8_MAX; byte++)
+		proposals->every_byte[byte] = (uint8_t)byte;
 	for (size_t at = fault->end - size_min(fault->end, most * FAR_PER_PROPOSAL);
 	     at <= size_min(fault->end + 1, fault->text.size); at++)
 		add_byte_edits(&lister, at, (size_t)((double)most * NEAR_PER_PROPOSAL));

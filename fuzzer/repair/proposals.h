@@ -7,11 +7,12 @@ struct proposal {
 	int score;
 };
 
-/* All zeros is empty. */
+/* All zeros is empty. It must not be moved. */
 struct proposals {
 	struct proposal *items;
 	size_t count;
 	size_t capacity;
+	uint8_t every_byte[256]; /* for the edits to point into */
 };
 
 /* Where an error shows. Its cause is mostly just before, but may be anywhere earlier. */

@@ -9,6 +9,12 @@ Test(install, works_from_a_prefix_with_a_space_and_no_checkout)
 	 */
 	if (shell("test -e $BFUZZ_SOURCE_DIR/.git").status != 0)
 		cr_skip_test("needs a git checkout");
+	sandbox_write_script("cc",
+	                     "#!/bin/sh\n"
+	                     "for word; do [ \"$last\" = -o ] && object=$word; last=$word; done\n"
+	                     "[ -f \"${0%/*}/objects/$object\" ] && exec cp "
+	                     "\"${0%/*}/objects/$object\" \"$object\"\n"
+	                     "exec cc \"$@\"\n");
 	must("export GIT_CONFIG_GLOBAL=$PWD/config\n"
 	     "printf '[user]\\nname=test\\nemail=test@example.invalid\\n[safe]\\ndirectory=*\\n' "
 	     ">config\n"
@@ -23,8 +29,11 @@ Test(install, works_from_a_prefix_with_a_space_and_no_checkout)
 	     "1\n"
 	     /* With the same files in both, one build stands for the two. */
 	     "diff -r -x .git -x build clone release\n"
-	     "meson setup release/build release $quick --prefix \"$PWD/a prefix\" --libdir lib\n"
-	     "meson install -C release/build; rm -rf origin clone release");
+	     "CC=$PWD/cc meson setup release/build release $quick --prefix \"$PWD/a prefix\" "
+	     "--libdir lib\n"
+	     "/usr/bin/python3 $BFUZZ_SOURCE_DIR/tests/campaign/reuse_objects.py $BFUZZ_BUILD_DIR "
+	     "release/build objects\n"
+	     "meson install -C release/build; rm -rf origin clone release objects");
 
 	struct shell_result run =
 		shell("'a prefix/bin/bfuzz' run -o out -s 1 -E 200 --executor fork "

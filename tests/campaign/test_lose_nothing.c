@@ -109,7 +109,6 @@ static void expect_counting_past(const char *cap, const char *size, size_t most_
 	size_t lines = valid_inputs_of("out/default").count;
 	cr_expect(lines > 0 && lines <= most_lines, "%zu lines", lines);
 
-	must("bfuzz run -o whole -s 1 -E 40000" TARGET);
 	uint64_t exact = stat_of("whole/default", "valid_inputs");
 	uint64_t estimate = stat_of("out/default", "valid_inputs");
 	cr_assert_gt(exact, 2 * most_lines);
@@ -122,14 +121,11 @@ static void expect_counting_past(const char *cap, const char *size, size_t most_
 	cr_expect_leq(valid_inputs_of("out/default").count, most_lines);
 }
 
-Test(lose_nothing, past_the_disk_cap_counting_and_the_queue_go_on)
+Test(lose_nothing, past_the_disk_or_the_memory_cap_counting_and_the_queue_go_on)
 {
+	must("bfuzz run -o whole -s 1 -E 40000" TARGET);
 	expect_counting_past("--disk-cap", "8k", 8192 / 40);
-	must("test $(wc -c <out/default/valid.jsonl) -le 8192");
-}
-
-Test(lose_nothing, past_the_memory_cap_counting_and_the_queue_go_on)
-{
+	must("test $(wc -c <out/default/valid.jsonl) -le 8192; rm -r out");
 	expect_counting_past("--memory-cap", "1k", 1024 / 4);
 }
 
