@@ -354,6 +354,8 @@ int main(void)
 {
 	static char source[MAX_SOURCE_BYTES + 1];
 	size_t size = fread(source, 1, MAX_SOURCE_BYTES, stdin);
-	depot_run(depot_parse(source, size));
+	static struct node *script;
+	script = depot_parse(source, size);
+	depot_run(script);
 	return 0;
 }

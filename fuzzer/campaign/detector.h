@@ -32,5 +32,6 @@ void detector_finish(struct detector *detector);
 bool detector_judge(struct detector *detector, struct bytes input, struct observation *observation,
                     const char **oddity, struct error *err);
 
-/* For executor_options. Keeps the inputs that are worth a run that gives a verdict. */
-void detector_overhear(void *detector, struct bytes input, const struct observation *observation);
+/* For executor_options, with a detector as context. Keeps the inputs that are worth a run that
+ * gives a verdict. */
+void detector_overhear(void *context, struct bytes input, const struct observation *observation);

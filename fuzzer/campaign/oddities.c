@@ -37,11 +37,11 @@ void oddities_add(struct oddities *oddities, struct bytes input,
 	while (index < oddities->count && oddities->items[index].key != oddity.key)
 		index++;
 	/* As a pattern, in which a dot stands for any byte. */
-	for (size_t i = 0; i < text.size && i + 1 < sizeof oddity.message; i++)
-		oddity.message[i] = is_word_byte(text.data[i]) ||
-		                                    strchr(" :/", text.data[i] ? text.data[i] : '.')
-		                            ? (char)text.data[i]
-		                            : '.';
+	for (size_t i = 0; i < text.size && i + 1 < sizeof oddity.message; i++) {
+		uint8_t byte = text.data[i];
+		bool is_literal = is_word_byte(byte) || byte == ' ' || byte == ':' || byte == '/';
+		oddity.message[i] = (char)(is_literal ? byte : '.');
+	}
 	text.size = 0;
 	escape_for_display(&text, input, SHOWN_INPUT_BYTES);
 	strlcpy(oddity.input, buffer_string(&text), sizeof oddity.input);

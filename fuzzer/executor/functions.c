@@ -116,7 +116,7 @@ Dwarf_Addr function_start(Dwfl_Module *module, Dwarf_Addr address)
 {
 	struct image image = image_of(module);
 	size_t count = count_up_to(&image, address);
-	if (count > 0)
+	if (image.table.data && count > 0)
 		return entry(&image, count - 1);
 	GElf_Off offset;
 	GElf_Sym symbol;

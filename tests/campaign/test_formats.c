@@ -78,8 +78,7 @@ Test(dictionary, reads_the_same_however_it_was_saved)
 		"kw=\"if\"\r\" \\x41\\\\\"",
 		"\xef\xbb\xbfkw=\"if\"\n\" \\x41\\\\\"",
 		"\n# \"no\"\n  KW = \"if\" \t\n\n\t\" \\X41\\\\\"  \n\n",
-		"###### Recommended dictionary. ######\n\"if\" # Uses: "
-		"12\n\"\\040\\101\\134\"\t#\n",
+		"## Recommended dictionary. ##\n\"if\" # Uses: 12\n\"\\040\\101\\134\"\t#\n",
 		"kw_1[2]=\"if\"\n\"\"\n\"if\"\n\" A\\\\\"\nlater@1=\"no\"\n",
 	};
 	for (size_t i = 0; i < COUNT_OF(variants); i++)
