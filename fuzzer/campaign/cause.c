@@ -15,9 +15,12 @@ enum {
 	MAX_PLACE_BYTES = 700,
 	/* So many words start a message, before any can be an echo of the input. */
 	OWN_WORDS = 2,
+	/* With so many words in common, one that differs is a value that was printed. */
+	WORDS_AROUND_A_VALUE = 4,
 	LEAK_FRAMES = 2,
 };
 
+#define ASSERTION_MARK "Assertion `"
 #define HANG_MARK "hang on input like `"
 #define PLACE_MARK " at "
 #define MESSAGE_MARK " \""
@@ -110,7 +113,7 @@ static bool holds_word(struct bytes text, struct bytes word)
 static bool append_assertion(struct buffer *text, struct bytes line)
 {
 	size_t end = find(line, "' failed.");
-	if (find(line, "Assertion `") != 0 || end == line.size)
+	if (find(line, ASSERTION_MARK) != 0 || end == line.size)
 		return false;
 	for (size_t i = 0; i <= size_min(end, MAX_MESSAGE_BYTES); i++) {
 		uint8_t byte = line.data[i];
@@ -351,12 +354,22 @@ bool cause_shares_frame(const struct cause *a, const struct cause *b)
 	       bytes_equal(take_item(&first, SITE_CALLER), take_item(&second, SITE_CALLER));
 }
 
+static bool messages_agree(struct bytes a, struct bytes b)
+{
+	if (bytes_common_start(a, b) == size_min(a.size, b.size))
+		return true;
+	if (find(a, ASSERTION_MARK) == 0)
+		return false;
+	size_t words = 0, differing = 0;
+	for (; a.size || b.size; words++)
+		differing += !bytes_equal(take_item(&a, " "), take_item(&b, " "));
+	return differing == 1 && words > WORDS_AROUND_A_VALUE;
+}
+
 bool cause_is_same(const struct cause *a, const struct cause *b)
 {
 	struct split_cause first = split(a), second = split(b);
-	return places_agree(first, second) &&
-	       bytes_common_start(first.message, second.message) ==
-	               size_min(first.message.size, second.message.size);
+	return places_agree(first, second) && messages_agree(first.message, second.message);
 }
 
 struct cause cause_of_hang(struct bytes minimised)

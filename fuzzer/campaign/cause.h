@@ -22,7 +22,8 @@ bool cause_shares_place(const struct cause *a, const struct cause *b);
 /* Whether both have the same first frame, whatever their kinds. */
 bool cause_shares_frame(const struct cause *a, const struct cause *b);
 
-/* Whether they are one bug: they share a place, and one's message starts the other's. */
+/* Whether they are one bug: they share a place, and one's message starts the other's or differs
+ * from it in one word of several. */
 bool cause_is_same(const struct cause *a, const struct cause *b);
 
 /* Words in the output that speak of a bug in the program, and are no echo of the input; or none. */

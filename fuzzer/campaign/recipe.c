@@ -12,7 +12,6 @@ enum {
 	/* In a list of what the target is given, this byte is the folder, and each other a
 	 * variable. */
 	THE_FOLDER = EXECUTOR_OMITTABLE_VARIABLES,
-	/* A crash that comes only at times must not put some secret of the user's into a note. */
 	TRIES = 3,
 	HANG_TIMEOUT_MS = 50,
 };
@@ -34,30 +33,58 @@ static struct run_setting setting_with_only(struct bytes given, enum guard_layou
 	return setting;
 }
 
-static enum shrink_answer try_with_only(void *context, struct bytes given)
+static enum shrink_answer run_with_only(const struct need_search *search, struct bytes given)
 {
-	const struct need_search *search = context;
 	const struct run_setting setting = setting_with_only(given, search->wanted->guard);
 	struct observation seen;
 	struct outcome outcome;
-	for (int tries = 0;
-	     tries < TRIES && (clock_now_us() < search->deadline_us || !(tries || given.size));
-	     tries++) {
-		if (search->wanted->end == RUN_TIMED_OUT) {
-			if (!meter_run_fresh(search->oracle->meter, search->input, HANG_TIMEOUT_MS,
-			                     &setting, &seen))
-				return SHRINK_STOP;
-			return seen.end == RUN_TIMED_OUT ? SHRINK_KEEPS : SHRINK_LOSES;
-		}
-		if (!reproduce(search->oracle, search->input, &setting, &outcome, NULL))
+	if (search->wanted->end == RUN_TIMED_OUT) {
+		if (!meter_run_fresh(search->oracle->meter, search->input, HANG_TIMEOUT_MS,
+		                     &setting, &seen))
 			return SHRINK_STOP;
-		if (outcomes_agree(&outcome, search->wanted))
-			return SHRINK_KEEPS;
+		return seen.end == RUN_TIMED_OUT ? SHRINK_KEEPS : SHRINK_LOSES;
 	}
-	return clock_now_us() < search->deadline_us ? SHRINK_LOSES : SHRINK_STOP;
+	if (!reproduce(search->oracle, search->input, &setting, &outcome, NULL))
+		return SHRINK_STOP;
+	return outcomes_agree(&outcome, search->wanted) ? SHRINK_KEEPS : SHRINK_LOSES;
 }
 
-/* For when there was no time to tell. */
+static enum shrink_answer try_with_only(void *context, struct bytes given)
+{
+	const struct need_search *search = context;
+	enum shrink_answer answer = SHRINK_LOSES;
+	for (int tries = 0; tries < TRIES && answer == SHRINK_LOSES; tries++)
+		answer = clock_now_us() < search->deadline_us ? run_with_only(search, given)
+		                                              : SHRINK_STOP;
+	return answer;
+}
+
+static bool always_comes_with(const struct need_search *search, struct bytes given)
+{
+	for (int tries = 0; tries < TRIES; tries++)
+		if (clock_now_us() >= search->deadline_us ||
+		    run_with_only(search, given) != SHRINK_KEEPS)
+			return false;
+	return true;
+}
+
+/* Cuts `given` down, and says whether all that is left is needed. A crash that comes only at times
+ * seems to need anything, and must not put some secret of the user's into a note. */
+static bool find_needs(struct need_search *search, struct buffer *given)
+{
+	/* Most crashes need nothing, which is worth one run however late it is. */
+	const struct bytes nothing = { 0 };
+	if (run_with_only(search, nothing) == SHRINK_KEEPS ||
+	    try_with_only(search, nothing) == SHRINK_KEEPS) {
+		given->size = 0;
+		return true;
+	}
+	return always_comes_with(search, buffer_view(given)) &&
+	       shrink(given, try_with_only, search) &&
+	       always_comes_with(search, buffer_view(given));
+}
+
+/* For when there was no way to tell. */
 static bool is_often_needed(const char *entry)
 {
 	const char *sanitizer = strstr(entry, "SAN_OPTIONS=");
@@ -146,10 +173,7 @@ char *recipe_write(struct oracle *oracle, struct bytes input, const struct outco
 	for (size_t i = 0; i < size_min(executor_count_variables(oracle->executor), THE_FOLDER);
 	     i++)
 		buffer_append_byte(&given, (uint8_t)i);
-	/* Most crashes need nothing, which is worth one run however late it is. */
-	if (try_with_only(&search, (struct bytes){ 0 }) == SHRINK_KEEPS)
-		given.size = 0;
-	bool is_least = given.size == 0 || shrink(&given, try_with_only, &search);
+	bool is_least = find_needs(&search, &given);
 	const struct run_setting setting = setting_with_only(buffer_view(&given), wanted->guard);
 	struct launch_recipe recipe = executor_recipe(oracle->executor, &setting);
 	is_least &= executor_count_variables(oracle->executor) <= EXECUTOR_OMITTABLE_VARIABLES;

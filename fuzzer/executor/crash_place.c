@@ -45,6 +45,9 @@ static void print_frames(const struct backtrace *trace, size_t first,
 	for (size_t i = first; i < trace->count && trace->frames[i].module; i++) {
 		struct frame frame = trace->frames[i];
 		bool is_entry_point = printed && i + 1 == trace->count;
+		/* A thread's stack may be short, and would pass for the top of any deeper one. */
+		if (is_entry_point && frame_is_runtime(frame))
+			buffer_append_format(place, SITE_CALLER "the runtime");
 		if (frame_is_runtime(frame) || is_entry_point)
 			continue;
 		Dwarf_Addr function = function_of(frame);

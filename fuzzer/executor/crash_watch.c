@@ -138,7 +138,8 @@ static void note_site(const struct crash_watch *watch, const struct caught_signa
 	if (watch->first_process && process != watch->first_process)
 		buffer_append_format(&details,
 		                     "That was not in the target's first process, whose exit "
-		                     "status may not show it.\n");
+		                     "status may not show it.\n`strace -f -e trace=none` shows how "
+		                     "each process ends.\n");
 	strlcpy(site->place, buffer_string(&place), sizeof site->place);
 	strlcpy(site->details, buffer_string(&details), sizeof site->details);
 	watch->notes->has_site = true;
