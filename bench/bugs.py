@@ -19,8 +19,6 @@ BUGS: dict[str, dict[str, str]] = tomllib.loads((HERE / "bugs.toml").read_text()
 RUN_SECONDS = 30
 # The shortest statement. From a space, AFL++ seldom gets past the parser.
 AFL_SEED = b"1;"
-# With these, sh says that it could not open the input or start the program.
-SHELL_TROUBLE = (2, 126, 127)
 
 
 @dataclass
@@ -78,14 +76,16 @@ def saved_in(folder: Path) -> list[Path]:
     return sorted(folder.glob("id:*"))
 
 
-def command_fails(command: str) -> bool:
+def command_crashes(command: str) -> bool:
+    """Under strace, since no exit status shows a fault that is caught, or one in a child."""
     with tempfile.TemporaryDirectory() as elsewhere:
         try:
-            done = subprocess.run(["sh", "-c", command], cwd=elsewhere, stdin=subprocess.DEVNULL,
-                                  capture_output=True, timeout=RUN_SECONDS, check=False)
+            done = subprocess.run(["strace", "-f", "-e", "trace=none", "sh", "-c", command],
+                                  cwd=elsewhere, stdin=subprocess.DEVNULL, capture_output=True,
+                                  timeout=RUN_SECONDS, check=False)
         except subprocess.TimeoutExpired:
             return False
-    return done.returncode not in (0, *SHELL_TROUBLE)
+    return re.search(rb"--- SIG(SEGV|BUS|ILL|FPE|ABRT) ", done.stderr) is not None
 
 
 def note_field(note: str, name: str) -> str:
@@ -100,7 +100,7 @@ def unreproduced(programs: Programs, campaign: Path) -> list[str]:
                 for note in notes}
     return [bug_of(programs, crash.read_bytes()) or crash.name
             for crash in saved_in(campaign / "crashes")
-            if not command_fails(commands.get(crash.name, ""))]
+            if not command_crashes(commands.get(crash.name, ""))]
 
 
 def assess(name: str, programs: Programs, campaign: Path, has_notes: bool) -> Outcome:
@@ -147,7 +147,7 @@ def summary(outcome: Outcome) -> list[str]:
 def report(outcomes: list[Outcome]) -> str:
     totals = fuzzers.markdown_table(
         ["Fuzzer and seed", "Bugs found", "Found more than once", "Findings of no bug", "Hangs",
-         "Commands that do not fail"], [summary(outcome) for outcome in outcomes])
+         "Commands that do not crash"], [summary(outcome) for outcome in outcomes])
     each = fuzzers.markdown_table(
         ["Bug", "Kind", *(outcome.name for outcome in outcomes)],
         [[name, bug["kind"], *(str(outcome.findings[name] or "-") for outcome in outcomes)]
