@@ -17,6 +17,7 @@
 /* await runs a condition until it holds, for a minute at most. */
 static const char prelude[] =
 	"PATH=$BFUZZ_BUILD_DIR:$BFUZZ_BUILD_DIR/subjects:$BFUZZ_BUILD_DIR/tests/campaign:$PATH\n"
+	"PATH=$BFUZZ_BUILD_DIR/tests/crashes:$PATH\n"
 	"exec </dev/null >.out 2>.err\n"
 	"trap 'for job in $(jobs -p); do kill -KILL $job; done' EXIT\n"
 	"await() { for _ in {1..3000}; do eval \"$1\" && return; sleep 0.02; done; return 1; }\n";

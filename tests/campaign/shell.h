@@ -10,7 +10,8 @@ struct shell_result {
 	const char *err;
 };
 
-/* Runs a bash script in the test's folder. bfuzz, planted and the subjects are on its PATH. */
+/* Runs a bash script in the test's folder. bfuzz, its test programs and the subjects are on its
+ * PATH. */
 __attribute__((format(printf, 1, 2))) struct shell_result shell(const char *format, ...);
 
 /* As shell, for a script in which nothing may fail. Gives its standard output. */

@@ -159,6 +159,28 @@ Test(library, generates_each_valid_input_once_with_either_strategy)
 	}
 }
 
+static enum bfuzz_verdict validate_and_crash(void *context, const uint8_t *input, size_t size,
+                                             size_t *index)
+{
+	enum bfuzz_verdict verdict = validate_code(context, input, size, index);
+	return verdict == BFUZZ_COMPLETE && input[2] == '7' ? BFUZZ_CRASH : verdict;
+}
+
+Test(library, a_crash_is_not_valid_and_hides_no_other_input)
+{
+	int calls_left = 50000;
+	struct bfuzz_options options = BFUZZ_OPTIONS_INIT;
+	options.validate = validate_and_crash;
+	options.context = &calls_left;
+	struct bfuzz *generator = bfuzz_create(&options, NULL, 0);
+	unsigned digits = 0;
+	const uint8_t *input;
+	for (size_t size; bfuzz_generate(generator, &input, &size) == BFUZZ_FOUND;)
+		digits |= 1U << (input[2] - '0');
+	cr_expect_eq(digits, 0x3ff & ~(1U << 7), "found %x", digits);
+	bfuzz_destroy(generator);
+}
+
 Test(library, says_why_options_make_no_sense)
 {
 	struct bfuzz_options options = BFUZZ_OPTIONS_INIT;

@@ -129,6 +129,43 @@ Test(exactness, changes_to_the_memory_map)
 	});
 }
 
+/* Addresses are random, so an access counts only if it faults in every fresh process. */
+static bool always_faults(struct executor *spawn, const char *input, int runs)
+{
+	while (runs-- > 0)
+		if (run_text(spawn, input).end != RUN_SIGNALED)
+			return false;
+	return true;
+}
+
+Test(exactness, a_stray_access_that_faults_in_a_fresh_process_faults_in_the_others)
+{
+	size_t faults = 0;
+	for (int start = 0; start < 4; start++) {
+		char *const *argv = COMMAND(hazard("strays"), alloc_format("%d", start));
+		struct executor *executors[EXECUTOR_SPAWN + 1];
+		FOR_EACH_KIND (kind)
+			executors[kind] = open_executor(
+				(struct executor_options){ .argv = argv, .kind = kind });
+		for (int seed = 0; seed < 120; seed++) {
+			char *input = alloc_format("%d", 1000 * (start + 1) + seed);
+			bool has_faulted = always_faults(executors[EXECUTOR_SPAWN], input, 1);
+			faults += has_faulted;
+			for (enum executor_kind kind = FASTEST; kind < EXECUTOR_SPAWN; kind++)
+				cr_expect(run_text(executors[kind], input).end == RUN_SIGNALED ||
+				                  !has_faulted ||
+				                  !always_faults(executors[EXECUTOR_SPAWN], input,
+				                                 40),
+				          "%s misses the fault of `strays %d` on %s",
+				          executor_kind_name(kind), start, input);
+			free(input);
+		}
+		FOR_EACH_KIND (kind)
+			executor_destroy(executors[kind]);
+	}
+	cr_expect_gt(faults, 50);
+}
+
 Test(exactness, a_timer_set_before_reading_still_fires)
 {
 	expect_exact((struct expectation){

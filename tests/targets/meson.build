@@ -7,7 +7,7 @@ foreach name : [
   'closes_descriptors', 'early_size', 'ending', 'inconstant', 'leftovers', 'memory_map',
   'own_ids', 'reaches_out',
   'reader', 'shared_state', 'side_effects', 'signal_state', 'slow_start', 'spoils_input',
-  'text_argument', 'threads', 'unruly',
+  'strays', 'text_argument', 'threads', 'unruly',
 ]
   executable(name, name + '.c', dependencies: [libm, dependency('threads')], override_options: plain)
 endforeach
