@@ -5,7 +5,7 @@
 
 #include "adapters/builtin.h"
 #include "adapters/learned.h"
-#include "adapters/rules.h"
+#include "adapters/message.h"
 #include "adapters/text.h"
 #include "base/escape.h"
 #include "base/file.h"
@@ -90,4 +90,26 @@ struct bytes adapter_suffix(const struct adapter *adapter)
 const struct bytes_list *adapter_tokens(const struct adapter *adapter)
 {
 	return &adapter->tokens;
+}
+
+void adapter_describe(const struct adapter *adapter, const struct observation *response,
+                      struct buffer *text)
+{
+	const size_t most_bytes = 160;
+	if (response->end != RUN_EXITED) {
+		buffer_append_format(text,
+		                     response->end == RUN_SIGNALED ? "a crash" : "a time-out");
+		return;
+	}
+	const struct message_format *format = &adapter->message;
+	struct bytes output = message_output(format, response), line;
+	buffer_append_format(text, "status %d and ", response->code);
+	if (!(format->filter && message_find_filtered(format, output, &line)) &&
+	    !message_next(format, &output, &line)) {
+		buffer_append_format(text, "no output");
+		return;
+	}
+	buffer_append_byte(text, '"');
+	escape_for_display(text, line, most_bytes);
+	buffer_append_byte(text, '"');
 }

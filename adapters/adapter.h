@@ -2,6 +2,7 @@
 #pragma once
 #include "base/bytes.h"
 #include "base/error.h"
+#include "base/observation.h"
 
 struct adapter;
 
@@ -21,6 +22,10 @@ const char *adapter_builtin_name(size_t index);
  * together are what is valid. */
 struct bytes adapter_prefix(const struct adapter *adapter);
 struct bytes adapter_suffix(const struct adapter *adapter);
+
+/* Appends how a run ended and the line that holds its message, escaped for a terminal. */
+void adapter_describe(const struct adapter *adapter, const struct observation *response,
+                      struct buffer *text);
 
 /* Extra tokens for the search. */
 const struct bytes_list *adapter_tokens(const struct adapter *adapter);

@@ -79,15 +79,16 @@ static bool comes_with_complaints(const struct study *study, int status)
 	       count_matching(study, status, SOURCE_STDOUT, complaint_words).total > 0;
 }
 
-/* Whether an input with this status starts with one that has another. "Incomplete" is not like
- * that: what comes before an incomplete input is incomplete too. */
-static bool follows_another_status(const struct study *study, int status)
+/* Whether an input with this status starts with one that has `other`, or any other if that is
+ * negative. "Incomplete" is not like that: what comes before an incomplete input is viable too. */
+static bool follows_status(const struct study *study, int status, int other)
 {
 	for (size_t i = 0; i < study->probe_count; i++) {
 		const struct note *whole = study->probes[i].note;
 		for (size_t j = 0; j < study->probe_count && whole->response.code == status; j++) {
 			const struct note *start = study->probes[j].note;
 			if (start->response.code != status &&
+			    (other < 0 || start->response.code == other) &&
 			    text_starts_with(whole->input, start->input))
 				return true;
 		}
@@ -112,7 +113,7 @@ static bool is_success_status(const struct study *study, int status)
 	if (count_matching(study, status, SOURCE_STDERR, ".").total > 0 &&
 	    !comes_with_complaints(study, commonest_status(study, PROBE_GARBAGE)))
 		return false;
-	return (status == 1 || zero_is_failure) && follows_another_status(study, status);
+	return (status == 1 || zero_is_failure) && follows_status(study, status, -1);
 }
 
 static int find_success_status(const struct study *study)
@@ -124,6 +125,44 @@ static int find_success_status(const struct study *study)
 			return status;
 	}
 	return 0;
+}
+
+/* A target may have a further status for a good input that had no effect, as grep has for a pattern
+ * that matched nothing. Its language may well hold some of the garbage. */
+static bool is_further_success(const struct study *study, int status)
+{
+	struct census with = count_status(study, status), all = count_all(study);
+	int failure = commonest_status(study, PROBE_GARBAGE);
+	if (status == 0 || status == failure || status == PAPER_INCOMPLETE_STATUS ||
+	    comes_with_complaints(study, status))
+		return false;
+	bool is_alone_silent = count_matching(study, status, SOURCE_STDERR, "\\S").total == 0 &&
+	                       count_matching(study, failure, SOURCE_STDERR, "\\S").total > 0;
+	if (with.of[PROBE_OPEN] > 0 && !follows_status(study, status, failure))
+		return false;
+	if (with.of[PROBE_SAMPLE] > 0)
+		return is_alone_silent || with.of[PROBE_SAMPLE] * 2 >= all.of[PROBE_SAMPLE];
+	return is_alone_silent && status == 1 && with.of[PROBE_WHOLE] * 2 > all.of[PROBE_WHOLE] &&
+	       count_status(study, 0).total == 0;
+}
+
+static void accept_further_statuses(struct study *study, int usual)
+{
+	bool is_seen[STATUS_COUNT] = { false };
+	is_seen[usual] = true;
+	for (size_t i = 0; i < study->probe_count; i++) {
+		int status = study->probes[i].note->response.code & (STATUS_COUNT - 1);
+		if (!is_seen[status] && is_further_success(study, status)) {
+			buffer_append_format(&study->parts[PART_ACCEPTANCE],
+			                     "\n# Good inputs got this status, with no complaint.\n"
+			                     "[complete]\nstatus = %d\nstderr-lacks = %s\n",
+			                     status, complaint_words);
+			buffer_append_format(&study->says_yes, ", or status %d", status);
+			study->is_acceptance_a_guess =
+				count_status(study, status).of[PROBE_SAMPLE] == 0;
+		}
+		is_seen[status] = true;
+	}
 }
 
 static void accept_unless(struct study *study, enum source stream, const char *pattern)
@@ -386,6 +425,41 @@ void infer_acceptance(struct study *study)
 	bool has_example = count_status(study, status).of[PROBE_SAMPLE] > 0;
 	study->is_acceptance_a_guess =
 		(study->is_acceptance_a_guess || status != 0) && !has_example;
+	accept_further_statuses(study, status);
 	study_redraft(study);
 	allow_unseen_success(study);
+}
+
+void infer_late_failure(struct study *study)
+{
+	static const char system_error[] =
+		"Permission denied|Operation not permitted|Read-only file system|"
+		"No space left on device|No such file or directory|(?:Is|Not) a directory|"
+		"File exists";
+	struct error unused;
+	struct pattern *pattern = pattern_create(bytes_of_string(system_error), &unused);
+	struct census census = { 0 };
+	for (size_t i = 0; pattern && i < study->probe_count; i++) {
+		const struct note *note = study->probes[i].note;
+		struct reading reading;
+		reader_read(study->reader, note->input, &note->response, &reading);
+		if (reading.rule->outcome == OUTCOME_COMPLETE ||
+		    !pattern_find(pattern, reading.message, 0))
+			continue;
+		count(&census, study->probes[i].kind);
+		study->late_failure = note;
+	}
+	pattern_destroy(pattern);
+	/* Some targets add a stale error of the system's to every message of their own. */
+	if (!study->has_words ||
+	    census.of[PROBE_GARBAGE] * 2 > count_all(study).of[PROBE_GARBAGE]) {
+		study->late_failure = NULL;
+		return;
+	}
+	buffer_append_format(
+		&study->parts[PART_ACCEPTANCE],
+		"\n# The system refused it something, which no further input can mend.\n"
+		"[incorrect]\nmessage = %s\n",
+		system_error);
+	study_redraft(study);
 }

@@ -4,7 +4,6 @@
 
 #include "adapters/inference/study.h"
 #include "adapters/judge.h"
-#include "adapters/message.h"
 #include "adapters/text.h"
 #include "base/escape.h"
 
@@ -45,25 +44,12 @@ static bool responses_differ(struct study *study)
 	return differ;
 }
 
-static void describe_response(struct buffer *text, const struct study *study,
-                              const struct note *note)
+static size_t count_accepted(struct study *study)
 {
-	const struct observation *response = &note->response;
-	if (response->end != RUN_EXITED) {
-		buffer_append_format(text,
-		                     response->end == RUN_SIGNALED ? "a crash" : "a time-out");
-		return;
-	}
-	const struct message_format *format = &study->adapter->message;
-	struct bytes output = message_output(format, response), line;
-	buffer_append_format(text, "status %d and ", response->code);
-	if (!message_next(format, &output, &line)) {
-		buffer_append_format(text, "no output");
-		return;
-	}
-	buffer_append_byte(text, '"');
-	escape_for_display(text, line, 80);
-	buffer_append_byte(text, '"');
+	size_t count = 0;
+	for (size_t i = 0; i < study->probe_count; i++)
+		count += study_accepts(study, study->probes[i].note);
+	return count;
 }
 
 static void advise(struct study *study, enum feedback_quality quality, struct buffer *advice)
@@ -74,10 +60,18 @@ static void advise(struct study *study, enum feedback_quality quality, struct bu
 		                     "Success is taken to be %s, which is a guess. Check a few of "
 		                     "the results, or give valid inputs with -i. ",
 		                     buffer_string(&study->says_yes));
+	if (study->late_failure && count_accepted(study) == 0) {
+		buffer_append_format(advice, "Inputs that seem to parse then get ");
+		adapter_describe(study->adapter, &study->late_failure->response, advice);
+		buffer_append_format(
+			advice,
+			", so none can be valid. Use a mode that only checks, give the target "
+			"the file that it lacks, or allow its output with --writable. ");
+	}
 	if (quality <= FEEDBACK_VIABILITY)
 		return;
 	buffer_append_format(advice, "Garbage got ");
-	describe_response(advice, study, garbage);
+	adapter_describe(study->adapter, &garbage->response, advice);
 	if (quality == FEEDBACK_ACCEPTANCE)
 		buffer_append_format(
 			advice, ", and nothing told it from an unfinished input, so the search is "
@@ -149,14 +143,7 @@ static void conduct(struct study *study, const struct bytes_list *samples,
 	infer_convention(study);
 	infer_position(study);
 	infer_test(study);
-}
-
-static size_t count_accepted(struct study *study)
-{
-	size_t count = 0;
-	for (size_t i = 0; i < study->probe_count; i++)
-		count += study_accepts(study, study->probes[i].note);
-	return count;
+	infer_late_failure(study);
 }
 
 static void adopt_opener(struct study *study)

@@ -1,16 +1,23 @@
 /* locating.c: find how the target says where an error is. A wrong byte is planted at known places,
  * and each way of reading the responses is scored by how often it finds that byte. */
+#include <ctype.h>
+
 #include "adapters/inference/study.h"
 #include "adapters/text.h"
 #include "base/alloc.h"
 #include "base/ascii.h"
+#include "base/rng.h"
+#include "base/word.h"
 
-#define MAX_PLANTS 80
+#define MAX_PLANTS 96
+#define LEAD_BYTES 3      /* of a lead that is found byte by byte */
+#define MAX_LEAD_BYTES 40 /* of one that is cut from an accepted input */
 #define MAX_NUMBERS 8
 #define MAX_GAP_BYTES 24
 #define MAX_PATTERNS 24
 #define MIN_DISTINCT_HITS 3
 #define FAR_PLACE 5
+#define MAX_BASE 2
 
 /* Where a lead is no valid start, the error comes before the plant, which counts neither way. */
 static const char *const blank_leads[] = { "", "   ", "\n\n ", " \n      " };
@@ -65,7 +72,8 @@ struct survey {
 	enum position_kind best_kind;
 	uint32_t best_base;
 	bool tries_lag;
-	bool trusts_labels; /* one place is then evidence enough */
+	bool has_learned_lead; /* which is on one line, so that a near place will do */
+	bool trusts_labels;    /* one place is then evidence enough */
 };
 
 static void plant(struct study *study, struct plants *plants, const char *lead, const char *tail)
@@ -79,7 +87,16 @@ static void plant(struct study *study, struct plants *plants, const char *lead, 
 	buffer_finish(&head);
 }
 
-static void run_plants(struct study *study, struct plants *plants)
+static void plant_after(struct study *study, struct plants *plants, struct bytes lead)
+{
+	static const char *const tails[] = { "\1", "\1\1\1", "\1      " };
+	const char *tail = tails[plants->count % COUNT_OF(tails)];
+	plants->places[plants->count] = lead.size;
+	plants->notes[plants->count++] =
+		notebook_ask(&study->notebook, lead, bytes_of_string(tail), RUN_PLAIN);
+}
+
+static void plant_usual(struct study *study, struct plants *plants)
 {
 	for (size_t i = 0; i < COUNT_OF(blank_leads); i++)
 		for (size_t j = 0; j < COUNT_OF(wrong_tails); j++)
@@ -97,6 +114,10 @@ static void run_plants(struct study *study, struct plants *plants)
 		for (size_t j = 1; j < COUNT_OF(wrong_tails) - 1; j++)
 			plant(study, plants, (const char *)study->openings.items[i].data,
 			      wrong_tails[j]);
+}
+
+static void run_plants(struct study *study, struct plants *plants)
+{
 	notebook_run(&study->notebook);
 	size_t kept = 0;
 	for (size_t i = 0; i < plants->count; i++) {
@@ -106,6 +127,76 @@ static void run_plants(struct study *study, struct plants *plants)
 		plants->places[kept++] = plants->places[i];
 	}
 	plants->count = kept;
+}
+
+static uint64_t hash_numbers(const struct study *study, const struct note *note)
+{
+	struct buffer masked = { 0 };
+	struct bytes text = study_masked(study, note, study->adapter->message.stream, &masked);
+	uint64_t hash = 0;
+	for (size_t at = 0; at < text.size; at++)
+		hash = is_digit(text.data[at]) ? mix_bits(hash + text.data[at]) : hash;
+	buffer_finish(&masked);
+	return hash;
+}
+
+/* Whether the output has a 0 or a 1 by itself, as it would for an error at the first byte. */
+static bool may_name_first_byte(const struct study *study, const struct note *note)
+{
+	struct buffer masked = { 0 };
+	struct bytes text = study_masked(study, note, study->adapter->message.stream, &masked);
+	bool found = false;
+	for (size_t at = 0; at < text.size; at++)
+		found |= (text.data[at] == '0' || text.data[at] == '1') &&
+		         word_boundary(text, at) == at && word_end(text, at) == at + 1;
+	buffer_finish(&masked);
+	return found;
+}
+
+/* Appends a byte after which a wrong one draws other numbers than it does after most. A digit comes
+ * last, since it may just be echoed. */
+static bool extend_lead(struct study *study, struct buffer *lead)
+{
+	const struct note *notes['~' - ' '];
+	struct bytes tail = bytes_of_string(wrong_tails[1]);
+	uint64_t usual = 0;
+	buffer_append_byte(lead, 0);
+	for (size_t i = 0; i < COUNT_OF(notes); i++) {
+		lead->data[lead->size - 1] = (uint8_t)('!' + (i + '9' + 1 - '!') % COUNT_OF(notes));
+		notes[i] = notebook_ask(&study->notebook, buffer_view(lead), tail, RUN_PLAIN);
+	}
+	notebook_run(&study->notebook);
+	size_t margin = 0; /* of a majority vote */
+	for (size_t i = 0; i < COUNT_OF(notes); i++) {
+		usual = margin == 0 ? hash_numbers(study, notes[i]) : usual;
+		margin = hash_numbers(study, notes[i]) == usual ? margin + 1 : margin - 1;
+	}
+	for (size_t i = 0; i < COUNT_OF(notes) && margin > 1; i++) {
+		lead->data[lead->size - 1] = notes[i]->input.data[lead->size - 1];
+		if (study_rejects(study, notes[i]) && hash_numbers(study, notes[i]) != usual)
+			return true;
+	}
+	lead->size--;
+	return false;
+}
+
+/* For a language in which none of the usual leads is a valid start: plants within the longest
+ * accepted input, and within a start that the target's own numbers lead to. */
+static void plant_in_learned_leads(struct study *study, struct plants *plants)
+{
+	struct buffer lead = { 0 };
+	struct bytes longest = { 0 };
+	for (size_t i = 0; i < study->probe_count; i++)
+		if (study->probes[i].note->input.size > longest.size &&
+		    study_accepts(study, study->probes[i].note))
+			longest = study->probes[i].note->input;
+	for (size_t size = 1; size <= size_min(longest.size, MAX_LEAD_BYTES); size += 1 + size / 4)
+		plant_after(study, plants, bytes_slice(longest, 0, size));
+	buffer_append(&lead, study->opener);
+	bool is_hopeful = study->opener.size > 0 || may_name_first_byte(study, plants->notes[0]);
+	for (size_t i = 0; is_hopeful && i < LEAD_BYTES && extend_lead(study, &lead); i++)
+		plant_after(study, plants, buffer_view(&lead));
+	buffer_finish(&lead);
 }
 
 static bool has_any(const char *pattern, const char *const *labels)
@@ -170,13 +261,26 @@ static void add_pair(struct survey *survey, const char *key, struct bytes gap)
 	buffer_finish(&pattern);
 }
 
+/* Whether a word of some length holds only hexadecimal digits, and not only decimal ones. */
+static bool is_hexadecimal(struct bytes word)
+{
+	size_t letters = 0, others = 0;
+	for (size_t i = 0; i < word.size; i++) {
+		letters += is_letter(word.data[i]);
+		others += !isxdigit(word.data[i]) && !(i == 1 && word.data[i] == 'x');
+	}
+	return word.size >= 4 && letters > 0 && others == 0;
+}
+
 static void collect_patterns(struct survey *survey, const char *key, struct bytes text,
                              struct bytes_list *finders)
 {
 	struct buffer pattern = { 0 };
 	size_t previous_end = 0;
 	for (size_t start = 0, found = 0; start < text.size && found < MAX_NUMBERS; start++) {
-		if (!is_digit(text.data[start]))
+		if (!is_digit(text.data[start]) ||
+		    is_hexadecimal(
+			    bytes_slice(text, word_boundary(text, start), word_end(text, start))))
 			continue;
 		size_t end = start;
 		while (end < text.size && is_digit(text.data[end]))
@@ -243,13 +347,20 @@ static size_t score(struct survey *survey, const struct position_format *format)
 {
 	const struct plants *plants = &survey->plants;
 	size_t hits = 0, overshoots = 0;
-	uint64_t places_hit = 0, tails_hit = 0;
+	uint64_t places_hit = 0, tails_hit = 0, numbers_hit = 0;
 	for (size_t i = 0; i < plants->count; i++) {
 		struct reading reading = read_plant(survey, i);
 		struct bytes input = plants->notes[i]->input;
 		size_t index = position_index(format, &reading.place, input);
+		/* A number past the end is something else, such as a checksum. */
+		if (reading.place.number != PLACE_ABSENT &&
+		    reading.place.number > input.size + MAX_BASE) {
+			overshoots++;
+			continue;
+		}
 		if (index == plants->places[i]) {
 			hits++;
+			numbers_hit |= UINT64_C(1) << reading.place.number % 64;
 			/* Stepping on from a position that never moves would find plants too. */
 			struct position_format named = *format;
 			named.lags = false;
@@ -262,11 +373,13 @@ static size_t score(struct survey *survey, const struct position_format *format)
 		return hits >= COUNT_OF(wrong_tails) && overshoots == 0 && !format->from_end ? hits
 		                                                                             : 0;
 	/* A line's number can pass for a small offset, and the input's size for any if the tail is
-	 * fixed. */
+	 * fixed. So can a constant, if it is counted from the end. */
 	bool is_echo = format->kind == POSITION_TOKEN || format->kind == POSITION_CARET;
 	bool is_sound = __builtin_popcountll(places_hit) >= MIN_DISTINCT_HITS &&
-	                places_hit >> FAR_PLACE &&
-	                (is_echo || __builtin_popcountll(tails_hit) > 1) && hits > overshoots;
+	                (places_hit >> FAR_PLACE || survey->has_learned_lead) &&
+	                (is_echo || (__builtin_popcountll(tails_hit) > 1 &&
+	                             __builtin_popcountll(numbers_hit) >= MIN_DISTINCT_HITS)) &&
+	                hits > overshoots;
 	return is_sound ? hits : 0;
 }
 
@@ -417,6 +530,7 @@ static void try_echo_or_line(struct survey *survey)
 void infer_position(struct study *study)
 {
 	struct survey survey = { .study = study };
+	plant_usual(study, &survey.plants);
 	run_plants(study, &survey.plants);
 	collect_all_patterns(&survey);
 	try_numbers(&survey);
@@ -432,6 +546,12 @@ void infer_position(struct study *study)
 		try_rule(&survey, "a caret", POSITION_CARET, "position = caret\n");
 	}
 	survey.tries_lag = false;
+	survey.has_learned_lead = survey.best_score == 0 && survey.single_patterns.count > 0;
+	if (survey.has_learned_lead) {
+		plant_in_learned_leads(study, &survey.plants);
+		run_plants(study, &survey.plants);
+		try_numbers(&survey);
+	}
 	/* Where nothing may come before a fixed start, every error is at the first byte. */
 	survey.trusts_labels = survey.best_rules.size == 0;
 	if (survey.trusts_labels)

@@ -69,14 +69,31 @@ static bool is_better(struct variety candidate, struct variety best)
 	       (best.lines <= 1 && candidate.lines > best.lines);
 }
 
-static bool starts_every_response(const struct rejections *rejections, enum source stream,
-                                  struct bytes heading)
+static struct bytes masked_line(const struct study *study, const struct note *note,
+                                enum source stream, size_t number, struct buffer *masked)
 {
-	for (size_t i = 0; i < rejections->count; i++)
-		if (!text_starts_with(message_stream(&rejections->notes[i]->response, stream),
-		                      heading))
-			return false;
-	return true;
+	struct bytes rest = study_masked(study, note, stream, masked), line = { 0 };
+	for (size_t i = 0; i <= number; i++)
+		if (!text_split(&rest, '\n', &line))
+			return (struct bytes){ 0 };
+	return line;
+}
+
+/* Whether that line is the same, but for noise, wherever there is one. */
+static bool is_heading(const struct study *study, const struct rejections *rejections,
+                       enum source stream, size_t number)
+{
+	struct buffer first = { 0 }, other = { 0 };
+	struct bytes heading = masked_line(study, rejections->notes[0], stream, number, &first);
+	bool is_same = true;
+	for (size_t i = 1; i < rejections->count && is_same; i++)
+		is_same = message_stream(&rejections->notes[i]->response, stream).size == 0 ||
+		          bytes_equal(
+				  masked_line(study, rejections->notes[i], stream, number, &other),
+				  heading);
+	buffer_finish(&first);
+	buffer_finish(&other);
+	return is_same;
 }
 
 /* A filter that passes over the lines with which every rejection starts. */
@@ -89,8 +106,7 @@ static bool append_heading_filter(struct buffer *part, const struct study *study
 	for (struct bytes rest = output, line;
 	     count < MAX_HEADING_LINES && text_split(&rest, '\n', &line); count++) {
 		if (rest.size == 0 || line.size > MAX_HEADING_BYTES ||
-		    !starts_every_response(rejections, stream,
-		                           bytes_slice(output, 0, output.size - rest.size)))
+		    !is_heading(study, rejections, stream, count))
 			break;
 		/* A filter sees lines before the path is masked. */
 		line = text_trim(line);

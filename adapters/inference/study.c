@@ -6,7 +6,7 @@
 #include "base/ascii.h"
 
 #define MAX_SAMPLES 8
-#define MAX_SAMPLE_BYTES 65536
+#define MAX_SAMPLE_BYTES (RUN_MAX_INPUT_BYTES / 2) /* which leaves room for junk */
 #define MAX_START_BYTES 40
 
 const char complaint_words[] =

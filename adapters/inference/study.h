@@ -53,8 +53,9 @@ struct study {
 
 	/* For the report. */
 	struct buffer says_yes;
-	const char *position_name; /* NULL if no index was found */
-	const char *test_name;     /* NULL if nothing tells incomplete from incorrect */
+	const char *position_name;       /* NULL if no index was found */
+	const char *test_name;           /* NULL if nothing tells incomplete from incorrect */
+	const struct note *late_failure; /* a probe that was parsed and then failed; or NULL */
 	bool is_acceptance_a_guess;
 };
 
@@ -115,3 +116,4 @@ void infer_message(struct study *study);
 void infer_convention(struct study *study);
 void infer_position(struct study *study);
 void infer_test(struct study *study);
+void infer_late_failure(struct study *study);

@@ -29,7 +29,8 @@ void real_target_init(struct real_target *target, const char *const *argv, const
 							       .words = &(struct bytes_list){ 0 } },
 	                                               &target->report);
 	cr_assert_not_null(target->adapter, "%s", err.message);
-	target->judge = judge_create(target->adapter, runner);
+	target->notebook.runner = runner;
+	target->judge = judge_create(target->adapter, notebook_runner(&target->notebook));
 }
 
 struct verdict real_target_judge(struct real_target *target, struct bytes input)
@@ -43,6 +44,7 @@ struct verdict real_target_judge(struct real_target *target, struct bytes input)
 void real_target_finish(struct real_target *target)
 {
 	judge_destroy(target->judge);
+	notebook_finish(&target->notebook);
 	adapter_destroy(target->adapter);
 	executor_destroy(target->executor);
 }

@@ -1,6 +1,7 @@
 /* real_target.h: a judge for a real program, with a named or an inferred adapter. */
 #pragma once
 #include "adapters/infer.h"
+#include "adapters/inference/notebook.h"
 #include "adapters/judge.h"
 #include "executor/executor.h"
 
@@ -9,6 +10,7 @@ struct real_target {
 	struct executor *executor;
 	struct adapter *adapter;
 	struct judge *judge;
+	struct notebook notebook; /* the tests ask about each input many times */
 	struct inference_report report;
 	size_t runs;
 };

@@ -312,6 +312,51 @@ STYLE(by_token_or_placeholder)
 	return failed(result);
 }
 
+/* As grep: 0 if the pattern matched, 1 if it did not, and 2 for a wrong one. */
+STYLE(one_for_no_match)
+{
+	if (failed(result))
+		return by_offset(toy, result) + 1;
+	return result->input.size > 4;
+}
+
+/* Its language has no spaces, so an error never comes as late as where most are planted. */
+STYLE(in_finnish_without_spaces)
+{
+	size_t at = 0;
+	while (at < result->offset && strchr("[],7", result->input.data[at]))
+		at++;
+	if (failed(result) || at < result->offset)
+		err("J\xe4sennin 3: virhe merkin %zu kohdalla\n", at + 1);
+	return failed(result) || at < result->offset;
+}
+
+STYLE(after_a_version)
+{
+	if (failed(result))
+		err("[NOTE] (%zu) : toy version is 2.6.4-3+deb3\n[NOTE] (%zu) : run from /opt/toy\n"
+		    "[STOP] (%zu) : %s\n",
+		    toy->runs, toy->runs, toy->runs,
+		    result->kind == VERDICT_INCOMPLETE ? "ran dry" : result->reason);
+	return failed(result);
+}
+
+STYLE(with_a_checksum)
+{
+	if (failed(result))
+		err("sum %08x is not %08x\n", (unsigned)bytes_hash(result->input, 0),
+		    (unsigned)bytes_hash(result->input, 1));
+	return failed(result);
+}
+
+STYLE(with_an_unwritable_output)
+{
+	if (!failed(result))
+		err("toy: out.bin: Read-only file system\n");
+	by_offset(toy, result);
+	return 1;
+}
+
 struct score {
 	size_t wrong_acceptances; /* in either direction */
 	size_t viable, viable_called_dead;
@@ -456,6 +501,7 @@ TEST_STYLE(zero_with_a_count_of_errors, FEEDBACK_POSITION, FEEDBACK_POSITION)
 TEST_STYLE(with_a_denial_of_errors, FEEDBACK_POSITION, FEEDBACK_POSITION)
 TEST_STYLE(zero_with_a_record, FEEDBACK_POSITION, FEEDBACK_POSITION)
 TEST_STYLE(one_for_success_in_words, FEEDBACK_POSITION, FEEDBACK_POSITION)
+TEST_STYLE(after_a_version, FEEDBACK_VIABILITY, FEEDBACK_VIABILITY)
 TEST_STYLE(zero_with_yes_or_no, FEEDBACK_ACCEPTANCE, FEEDBACK_NONE)
 
 /* Such a position hides errors at the first token and inside comments, so only clear cases count.
@@ -578,6 +624,72 @@ Test(inference, a_sample_shows_an_unusual_success_status)
 	adapter_destroy(adapter);
 	bytes_list_finish(&samples);
 	toy_finish(&toy);
+}
+
+/* Infers with one sample, or none if that is NULL, and judges each text up to a NULL. */
+static struct inference_report judge_texts(struct toy toy, const char *sample,
+                                           const char *const *texts, struct verdict *verdicts)
+{
+	struct bytes bytes = bytes_of_string(sample ? sample : "");
+	struct inference_report report;
+	toy.path = "in";
+	struct adapter *adapter =
+		infer(&toy, &(struct bytes_list){ .items = &bytes, .count = !!sample }, &report);
+	struct judge *judge = judge_create(adapter, toy_runner(&toy));
+	for (size_t i = 0; texts[i]; i++)
+		verdicts[i] = judge_bytes(judge, bytes_of_string(texts[i]));
+	judge_destroy(judge);
+	adapter_destroy(adapter);
+	toy_finish(&toy);
+	return report;
+}
+
+Test(inference, a_sample_shows_a_second_success_status)
+{
+	struct verdict verdicts[4];
+	judge_texts((struct toy){ .report = one_for_no_match }, "[1, 2, 3]",
+	            (const char *const[]){ "[4]", "[4, 5]", "[4,", "[4,]", NULL }, verdicts);
+	cr_expect(verdicts[0].kind == VERDICT_COMPLETE && verdicts[1].kind == VERDICT_COMPLETE);
+	cr_expect(verdicts[2].kind == VERDICT_INCOMPLETE && verdicts[3].kind == VERDICT_INCORRECT);
+}
+
+Test(inference, a_sample_that_is_cut_short_teaches_no_status)
+{
+	struct verdict verdict;
+	judge_texts((struct toy){ .report = by_other_statuses }, "[1, 2",
+	            (const char *const[]){ "[4,", NULL }, &verdict);
+	cr_expect_eq(verdict.kind, VERDICT_INCOMPLETE);
+}
+
+Test(inference, a_position_is_found_in_any_wording)
+{
+	struct verdict verdicts[2];
+	judge_texts((struct toy){ .report = in_finnish_without_spaces }, NULL,
+	            (const char *const[]){ "[7,,7]", "[7,", NULL }, verdicts);
+	cr_expect(verdicts[0].kind == VERDICT_INCORRECT && verdicts[0].index == 3);
+	cr_expect_eq(verdicts[1].kind, VERDICT_INCOMPLETE);
+}
+
+Test(inference, the_digits_of_a_checksum_are_no_position)
+{
+	struct inference_report report = judge_texts((struct toy){ .report = with_a_checksum },
+	                                             NULL, (const char *const[]){ NULL }, NULL);
+	cr_expect_null(strstr(report.summary, "position"), "%s", report.summary);
+}
+
+Test(inference, a_failure_after_parsing_is_not_incomplete)
+{
+	struct verdict verdicts[2];
+	struct inference_report report =
+		judge_texts((struct toy){ .report = with_an_unwritable_output }, NULL,
+	                    (const char *const[]){ "[4, 5]", "[4,", NULL }, verdicts);
+	cr_expect(verdicts[0].kind == VERDICT_INCORRECT && verdicts[1].kind == VERDICT_INCOMPLETE);
+	cr_expect_not_null(strstr(report.advice, "out.bin: Read-only file system"), "%s",
+	                   report.advice);
+	/* Here no probe gets that far. */
+	judge_texts((struct toy){ .report = with_an_unwritable_output, .keyword = "zog" }, NULL,
+	            (const char *const[]){ "zog [4, 5]", NULL }, verdicts);
+	cr_expect_eq(verdicts[0].kind, VERDICT_INCORRECT);
 }
 
 Test(inference, accepted_inputs_correct_the_junk_test)

@@ -131,12 +131,16 @@ static void expect_viable_starts(struct real_target *target, struct bytes valid)
 	}
 }
 
+/* The index of the error in `wrong` is checked too, unless that is NULL. */
 static void check(const struct language *language, const char *adapter_name,
-                  const char *const *argv)
+                  const char *const *argv, const char *wrong, size_t index)
 {
 	struct real_target target;
 	real_target_init(&target, argv, adapter_name);
 	cr_expect_leq(target.runs, 300, "%zu runs to infer", target.runs);
+	if (wrong)
+		cr_expect_eq(real_target_judge(&target, bytes_of_string(wrong)).index, index, "%s",
+		             argv[0]);
 	/* The first pass tests most inputs with junk; later ones rely on what was learned. */
 	for (size_t pass = 0; pass < 3; pass++) {
 		for (const char *const *text = language->unfinished; *text; text++)
@@ -151,28 +155,37 @@ static void check(const struct language *language, const char *adapter_name,
 	real_target_finish(&target);
 }
 
-#define TEST_INFERRED(name, language, ...)                   \
-	Test(inferred, name)                                 \
-	{                                                    \
-		check(&(language), NULL, LIST(__VA_ARGS__)); \
+#define TEST_INFERRED(name, language, ...)                            \
+	Test(inferred, name)                                          \
+	{                                                             \
+		check(&(language), NULL, LIST(__VA_ARGS__), NULL, 0); \
 	}
 
-#define TEST_BUILT_IN(name, language, ...)                    \
-	Test(built_in, name)                                  \
-	{                                                     \
-		check(&(language), #name, LIST(__VA_ARGS__)); \
+/* Indexes are in bytes, whatever the program counts in. */
+#define TEST_LOCATED(name, language, wrong, index, ...)                    \
+	Test(inferred, name)                                               \
+	{                                                                  \
+		check(&(language), NULL, LIST(__VA_ARGS__), wrong, index); \
+	}
+
+#define TEST_BUILT_IN(name, language, ...)                             \
+	Test(built_in, name)                                           \
+	{                                                              \
+		check(&(language), #name, LIST(__VA_ARGS__), NULL, 0); \
 	}
 
 TEST_INFERRED(json_verify, json, "json_verify")
-TEST_INFERRED(jq, json, "jq", ".")
-TEST_INFERRED(python, json, "/usr/bin/python3", "-I", "-S", "-m", "json.tool")
-TEST_INFERRED(luac, lua, "luac5.4", "-p", "@@")
+TEST_LOCATED(jq, json, "[\"\xc3\xa9\",\n 1} ", 9, "jq", ".")
+TEST_LOCATED(python, json, "[\"\xc3\xa9\", ] ", 7, "/usr/bin/python3", "-I", "-S", "-m",
+             "json.tool")
+TEST_LOCATED(luac, lua, "f()\nx = ) \ng()", 8, "luac5.4", "-p", "@@")
 TEST_INFERRED(mujs, javascript, build_path("subjects/mujs"))
 TEST_INFERRED(mawk, awk, "mawk", "-W", "dump", "-f", "@@")
 TEST_INFERRED(bc, bc, "bc", "-q", "-c", "@@")
-TEST_INFERRED(sqlite, sql, "sqlite3", "-safe", "-init", "/dev/null", "-batch", ":memory:")
+TEST_LOCATED(sqlite, sql, "select (1), ) , (2)", 12, "sqlite3", "-safe", "-init", "/dev/null",
+             "-batch", ":memory:")
 TEST_INFERRED(nop, dot, "nop", "@@")
-TEST_INFERRED(xmlwf, xml, "xmlwf", "@@")
+TEST_LOCATED(xmlwf, xml, "<a>\n\xc3\xa9\1 ", 6, "xmlwf", "@@")
 TEST_INFERRED(dash, shell, "dash", "-n", "@@")
 TEST_INFERRED(cjson, json, build_path("subjects/json"))
 TEST_INFERRED(tinyc, tiny_c, build_path("subjects/tinyc"))
@@ -190,27 +203,6 @@ TEST_BUILT_IN(tinyc, tiny_c, build_path("subjects/tinyc"), "@@")
 TEST_BUILT_IN(exit, tiny_c, build_path("subjects/tinyc"))
 TEST_BUILT_IN(ini, ini, build_path("subjects/ini"))
 TEST_BUILT_IN(csv, csv, build_path("subjects/csv"))
-
-static void expect_index(const char *const *argv, const char *adapter_name, const char *input,
-                         size_t index)
-{
-	struct real_target target;
-	real_target_init(&target, argv, adapter_name);
-	size_t given = real_target_judge(&target, bytes_of_string(input)).index;
-	cr_expect_eq(given, index, "%s: the error is at %zu, not %zu", argv[0], index, given);
-	real_target_finish(&target);
-}
-
-Test(inferred, indexes_are_in_bytes)
-{
-	expect_index(LIST("jq", "."), NULL, "[\"\xc3\xa9\",\n 1} ", 9);
-	expect_index(LIST("/usr/bin/python3", "-I", "-S", "-m", "json.tool"), NULL,
-	             "[\"\xc3\xa9\", ] ", 7);
-	expect_index(LIST("xmlwf", "@@"), NULL, "<a>\n\xc3\xa9\1 ", 6);
-	expect_index(LIST("luac5.4", "-p", "@@"), NULL, "f()\nx = ) \ng()", 8);
-	expect_index(LIST("sqlite3", "-safe", "-batch", ":memory:"), NULL, "select (1), ) , (2)",
-	             12);
-}
 
 /* Every start of the file is incomplete, and changing the byte at wrong_at makes it incorrect. */
 static void check_binary(const char *const *argv, const char *adapter_name, struct bytes valid,
