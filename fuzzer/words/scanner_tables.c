@@ -1,8 +1,8 @@
 /* The tables have no names in a stripped file, so they are found by their shape.
  *
  * A move from state s on byte class c is at i = base[s] + c: it leads to next[i] if check[i] is s.
- * The last state means "stuck", and its row ends both next and check. Moves that a state shares
- * with others are stored elsewhere, and are not needed: only one state leads on within a keyword.
+ * Otherwise it is the move of the state fallback[s]. The last state means "stuck", and its row ends
+ * both next and check. Fallbacks past it hold moves that many states share, which spell no keyword.
  */
 #include "words/scanner_tables.h"
 
@@ -15,12 +15,15 @@
 #define BYTE_VALUES 256
 #define MAX_CANDIDATES 64       /* in a section, as each costs a search of its surroundings */
 #define SURROUNDINGS (256 << 9) /* entries on each side of next, in which the others lie */
+#define MAX_FALLBACKS 16
+#define PATHS_PER_STATE 3 /* that are followed on */
 #define DOUBT_PART_OF_A_TOKEN 7
 
 struct scanner {
 	struct bytes section;
 	size_t start, end;        /* the surroundings */
 	size_t next, check, base; /* where the tables start. Places are counted in entries */
+	size_t fallback;          /* likewise; 0 if it was not found */
 	size_t first_inner_state; /* those before it are start states */
 	size_t stuck;
 	size_t stuck_row;
@@ -29,10 +32,15 @@ struct scanner {
 };
 
 struct state {
+	size_t paths; /* that have reached it */
+	bool leads_on;
+};
+
+struct path {
 	uint8_t text[WORDS_MAX_SIZE];
 	uint8_t size;
-	bool is_reached;
-	bool leads_on;
+	bool is_followed;
+	size_t state;
 };
 
 static size_t entry_at(const struct scanner *scanner, size_t place)
@@ -84,6 +92,20 @@ static bool is_base(const struct scanner *scanner, size_t place)
 		size_t state = entry_at(scanner, scanner->check + move);
 		if (state > 0 && state < scanner->stuck &&
 		    move - entry_at(scanner, place + state) > scanner->class_count)
+			return false;
+	}
+	return true;
+}
+
+/* Each state but the stuck one falls back on an earlier state, or on that or one past it. */
+static bool is_fallback(const struct scanner *scanner, size_t place)
+{
+	if (entry_at(scanner, place) != 0 || entry_at(scanner, place + scanner->stuck) != 0)
+		return false;
+	for (size_t state = 1; state < scanner->stuck; state++) {
+		size_t other = entry_at(scanner, place + state);
+		if (other == 0 || (other >= state && other < scanner->stuck) ||
+		    other > 2 * scanner->stuck)
 			return false;
 	}
 	return true;
@@ -147,49 +169,73 @@ static bool find_spellings(struct scanner *scanner)
 	return width > 0;
 }
 
-/* 0 if the state has no move of its own on that class. */
+/* 0 if the state has no move on that class but one that many share. */
 static size_t move_from(const struct scanner *scanner, size_t state, size_t class)
 {
-	size_t move = entry_at(scanner, scanner->base + state) + class;
-	size_t target = entry_at(scanner, scanner->next + move);
-	return entry_at(scanner, scanner->check + move) == state && target < scanner->stuck ? target
-	                                                                                    : 0;
+	for (size_t left = MAX_FALLBACKS; left > 0 && state > 0 && state < scanner->stuck; left--) {
+		size_t move = entry_at(scanner, scanner->base + state) + class;
+		size_t target = entry_at(scanner, scanner->next + move);
+		if (entry_at(scanner, scanner->check + move) == state)
+			return target < scanner->stuck ? target : 0;
+		state = scanner->fallback ? entry_at(scanner, scanner->fallback + state) : 0;
+	}
+	return 0;
 }
 
-/* Gives each state the shortest text that leads to it. Later classes go first, so that a scanner
- * that ignores case is spelled in lower case. */
-static void spell_states(const struct scanner *scanner, struct state *states)
+/* Whether only this class, and perhaps one before it for the other case, makes that move. */
+static bool is_spelled_out(const size_t *targets, size_t class_count, size_t class)
 {
-	size_t *queue = alloc_zeroed(scanner->stuck, sizeof *queue);
-	size_t queued = 0;
+	size_t alike = 0;
+	for (size_t other = 1; other <= class_count; other++)
+		alike += targets[other] != targets[class] ? 0 : other > class ? 2 : 1;
+	return alike <= 2;
+}
+
+/* Lists the shortest text that leads to each state, and the others that are spelled out, since
+ * keywords that share a rule end in one state. Later classes go first, so that a scanner that
+ * ignores case is spelled in lower case. Returns how many. */
+static size_t list_paths(const struct scanner *scanner, struct state *states, struct path *paths,
+                         size_t limit)
+{
+	size_t count = 0;
 	for (size_t start = 1; start < scanner->first_inner_state; start++) {
-		states[start].is_reached = true;
-		queue[queued++] = start;
+		states[start].paths = PATHS_PER_STATE;
+		paths[count++] = (struct path){ .is_followed = true, .state = start };
 	}
-	for (size_t done = 0; done < queued; done++) {
-		struct state *from = &states[queue[done]];
-		for (size_t class = scanner->class_count; class > 0; class --) {
-			size_t target = move_from(scanner, queue[done], class);
-			if (!target || states[target].is_reached || !scanner->spellings[class] ||
-			    from->size == WORDS_MAX_SIZE)
+	for (const struct path *from = paths; from < paths + count; from++) {
+		size_t targets[BYTE_VALUES + 1];
+		if (!from->is_followed || from->size == WORDS_MAX_SIZE)
+			continue;
+		for (size_t class = 1; class <= scanner->class_count; class ++)
+			targets[class] = move_from(scanner, from->state, class);
+		for (size_t class = scanner->class_count; class > 0 && count < limit; class --) {
+			struct state *to = &states[targets[class]];
+			if (!targets[class] || targets[class] == from->state ||
+			    !scanner->spellings[class] ||
+			    (to->paths > 0 &&
+			     !is_spelled_out(targets, scanner->class_count, class)))
 				continue;
-			states[target] = *from;
-			states[target].text[states[target].size++] = scanner->spellings[class];
-			states[target].leads_on = false;
-			from->leads_on = true;
-			queue[queued++] = target;
+			states[from->state].leads_on |= to->paths == 0;
+			struct path *path = &paths[count++];
+			*path = *from;
+			path->text[path->size++] = scanner->spellings[class];
+			path->state = targets[class];
+			path->is_followed = to->paths++ < PATHS_PER_STATE;
 		}
 	}
-	free(queue);
+	return count;
 }
 
 static void add_tokens(const struct scanner *scanner, int doubt, struct guesses *guesses)
 {
+	size_t limit = 2 * PATHS_PER_STATE * scanner->stuck;
 	struct state *states = alloc_zeroed(scanner->stuck, sizeof *states);
-	spell_states(scanner, states);
-	for (const struct state *state = states; state < states + scanner->stuck; state++)
-		guesses_add_token(guesses, (struct bytes){ state->text, state->size },
-		                  doubt + (state->leads_on ? DOUBT_PART_OF_A_TOKEN : 0));
+	struct path *paths = alloc_zeroed(limit, sizeof *paths);
+	for (size_t i = 0, count = list_paths(scanner, states, paths, limit); i < count; i++)
+		guesses_add_token(
+			guesses, (struct bytes){ paths[i].text, paths[i].size },
+			doubt + (states[paths[i].state].leads_on ? DOUBT_PART_OF_A_TOKEN : 0));
+	free(paths);
 	free(states);
 }
 
@@ -205,8 +251,11 @@ void scanner_tables_read(struct bytes section, int doubt, struct guesses *guesse
 		if (end - start < 2 * FEWEST_CLASSES || !take_as_next(&scanner, start, end))
 			continue;
 		candidates++;
-		if (find_table(&scanner, is_check, &scanner.check) &&
-		    find_table(&scanner, is_base, &scanner.base) && find_spellings(&scanner))
-			add_tokens(&scanner, doubt, guesses);
+		if (!find_table(&scanner, is_check, &scanner.check) ||
+		    !find_table(&scanner, is_base, &scanner.base) || !find_spellings(&scanner))
+			continue;
+		if (!find_table(&scanner, is_fallback, &scanner.fallback))
+			scanner.fallback = 0;
+		add_tokens(&scanner, doubt, guesses);
 	}
 }

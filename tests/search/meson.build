@@ -16,6 +16,13 @@ unit_tests += {
 executable('sealed', 'sealed.c', dependencies: zlib,
   override_options: ['b_sanitize=none', 'b_coverage=false'],
 )
+executable('one_rule',
+  custom_target(input: 'one_rule.l', output: 'one_rule.c',
+    command: [find_program('flex'), '-o', '@OUTPUT@', '@INPUT@'],
+  ),
+  c_args: '-w',
+  override_options: ['b_sanitize=none', 'b_coverage=false', 'debug=false'],
+)
 system_tests += {
   'search on real programs': executable('test_search_subjects',
     'test_observed.c', 'test_subjects.c',

@@ -5,6 +5,8 @@
 "quorvex"        return 1;
 "quorvexian"     return 2;
 (?i:zimbrel)     return 3;
+"vrandok"|"mistrok"|"ulbex"|"trewik" return 9;
+("gorm"|"skelp")"waith" return 10;
 "/plox-v2/"      return 4;
 "<~>"            return 5;
 [a-z_][a-z0-9_]* return 6;

@@ -33,9 +33,18 @@ Test(invented, comparisons_yield_every_keyword)
 	expect_every_keyword("", "");
 }
 
+Test(invented, keywords_that_share_a_rule_of_a_scanner_reach_the_dictionary)
+{
+	must("bfuzz run -o out -s 1 -E 10000 -- '%s'", build_path("tests/search/one_rule"));
+	const char *dictionary = read_text("out/default/tokens.dict");
+	expect_phrase(dictionary, "\"brindlow\"");
+	expect_phrase(dictionary, "\"askerpat\"");
+	expect_phrase(dictionary, "\"wolmenot\"");
+}
+
 static void expect_whole_jpeg(const char *mode)
 {
-	must("bfuzz run -o out -s 1 -E 250000 %s -- jpeg", mode);
+	must("bfuzz run -o out -s 1 -E 80000 %s -- jpeg", mode);
 	struct bytes_list queue = numbered_files_in("out/default/queue");
 	cr_assert_gt(queue.count, 0);
 	expect_accepted(&queue, 10, "jpeg");

@@ -114,6 +114,17 @@ Test(words, are_read_from_the_tables_of_a_flex_scanner)
 	bytes_list_finish(&words);
 }
 
+Test(words, keywords_that_share_a_rule_of_a_scanner_are_whole)
+{
+	struct bytes_list words = words_in(SCANNER_PATH);
+	const char *const tokens[] = { "vrandok", "mistrok",   "ulbex",
+		                       "trewik",  "gormwaith", "skelpwaith" };
+	for (size_t i = 0; i < COUNT_OF(tokens); i++)
+		cr_expect_lt(rank_of(&words, tokens[i]), rank_of(&words, "zimbre"), "%s",
+		             tokens[i]);
+	bytes_list_finish(&words);
+}
+
 Test(words, damaged_scanner_tables_do_no_harm)
 {
 	struct buffer file = { 0 };
