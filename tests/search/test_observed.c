@@ -23,6 +23,17 @@ Test(observed, magic_lengths_and_sums_are_passed_in_a_silent_format)
 	cr_expect_gt(stat_of("out/default", "rejected_count"), 3);
 }
 
+/* Its end mark and checksum are read first, and its count of records last. */
+Test(observed, records_are_completed_between_a_count_and_a_trailer)
+{
+	const char *cairn = build_path("bench/cairn");
+	const char *kinds =
+		must("bfuzz run -o out -s 4 -E 150000 -- '%s' >log\n"
+	             "for f in out/default/queue/*; do '%s' --kinds <$f; done | sort -u | xargs",
+	             cairn, cairn);
+	cr_expect_str_eq(kinds, "date group heights link name point raster\n");
+}
+
 Test(observed, a_black_box_gets_nowhere_there_and_shows_no_blocks)
 {
 	shell("bfuzz run -o out -s 1 -E 20000 --black-box -- '%s'", sealed());

@@ -20,6 +20,11 @@ void checksums_add(struct checksums *checksums, struct checksum checksum)
 	checksums->count += !known;
 }
 
+bool checksums_know(const struct checksums *checksums, uint32_t site)
+{
+	return find(checksums, site) != NULL;
+}
+
 bool checksums_are_in(const struct checksums *checksums, const struct trace *trace)
 {
 	for (size_t i = 0; checksums->count > 0 && i < trace->count; i++)

@@ -33,6 +33,8 @@ struct mending {
 /* Replaces what is known of the same site. */
 void checksums_add(struct checksums *checksums, struct checksum checksum);
 
+bool checksums_know(const struct checksums *checksums, uint32_t site);
+
 bool checksums_are_in(const struct checksums *checksums, const struct trace *trace);
 
 /* The place of the first checksum that fails and could be written, or the trace's count. */

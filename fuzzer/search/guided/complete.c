@@ -6,6 +6,7 @@
 #define MAX_STEPS 24
 #define BYTES_PER_REPEAT 16
 #define SWEPT_GOALS 2
+#define MAX_LEFT_OVER_BYTES 8
 #define TAINTED_BYTES 64
 /* A step mostly concerns what was read last, so the bytes far before that are tried only when it
  * gets nowhere without them. */
@@ -19,7 +20,34 @@ struct race {
 	size_t progress; /* to beat */
 	size_t winner;   /* SIZE_MAX if there is none */
 	size_t ties;
+	const struct goal *last_goal; /* of the text that they are variants of; may be NULL */
+	struct slate sequels;
 };
+
+/* A candidate may end at the same check with another value wanted of the same field, as when its
+ * records are whole at last and only their count is wrong. That shows as no progress, so the field
+ * is set at once. */
+static void write_sequel(struct race *race, struct bytes text, const struct trace *trace)
+{
+	const struct goal *goal = race->last_goal;
+	const struct comparison *old = goal_comparison(goal);
+	size_t side = goal->sides[0].count == 0, place = trace->before_complaint;
+	struct influences field = goal->sides[side];
+	while (place > 0 && trace->comparisons[place - 1].site != old->site)
+		place--;
+	if (place == 0 || old->kind != COMPARISON_EQUALITY || old->is_constant ||
+	    bytes_common_start(text, buffer_view(&goal->taint->text)) <=
+	            field.items[field.count - 1].byte)
+		return;
+	struct comparison now = trace->comparisons[place - 1];
+	struct taint variant = { { .data = (uint8_t *)text.data, .size = text.size },
+		                 .comparisons = &now };
+	struct goal sequel = { &variant, .place = 0 };
+	sequel.sides[side] = field;
+	if (now.operands[side] == old->operands[side] &&
+	    now.operands[!side] != old->operands[!side] && now.outcome == old->outcome)
+		solutions_write(&sequel, false, &race->sequels);
+}
 
 /* Length counts against an input, or any loop that skips junk would lead it on. */
 static size_t net_progress(size_t progress, size_t size)
@@ -36,6 +64,8 @@ static void on_runner(void *context, const struct slate *slate, size_t index,
 	    (race->novelty && features_count_of(features, race->novelty) == 0))
 		return;
 	size_t size = slate_text(slate, index).size;
+	if (race->last_goal)
+		write_sequel(race, slate_text(slate, index), trace);
 	size_t progress = trace->end == TRACE_ACCEPTED
 	                          ? SIZE_MAX
 	                          : net_progress(features_progress(features), size);
@@ -64,19 +94,20 @@ static void run_race(struct tracing *tracing, struct race *race, struct slate *s
 
 /* Zeros make the least of most binary fields, ones pass where zero is refused, and letters pass
  * for text. */
-static void write_padded(struct slate *slate, struct bytes text, size_t room, struct rng *rng)
+static void write_padded(struct slate *slate, struct bytes text, struct bytes trailer, size_t room,
+                         struct rng *rng)
 {
 	static const uint8_t fillers[] = { 0, 1, 'L' };
 	const size_t sizes[] = { 4, 16 + rng_below(rng, 16), 64 + rng_below(rng, 64),
 		                 256 + rng_below(rng, 256) };
-	slate_add(slate, text, NO_BYTES, NO_BYTES, 0);
+	slate_add(slate, text, trailer, NO_BYTES, 0);
 	for (size_t i = 0; i < COUNT_OF(fillers) * COUNT_OF(sizes) && text.size < room; i++) {
 		size_t size = size_min(sizes[i / COUNT_OF(fillers)], room - text.size);
 		slate_write(slate, text);
 		buffer_reserve(&slate->text, size);
 		memset(slate->text.data + slate->text.size, fillers[i % COUNT_OF(fillers)], size);
 		slate->text.size += size;
-		slate_end(slate, 0);
+		slate_add(slate, trailer, NO_BYTES, NO_BYTES, 0);
 	}
 }
 
@@ -84,7 +115,7 @@ void complete_pad(struct tracing *tracing, struct buffer *text, struct rng *rng)
 {
 	struct slate slate = { 0 };
 	struct race race = { tracing, NULL, rng, .progress = 0 };
-	write_padded(&slate, buffer_view(text), tracing->asker->room, rng);
+	write_padded(&slate, buffer_view(text), NO_BYTES, tracing->asker->room, rng);
 	run_race(tracing, &race, &slate, text);
 	slate_finish(&slate);
 }
@@ -114,10 +145,11 @@ static struct influences bytes_of(const struct goal *goal)
 static void write_cut(struct slate *slate, const struct goal *goal)
 {
 	struct influences influences = bytes_of(goal);
-	struct bytes text = buffer_view(&goal->taint->text);
-	slate_add(slate, bytes_slice(text, 0, influences.items[0].byte), NO_BYTES, NO_BYTES, 0);
-	slate_add(slate, bytes_slice(text, 0, influences.items[influences.count - 1].byte + 1),
-	          NO_BYTES, NO_BYTES, 0);
+	struct bytes body = taint_body(goal->taint), trailer = taint_trailer(goal->taint);
+	const size_t ends[] = { influences.items[0].byte,
+		                influences.items[influences.count - 1].byte + 1 };
+	for (size_t i = 0; i < COUNT_OF(ends) && ends[i] < body.size; i++)
+		slate_add(slate, bytes_slice(body, 0, ends[i]), trailer, NO_BYTES, 0);
 }
 
 /* Replaces the slate by every case of a table of jumps that the run has ended in, if there is one.
@@ -153,19 +185,24 @@ void complete(struct tracing *tracing, struct taint *taint, struct bytes start,
 			write_cut(&slate, &goals[i]);
 		}
 		solutions_write_sizes(taint, tracing->asker->room, &slate);
-		struct bytes whole = buffer_view(&taint->text);
-		write_padded(&slate, whole, tracing->asker->room, rng);
-		if (count > 0)
-			write_padded(
-				&slate,
-				bytes_slice(
-					whole, 0,
-					bytes_of(&goals[rng_below(rng, 1 + rng_below(rng, count))])
-						.items[0]
-						.byte),
-				tracing->asker->room, rng);
+		struct bytes body = taint_body(taint), trailer = taint_trailer(taint);
+		write_padded(&slate, body, trailer, tracing->asker->room, rng);
+		/* What is left over after the last record may be too short to be compared. */
+		for (size_t left = 1; left < size_min(body.size, MAX_LEFT_OVER_BYTES); left++)
+			slate_add(&slate, bytes_slice(body, 0, body.size - left), trailer, NO_BYTES,
+			          0);
+		if (count > 0) {
+			const struct goal *goal = &goals[rng_below(rng, 1 + rng_below(rng, count))];
+			body.size = size_min(body.size, bytes_of(goal).items[0].byte);
+			write_padded(&slate, body, trailer, tracing->asker->room, rng);
+		}
 		race.progress = net_progress(taint->progress, taint->text.size);
+		race.last_goal = count > 0 ? goals : NULL;
 		run_race(tracing, &race, &slate, &text);
+		/* What they are worth, their features will show. */
+		tracing_run(tracing, &race.sequels, &NO_BYTES, (struct trace_listener){ 0 });
+		slate_clear(&race.sequels);
+		race.last_goal = NULL;
 		if (race.winner == SIZE_MAX && write_sweep(&slate, goals, count))
 			run_race(tracing, &race, &slate, &text);
 		if (race.winner == SIZE_MAX && from == 0)
@@ -174,5 +211,6 @@ void complete(struct tracing *tracing, struct taint *taint, struct bytes start,
 		from = race.winner == SIZE_MAX ? 0 : changed - size_min(changed, NEAR_BYTES);
 	}
 	slate_finish(&slate);
+	slate_finish(&race.sequels);
 	buffer_finish(&text);
 }

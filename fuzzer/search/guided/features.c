@@ -8,6 +8,10 @@
  * length field would pass for progress. */
 #define REPEATS_PER_EDGE 8
 #define COUNTED_REPEATS 12
+/* A site that nearly every valid input reaches is on the way to the end. Without its greater worth,
+ * opening one more record would always beat closing the last. */
+#define REPEATS_PER_NEEDED_SITE 96
+#define NEEDED_SHARE 0.95
 /* Likewise what a line of output takes away, and how many do. */
 #define LINE_PENALTY 8
 #define MAX_LINES 16
@@ -38,6 +42,20 @@ static void make_room(struct features *features, size_t edge)
 static uint32_t edge_of(const struct comparison *comparison)
 {
 	return comparison->site * COMPARISON_OUTCOMES + comparison->outcome;
+}
+
+static struct edge_record *site_of(const struct features *features, uint32_t edge)
+{
+	return &features->edges[edge - edge % COMPARISON_OUTCOMES];
+}
+
+/* Whether the trace has taken no lower outcome of the edge's site. */
+static bool is_first_of_site(const struct features *features, uint32_t edge)
+{
+	const struct edge_record *record = site_of(features, edge);
+	while (record->count == 0)
+		record++;
+	return record == &features->edges[edge];
 }
 
 static void read_pairs(struct features *features, const struct trace *trace)
@@ -77,8 +95,11 @@ void features_read(struct features *features, const struct trace *trace)
 	}
 	features->taken_count = taken;
 	features->new_pair[0] = features->new_pair[1] = 0;
-	features->has_valid |= trace->end == TRACE_ACCEPTED;
-	if (!features->has_valid)
+	for (size_t i = 0; trace->end == TRACE_ACCEPTED && i < taken; i++)
+		site_of(features, features->taken[i])->valid_traces +=
+			is_first_of_site(features, features->taken[i]);
+	features->valid_traces += trace->end == TRACE_ACCEPTED;
+	if (features->valid_traces == 0)
 		read_pairs(features, trace);
 	features->lines = trace->lines;
 	features->is_valid = trace->end == TRACE_ACCEPTED;
@@ -155,8 +176,14 @@ size_t features_progress(const struct features *features)
 {
 	size_t progress = 0;
 	for (size_t i = 0; i < features->taken_count; i++) {
-		size_t count = features->edges[features->taken[i]].quiet_count;
-		progress += count ? REPEATS_PER_EDGE + size_min(count, COUNTED_REPEATS) : 0;
+		uint32_t edge = features->taken[i];
+		size_t count = features->edges[edge].quiet_count;
+		bool is_needed = site_of(features, edge)->valid_traces >
+		                         features->valid_traces * NEEDED_SHARE &&
+		                 is_first_of_site(features, edge);
+		if (count > 0)
+			progress += (is_needed ? REPEATS_PER_NEEDED_SITE : REPEATS_PER_EDGE) +
+			            size_min(count, COUNTED_REPEATS);
 	}
 	return progress + LINE_PENALTY * (MAX_LINES - size_min(features->lines, MAX_LINES));
 }

@@ -48,10 +48,12 @@ struct features {
 	struct edge_record {
 		uint8_t best[STANDINGS];
 		uint8_t times_solved;
-		uint8_t least_lines; /* plus one, that a rejected input which took it quietly has
-		                        drawn */
-		uint32_t shortest;   /* input that took it quietly */
-		uint16_t count;      /* these two are of the trace that was read last */
+		uint8_t least_lines;   /* plus one, that a rejected input which took it quietly has
+		                          drawn */
+		uint32_t shortest;     /* input that took it quietly */
+		uint32_t valid_traces; /* that reached the site; only in the record of its first
+		                          outcome */
+		uint16_t count;        /* these two are of the trace that was read last */
 		uint16_t quiet_count;
 	} * edges;
 	size_t capacity;
@@ -59,7 +61,7 @@ struct features {
 	size_t taken_count;
 	size_t taken_capacity;
 	bool is_valid;
-	bool has_valid;       /* any trace so far */
+	uint32_t valid_traces;
 	uint8_t *pairs;       /* a bit for the hash of each two edges that have followed each other
 	                         quietly */
 	uint32_t new_pair[2]; /* of the last trace; equal if there is none */

@@ -5,10 +5,10 @@
 
 size_t records_next(const struct seed *seed, size_t at, uint32_t site)
 {
-	while (++at < seed->text.size)
+	while (++at < seed_body_size(seed))
 		if (seed->roles[at].site == site && seed->roles[at - 1].site != site)
 			return at;
-	return seed->text.size;
+	return size_max(at, seed_body_size(seed));
 }
 
 bool records_pick(const struct seed *seed, uint32_t site, struct rng *rng, size_t *at)
@@ -17,7 +17,7 @@ bool records_pick(const struct seed *seed, uint32_t site, struct rng *rng, size_
 		return false;
 	size_t choices = seed->roles[0].site == site;
 	*at = 0;
-	for (size_t next = 0; (next = records_next(seed, next, site)) < seed->text.size;)
+	for (size_t next = 0; (next = records_next(seed, next, site)) < seed_body_size(seed);)
 		if (rng_one_in(rng, (++choices + 1) / 2))
 			*at = next;
 	return choices > 0;

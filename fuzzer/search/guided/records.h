@@ -6,8 +6,8 @@
 #pragma once
 #include "search/guided/seeds.h"
 
-/* The next place after `at` where a run of bytes that the site compares starts; or the size. The
- * seed must have roles. */
+/* The next place after `at` where a run of bytes that the site compares starts; or the end of the
+ * body. The seed must have roles. */
 size_t records_next(const struct seed *seed, size_t at, uint32_t site);
 
 /* Any such place, the last by preference. False if there is none. */

@@ -28,6 +28,7 @@ struct seed {
 	struct answer answer;
 	enum seed_rank rank;
 	uint32_t block; /* for a rejected seed, the first block that it added plus one, or 0 */
+	uint32_t trailer_size; /* as in a taint; known once it has roles */
 	uint32_t picks;
 	uint32_t worth; /* grows with the blocks that it added */
 	bool is_solved;
@@ -44,6 +45,11 @@ struct seeds {
 	struct hash_map valid_blocks;
 	size_t bytes_used;
 };
+
+static inline size_t seed_body_size(const struct seed *seed)
+{
+	return seed->text.size - seed->trailer_size;
+}
 
 void seeds_finish(struct seeds *seeds);
 

@@ -269,7 +269,7 @@ struct snippet solutions_constant(const struct goal *goal)
 
 void solutions_write_sizes(const struct taint *taint, size_t room, struct slate *slate)
 {
-	struct bytes text = buffer_view(&taint->text);
+	struct bytes text = taint_body(taint);
 	for (size_t i = 0; i < taint->size_influence_count; i++) {
 		const struct influence *influence = &taint->size_influences[i];
 		const struct comparison *comparison = &taint->comparisons[influence->comparison];
@@ -285,7 +285,8 @@ void solutions_write_sizes(const struct taint *taint, size_t room, struct slate 
 			slate_write(slate, bytes_slice(text, 0, size_min(size, text.size)));
 			for (size_t added = text.size; added < size; added++)
 				buffer_append_byte(&slate->text, 0);
-			slate_end(slate, influence->comparison);
+			slate_add(slate, taint_trailer(taint), NO_BYTES, NO_BYTES,
+			          influence->comparison);
 		}
 	}
 }

@@ -36,6 +36,7 @@ struct solving {
 		struct snippet text;
 	} constants[MAX_CANDIDATES];
 	size_t constant_count;
+	size_t trailer_size;   /* of the last rejected seed */
 	size_t checksum_count; /* as the last turn left it */
 };
 
@@ -148,14 +149,17 @@ static void explore(struct solving *solving, struct slate *slate)
 	asker_ask(&knowledge->asker, &solving->sweeps);
 }
 
-static void assign_roles(struct seed *seed, const struct taint *taint)
+/* A checksum covers records of every kind alike, so it tells nothing of a byte. */
+static void assign_roles(struct seed *seed, const struct taint *taint,
+                         const struct checksums *checksums)
 {
 	free(seed->roles);
 	seed->roles = alloc_zeroed(seed->text.size + 1, sizeof *seed->roles);
 	for (size_t i = 0; i < taint->influence_count; i++) {
 		const struct influence *influence = &taint->influences[i];
 		const struct comparison *comparison = &taint->comparisons[influence->comparison];
-		if (influence->byte > seed->text.size)
+		if (influence->byte > seed->text.size ||
+		    checksums_know(checksums, comparison->site))
 			continue;
 		struct byte_role *role = &seed->roles[influence->byte];
 		role->site = role->site ? role->site : comparison->site + 1;
@@ -237,13 +241,19 @@ static bool solve_play(struct knowledge *knowledge, void *state, struct slate *s
 	seeds_note_solved(&knowledge->feedback.seeds, seed);
 
 	struct buffer padded = { 0 };
-	buffer_append(&padded, buffer_view(&seed->text));
-	if (seed->answer.index >= seed->text.size)
+	struct bytes text = buffer_view(&seed->text);
+	/* No byte can be added to a valid input, so it cannot show its trailer itself. */
+	if (!is_valid(seed->answer))
+		solving->trailer_size = solving->taint.trailer_size;
+	seed->trailer_size = (uint32_t)size_min(text.size, solving->trailer_size);
+	size_t body_size = seed_body_size(seed);
+	buffer_append(&padded, bytes_slice(text, 0, body_size));
+	if (seed->answer.index >= text.size && body_size == text.size)
 		complete_pad(tracing, &padded, rng);
 	/* This shows what the target would make of one more byte. */
-	if (padded.size == seed->text.size && seed->answer.index >= seed->text.size &&
-	    !is_valid(seed->answer))
+	if (padded.size == body_size && seed->answer.index >= text.size && !is_valid(seed->answer))
 		buffer_append_byte(&padded, 0);
+	buffer_append(&padded, bytes_slice(text, body_size, text.size));
 	if (!asker_allows(&knowledge->asker, buffer_view(&padded)))
 		padded.size = seed->text.size;
 	if (taint_measure(&solving->taint, tracing, buffer_view(&padded), 0, TAINTED_BYTES, rng)) {
@@ -251,7 +261,7 @@ static bool solve_play(struct knowledge *knowledge, void *state, struct slate *s
 		features_count_as_solved(&tracing->features);
 		site_uses_review(&solving->uses, &solving->taint,
 		                 &knowledge->setup->options.observer);
-		assign_roles(seed, &solving->taint);
+		assign_roles(seed, &solving->taint, &tracing->checksums);
 		explore(solving, slate);
 		if (!is_valid(seed->answer))
 			join(knowledge, seed, slate);

@@ -17,6 +17,7 @@
 #define MAX_DETOUR 40 /* comparisons */
 #define MAX_DETOURS 3
 #define LEAST_SUMMED_BYTES 4
+#define MAX_TRAILER_BYTES 24
 
 struct measuring {
 	struct taint *taint;
@@ -25,6 +26,7 @@ struct measuring {
 	size_t start;
 	size_t max_bytes;
 	bool is_traced;
+	size_t longer_progress;  /* the best with one more byte */
 	bool is_read[MAX_BYTES]; /* it, or its stretch, has changed the trace */
 	uint8_t next_flip[MAX_BYTES];
 };
@@ -152,9 +154,11 @@ static bool compare_operands(struct taint *taint, size_t place, const struct com
 }
 
 /* Follows both traces until they part for good. */
-static enum difference compare_traces(struct taint *taint, const struct trace *changed, size_t byte,
-                                      int step)
+static enum difference compare_traces(const struct measuring *measuring,
+                                      const struct trace *changed, size_t byte, int step)
 {
+	struct taint *taint = measuring->taint;
+	const struct checksums *checksums = &measuring->tracing->checksums;
 	const struct trace *original = &taint->trace;
 	bool differs = original->count != changed->count || original->end != changed->end;
 	bool ends_alike = original->end == changed->end && original->lines == changed->lines;
@@ -165,7 +169,10 @@ static enum difference compare_traces(struct taint *taint, const struct trace *c
 		    (i == 0 || !ends_alike || detours++ == MAX_DETOURS ||
 		     !rejoin(original, &i, changed, &k)))
 			return i > 0 ? parting_after(before - 1) : TRACES_DIFFER;
-		differs |= compare_operands(taint, i, &changed->comparisons[k], byte, step);
+		/* A mended checksum moves with every byte, whether or not anything reads it. */
+		uint32_t site = original->comparisons[i].site;
+		differs |= compare_operands(taint, i, &changed->comparisons[k], byte, step) &&
+		           (site + 1 == checksums->exempt_site || !checksums_know(checksums, site));
 	}
 	return differs || detours > 0 ? TRACES_DIFFER : TRACES_SAME;
 }
@@ -175,8 +182,8 @@ static void on_stretch(void *context, const struct slate *slate, size_t index,
 {
 	struct measuring *measuring = context;
 	size_t at = slate->items[index].tag - measuring->start;
-	memset(measuring->is_read + at,
-	       compare_traces(measuring->taint, trace, 0, 0) != TRACES_SAME, STRETCH_BYTES);
+	memset(measuring->is_read + at, compare_traces(measuring, trace, 0, 0) != TRACES_SAME,
+	       STRETCH_BYTES);
 }
 
 /* If the first change turns the run off its path, as the edge of a range does, one the other way
@@ -199,16 +206,26 @@ static void on_byte(void *context, const struct slate *slate, size_t index,
 	uint8_t byte = taint->text.data[at], *flip = &measuring->next_flip[at - measuring->start];
 	int step = slate_text(slate, index).data[at] - byte;
 	/* With no step, the byte is in a checksum, and has been mended. */
-	*flip = step ? next_flip(byte, *flip, compare_traces(taint, trace, at, step)) : 0;
+	*flip = step ? next_flip(byte, *flip, compare_traces(measuring, trace, at, step)) : 0;
 }
 
 static void on_longer(void *context, const struct slate *slate, size_t index,
                       const struct trace *trace)
 {
-	(void)slate, (void)index;
-	struct taint *taint = ((struct measuring *)context)->taint;
+	struct measuring *measuring = context;
+	struct taint *taint = measuring->taint;
+	size_t trailer_size = slate->items[index].tag;
+	size_t progress = features_progress(&measuring->tracing->features);
+	bool is_better =
+		progress >= taint->progress && (measuring->longer_progress < taint->progress ||
+	                                        trailer_size < taint->trailer_size);
+	if (trailer_size > 0 && !is_better)
+		return;
+	measuring->longer_progress = progress;
+	taint->trailer_size = trailer_size;
+	taint->size_influence_count = 0;
 	size_t first = taint->influence_count;
-	compare_traces(taint, trace, taint->text.size, 1);
+	compare_traces(measuring, trace, taint->text.size, 1);
 	while (taint->influence_count > first) {
 		struct influence influence = taint->influences[--taint->influence_count];
 		if (influence.comparison < taint->trace.before_complaint &&
@@ -217,6 +234,25 @@ static void on_longer(void *context, const struct slate *slate, size_t index,
 		    taint->size_influence_count < MAX_SIZE_INFLUENCES)
 			taint->size_influences[taint->size_influence_count++] = influence;
 	}
+}
+
+/* If a byte at the end sets a rejected run back, and an earlier one does not, a trailer lies
+ * between. */
+static void lengthen(struct measuring *measuring, struct tracing *tracing, struct slate *slate)
+{
+	const struct taint *taint = measuring->taint;
+	struct bytes text = buffer_view(&taint->text), zero = { &(uint8_t){ 0 }, 1 };
+	struct trace_listener listener = { on_longer, measuring };
+	slate_clear(slate);
+	slate_add(slate, text, zero, NO_BYTES, 0);
+	tracing_run(tracing, slate, &text, listener);
+	if (measuring->longer_progress >= taint->progress || taint->trace.end == TRACE_ACCEPTED)
+		return;
+	slate_clear(slate);
+	for (size_t size = 1; size < size_min(text.size, MAX_TRAILER_BYTES); size++)
+		slate_add(slate, bytes_slice(text, 0, text.size - size), zero,
+		          bytes_slice(text, text.size - size, text.size), size);
+	tracing_run(tracing, slate, &text, listener);
 }
 
 static void add_flipped(struct slate *slate, struct bytes text, size_t start, size_t end,
@@ -345,9 +381,7 @@ static void flip_bytes(struct measuring *measuring, struct tracing *tracing, str
 	size_t failure = checksums_first_failure(&tracing->checksums, &taint->trace);
 	tracing->checksums.exempt_site =
 		failure < taint->trace.count ? taint->comparisons[failure].site + 1 : 0;
-	slate_clear(slate);
-	slate_add(slate, text, (struct bytes){ &(uint8_t){ 0 }, 1 }, NO_BYTES, 0);
-	tracing_run(tracing, slate, NULL, (struct trace_listener){ on_longer, measuring });
+	lengthen(measuring, tracing, slate);
 
 	memset(measuring->is_read, end - start < LONG_TEXT_BYTES, end - start);
 	slate_clear(slate);
@@ -380,7 +414,7 @@ bool taint_measure(struct taint *taint, struct tracing *tracing, struct bytes te
 		                       rng,       size_min(start, text.size),
 		                       max_bytes, .is_traced = false };
 	struct slate slate = { 0 };
-	taint->influence_count = taint->size_influence_count = 0;
+	taint->influence_count = taint->size_influence_count = taint->trailer_size = 0;
 	slate_add(&slate, text, NO_BYTES, NO_BYTES, 0);
 	tracing_run(tracing, &slate, &NO_BYTES, (struct trace_listener){ keep_trace, &measuring });
 	if (measuring.is_traced && taint->trace.count > 0)

@@ -33,7 +33,10 @@ struct taint {
 	struct influence *influences; /* by comparison, side and byte */
 	size_t influence_count;
 	size_t influence_capacity;
-	/* The last before the complaint that one more byte at the end has moved by one. */
+	/* Of what the target reads from the end before it reads the body, such as an index or an
+	 * end mark. The text grows and shrinks before that. */
+	size_t trailer_size;
+	/* The last before the complaint that one more byte there has moved by one. */
 	struct influence size_influences[MAX_SIZE_INFLUENCES];
 	size_t size_influence_count;
 };
@@ -47,5 +50,15 @@ bool taint_measure(struct taint *taint, struct tracing *tracing, struct bytes te
 
 /* The influences of the comparison at *at, for each side; moves *at to the next comparison's. */
 void taint_next(const struct taint *taint, size_t *at, struct influences sides[2]);
+
+static inline struct bytes taint_body(const struct taint *taint)
+{
+	return (struct bytes){ taint->text.data, taint->text.size - taint->trailer_size };
+}
+
+static inline struct bytes taint_trailer(const struct taint *taint)
+{
+	return bytes_slice(buffer_view(&taint->text), taint_body(taint).size, taint->text.size);
+}
 
 void taint_finish(struct taint *taint);
