@@ -29,6 +29,7 @@ DISK_CAP = "16M"  # only queue/ is measured
 POLL_SECONDS = 0.1
 OWN = "bfuzz"
 BLACK_BOX = "black-box"
+WITH_SAMPLES = "with-samples"
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,7 @@ class Contestant:
     path: Path  # a bfuzz binary, or a folder of saved corpora
     options: tuple[str, ...] = ()
     is_saved: bool = False
+    samples: Path | None = None  # with a subfolder for each program
 
 
 @dataclass(frozen=True)
@@ -125,10 +127,11 @@ def measure(args: argparse.Namespace, trial: Trial, core: int) -> Result:
         if output.exists():
             sys.exit(f"{output} exists, and would be resumed; give --keep another folder")
         output.mkdir(parents=True)
+        samples = ["-i", str(contestant.samples / program.name)] if contestant.samples else []
         peak_mb = run_for_peak_mb(
             [*pinned, str(contestant.path), "run", "-o", str(output), "-s", str(trial.seed),
              "-V", str(seconds_for(args, program.is_text)), "--disk-cap", DISK_CAP,
-             *contestant.options, "--", *program.command.split()], output / "log")
+             *contestant.options, *samples, "--", *program.command.split()], output / "log")
         result = count_blocks(args.build, program, output / "default" / "queue", pinned)
         result.runs = int(fuzzers.read_stats(output)["execs_done"])
         result.peak_mb = peak_mb
@@ -137,9 +140,13 @@ def measure(args: argparse.Namespace, trial: Trial, core: int) -> Result:
 
 def list_trials(programs: list[Program], contestants: list[Contestant], seeds: int) -> list[Trial]:
     """The contestants take turns, so that a slow spell of the machine falls on all alike."""
+    def takes_part(each: Contestant, program: Program, seed: int) -> bool:
+        folder = each.path if each.is_saved else each.samples
+        return (not folder or (folder / program.name).is_dir()) and (seed == 1 or not each.is_saved)
+
     return [Trial(program, each, seed)
             for program in programs for seed in range(1, seeds + 1) for each in contestants
-            if not each.is_saved or (seed == 1 and (each.path / program.name).is_dir())]
+            if takes_part(each, program, seed)]
 
 
 def tell_of(trial: Trial, result: Result) -> None:
@@ -263,6 +270,8 @@ def parse_arguments() -> argparse.Namespace:
                         metavar="NAME=PATH", help="add another bfuzz binary; may be repeated")
     parser.add_argument("--saved", type=saved_corpora, action="append", default=[],
                         metavar="FOLDER", help="add the inputs in FOLDER/PROGRAM; may be repeated")
+    parser.add_argument("--samples", type=saved_corpora, metavar="FOLDER",
+                        help=f"add {WITH_SAMPLES}, which is bfuzz with -i FOLDER/PROGRAM")
     parser.add_argument("--seconds", type=int, help="for each campaign (default: "
                         f"{TEXT_SECONDS} for a text format, {BINARY_SECONDS} for a binary one)")
     parser.add_argument("--seeds", type=int, default=3, help="campaigns for a median (default: 3)")
@@ -296,6 +305,8 @@ def choose_contestants(args: argparse.Namespace) -> list[Contestant]:
     own = args.build / "bfuzz"
     offered = [Contestant(OWN, own), Contestant(BLACK_BOX, own, ("--black-box",)),
                *args.against, *args.saved]
+    if args.samples:
+        offered.append(Contestant(WITH_SAMPLES, own, samples=args.samples.path))
     known = {each.name: each for each in offered}
     if len(known) < len(offered):
         sys.exit(f"two contestants have one name: {', '.join(each.name for each in offered)}")

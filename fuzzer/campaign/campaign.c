@@ -7,6 +7,7 @@
 
 #include "base/alloc.h"
 #include "base/rng.h"
+#include "campaign/samples.h"
 #include "campaign/summary.h"
 #include "campaign/text.h"
 #include "campaign/worker.h"
@@ -176,25 +177,45 @@ static void add_tokens(struct dictionary *dictionary, const struct bytes_list *t
 		dictionary_add(dictionary, tokens->items[i]);
 }
 
+/* Gathers the samples, and fits the length limit to them. */
+static void take_samples(struct campaign *campaign, struct bytes_list *samples)
+{
+	struct campaign_options *options = &campaign->options;
+	struct oracle *oracle = campaign_oracle(campaign);
+	samples_gather(&options->samples, &campaign->hub.store.queue, samples);
+	size_t limit = samples_length_limit(samples, oracle->adapter);
+	if (!options->max_len_given && limit > options->search.max_len) {
+		options->search.max_len = limit;
+		hub_notice(&campaign->hub, "length limit: %s bytes, to suit the samples",
+		           text_of_count(limit).text);
+	}
+}
+
 static bool prepare_searches(struct campaign *campaign, struct error *err)
 {
 	const struct campaign_options *options = &campaign->options;
 	struct oracle *oracle = &campaign->workers[0].oracle;
 	add_tokens(&campaign->tokens, &options->search.tokens);
 	add_tokens(&campaign->tokens, adapter_tokens(oracle->adapter));
+	struct bytes_list samples = { 0 };
+	take_samples(campaign, &samples);
 
-	for (size_t i = 0; i < options->jobs; i++) {
+	bool ok = true;
+	for (size_t i = 0; ok && i < options->jobs; i++) {
 		struct search_options *search = &campaign->searches[i];
 		*search = options->search;
 		search->seed = seed_for(campaign, i);
 		search->tokens = campaign->tokens.tokens;
 		if (search->strategy == STRATEGY_AUTO)
 			search->words = *oracle_words(oracle);
-		if (!worker_prepare(&campaign->workers[i], search, err))
-			return false;
-		for (size_t sample = i; sample < options->samples.count; sample += options->jobs)
-			worker_offer(&campaign->workers[i], options->samples.items[sample], false);
+		ok = worker_prepare(&campaign->workers[i], search, err);
+		for (size_t sample = i; ok && sample < samples.count; sample += options->jobs)
+			search_offer_sample(campaign->workers[i].search,
+			                    oracle_unwrap(oracle, samples.items[sample]));
 	}
+	bytes_list_finish(&samples);
+	if (!ok)
+		return false;
 	campaign->workers[0].peers =
 		(struct peers){ .output = options->output, .own_name = options->name };
 	hub_notice(&campaign->hub, "strategy: %s, seed %" PRIu64, options->strategy_name,
@@ -285,10 +306,23 @@ static void start_threads(struct campaign *campaign)
 	}
 }
 
+/* This is part of the campaign, so that a sample that crashes or hangs is a finding. */
+static void report_samples(struct campaign *campaign)
+{
+	struct bytes_list lines = { 0 };
+	samples_report(campaign_oracle(campaign), &campaign->options.samples,
+	               &campaign->options.sample_paths, &campaign->searches[0], &lines);
+	for (size_t i = 0; i < lines.count; i++)
+		campaign_notice(campaign, (const char *)lines.items[i].data);
+	bytes_list_finish(&lines);
+}
+
 bool campaign_step(struct campaign *campaign)
 {
-	if (!campaign->stepping)
+	if (!campaign->stepping) {
 		start_threads(campaign);
+		report_samples(campaign);
+	}
 	campaign->stepping = true;
 	if (worker_step(&campaign->workers[0]))
 		return true;

@@ -13,9 +13,11 @@ struct campaign_options {
 	const char *adapter; /* a name or a path; NULL for the saved one, or else an inferred one */
 	struct search_options search; /* the campaign adds words, and the adapter's tokens */
 	const char *strategy_name;
-	bool black_box;             /* every strategy but auto implies it */
-	struct bytes_list observed; /* as coverage_create's names */
-	struct bytes_list samples;  /* the user's own inputs */
+	bool black_box;                 /* every strategy but auto implies it */
+	struct bytes_list observed;     /* as coverage_create's names */
+	struct bytes_list samples;      /* the user's own inputs */
+	struct bytes_list sample_paths; /* for messages, in the same order */
+	bool max_len_given;             /* or else it grows to suit the samples */
 	struct limits limits;
 	struct valid_log_caps caps;
 	const char *output;

@@ -100,7 +100,7 @@ bool folder_find_files(const char *path, struct bytes_list *files, struct error 
 }
 
 bool folder_read_all(const char *path, size_t max_file_bytes, size_t max_total_bytes,
-                     struct bytes_list *contents, struct error *err)
+                     struct bytes_list *contents, struct bytes_list *paths, struct error *err)
 {
 	struct bytes_list files = { 0 };
 	struct buffer file = { 0 };
@@ -112,8 +112,10 @@ bool folder_read_all(const char *path, size_t max_file_bytes, size_t max_total_b
 		if (ok && total_bytes > max_total_bytes)
 			ok = fail(err, "the files in %s are over the limit of %zu bytes in all",
 			          path, max_total_bytes);
-		if (ok)
+		if (ok) {
 			bytes_list_add(contents, buffer_view(&file));
+			bytes_list_add(paths, files.items[i]);
+		}
 	}
 	buffer_finish(&file);
 	bytes_list_finish(&files);

@@ -24,9 +24,9 @@ bool folder_list(const char *path, struct bytes_list *names, struct error *err);
  * of the one file that path names. Leaves out names that start with a dot. */
 bool folder_find_files(const char *path, struct bytes_list *files, struct error *err);
 
-/* Appends the contents of those files. Refuses more than the given amounts. */
+/* Appends the contents of those files, and their paths. Refuses more than the given amounts. */
 bool folder_read_all(const char *path, size_t max_file_bytes, size_t max_total_bytes,
-                     struct bytes_list *contents, struct error *err);
+                     struct bytes_list *contents, struct bytes_list *paths, struct error *err);
 
 /* Creates or replaces folder/name, where name may lead into a subfolder. Nobody ever sees it half
  * written, and a failure leaves the old file. One writer at a time for each folder. */

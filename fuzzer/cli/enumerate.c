@@ -152,7 +152,7 @@ static bool read_settings(struct listing *listing, const struct settings *settin
 {
 	const struct search_options *search = &settings->campaign.search;
 	struct enumerate_options *options = &listing->options;
-	if (!settings->max_len_given || search->max_len > ENUMERATE_MAX_LEN)
+	if (!settings->campaign.max_len_given || search->max_len > ENUMERATE_MAX_LEN)
 		return fail(listing->err, "give the longest input with --max-len N, up to %d",
 		            ENUMERATE_MAX_LEN);
 	if (search->prefix.size > search->max_len)

@@ -75,8 +75,8 @@ static enum exit_status generate(const struct settings *settings, struct error *
 	struct generation generation = { settings, .rng = { settings->campaign.search.seed },
 		                         .count = settings->count ? settings->count
 		                                                  : DEFAULT_COUNT };
-	size_t max_len = settings->max_len_given ? settings->campaign.search.max_len
-	                                         : SAMPLER_DEFAULT_MAX_BYTES;
+	size_t max_len = settings->campaign.max_len_given ? settings->campaign.search.max_len
+	                                                  : SAMPLER_DEFAULT_MAX_BYTES;
 	const char *path = settings->operands[0];
 	if (path_is_folder(path))
 		error_set(err, 0,

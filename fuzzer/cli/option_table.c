@@ -46,7 +46,7 @@ static const struct option_row options[] = {
 	{ OPTIONS_ADAPTER, 0, "adapter", "NAME|FILE", value_string, IN_CAMPAIGN(adapter),
 	  "How to read the target's answers: a built-in adapter or a rule file. Default: "
 	  "inferred." },
-	{ OPTIONS_SAMPLES, 'i', "input", "PATH", value_samples, IN_CAMPAIGN(samples),
+	{ OPTIONS_SAMPLES, 'i', "input", "PATH", value_samples, WHOLE_SETTINGS,
 	  "Sample inputs: a folder or one file. Optional, and may be repeated. At most 1M each and "
 	  "64M in all." },
 	{ OPTIONS_ALPHABET, 'x', "dictionary", "PATH", value_dictionary, WHOLE_SETTINGS,
@@ -69,7 +69,8 @@ static const struct option_row options[] = {
 	{ OPTIONS_ALPHABET, 0, "prefix", "TEXT", value_bytes, IN_CAMPAIGN(search.prefix),
 	  "Start every input with this text." },
 	{ OPTIONS_ALPHABET, 0, "max-len", "N", value_max_len, WHOLE_SETTINGS,
-	  "The longest input, in bytes, up to 1048576. Default for a campaign: 1000." },
+	  "The longest input, in bytes, up to 1048576. Default for a campaign: 1000, or twice the "
+	  "longest sample if that is more." },
 	{ OPTIONS_SEARCH, 0, "overapprox", "N", value_overapprox, IN_CAMPAIGN(search.overapprox),
 	  "For the paper strategy: try sequences of up to this many symbols where the target "
 	  "judges "

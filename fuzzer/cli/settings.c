@@ -20,6 +20,7 @@ void settings_init(struct settings *settings)
 void settings_finish(struct settings *settings)
 {
 	bytes_list_finish(&settings->campaign.samples);
+	bytes_list_finish(&settings->campaign.sample_paths);
 	bytes_list_finish(&settings->campaign.observed);
 	dictionary_finish(&settings->tokens);
 	buffer_finish(&settings->alphabet);

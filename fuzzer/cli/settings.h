@@ -10,7 +10,6 @@ struct settings {
 	struct dictionary tokens; /* from -x; campaign.search.tokens is a view of them */
 	struct buffer alphabet;   /* campaign.search.alphabet is a view of it */
 	bool seed_given;
-	bool max_len_given;
 	bool fail_on_findings;
 	bool diff;
 	bool raw;

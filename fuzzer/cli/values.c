@@ -180,9 +180,11 @@ bool value_alphabet(const char *text, void *field, struct error *err)
 
 bool value_samples(const char *text, void *field, struct error *err)
 {
+	struct campaign_options *campaign = &((struct settings *)field)->campaign;
 	/* To afl-fuzz, "-i -" means to resume, which needs no asking here. */
 	return strcmp(text, "-") == 0 ||
-	       folder_read_all(text, RUN_MAX_INPUT_BYTES, MAX_SAMPLE_BYTES_IN_ALL, field, err);
+	       folder_read_all(text, RUN_MAX_INPUT_BYTES, MAX_SAMPLE_BYTES_IN_ALL,
+	                       &campaign->samples, &campaign->sample_paths, err);
 }
 
 bool value_timeout(const char *text, void *field, struct error *err)
@@ -213,7 +215,7 @@ bool value_max_len(const char *text, void *field, struct error *err)
 	uint64_t size;
 	bool ok = read_number(text, 1, RUN_MAX_INPUT_BYTES, &size, err);
 	settings->campaign.search.max_len = size;
-	settings->max_len_given = true;
+	settings->campaign.max_len_given = true;
 	return ok;
 }
 

@@ -21,12 +21,12 @@ value_parser value_name;         /* const char *, as AFL++ allows for an instanc
 value_parser value_extension;    /* const char *, with no dot */
 value_parser value_executor;     /* enum executor_kind */
 value_parser value_guard;        /* enum guard_use */
-value_parser value_samples;      /* struct bytes_list */
 
 /* These set more than one field of the struct settings. */
 value_parser value_timeout;
 value_parser value_seed;
 value_parser value_max_len;
+value_parser value_samples;
 value_parser value_strategy;
 value_parser value_alphabet;
 value_parser value_dictionary;

@@ -1,12 +1,12 @@
 /* auto.c: the default strategy. It shares the runs among its moves by their recent finds. */
 #include "base/alloc.h"
+#include "base/word.h"
 
 #include "search/moves/move.h"
 #include <stdlib.h>
 
 #define OFFERS_PER_STEP 64
 #define MAX_OFFERED_BYTES ((size_t)16 << 20)
-#define LARGEST_DONOR 4096
 #define YIELD_MEMORY 20000.0 /* runs of a move, over which its yield is averaged */
 #define TOTAL_SHARE 100.0    /* about what the moves' shares add up to */
 #define LEAST_FACTOR 0.5     /* by which a move's yield may scale its share */
@@ -27,7 +27,7 @@
 static const struct move *const moves[] = {
 	&survey_move,     &screen_move,   &close_move,  &delve_move,  &branch_move, &splice_move,
 	&nest_move,       &literals_move, &calls_move,  &havoc_move,  &stress_move, &fill_move,
-	&substitute_move, &solve_move,    &mutate_move, &evolve_move,
+	&substitute_move, &solve_move,    &mutate_move, &evolve_move, &vary_move,
 };
 
 #define MOVE_COUNT COUNT_OF(moves)
@@ -45,7 +45,7 @@ struct auto_search {
 	struct knowledge *knowledge;
 	struct player players[MOVE_COUNT];
 	struct slate slate;
-	struct slate offered; /* tagged with whether they are already kept */
+	struct slate offered; /* tagged with an enum offer */
 	size_t offers_taken;
 	size_t fruitless_steps;
 };
@@ -104,17 +104,17 @@ static void auto_destroy(void *state)
 	free(search);
 }
 
-static void auto_offer_input(void *state, struct bytes input, bool already_kept)
+static void auto_offer_input(void *state, struct bytes input, enum offer offer)
 {
 	struct auto_search *search = state;
 	struct bytes prefix = search->knowledge->setup->options.prefix;
 	if (input.size >= prefix.size && bytes_equal(bytes_slice(input, 0, prefix.size), prefix))
 		input = bytes_slice(input, prefix.size, input.size);
-	/* Of one that is too long to run, the start still serves for parts. */
-	input.size =
-		size_min(input.size, size_max(search->knowledge->asker.room + 1, LARGEST_DONOR));
-	if (search->offered.text.size < MAX_OFFERED_BYTES)
-		slate_add(&search->offered, input, NO_BYTES, NO_BYTES, already_kept);
+	if (offer != OFFER_SAMPLE)
+		input.size = size_min(input.size, size_max(search->knowledge->asker.room + 1,
+		                                           SEARCH_SHORT_BYTES));
+	if (offer == OFFER_SAMPLE || search->offered.text.size < MAX_OFFERED_BYTES)
+		slate_add(&search->offered, input, NO_BYTES, NO_BYTES, offer);
 }
 
 static void auto_offer_token(void *state, struct bytes token)
@@ -128,11 +128,11 @@ static void auto_offer_token(void *state, struct bytes token)
 
 static void draw_leads(struct knowledge *knowledge, struct bytes text)
 {
-	struct token tokens[MAX_TOKENS];
-	size_t count = lex(&knowledge->vocabulary, text, tokens);
-	for (size_t i = 0; i < count; i++)
-		if (is_name(tokens[i].symbol))
-			sites_add_lead(&knowledge->sites, token_text(text, tokens[i]));
+	for (size_t at = 0, end; at < text.size; at = end + 1) {
+		end = word_end(text, at);
+		if (end > at && !is_digit(text.data[at]))
+			sites_add_lead(&knowledge->sites, bytes_slice(text, at, end));
+	}
 }
 
 /* The curator asks questions of its own, which may make discoveries. */
@@ -155,8 +155,15 @@ static void take_offers(struct auto_search *search)
 	for (size_t i = 0; i < slate->count; i++) {
 		struct bytes text = slate_text(slate, i);
 		struct answer answer = slate_answer(slate, i);
-		bool already_kept = slate->items[i].tag;
-		if (already_kept || is_valid(answer) || text.size > knowledge->asker.room)
+		bool already_kept = slate->items[i].tag == OFFER_KEPT;
+		if (slate->items[i].tag == OFFER_SAMPLE && is_valid(answer))
+			feedback_add_sample(knowledge, text, answer);
+		/* Of one that is too long to run, the start still serves for parts. */
+		if (text.size > knowledge->asker.room && !already_kept)
+			curator_adopt(knowledge,
+			              bytes_slice(text, 0, size_min(text.size, SEARCH_SHORT_BYTES)),
+			              0, false);
+		else if (already_kept || is_valid(answer))
 			curator_adopt(knowledge, text, answer.signature, already_kept);
 		if (!already_kept)
 			draw_leads(knowledge, text);

@@ -98,10 +98,10 @@ bool baseline_validate_offered(struct baseline *baseline)
 	return going;
 }
 
-void baseline_offer_input(void *state, struct bytes input, bool already_kept)
+void baseline_offer_input(void *state, struct bytes input, enum offer offer)
 {
 	struct baseline *baseline = state;
-	if (already_kept)
+	if (offer == OFFER_KEPT)
 		add_traits(baseline, input);
 	else
 		bytes_list_add(&baseline->offered, input);

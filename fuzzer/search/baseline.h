@@ -26,5 +26,5 @@ bool baseline_validate(struct baseline *baseline, const struct bytes *inputs, si
 bool baseline_validate_offered(struct baseline *baseline);
 
 /* For a strategy_type whose state begins with a struct baseline. */
-void baseline_offer_input(void *state, struct bytes input, bool already_kept);
+void baseline_offer_input(void *state, struct bytes input, enum offer offer);
 void baseline_offer_token(void *state, struct bytes token);

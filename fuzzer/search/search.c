@@ -65,7 +65,12 @@ enum search_state search_step(struct search *search)
 
 void search_offer_input(struct search *search, struct bytes input, bool already_kept)
 {
-	search->type->offer_input(search->state, input, already_kept);
+	search->type->offer_input(search->state, input, already_kept ? OFFER_KEPT : OFFER_NEW);
+}
+
+void search_offer_sample(struct search *search, struct bytes sample)
+{
+	search->type->offer_input(search->state, sample, OFFER_SAMPLE);
 }
 
 void search_offer_token(struct search *search, struct bytes token)

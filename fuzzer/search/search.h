@@ -4,6 +4,10 @@
 #include "base/observer.h"
 #include "base/verdict.h"
 
+/* Of the valid samples, so many are kept whatever they show, which leaves the queue room. */
+#define SEARCH_MAX_WHOLE_SAMPLES 2000
+#define SEARCH_SAMPLE_REASON "sample" /* that the listener is given for those */
+
 enum strategy {
 	STRATEGY_AUTO,
 	STRATEGY_PAPER,
@@ -57,6 +61,10 @@ enum search_state search_step(struct search *search);
 /* Hands over an input from elsewhere (the user, a peer, an earlier campaign), to be validated and
  * built on in later steps. If already_kept, the listener does not hear of it again. */
 void search_offer_input(struct search *search, struct bytes input, bool already_kept);
+
+/* Likewise for one of the user's samples. If it is valid, the default strategy also has it kept as
+ * it is and goes on mutating it whole. */
+void search_offer_sample(struct search *search, struct bytes sample);
 
 /* Likewise for a token. */
 void search_offer_token(struct search *search, struct bytes token);

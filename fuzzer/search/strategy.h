@@ -3,6 +3,9 @@
 #include "search/search.h"
 
 #define SEARCH_BATCH 128
+/* A longer input, such as a real sample, would slow every move that built on it, and its trace
+ * would leave nothing new for short ones to be kept for. It is only mutated, or gives parts. */
+#define SEARCH_SHORT_BYTES 1024
 
 /* Outlives the strategy that it is given to. */
 struct search_setup {
@@ -11,12 +14,18 @@ struct search_setup {
 	struct search_listener listener;
 };
 
+enum offer {
+	OFFER_NEW,
+	OFFER_KEPT,
+	OFFER_SAMPLE,
+};
+
 /* The functions of search.h, on the strategy's own state. */
 struct strategy_type {
 	void *(*create)(const struct search_setup *setup, struct error *err);
 	void (*destroy)(void *state);
 	enum search_state (*step)(void *state);
-	void (*offer_input)(void *state, struct bytes input, bool already_kept);
+	void (*offer_input)(void *state, struct bytes input, enum offer offer);
 	void (*offer_token)(void *state, struct bytes token);
 };
 

@@ -53,6 +53,11 @@ void language_compile(struct language *language, const char *grammar)
 		language->item_count++;
 		grammar++;
 	}
+	for (size_t i = language->item_count; i-- > 0;) {
+		uint16_t *first = &language->first_token[(uint8_t)language->items[i][0]];
+		language->next_token[i] = *first;
+		*first = language_is_token(language->items[i]) ? (uint16_t)(i + 1) : *first;
+	}
 }
 
 static bool has_at(struct bytes input, size_t at, const char *text)
@@ -100,10 +105,9 @@ static const char *read_lexeme(struct parse *parse, size_t *at)
 	if (is_digit(first))
 		return "NUMBER";
 	const char *found = is_letter(first) ? "NAME" : NULL;
-	for (size_t i = 0; i < language->item_count; i++) {
-		const char *item = language->items[i];
-		if (has_at(parse->input, start, item) && language_is_token(item) &&
-		    start + strlen(item) >= *at) {
+	for (size_t i = language->first_token[first]; i > 0; i = language->next_token[i - 1]) {
+		const char *item = language->items[i - 1];
+		if (has_at(parse->input, start, item) && start + strlen(item) >= *at) {
 			if (is_letter(first) && start + strlen(item) > *at)
 				continue;
 			found = item;
@@ -150,7 +154,7 @@ static size_t match_item(struct parse *parse, size_t index, size_t at, size_t cr
 			end = match_rule(parse, item[0], at = end, crash_depth);
 		return item[1] && end == NO_MATCH ? at : end;
 	}
-	if (at < parse->count && parse->lexemes[at].item &&
+	if (at < parse->count && parse->lexemes[at].item && parse->lexemes[at].item[0] == item[0] &&
 	    strcmp(parse->lexemes[at].item, item) == 0)
 		return at + 1;
 	if (at >= parse->furthest) {

@@ -26,6 +26,9 @@ struct language {
 
 	char items[LANGUAGE_MAX_ITEMS][16];
 	size_t item_count;
+	/* The tokens that start with a byte are chained, each as its index plus one. */
+	uint16_t first_token[256];
+	uint16_t next_token[LANGUAGE_MAX_ITEMS];
 	size_t rule_starts[LANGUAGE_MAX_RULES];
 };
 

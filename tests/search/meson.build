@@ -25,7 +25,7 @@ executable('one_rule',
 )
 system_tests += {
   'search on real programs': executable('test_search_subjects',
-    'test_observed.c', 'test_subjects.c',
+    'test_observed.c', 'test_samples.c', 'test_subjects.c',
     dependencies: shell_support,
   ),
 }

@@ -51,17 +51,40 @@ static struct trial trial_of(const struct language *language, uint64_t seed, siz
 	return trial;
 }
 
-static void assert_every_token_used(const struct trial *trial, const char *grammar)
+/* NULL if the kept inputs use every token of the language. */
+static const char *find_unused_token(const struct trial *trial)
 {
 	const struct language *language = trial->language;
 	for (size_t i = 0; i < language->item_count; i++) {
 		const char *item = language->items[i];
 		bool used = !language_is_token(item);
 		for (size_t k = 0; k < trial->kept.count && !used; k++)
-			used = language_uses(language, trial->kept.items[k], item);
-		cr_expect(used, "seed %d, feedback %d: no input uses %s of\n%s",
-		          (int)trial->options.seed, language->feedback, item, grammar);
+			used = bytes_contain(trial->kept.items[k], bytes_of_string(item)) &&
+			       language_uses(language, trial->kept.items[k], item);
+		if (!used)
+			return item;
 	}
+	return NULL;
+}
+
+static bool uses_every_token(const struct trial *trial)
+{
+	return !find_unused_token(trial);
+}
+
+static void assert_every_token_used(const struct trial *trial, const char *grammar)
+{
+	const struct language *language = trial->language;
+	cr_expect(uses_every_token(trial), "seed %d, feedback %d: no input uses %s of\n%s",
+	          (int)trial->options.seed, language->feedback, find_unused_token(trial), grammar);
+}
+
+static void run_until_every_token_is_used(struct trial *trial, const char *grammar)
+{
+	trial->has_arrived = uses_every_token;
+	trial_run(trial);
+	assert_every_token_used(trial, grammar);
+	trial_finish(trial);
 }
 
 static struct language recipe_language(enum feedback feedback)
@@ -103,9 +126,7 @@ Test(auto, parts_tokens_where_the_target_needs_spaces)
 				      "E = NUMBER | NAME | ( E + E ) | [ E .. E ]\n";
 	language_compile(&language, grammar);
 	struct trial trial = trial_of(&language, 1, 100000);
-	trial_run(&trial);
-	assert_every_token_used(&trial, grammar);
-	trial_finish(&trial);
+	run_until_every_token_is_used(&trial, grammar);
 }
 
 Test(auto, takes_a_compound_for_one_keyword)
@@ -130,9 +151,7 @@ Test(auto, delving_finishes_constructs_by_itself)
 	struct language language = recipe_language(TELLS_VIABILITY);
 	struct trial trial = trial_of(&language, 1, 100000);
 	trial.options.disabled_moves = "close,branch,splice,nest,havoc";
-	trial_run(&trial);
-	assert_every_token_used(&trial, recipes);
-	trial_finish(&trial);
+	run_until_every_token_is_used(&trial, recipes);
 }
 
 Test(auto, the_first_ten_thousand_runs_pay)
@@ -140,9 +159,7 @@ Test(auto, the_first_ten_thousand_runs_pay)
 	struct language language = { .feedback = TELLS_VIABILITY, .quote = '"', .escape = '\\' };
 	language_compile(&language, records);
 	struct trial trial = trial_of(&language, 1, 10000);
-	trial_run(&trial);
-	assert_every_token_used(&trial, records);
-	trial_finish(&trial);
+	run_until_every_token_is_used(&trial, records);
 }
 
 Test(auto, gets_on_with_only_yes_and_no)
@@ -155,9 +172,7 @@ Test(auto, gets_on_with_only_yes_and_no)
 	struct language language = { .feedback = TELLS_NOTHING };
 	language_compile(&language, grammar);
 	struct trial trial = trial_of(&language, 1, 250000);
-	trial_run(&trial);
-	assert_every_token_used(&trial, grammar);
-	trial_finish(&trial);
+	run_until_every_token_is_used(&trial, grammar);
 }
 
 /* Statements of random shapes, each led by a keyword of its own so that all can be reached. */
@@ -192,9 +207,7 @@ Test(auto, reaches_every_token_of_random_languages)
 			                             seed % 2 ? TELLS_POSITION : TELLS_VIABILITY };
 		language_compile(&language, buffer_string(&grammar));
 		struct trial trial = trial_of(&language, seed, 150000);
-		trial_run(&trial);
-		assert_every_token_used(&trial, buffer_string(&grammar));
-		trial_finish(&trial);
+		run_until_every_token_is_used(&trial, buffer_string(&grammar));
 		buffer_finish(&grammar);
 	}
 }
@@ -286,6 +299,34 @@ Test(auto, learns_keywords_from_the_users_inputs)
 	trial_finish(&trial);
 }
 
+static bool has_short_excerpt(const struct trial *trial)
+{
+	for (size_t i = 0; i < trial->kept.count; i++)
+		if (trial->kept.items[i].size < 200 &&
+		    language_uses(trial->language, trial->kept.items[i], "enough"))
+			return trial_found_token(trial, "flavour");
+	return false;
+}
+
+Test(auto, reuses_the_words_and_parts_at_the_far_end_of_a_long_sample)
+{
+	struct language language = recipe_language(TELLS_NOTHING);
+	struct trial trial = trial_of(&language, 1, 60000);
+	struct buffer sample = { 0 };
+	for (size_t i = 0; i < 200; i++)
+		buffer_append_format(&sample, "serve %zu;\n", i);
+	buffer_append_format(&sample, "taste 1 among flavour 2 => serve 3; enough\n");
+	bytes_list_finish(&trial.options.words);
+	trial.sample = buffer_view(&sample);
+	trial.options.max_len = 2 * sample.size;
+	trial.has_arrived = has_short_excerpt;
+	trial_run(&trial);
+	cr_expect(trial_kept_with(&trial, buffer_string(&sample)));
+	cr_expect(has_short_excerpt(&trial));
+	trial_finish(&trial);
+	buffer_finish(&sample);
+}
+
 /* Magic, then records of a two-byte type, a length and that many bytes, then an end mark. */
 static struct verdict judge_binary(const void *language, struct bytes input)
 {
@@ -346,21 +387,30 @@ static bool kept_repeated(const struct trial *trial, char mark)
 	return false;
 }
 
+static size_t count_marks(const struct trial *trial, bool (*is_kept)(const struct trial *, char))
+{
+	size_t count = 0;
+	for (const char *mark = "!#$%&*+,-./:;=?@^|~"; *mark; mark++)
+		count += is_kept(trial, *mark);
+	return count;
+}
+
+static bool has_many_marks(const struct trial *trial)
+{
+	return count_marks(trial, kept_in_quotes) >= 5 && count_marks(trial, kept_repeated) >= 12;
+}
+
 Test(auto, keeps_marks_quoted_and_repeated_where_everything_is_valid)
 {
 	for (uint64_t seed = 1; seed <= 2; seed++) {
 		struct trial trial = { .options.seed = seed,
 			               .judge = judge_leniently,
-			               .max_runs = 400000 };
+			               .max_runs = 400000,
+			               .has_arrived = has_many_marks };
 		trial_run(&trial);
-		size_t quoted = 0;
-		size_t repeated = 0;
-		for (const char *mark = "!#$%&*+,-./:;=?@^|~"; *mark; mark++) {
-			quoted += kept_in_quotes(&trial, *mark);
-			repeated += kept_repeated(&trial, *mark);
-		}
-		cr_expect_geq(quoted, 5, "seed %d: %zu of 19", (int)seed, quoted);
-		cr_expect_geq(repeated, 12, "seed %d: %zu of 19", (int)seed, repeated);
+		cr_expect(has_many_marks(&trial), "seed %d: of 19, %zu quoted and %zu repeated",
+		          (int)seed, count_marks(&trial, kept_in_quotes),
+		          count_marks(&trial, kept_repeated));
 		trial_finish(&trial);
 	}
 }

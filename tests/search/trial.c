@@ -3,11 +3,14 @@
 #include "base/hash_map.h"
 #include <criterion/criterion.h>
 
+#define RUNS_PER_LOOK 10000
+
 struct run {
 	struct trial *trial;
 	struct hash_map asked;
 	struct hash_map kept;
 	bool refused;
+	size_t looked_at; /* in runs */
 };
 
 static bool is_over(const struct trial *trial)
@@ -33,7 +36,11 @@ static bool validate(void *context, const struct bytes *inputs, size_t count,
 	struct trial *trial = run->trial;
 	if (run->refused)
 		cr_assert_fail("the search asked again after the end");
-	run->refused = is_over(trial);
+	if (trial->has_arrived && trial->runs >= run->looked_at + RUNS_PER_LOOK) {
+		run->looked_at = trial->runs;
+		run->refused = trial->has_arrived(trial);
+	}
+	run->refused |= is_over(trial);
 	if (run->refused)
 		return false;
 	trial->batches++;
@@ -55,9 +62,12 @@ static void keep(void *context, struct bytes input, const char *reason)
 {
 	struct run *run = context;
 	struct trial *trial = run->trial;
-	cr_assert_eq(trial->judge(trial->language, input).kind, VERDICT_COMPLETE);
-	cr_assert(hash_map_add(&run->kept, bytes_hash(input, 0)), "an input was kept twice");
-	cr_assert(*reason && strspn(reason, "abcdefghijklmnopqrstuvwxyz") == strlen(reason));
+	if (trial->judge(trial->language, input).kind != VERDICT_COMPLETE)
+		cr_assert_fail("a rejected input was kept");
+	if (!hash_map_add(&run->kept, bytes_hash(input, 0)))
+		cr_assert_fail("an input was kept twice");
+	if (!*reason || strspn(reason, "abcdefghijklmnopqrstuvwxyz") != strlen(reason))
+		cr_assert_fail("the reason \"%s\" is not a word", reason);
 	bytes_list_add(&trial->kept, input);
 }
 
@@ -82,6 +92,8 @@ void trial_run(struct trial *trial)
 		if (trial->offered_already_kept)
 			hash_map_add(&run.kept, bytes_hash(trial->offered.items[i], 0));
 	}
+	if (trial->sample.size > 0)
+		search_offer_sample(search, trial->sample);
 	do
 		trial->end = search_step(search);
 	while (trial->end == SEARCH_GOING);

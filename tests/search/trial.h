@@ -10,8 +10,11 @@ struct trial {
 	size_t max_runs;
 	bool stop_at_valid;
 	bool stop_at_crash;
+	/* If not NULL, it is asked now and then whether what the test looks for has been found. */
+	bool (*has_arrived)(const struct trial *trial);
 	struct bytes_list offered;
 	bool offered_already_kept;
+	struct bytes sample; /* may be empty */
 
 	/* Filled by trial_run. */
 	enum search_state end;

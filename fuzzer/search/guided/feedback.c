@@ -8,6 +8,7 @@
 #include "search/knowledge/knowledge.h"
 
 #define MAX_CONSTANTS 4096
+#define BYTES_PER_RUN 200    /* that a parser reads in about the time of a short run */
 #define GAIN_VALID_BLOCKS 50 /* for each doubling of their number */
 #define GAIN_PROMISING 30
 /* The moves that do not know what a run costs are not led to an input slower than this. */
@@ -39,12 +40,12 @@ double feedback_spent(const struct knowledge *knowledge)
 	const struct observer *observer = observer_of(knowledge);
 	uint64_t overhead = observer->overhead ? observer->overhead(observer->context) : 0;
 	return (double)(knowledge->asker.runs + feedback->reach_runs + overhead) +
-	       feedback->tracing.cost;
+	       feedback->tracing.cost + (double)knowledge->asker.long_bytes / BYTES_PER_RUN;
 }
 
 void feedback_consider(struct knowledge *knowledge, struct bytes text)
 {
-	if (observer_of(knowledge)->trace)
+	if (observer_of(knowledge)->trace && text.size <= SEARCH_SHORT_BYTES)
 		slate_add(&knowledge->feedback.considered, text, NO_BYTES, NO_BYTES, 0);
 }
 
@@ -107,6 +108,17 @@ static void add_seed(struct knowledge *knowledge, struct bytes whole, struct see
 	seeds_add(&knowledge->feedback.seeds, seed, whole);
 }
 
+/* A valid input's features are recorded at once, or the next to show them would pass for new. */
+static void record_valid(struct feedback *feedback, struct bytes text, struct seed *seed)
+{
+	if (text.size <= SEARCH_SHORT_BYTES) {
+		seed->novelty = tracing_record(&feedback->tracing, text);
+		return;
+	}
+	seed->rank = SEED_MINOR;
+	seed->novelty.slowness = (float)text.size / BYTES_PER_RUN;
+}
+
 static void add_valid(struct knowledge *knowledge, struct bytes text,
                       const struct discovery *discovery)
 {
@@ -118,12 +130,24 @@ static void add_valid(struct knowledge *knowledge, struct bytes text,
 		             .worth = bit_length(discovery->block_count) };
 	if (!is_valid(seed.answer))
 		return;
-	/* Its features are recorded at once, or the next input to show them would pass for new. */
-	seed.novelty = tracing_record(&feedback->tracing, text);
+	record_valid(feedback, text, &seed);
 	if (!seeds_know(&feedback->seeds, text))
 		add_seed(knowledge, text, seed);
 	if (seed.novelty.slowness < GREATEST_FAVOURED_SLOWNESS)
 		curator_favour(knowledge, text, seed.answer.signature);
+}
+
+void feedback_add_sample(struct knowledge *knowledge, struct bytes text, struct answer answer)
+{
+	struct feedback *feedback = &knowledge->feedback;
+	if (feedback->seeds.samples.count == SEARCH_MAX_WHOLE_SAMPLES)
+		return;
+	curator_keep(knowledge, text, SEARCH_SAMPLE_REASON);
+	struct seed seed = { .answer = answer, .rank = SEED_PROMISING, .is_sample = true };
+	if (feedback_sees_blocks(knowledge))
+		record_valid(feedback, text, &seed);
+	buffer_append(&seed.text, text);
+	seeds_add(&feedback->seeds, seed, NO_BYTES);
 }
 
 static void take_valid(struct knowledge *knowledge, struct bytes text,
@@ -158,7 +182,7 @@ static void take_other(struct knowledge *knowledge, struct bytes text,
 	const struct search_listener *listener = &knowledge->setup->listener;
 	if (discovery->is_first)
 		listener->keep_rejected(listener->context, discovery->input);
-	if (seeds_know(&feedback->seeds, text))
+	if (text.size > SEARCH_SHORT_BYTES || seeds_know(&feedback->seeds, text))
 		return;
 	/* Blocks that come after the complaint are of no use to a valid input. With no new feature,
 	 * the block is in a table of jumps. */
@@ -217,6 +241,7 @@ static void take_finds(struct knowledge *knowledge)
 			struct answer answer = slate_answer(&slate, i);
 			if (is_valid(answer) == takes_valid && answer.kind <= VERDICT_INCORRECT &&
 			    finds.items[i].novelty.rank != NOVELTY_NONE &&
+			    finds.items[i].text.size <= SEARCH_SHORT_BYTES &&
 			    !seeds_know(&feedback->seeds, slate_text(&slate, i)))
 				take_find(knowledge, &finds.items[i], answer);
 		}

@@ -31,6 +31,9 @@ double feedback_spent(const struct knowledge *knowledge);
  * cuts are void. Once the work is over, it still has new valid blocks' inputs kept, untrimmed. */
 void feedback_review(struct knowledge *knowledge);
 
+/* Has a valid sample of the user's kept, and makes it a seed, both untrimmed. */
+void feedback_add_sample(struct knowledge *knowledge, struct bytes text, struct answer answer);
+
 /* Has the next review trace an input, which may show a new feature. */
 void feedback_consider(struct knowledge *knowledge, struct bytes text);
 

@@ -1,11 +1,16 @@
 /* mutate.c: change seeds at random. Plain runs are the faster, and show new blocks; traced ones
  * also show new features, and get their checksums mended. */
 #include "search/guided/operators.h"
+#include "search/guided/spans.h"
 #include "search/moves/move.h"
 
 #define MUTANTS_PER_SEED 8
 #define VALID_PERCENT 75 /* of the seeds that are picked */
 #define TRACED_VALID_PERCENT 50
+#define BYTES_PER_EXCERPT_TURN 16384
+#define LONGEST_EXCERPT_BYTES 512
+#define FRAME_BYTES 120 /* of a sample's start and end, around an excerpt */
+#define PART_BYTES 32
 #define MAX_STACKED 4
 #define STACKING_ODDS 5
 /* An operator is taken to have had one find in so many tries beside its real ones. */
@@ -18,6 +23,7 @@ struct mutating {
 		double tries;
 		double finds;
 	} yields[2][OPERATOR_COUNT];
+	size_t turns; /* that samples have had */
 };
 
 static double weight_of(const struct operator_yield *yield)
@@ -115,6 +121,84 @@ static bool evolve_play(struct knowledge *knowledge, void *state, struct slate *
 	credit_operators(knowledge, state, slate);
 	return true;
 }
+
+/* A few lines of a sample may be a whole input, or be one between the sample's start and end. */
+static void write_excerpts(struct bytes text, struct slate *slate, struct rng *rng)
+{
+	for (size_t i = 0; i < OBSERVER_MAX_TRACES; i++) {
+		size_t size = 1 + rng_below(rng, LONGEST_EXCERPT_BYTES >> rng_below(rng, 8));
+		struct span part = span_of_lines(text, rng_below(rng, text.size), size);
+		size_t head = 0, tail = text.size;
+		if (rng_one_in(rng, 3)) {
+			head = span_of_lines(text, rng_below(rng, FRAME_BYTES), 0).start;
+			tail -= rng_below(rng, size_min(text.size, FRAME_BYTES));
+			while (tail < text.size && text.data[tail - 1] != '\n')
+				tail++;
+		}
+		slate_add(slate, bytes_slice(text, 0, size_min(head, part.start)),
+		          span_text(text, part),
+		          bytes_slice(text, size_max(tail, part.end), text.size), 0);
+	}
+}
+
+/* Some operators drop all that is before or after a place, so each gets a few lines only. */
+static void write_mutants_of_parts(struct knowledge *knowledge, const struct mutating *state,
+                                   const struct seed *sample, struct slate *slate)
+{
+	struct bytes text = buffer_view(&sample->text);
+	struct seed part = { .answer = sample->answer };
+	struct slate mutant = { 0 };
+	for (size_t i = 0; i < MUTANTS_PER_SEED; i++) {
+		struct span span =
+			span_of_lines(text, rng_below(&knowledge->rng, text.size), PART_BYTES);
+		part.text.size = 0;
+		buffer_append(&part.text, span_text(text, span));
+		slate_clear(&mutant);
+		write_mutants(knowledge, state, &part, 1, &mutant);
+		if (mutant.count > 0)
+			slate_add(slate, bytes_slice(text, 0, span.start), slate_text(&mutant, 0),
+			          bytes_slice(text, span.end, text.size), mutant.items[0].tag);
+	}
+	buffer_finish(&part.text);
+	slate_finish(&mutant);
+}
+
+/* A sample is far longer than other seeds, so it would hardly ever be picked among them. */
+static bool vary_play(struct knowledge *knowledge, void *state, struct slate *slate)
+{
+	struct tracing *tracing = &knowledge->feedback.tracing;
+	const struct seed_list *samples = &knowledge->feedback.seeds.samples;
+	if (samples->count == 0)
+		return false;
+	size_t turn = ((struct mutating *)state)->turns++;
+	const struct seed *sample = samples->items[turn % samples->count];
+	struct bytes text = buffer_view(&sample->text);
+	/* The longer it is, the more its mutants cost, and the more parts it has. */
+	if (turn / samples->count % (2 + text.size / BYTES_PER_EXCERPT_TURN) > 0) {
+		write_excerpts(text, slate, &knowledge->rng);
+		if (feedback_sees_blocks(knowledge))
+			tracing_run(tracing, slate, &NO_BYTES, (struct trace_listener){ 0 });
+		asker_ask(&knowledge->asker, slate);
+		return true;
+	}
+	if (text.size > SEARCH_SHORT_BYTES && (!sample->roles || rng_one_in(&knowledge->rng, 2)))
+		write_mutants_of_parts(knowledge, state, sample, slate);
+	else
+		write_mutants(knowledge, state, sample, MUTANTS_PER_SEED, slate);
+	if (tracing->checksums.count > 0)
+		tracing_run(tracing, slate, &text, (struct trace_listener){ 0 });
+	asker_ask(&knowledge->asker, slate);
+	credit_operators(knowledge, state, slate);
+	return true;
+}
+
+const struct move vary_move = {
+	.name = "vary",
+	.share = 15,
+	.share_when_observed = 30,
+	.state_size = sizeof(struct mutating),
+	.play = vary_play,
+};
 
 const struct move mutate_move = {
 	.name = "mutate",

@@ -26,6 +26,11 @@ bool records_pick(const struct seed *seed, uint32_t site, struct rng *rng, size_
 static bool find_joint(const struct seed *head, const struct seed *tail, struct rng *rng,
                        size_t *at)
 {
+	/* A trailer hides what would have come after the last record, so any of the tail's is
+	 * tried. */
+	if (head->trailer_size > 0 && tail->roles)
+		return records_pick(
+			tail, tail->roles[rng_below(rng, seed_body_size(tail) + 1)].site, rng, at);
 	if (head->roles && tail->roles && head->roles[head->text.size].site)
 		return records_pick(tail, head->roles[head->text.size].site, rng, at);
 	/* Without roles, the first record of each is taken to start about where the two part. */
@@ -46,7 +51,8 @@ void records_join(const struct seeds *seeds, const struct seed *seed, struct rng
 		size_t at;
 		if (!find_joint(head, tail, rng, &at))
 			continue;
-		buffer_append(joined, buffer_view(&head->text));
+		buffer_append(joined,
+		              bytes_slice(buffer_view(&head->text), 0, seed_body_size(head)));
 		buffer_append(joined, bytes_slice(buffer_view(&tail->text), at, tail->text.size));
 		return;
 	}

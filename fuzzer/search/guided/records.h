@@ -13,7 +13,7 @@ size_t records_next(const struct seed *seed, size_t at, uint32_t site);
 /* Any such place, the last by preference. False if there is none. */
 bool records_pick(const struct seed *seed, uint32_t site, struct rng *rng, size_t *at);
 
-/* Appends all of one seed and the last records of another, of which one is this seed. Appends
+/* Appends the body of one seed and the last records of another, of which one is this seed. Appends
  * nothing if no other seed is found that fits. */
 void records_join(const struct seeds *seeds, const struct seed *seed, struct rng *rng,
                   struct buffer *joined);

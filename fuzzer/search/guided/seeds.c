@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "search/strategy.h"
 
 #define DRAWS 8
 #define ODDS_OF_NEXT_RANK 6
@@ -28,6 +29,7 @@ void seeds_finish(struct seeds *seeds)
 	}
 	free(seeds->all.items);
 	free(seeds->valid.items);
+	free(seeds->samples.items);
 	free(seeds->solved.items);
 	free(seeds->rejected.items);
 	for (size_t rank = 0; rank < SEED_RANKS; rank++)
@@ -54,20 +56,24 @@ void seeds_pass_over(struct seeds *seeds, struct bytes text)
 
 void seeds_add(struct seeds *seeds, struct seed seed, struct bytes untrimmed)
 {
-	if (seeds->bytes_used > byte_limits[seed.rank]) {
+	if (!seed.is_sample && seeds->bytes_used > byte_limits[seed.rank]) {
 		buffer_finish(&seed.text);
 		return;
 	}
 	struct seed *added = alloc_zeroed(1, sizeof *added);
 	*added = seed;
 	buffer_append(&added->untrimmed, untrimmed);
-	seeds->bytes_used += sizeof seed + seed.text.capacity + added->untrimmed.capacity +
-	                     seed.text.size * sizeof *seed.roles;
+	if (seed.is_sample)
+		list_add(&seeds->samples, added);
+	else
+		seeds->bytes_used += sizeof seed + seed.text.capacity + added->untrimmed.capacity +
+		                     seed.text.size * sizeof *seed.roles;
 	*hash_map_at(&seeds->by_text, bytes_hash(buffer_view(&seed.text), 0)) = seed.rank;
 	*hash_map_at(&seeds->by_text, bytes_hash(untrimmed, 0)) = seed.rank;
 	list_add(&seeds->all, added);
 	list_add(is_valid(seed.answer) ? &seeds->valid : &seeds->rejected, added);
-	list_add(&seeds->unsolved[seed.rank], added);
+	if (seed.text.size <= SEARCH_SHORT_BYTES)
+		list_add(&seeds->unsolved[seed.rank], added);
 }
 
 struct seed *seeds_pick_unsolved(struct seeds *seeds, struct rng *rng)
@@ -98,7 +104,7 @@ void seeds_reopen(struct seeds *seeds)
 {
 	for (size_t i = 0; i < seeds->solved.count; i++) {
 		struct seed *seed = seeds->solved.items[i];
-		if (seed->is_solved)
+		if (seed->is_solved && seed->text.size <= SEARCH_SHORT_BYTES)
 			list_add(&seeds->unsolved[seed->rank], seed);
 		seed->is_solved = false;
 	}

@@ -32,6 +32,7 @@ struct seed {
 	uint32_t picks;
 	uint32_t worth; /* grows with the blocks that it added */
 	bool is_solved;
+	bool is_sample; /* the user's */
 };
 
 /* All zeros is empty. A seed keeps its address. */
@@ -40,7 +41,7 @@ struct seeds {
 		struct seed **items;
 		size_t count;
 		size_t capacity;
-	} all, valid, rejected, solved, unsolved[SEED_RANKS];
+	} all, valid, rejected, samples, solved, unsolved[SEED_RANKS];
 	struct hash_map by_text; /* to the rank */
 	struct hash_map valid_blocks;
 	size_t bytes_used;
@@ -62,8 +63,8 @@ bool seeds_know_as_best(const struct seeds *seeds, struct bytes text);
 /* Notes a text of the best rank, which has been added in a trimmed form. */
 void seeds_pass_over(struct seeds *seeds, struct bytes text);
 
-/* Takes over the seed's text, and copies the other. A seed is dropped if there is no room for its
- * rank. */
+/* Takes over the seed's text, and copies the other. A seed that is no sample is dropped if there is
+ * no room for its rank. */
 void seeds_add(struct seeds *seeds, struct seed seed, struct bytes untrimmed);
 
 /* One that has not been solved yet, favouring better ranks; or NULL. */

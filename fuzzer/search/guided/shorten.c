@@ -4,7 +4,9 @@
 #include "search/knowledge/knowledge.h"
 
 #define SHORT_BYTES 12
-/* Past its share of the budget, only inputs of this length are trimmed. */
+/* Past its share of the budget, only inputs from this length to SEARCH_SHORT_BYTES are trimmed.
+ * Cuts of a longer one show so much that is new, each to be trimmed in turn, that nothing else
+ * would be done. */
 #define LONG_BYTES 64
 #define FEATURE_SHARE 0.07
 #define BLOCK_SHARE 0.15
@@ -17,7 +19,8 @@ static void trim_within_share(struct knowledge *knowledge, struct buffer *text,
 {
 	double spent = feedback_spent(knowledge);
 	bool is_over_share = *cost > spent * share;
-	if (text->size <= SHORT_BYTES || (is_over_share && text->size < LONG_BYTES))
+	if (text->size <= SHORT_BYTES ||
+	    (is_over_share && (text->size < LONG_BYTES || text->size > SEARCH_SHORT_BYTES)))
 		return;
 	trim(text, test, &knowledge->rng);
 	*cost += feedback_spent(knowledge) - spent;

@@ -207,6 +207,13 @@ static struct seed *choose_seed(struct knowledge *knowledge, struct slate *slate
 {
 	struct feedback *feedback = &knowledge->feedback;
 	struct contest contest = { &feedback->tracing.features, .best = NULL };
+	/* A long sample is in no contest, but only solving it may show a checksum. */
+	const struct seed_list *samples = &feedback->seeds.samples;
+	struct seed *sample =
+		samples->count ? samples->items[rng_below(&knowledge->rng, samples->count)] : NULL;
+	if (sample && !sample->is_solved && feedback_sees_blocks(knowledge) &&
+	    rng_below(&knowledge->rng, sample->text.size + 1) < SEARCH_SHORT_BYTES)
+		return sample;
 	/* Promise is only a guess, so now and then any seed has its turn. */
 	if (feedback_sees_blocks(knowledge) && rng_one_in(&knowledge->rng, ODDS_OF_ANY_SEED))
 		return seeds_pick(&feedback->seeds, 50, &knowledge->rng);

@@ -2,8 +2,10 @@
 
 #include "base/bits.h"
 #include "base/word.h"
+#include "search/guided/spans.h"
 
 #define MAX_ROUNDS 24
+#define LINES_FROM_BYTES 256
 #define PATIENCE 2 /* batches in a row in which no candidate will do */
 
 static void propose_cut(struct bytes text, struct slate *slate, struct rng *rng)
@@ -19,6 +21,19 @@ static void propose_cut(struct bytes text, struct slate *slate, struct rng *rng)
 	if (end - start < text.size)
 		slate_add(slate, bytes_slice(text, 0, start), NO_BYTES,
 		          bytes_slice(text, end, text.size), 0);
+}
+
+/* From all of a long text down to a sixteenth, since smaller cuts would cost as much to test. */
+static void propose_lines(struct bytes text, struct slate *slate, struct rng *rng)
+{
+	size_t most = text.size >> rng_below(rng, 4), size = most - rng_below(rng, most / 2);
+	size_t start = rng_below(rng, text.size - size + 1);
+	if (rng_one_in(rng, 3))
+		start = rng_one_in(rng, 2) ? 0 : text.size - size;
+	struct span span = span_of_lines(text, start, size);
+	if (span.end - span.start < text.size)
+		slate_add(slate, bytes_slice(text, 0, span.start), NO_BYTES,
+		          bytes_slice(text, span.end, text.size), 0);
 }
 
 static size_t count_above_one(struct bytes text)
@@ -64,9 +79,15 @@ void trim(struct buffer *text, struct trim_test test, struct rng *rng)
 	for (size_t round = 0, failures = 0;
 	     round < MAX_ROUNDS && failures < PATIENCE && text->size > 1; round++) {
 		slate_clear(&slate);
-		for (size_t i = 0; i < size_min(TRIM_BATCH, text->size); i++)
-			(i % 2 && is_binary(buffer_view(text)) ? propose_plainer : propose_cut)(
-				buffer_view(text), &slate, rng);
+		bool is_text = !is_binary(buffer_view(text));
+		for (size_t i = 0; i < size_min(TRIM_BATCH, text->size); i++) {
+			if (!is_text && i % 2)
+				propose_plainer(buffer_view(text), &slate, rng);
+			else if (is_text && i > 0 && text->size >= LINES_FROM_BYTES)
+				propose_lines(buffer_view(text), &slate, rng);
+			else
+				propose_cut(buffer_view(text), &slate, rng);
+		}
 		bool keeps[TRIM_BATCH] = { false };
 		test.test(test.context, &slate, keeps);
 		failures++;

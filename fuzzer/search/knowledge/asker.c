@@ -7,6 +7,7 @@
 
 #define MEMORY_SLOTS ((size_t)1 << 20)
 #define LARGEST_REMEMBERED_INDEX 0xfffe
+#define LONG_INPUT_BYTES 1000
 #define FREE_HANGS 2
 #define RUNS_PER_HANG 400000
 
@@ -166,6 +167,7 @@ static void run_round(struct asker *asker, struct slate *slate, const struct rou
 		slate->items[round->places[i]].answer = answer;
 		remember(asker, round->hashes[i], answer);
 		asker->runs++;
+		asker->long_bytes += inputs[i].size - size_min(inputs[i].size, LONG_INPUT_BYTES);
 		asker->hangs += answer.kind == VERDICT_HANG;
 		asker->crashes += answer.kind == VERDICT_CRASH;
 		if (!asker->quiet)

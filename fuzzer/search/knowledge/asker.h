@@ -33,6 +33,7 @@ struct asker {
 
 	uint64_t questions;
 	uint64_t runs;
+	uint64_t long_bytes; /* by which the inputs of runs were longer than most */
 	uint64_t hangs;
 	uint64_t crashes;
 	bool quiet;

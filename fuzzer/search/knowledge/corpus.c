@@ -1,6 +1,7 @@
 #include "search/knowledge/corpus.h"
 
 #include "base/alloc.h"
+#include "search/strategy.h"
 #include <stdlib.h>
 
 #define FAVOURITE_PERCENT 50
@@ -45,7 +46,7 @@ void corpus_reread(struct corpus *corpus, size_t index, const struct token *toke
 void corpus_add(struct corpus *corpus, const struct sample *sample, bool is_exemplary,
                 struct rng *rng)
 {
-	if (corpus->bytes_used > MAX_BYTES)
+	if (corpus->bytes_used > MAX_BYTES || sample->text.size > SEARCH_SHORT_BYTES)
 		return;
 	if (is_exemplary && corpus->exemplar_count < MAX_SYMBOLS)
 		corpus->exemplars[corpus->exemplar_count++] = (uint32_t)corpus->count;

@@ -41,7 +41,8 @@ struct corpus {
 
 void corpus_finish(struct corpus *corpus);
 
-/* Copies the sample, unless memory is used up. Samples may move, so earlier cuts are void. */
+/* Copies the sample, unless it is long or memory is used up. Samples may move, so earlier cuts are
+ * void. */
 void corpus_add(struct corpus *corpus, const struct sample *sample, bool is_exemplary,
                 struct rng *rng);
 

@@ -188,6 +188,8 @@ static void learn_from_prefixes(struct knowledge *knowledge, const struct sample
 {
 	struct arrival arrival = { .handicap = is_exemplary ? 0 : 4,
 		                   .worst_rank = is_exemplary ? RANK_EXAMPLE : 0 };
+	if (sample->text.size > SEARCH_SHORT_BYTES)
+		return;
 	for (size_t i = 0; i < sample->count && sample->tokens[i].end <= MAX_PLACE_BYTES; i++) {
 		size_t symbol = sample->tokens[i].symbol;
 		if (symbol == SYMBOL_FILLER)

@@ -32,3 +32,4 @@ extern const struct move substitute_move;
 extern const struct move solve_move;
 extern const struct move mutate_move;
 extern const struct move evolve_move;
+extern const struct move vary_move;
