@@ -118,6 +118,25 @@ def compare_workers(args: argparse.Namespace) -> str:
     return ratio_table({"json_verify": race(args, "json_verify", contestants)}, [("-j 2", "-j 1")])
 
 
+def build_rate(args: argparse.Namespace, build: Path, options: list[str], target: list[str],
+               output: Path) -> float:
+    stats = fuzzers.run_bfuzz(build, output, args.seconds, options, target)
+    return int(stats["execs_done"]) / int(args.seconds)
+
+
+def compare_crash_checks(args: argparse.Namespace) -> str:
+    setups = {"default": (args.build, []),
+              "no checks": (args.build, ["--guard", "none", "--signals-only"]),
+              "--guard all": (args.build, ["--guard", "all"])}
+    if args.against:
+        setups["other build"] = (args.against.resolve(), [])
+    targets = {"json": [str(args.build / "subjects" / "json")], "luac": ["luac5.4", "-p", "@@"]}
+    races = {title: race(args, title, {name: partial(build_rate, args, build, options, target)
+                                       for name, (build, options) in setups.items()})
+             for title, target in targets.items()}
+    return ratio_table(races, [("default", name) for name in setups if name != "default"])
+
+
 def check_agreement(args: argparse.Namespace) -> str:
     rows = []
     for name, command in stock_programs(args).items():
@@ -193,6 +212,7 @@ SECTIONS = {
     "peers": compare_peers,
     "slow-starters": compare_slow_starters,
     "workers": compare_workers,
+    "crash-checks": compare_crash_checks,
     "agreement": check_agreement,
     "endurance": check_endurance,
 }
@@ -203,6 +223,8 @@ def main() -> None:
     parser.add_argument("sections", nargs="*", metavar="SECTION",
                         help=f"any of {', '.join(SECTIONS)} (default: all)")
     parser.add_argument("--build", type=Path, default=ROOT / "build", help="build folder")
+    parser.add_argument("--against", type=Path, metavar="BUILD",
+                        help="another build folder, to run beside this one in crash-checks")
     parser.add_argument("--seconds", type=int, default=10, help="for each campaign (default: 10)")
     parser.add_argument("--trials", type=int, default=3, help="for each median (default: 3)")
     parser.add_argument("--inputs", type=int, default=10000,

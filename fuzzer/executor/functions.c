@@ -74,7 +74,9 @@ static struct image image_of(Dwfl_Module *module)
 
 static Dwarf_Addr entry(const struct image *image, size_t index)
 {
-	return image->table_base + offset_at(image->table.data + 8 * index);
+	return index < image->count && image->table.data
+	               ? image->table_base + offset_at(image->table.data + 8 * index)
+	               : 0;
 }
 
 /* How many functions start at or before address. */
@@ -116,7 +118,7 @@ Dwarf_Addr function_start(Dwfl_Module *module, Dwarf_Addr address)
 {
 	struct image image = image_of(module);
 	size_t count = count_up_to(&image, address);
-	if (image.table.data && count > 0)
+	if (count > 0)
 		return entry(&image, count - 1);
 	GElf_Off offset;
 	GElf_Sym symbol;
