@@ -4,7 +4,7 @@
 
 enum {
 	/* Guarded runs take one part in this many of the time, unless the queue's need more. */
-	TIME_SHARE = 16,
+	TIME_SHARE = 25,
 	/* Of each batch. Its inputs are much alike, so samples come from many. */
 	OFFERS_PER_BATCH = 4,
 	/* Samples are run for about this long at a time. */
