@@ -7,6 +7,7 @@
 
 #include "base/alloc.h"
 #include "base/rng.h"
+#include "campaign/rebuild.h"
 #include "campaign/samples.h"
 #include "campaign/summary.h"
 #include "campaign/text.h"
@@ -29,6 +30,8 @@ struct campaign {
 	bool stepping;
 	struct dictionary tokens; /* the user's and the adapter's */
 	struct search_options *searches;
+	struct identity identity;
+	struct rebuild rebuild;
 };
 
 void campaign_notice(struct campaign *campaign, const char *line)
@@ -64,11 +67,17 @@ static bool open_store(struct campaign *campaign, struct error *err)
 	char *const *argv = options->oracle.executor.argv;
 	const struct executor *executor = campaign_oracle(campaign)->executor;
 	const struct bytes_list *files = executor_target_files(executor);
-	struct identity identity = identity_of_target(
+	campaign->identity = identity_of_target(
 		argv, files->count ? (const char *)files->items[0].data : argv[0]);
-	if (!store_init(&hub->store, options->output, options->name, &identity, options->caps, err))
+	campaign->identity.may_be_rebuilt = options->rebuilt;
+	if (!store_init(&hub->store, options->output, options->name, &campaign->identity,
+	                options->caps, err))
 		return false;
 
+	if (hub->store.instance.is_of_another_build) {
+		struct stats *earlier = &hub->store.earlier;
+		earlier->blocks_valid = earlier->blocks_any = earlier->blocks_total = 0;
+	}
 	hub_start(hub);
 	const struct executor_status *status = executor_status(executor);
 	struct stats *stats = &hub->status.stats;
@@ -163,6 +172,21 @@ static bool settle_adapter(struct campaign *campaign, struct error *err)
 	return ok;
 }
 
+/* A library may have changed even if the program has not. The folder is the old build's until the
+ * replay is whole, so the time limit must not cut that short. */
+static bool replay_if_rebuilt(struct campaign *campaign, struct error *err)
+{
+	struct hub *hub = &campaign->hub;
+	if (!campaign->options.rebuilt || !hub->store.instance.resumed ||
+	    hub->status.inference_cut_short)
+		return true;
+	budget_hold_clock(&hub->budget);
+	bool ok = rebuild_replay(&campaign->rebuild, &campaign->workers[0], err) &&
+	          instance_adopt_build(&hub->store.instance, &campaign->identity, err);
+	budget_restart_clock(&hub->budget);
+	return ok;
+}
+
 /* Each worker, and each resumption, needs a stream of its own, or it would repeat another's work.
  */
 static uint64_t seed_for(const struct campaign *campaign, size_t worker)
@@ -253,7 +277,7 @@ struct campaign *campaign_create(const struct campaign_options *options, struct 
 	    (!options->adapter ||
 	     oracle_load_adapter(campaign_oracle(campaign), options->adapter, err)) &&
 	    open_store(campaign, err) && settle_adapter(campaign, err) &&
-	    prepare_searches(campaign, err))
+	    replay_if_rebuilt(campaign, err) && prepare_searches(campaign, err))
 		return campaign;
 	campaign_destroy(campaign);
 	return NULL;
@@ -275,6 +299,7 @@ void campaign_destroy(struct campaign *campaign)
 		worker_finish(&campaign->workers[i]);
 	hub_finish(&campaign->hub);
 	dictionary_finish(&campaign->tokens);
+	rebuild_finish(&campaign->rebuild);
 	free(campaign->searches);
 	free(campaign->threads);
 	free(campaign->workers);
@@ -380,6 +405,7 @@ void campaign_print_summary(const struct campaign *campaign)
 {
 	const struct hub *hub = &campaign->hub;
 	struct buffer text = { 0 };
+	buffer_append(&text, buffer_view(&campaign->rebuild.news));
 	summary_print(&hub->status, &hub->store, hub->budget.reason,
 	              campaign->options.oracle.executor.argv, &text);
 	fputs(buffer_string(&text), stdout);
@@ -398,6 +424,16 @@ bool campaign_check_fruitful(const struct campaign *campaign, struct error *err)
 	error_set(err, 0, "no valid input was found: %s", buffer_string(&why));
 	buffer_finish(&why);
 	return false;
+}
+
+bool campaign_has_valid_input(const struct campaign *campaign)
+{
+	if (!campaign->rebuild.has_replayed)
+		return campaign->hub.status.stats.valid_inputs > 0;
+	bool has_one = campaign->rebuild.valid_inputs > 0;
+	for (size_t i = 0; i < campaign->options.jobs; i++)
+		has_one |= campaign->workers[i].ledger.has_canary;
+	return has_one;
 }
 
 bool campaign_is_stuck(const struct campaign *campaign)

@@ -23,6 +23,7 @@ struct campaign_options {
 	const char *output;
 	const char *name; /* of the instance; NULL for the default */
 	size_t jobs;      /* 0 is 1 */
+	bool rebuilt; /* replay the folder's inputs first, and accept a new build of the target */
 	bool no_affinity;
 	bool no_screen;
 	const char *command_line; /* for the record */
@@ -69,6 +70,9 @@ void campaign_print_summary(const struct campaign *campaign);
 
 /* False, with the likely cause and what to try, if there is no valid input and no finding. */
 bool campaign_check_fruitful(const struct campaign *campaign, struct error *err);
+
+/* Whether the target, as it is built now, has accepted any input. */
+bool campaign_has_valid_input(const struct campaign *campaign);
 
 /* For a campaign that is not fruitful: whether the target seems to reject everything, rather than
  * the search to need more runs. */

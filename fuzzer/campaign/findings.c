@@ -71,6 +71,9 @@ static void parse_note(struct finding *finding, struct bytes note)
 	char *cause = note_value(keys, "cause");
 	snprintf(finding->cause.text, sizeof finding->cause.text, "%s", cause);
 	free(cause);
+	struct bytes status = { 0 };
+	stats_find_value(keys, "status", &status);
+	finding->is_mended = bytes_equal(status, bytes_of_string("mended"));
 	finding->command = note_value(keys, "command");
 	finding->output = text_printable_copy(
 		bytes_slice(note, size_min(keys.size + mark_size, note.size), note.size));
@@ -106,12 +109,16 @@ static bool load_one(struct findings *findings, enum finding_kind kind, const ch
 	           file_read(note_file.text, MAX_NOTE_BYTES, &note, err));
 	parse_note(finding, buffer_view(&note));
 	buffer_finish(&note);
+	if (finding->is_mended && !findings->holds_mended) {
+		finding_finish(&findings->items[--findings->count]);
+		findings->of_kind[kind]--;
+	}
 	return ok;
 }
 
-bool findings_init(struct findings *findings, const char *instance, struct error *err)
+static bool load_all(struct findings *findings, struct error *err)
 {
-	*findings = (struct findings){ .instance = instance };
+	const char *instance = findings->instance;
 	bool ok = true;
 	for (enum finding_kind kind = 0; ok && kind < FINDING_KINDS; kind++) {
 		struct path folder = path_join(instance, kind_folders[kind]);
@@ -122,6 +129,18 @@ bool findings_init(struct findings *findings, const char *instance, struct error
 		bytes_list_finish(&names);
 	}
 	return ok;
+}
+
+bool findings_init(struct findings *findings, const char *instance, struct error *err)
+{
+	*findings = (struct findings){ .instance = instance };
+	return load_all(findings, err);
+}
+
+bool findings_init_with_mended(struct findings *findings, const char *instance, struct error *err)
+{
+	*findings = (struct findings){ .instance = instance, .holds_mended = true };
+	return load_all(findings, err);
 }
 
 void findings_finish(struct findings *findings)
@@ -153,6 +172,8 @@ bool findings_hold(const struct findings *findings, const struct cause *cause)
 
 static void print_note(const struct finding *finding, const char *instance, struct buffer *note)
 {
+	if (finding->is_mended)
+		buffer_append_format(note, "status    : mended\n");
 	buffer_append_format(note, "cause     : %s\ninput     : %s\ncommand   : %s\nreproduce : ",
 	                     finding->cause.text, finding_path(finding).text, finding->command);
 	finding_print_command(finding, instance, note);
@@ -180,6 +201,24 @@ bool findings_add(struct findings *findings, const struct finding *finding, stru
 		buffer_append(&copy->input, buffer_view(&finding->input));
 		parse_note(copy, buffer_view(&note));
 	}
+	buffer_finish(&note);
+	return ok;
+}
+
+bool findings_revise(const struct findings *findings, const struct finding *finding,
+                     const char *archive, struct error *err)
+{
+	const char *instance = findings->instance;
+	struct path name = note_path(finding), path = path_join(instance, name.text);
+	struct path kept = path_join(archive, strrchr(name.text, '/') + 1);
+	struct buffer old = { 0 }, note = { 0 };
+	print_note(finding, instance, &note);
+	bool ok = !path_exists(path.text) || file_read(path.text, MAX_NOTE_BYTES, &old, err);
+	if (ok && !bytes_equal(buffer_view(&old), buffer_view(&note)))
+		ok = (path_exists(path_join(instance, kept.text).text) ||
+		      folder_put(instance, kept.text, buffer_view(&old), err)) &&
+		     folder_put(instance, name.text, buffer_view(&note), err);
+	buffer_finish(&old);
 	buffer_finish(&note);
 	return ok;
 }

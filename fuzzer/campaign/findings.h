@@ -23,6 +23,7 @@ struct finding {
 	                */
 	struct buffer input;
 	size_t id;
+	bool is_mended; /* the latest build of the target survives it */
 };
 
 /* Accepts all zeros. */
@@ -42,11 +43,14 @@ struct findings {
 	size_t capacity;
 	size_t of_kind[FINDING_KINDS];
 	size_t next_id[FINDING_KINDS];
+	bool holds_mended;
 };
 
-/* Borrows instance, and reads what is there. Writes nothing. Call findings_finish whether or not
- * this succeeds. */
+/* Borrows instance, and reads those that are not mended. Writes nothing. Call findings_finish
+ * whether or not this succeeds. */
 bool findings_init(struct findings *findings, const char *instance, struct error *err);
+
+bool findings_init_with_mended(struct findings *findings, const char *instance, struct error *err);
 
 /* Accepts all zeros. */
 void findings_finish(struct findings *findings);
@@ -59,3 +63,8 @@ bool findings_hold(const struct findings *findings, const struct cause *cause);
 
 /* Saves a copy under the next id, if its bug is new and there is room. */
 bool findings_add(struct findings *findings, const struct finding *finding, struct error *err);
+
+/* Writes the note of a saved finding anew. If that changes it, the old one is kept in the archive,
+ * a folder within the instance. */
+bool findings_revise(const struct findings *findings, const struct finding *finding,
+                     const char *archive, struct error *err);

@@ -1,7 +1,9 @@
 #include "campaign/input_files.h"
 
+#include <stdlib.h>
 #include <sys/stat.h>
 
+#include "base/alloc.h"
 #include "base/observation.h"
 #include "campaign/instance.h"
 #include "campaign/queue.h"
@@ -14,15 +16,45 @@ static bool is_instance_of_any_fuzzer(const char *folder)
 	        path_exists(path_join(folder, STATS_NAME).text));
 }
 
-static bool add_instance(struct input_files *inputs, const char *folder, struct error *err)
+static const char *const finding_folders[] = { "crashes", "hangs" };
+
+static void take_adapter(struct input_files *inputs, const char *instance)
 {
-	struct path adapter = path_join(folder, INSTANCE_ADAPTER_NAME);
-	struct path rejected = path_join(folder, REJECTED_NAME);
+	struct path adapter = path_join(instance, INSTANCE_ADAPTER_NAME);
 	if (!inputs->adapter.text[0] && path_exists(adapter.text))
 		inputs->adapter = adapter;
-	return folder_find_files(path_join(folder, QUEUE_NAME).text, &inputs->paths, err) &&
-	       (!path_exists(rejected.text) ||
-	        folder_find_files(rejected.text, &inputs->paths, err));
+}
+
+static bool add_if_there(struct input_files *inputs, const char *instance, const char *name,
+                         struct error *err)
+{
+	struct path folder = path_join(instance, name);
+	return !path_exists(folder.text) || folder_find_files(folder.text, &inputs->paths, err);
+}
+
+static bool add_instance(struct input_files *inputs, const char *folder, struct error *err)
+{
+	take_adapter(inputs, folder);
+	for (size_t i = 0; inputs->with_findings && i < COUNT_OF(finding_folders); i++)
+		if (!add_if_there(inputs, folder, finding_folders[i], err))
+			return false;
+	return add_if_there(inputs, folder, QUEUE_NAME, err) &&
+	       add_if_there(inputs, folder, REJECTED_NAME, err);
+}
+
+void input_files_trace_finding(struct input_files *inputs, const char *file)
+{
+	char path[PATH_MAX];
+	if (!realpath(file, path))
+		return;
+	*strrchr(path, '/') = '\0';
+	char *slash = strrchr(path, '/');
+	if (!slash)
+		return;
+	*slash = '\0';
+	for (size_t i = 0; i < COUNT_OF(finding_folders); i++)
+		if (strcmp(slash + 1, finding_folders[i]) == 0 && is_instance_of_any_fuzzer(path))
+			take_adapter(inputs, path);
 }
 
 static bool add_folder(struct input_files *inputs, const char *folder, struct error *err)

@@ -112,29 +112,34 @@ bool identity_matches(const struct identity *a, const struct identity *b)
 static bool check_same_target(const struct identity *saved, const struct identity *wanted,
                               const char *folder, struct error *err)
 {
-	if (identity_matches(saved, wanted))
+	if (identity_matches(saved, wanted) ||
+	    (wanted->may_be_rebuilt && saved->arguments_hash == wanted->arguments_hash))
 		return true;
 	if (strcmp(saved->command, wanted->command) == 0)
-		return fail(
-			err,
-			"%s holds a campaign on a different build of `%s`. Use another -o, with "
-			"-i %s/queue to carry the inputs over",
-			folder, saved->command, folder);
+		return fail(err,
+		            "%s holds a campaign on a different build of `%s`. Resume it on this "
+		            "one with "
+		            "`bfuzz run --rebuilt`, or use another -o",
+		            folder, saved->command);
 	return fail(err, "%s holds a campaign on a different target, `%s`. Use another -o", folder,
 	            saved->command);
 }
 
-static bool save_setup(const char *folder, const struct identity *identity, struct error *err)
+/* An id of 0 stands for a new one. */
+static bool save_setup(const char *folder, const struct identity *identity, uint64_t id,
+                       struct error *err)
 {
+	if (!id)
+		arc4random_buf(&id, sizeof id);
 	struct buffer text = { 0 };
 	buffer_append_format(&text,
 	                     "bfuzz_format   : %d\n"
 	                     "target         : %s\n"
 	                     "arguments_hash : %016" PRIx64 "\n"
 	                     "program_hash   : %016" PRIx64 "\n"
-	                     "instance_id    : %08" PRIx32 "%08" PRIx32 "\n",
+	                     "instance_id    : %016" PRIx64 "\n",
 	                     INSTANCE_FORMAT, identity->command, identity->arguments_hash,
-	                     identity->program_hash, arc4random(), arc4random());
+	                     identity->program_hash, id);
 	bool ok = folder_put(folder, INSTANCE_SETUP_NAME, buffer_view(&text), err);
 	buffer_finish(&text);
 	return ok;
@@ -248,13 +253,25 @@ bool instance_init(struct instance *instance, const char *output, const char *na
 
 	instance->resumed = path_exists(path_join(folder, INSTANCE_SETUP_NAME).text);
 	if (!instance->resumed)
-		return check_empty(folder, err) && save_setup(folder, identity, err);
+		return check_empty(folder, err) && save_setup(folder, identity, 0, err);
 	if (has_lost_setup(folder))
 		return check_last_command(folder, identity, err) &&
-		       save_setup(folder, identity, err);
+		       save_setup(folder, identity, 0, err);
 	struct identity saved;
-	return identity_load(&saved, folder, err) &&
-	       check_same_target(&saved, identity, folder, err);
+	if (!identity_load(&saved, folder, err))
+		return false;
+	instance->is_of_another_build = !identity_matches(&saved, identity);
+	return check_same_target(&saved, identity, folder, err);
+}
+
+bool instance_adopt_build(struct instance *instance, const struct identity *identity,
+                          struct error *err)
+{
+	struct identity saved;
+	if (!identity_load(&saved, instance->folder.text, err))
+		return false;
+	instance->is_of_another_build = false;
+	return save_setup(instance->folder.text, identity, saved.instance_id, err);
 }
 
 void instance_finish(struct instance *instance)

@@ -14,6 +14,7 @@ struct identity {
 	uint64_t arguments_hash;
 	uint64_t program_hash;
 	uint64_t instance_id; /* of a saved one: random, and the same in any copy of its folder */
+	bool may_be_rebuilt;  /* of a wanted one: a folder of another build will do */
 };
 
 struct identity identity_of_target(char *const *argv, const char *program_path);
@@ -26,6 +27,7 @@ bool identity_matches(const struct identity *a, const struct identity *b);
 struct instance {
 	struct path folder;
 	bool resumed; /* it held a campaign already */
+	bool is_of_another_build;
 	bool locked;
 	int lock_fd;
 };
@@ -34,6 +36,10 @@ struct instance {
  * that belongs to another target or another tool. Call instance_finish in either case. */
 bool instance_init(struct instance *instance, const char *output, const char *name,
                    const struct identity *identity, struct error *err);
+
+/* Makes the folder that of this build of its target. */
+bool instance_adopt_build(struct instance *instance, const struct identity *identity,
+                          struct error *err);
 
 /* Accepts all zeros. */
 void instance_finish(struct instance *instance);

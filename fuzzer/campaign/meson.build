@@ -10,6 +10,7 @@ campaign = declare_dependency(
       'crashes.c', 'detector.c', 'examiner.c', 'guarding.c', 'hangs.c', 'oddities.c', 'panic.c',
       'recipe.c', 'samples.c', 'unexamined.c',
       'valid_line.c', 'valid_log.c', 'worker.c',
+      'rebuild.c', 'recheck.c',
     ),
     c_args: strict_args,
     dependencies: campaign_dependencies,

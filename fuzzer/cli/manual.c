@@ -17,8 +17,10 @@ static const char *const exit_statuses[] = {
 	[EXIT_FINE] = "Success, with or without findings; also a campaign ended by Ctrl-C.",
 	[EXIT_ERROR] = "An error, such as a target that cannot be run or a full disk.",
 	[EXIT_USAGE] = "A wrong command or option, or a fault in a file that -i or -x names.",
-	[EXIT_NOTHING_FOUND] = "The target rejected everything, and the search made no headway.",
-	[EXIT_FINDINGS] = "The campaign holds findings, and --fail-on-findings was given.",
+	[EXIT_NOTHING_FOUND] = "The target rejected everything, and the search made no headway; or "
+			       "it accepted nothing, and --require-valid was given.",
+	[EXIT_FINDINGS] = "The campaign holds findings, or a checked file crashes or hangs the "
+			  "target, and --fail-on-findings was given.",
 };
 
 static const char no_color[] = "If set and not empty, the status screen has no colour.";

@@ -3,7 +3,7 @@
 
 #include "base/alloc.h"
 #include "base/file.h"
-#include "campaign/guarding.h"
+#include "campaign/recheck.h"
 #include "cli/command.h"
 
 static void say_outcome(const char *path, const struct outcome *outcome)
@@ -37,12 +37,10 @@ static bool confirm_hang(struct oracle *oracle, const struct buffer *smaller, st
 static bool find_outcome(struct oracle *oracle, struct bytes input, struct outcome *outcome)
 {
 	struct guarding guarding = { .oracle = oracle };
-	struct outcome heap_error = { .guard_error = GUARD_NO_ERROR };
-	bool going = reproduce(oracle, input, NULL, outcome, NULL) &&
-	             (outcome->end != RUN_EXITED ||
-	              guarding_diagnose(&guarding, input, outcome, &heap_error, NULL));
-	if (heap_error.guard_error)
-		*outcome = heap_error;
+	struct recheck recheck = { 0 };
+	bool going = recheck_input(&guarding, input, 1, &recheck);
+	*outcome = recheck.outcome;
+	recheck_finish(&recheck);
 	guarding_finish(&guarding);
 	return going;
 }

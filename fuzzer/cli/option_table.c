@@ -34,6 +34,14 @@ static const struct option_row options[] = {
 	  "Run this many workers, which share what they learn. Default: 1." },
 	{ OPTIONS_CAMPAIGN, 0, "fail-on-findings", NULL, value_flag, IN_SETTINGS(fail_on_findings),
 	  "Exit with status 4 if the campaign holds a crash or a hang." },
+	{ OPTIONS_CHECK, 0, "fail-on-findings", NULL, value_flag, IN_SETTINGS(fail_on_findings),
+	  "Also run each file in fresh processes and under the guarding allocator, and exit with "
+	  "status 4 if any crashes or hangs." },
+	{ OPTIONS_RUN, 0, "require-valid", NULL, value_flag, IN_SETTINGS(require_valid),
+	  "Exit with status 3 if this build of the target has accepted no input." },
+	{ OPTIONS_RUN, 0, "rebuilt", NULL, value_flag, IN_CAMPAIGN(rebuilt),
+	  "Resume on a new build of the target. First replays the findings and the queue, and "
+	  "reports what has changed." },
 	{ OPTIONS_CAMPAIGN, 0, "guard", "some|all|none", value_guard, IN_CAMPAIGN(oracle.guard_use),
 	  "Which inputs also run under the guarding allocator, which shows silent heap errors. "
 	  "some "
@@ -146,6 +154,8 @@ const char *option_heading(const struct option_row *option)
 	case OPTIONS_TIME:
 	case OPTIONS_EXECS:
 	case OPTIONS_CAMPAIGN:
+	case OPTIONS_RUN:
+	case OPTIONS_CHECK:
 		return "Running";
 	case OPTIONS_TARGET:
 		return "Target";

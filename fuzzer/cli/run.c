@@ -8,10 +8,15 @@ static enum exit_status conclude(const struct settings *settings, const struct c
 		return EXIT_NOTHING_FOUND;
 	campaign_print_summary(campaign);
 	const struct stats *stats = campaign_stats(campaign);
-	if (!settings->fail_on_findings || stats->saved_crashes + stats->saved_hangs == 0)
-		return EXIT_FINE;
-	error_set(err, 0, "the campaign has findings, and --fail-on-findings was given");
-	return EXIT_FINDINGS;
+	if (settings->fail_on_findings && stats->saved_crashes + stats->saved_hangs > 0) {
+		error_set(err, 0, "the campaign has findings, and --fail-on-findings was given");
+		return EXIT_FINDINGS;
+	}
+	if (settings->require_valid && !campaign_has_valid_input(campaign)) {
+		error_set(err, 0, "the target accepted no input, and --require-valid was given");
+		return EXIT_NOTHING_FOUND;
+	}
+	return EXIT_FINE;
 }
 
 static enum exit_status run(const struct settings *settings, struct error *err)
@@ -39,6 +44,6 @@ const struct command run_command = {
 		"Runs a campaign until a limit or Ctrl-C. The same command again resumes it. "
 		"@@ in the target's arguments stands for the input's path; without it, the "
 		"input is standard input.",
-	.option_groups = OPTIONS_TO_RUN_A_CAMPAIGN | OPTIONS_OBSERVE,
+	.option_groups = OPTIONS_TO_RUN_A_CAMPAIGN | OPTIONS_OBSERVE | OPTIONS_RUN,
 	.run = run,
 };

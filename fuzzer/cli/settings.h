@@ -11,6 +11,7 @@ struct settings {
 	struct buffer alphabet;   /* campaign.search.alphabet is a view of it */
 	bool seed_given;
 	bool fail_on_findings;
+	bool require_valid;
 	bool diff;
 	bool raw;
 	bool help;

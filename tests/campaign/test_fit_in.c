@@ -112,7 +112,7 @@ Test(fit_in, bash_completes_commands_options_and_values)
 {
 	cr_expect_str_eq(complete("me"), "merge");
 	cr_expect_str_eq(complete("run --fail"), "--fail-on-findings");
-	cr_expect_str_eq(complete("check --fail"), "");
+	cr_expect_str_eq(complete("probe --fail"), "");
 	cr_expect_str_eq(complete("run --executor p"), "persistent");
 	cr_expect_str_eq(complete("run --adapter ya"), "yajl");
 	cr_expect_str_eq(complete("run -- planted --fail"), "");
