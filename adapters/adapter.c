@@ -87,6 +87,27 @@ struct bytes adapter_suffix(const struct adapter *adapter)
 	return buffer_view(&adapter->suffix);
 }
 
+bool adapter_accepts_waiting(const struct adapter *adapter)
+{
+	return adapter->accepts_waiting;
+}
+
+void adapter_accept_waiting(struct adapter *adapter)
+{
+	if (adapter->accepts_waiting)
+		return;
+	/* Settings come before the first rule. */
+	struct bytes old = buffer_view(&adapter->source);
+	size_t rules = size_min(text_find(old, bytes_of_string("\n[")), old.size);
+	struct buffer source = { 0 };
+	buffer_append(&source, bytes_slice(old, 0, rules));
+	buffer_append_format(&source, "\n# It stays open on a good input.\nwaiting = accept\n");
+	buffer_append(&source, bytes_slice(old, rules, old.size));
+	buffer_finish(&adapter->source);
+	adapter->source = source;
+	adapter->accepts_waiting = true;
+}
+
 const struct bytes_list *adapter_tokens(const struct adapter *adapter)
 {
 	return &adapter->tokens;

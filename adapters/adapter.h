@@ -27,5 +27,10 @@ struct bytes adapter_suffix(const struct adapter *adapter);
 void adapter_describe(const struct adapter *adapter, const struct observation *response,
                       struct buffer *text);
 
+/* Whether a run that stays open and idle has thereby answered. The second makes it so, in an
+ * inferred adapter. */
+bool adapter_accepts_waiting(const struct adapter *adapter);
+void adapter_accept_waiting(struct adapter *adapter);
+
 /* Extra tokens for the search. */
 const struct bytes_list *adapter_tokens(const struct adapter *adapter);

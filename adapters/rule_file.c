@@ -180,6 +180,11 @@ static bool set_long_junk(struct parser *parser, struct bytes value)
 	return choose_flag(parser, value, "no", "yes", &parser->adapter->long_junk);
 }
 
+static bool set_waiting(struct parser *parser, struct bytes value)
+{
+	return choose_flag(parser, value, "hang", "accept", &parser->adapter->accepts_waiting);
+}
+
 static bool set_padding(struct parser *parser, struct bytes value)
 {
 	return read_number(parser, value, &parser->adapter->padding) &&
@@ -301,6 +306,7 @@ static const struct key {
 	{ "junk", add_junk, SECTION_SETTINGS, true },
 	{ "long-junk", set_long_junk, SECTION_SETTINGS, false },
 	{ "padding", set_padding, SECTION_SETTINGS, false },
+	{ "waiting", set_waiting, SECTION_SETTINGS, false },
 	{ "status", set_status, SECTION_RULE, false },
 	{ "silent", set_silent, SECTION_RULE, false },
 	{ "stdout", set_stdout, SECTION_RULE, false },

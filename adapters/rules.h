@@ -62,6 +62,7 @@ struct adapter {
 	enum rejection_test test;
 	struct bytes_list junk;
 	bool long_junk;
+	bool accepts_waiting;
 	uint32_t padding;
 	struct rule *rules;
 	size_t rule_count;

@@ -1,5 +1,6 @@
 #include "forkserver/arguments.h"
 
+#include "forkserver/placeholder.h"
 #include "forkserver/shim.h"
 
 static char **slot;
@@ -8,14 +9,12 @@ static size_t placeholder_at;
 
 void arguments_find_placeholder(int argc, char **argv)
 {
-	for (int i = argc - 1; i > 0; i--) {
-		for (size_t at = 0; argv[i][at]; at++) {
-			if (argv[i][at] == '@' && argv[i][at + 1] == '@') {
-				slot = &argv[i];
-				pattern = argv[i];
-				placeholder_at = at;
-				return;
-			}
+	for (int i = argc - 1; i > 0 && !slot; i--) {
+		const char *placeholder = placeholder_in(argv[i]);
+		if (placeholder) {
+			slot = &argv[i];
+			pattern = argv[i];
+			placeholder_at = (size_t)(placeholder - pattern);
 		}
 	}
 }

@@ -39,6 +39,8 @@ enum {
 	SHIM_MAX_COMPARISONS = 8 << 10, /* for each run */
 	SHIM_MAX_VISITS = 300,          /* that are logged for one site in one run */
 	SHIM_MAX_OPERAND_BYTES = 32,
+	/* In openat's unused fifth argument: the controller need not look at this call. */
+	SHIM_HARMLESS_OPEN_MARK = 0x73696e6b,
 };
 
 /* What a server observes. The two that watch blocks differ only in which have been retired. */

@@ -91,7 +91,8 @@ static long open_at(long directory_fd, long path, long flags)
 	if (flags & ~(harmless | O_DIRECTORY | (is_sink ? for_writing : 0)))
 		worker_defer_run();
 	/* Opening a named pipe would otherwise wait. */
-	long fd = sys(SYS_openat, lookup.directory_fd, lookup.path, flags | O_NONBLOCK, 0);
+	long fd = sys(SYS_openat, lookup.directory_fd, lookup.path, flags | O_NONBLOCK, 0,
+	              SHIM_HARMLESS_OPEN_MARK);
 	/* The worker's own table holds other files than the target's. */
 	if (fd == -EMFILE)
 		worker_defer_run();

@@ -114,7 +114,7 @@ static bool save_adapter(struct campaign *campaign, struct error *err)
 	if (campaign->hub.status.inference_cut_short)
 		return true;
 	struct buffer text = { 0 };
-	adapter_print(campaign_oracle(campaign)->adapter, &text);
+	oracle_print_adapter(campaign_oracle(campaign), &text);
 	bool ok = campaign_save_file(campaign, INSTANCE_ADAPTER_NAME, buffer_view(&text), err);
 	buffer_finish(&text);
 	return ok;
@@ -167,8 +167,11 @@ static bool settle_adapter(struct campaign *campaign, struct error *err)
 	bool ok = save_adapter(campaign, err);
 	const char *shared =
 		campaign->hub.status.inference_cut_short ? STAND_IN_ADAPTER : saved.text;
-	for (size_t i = 1; ok && i < campaign->options.jobs; i++)
+	for (size_t i = 1; ok && i < campaign->options.jobs; i++) {
 		ok = oracle_load_adapter(&campaign->workers[i].oracle, shared, err);
+		executor_set_waiting(campaign->workers[i].oracle.executor,
+		                     executor_waiting(oracle->executor));
+	}
 	return ok;
 }
 

@@ -55,9 +55,19 @@ void oracle_set_adapter(struct oracle *oracle, struct adapter *adapter)
 bool oracle_load_adapter(struct oracle *oracle, const char *name_or_path, struct error *err)
 {
 	struct adapter *adapter = adapter_load(name_or_path, err);
-	if (adapter)
-		oracle_set_adapter(oracle, adapter);
-	return adapter != NULL;
+	if (!adapter)
+		return false;
+	oracle_set_adapter(oracle, adapter);
+	executor_set_waiting(oracle->executor,
+	                     adapter_accepts_waiting(adapter) ? WAITING_ACCEPTS : WAITING_HANGS);
+	return true;
+}
+
+void oracle_print_adapter(const struct oracle *oracle, struct buffer *text)
+{
+	if (oracle->is_inferred && executor_waiting(oracle->executor) == WAITING_ACCEPTS)
+		adapter_accept_waiting(oracle->adapter);
+	adapter_print(oracle->adapter, text);
 }
 
 const struct bytes_list *oracle_words(struct oracle *oracle)
@@ -79,6 +89,7 @@ bool oracle_infer_adapter(struct oracle *oracle, const struct bytes_list *sample
 	budget->limits.execs = max_execs;
 
 	if (adapter && budget->reason == STOP_NOT_YET) {
+		oracle->is_inferred = true;
 		oracle_set_adapter(oracle, adapter);
 		return true;
 	}

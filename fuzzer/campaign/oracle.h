@@ -30,6 +30,7 @@ struct oracle {
 	struct meter *meter;
 	struct adapter *adapter; /* NULL, like judge, until one is loaded or inferred */
 	struct judge *judge;
+	bool is_inferred;        /* the adapter */
 	struct bytes_list words; /* see oracle_words */
 };
 
@@ -50,6 +51,9 @@ void oracle_set_adapter(struct oracle *oracle, struct adapter *adapter);
 
 /* As adapter_load. */
 bool oracle_load_adapter(struct oracle *oracle, const char *name_or_path, struct error *err);
+
+/* As adapter_print, with what has been learned of waiting. */
+void oracle_print_adapter(const struct oracle *oracle, struct buffer *text);
 
 /* Guesses at tokens from the target's files, collected on first use. */
 const struct bytes_list *oracle_words(struct oracle *oracle);

@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "campaign/shrink.h"
 #include "campaign/text.h"
+#include "forkserver/placeholder.h"
 
 enum {
 	/* In a list of what the target is given, this byte is the folder, and each other a
@@ -125,7 +126,7 @@ static void append_variables(struct buffer *text, const struct bytes_list *varia
 /* Says whether the word holds the input. */
 static bool append_argument(struct buffer *text, const char *word, bool input_as_text)
 {
-	const char *mark = strstr(word, "@@");
+	const char *mark = placeholder_in(word);
 	buffer_append_byte(text, ' ');
 	if (!mark) {
 		text_append_shell_word(text, word);
@@ -137,8 +138,40 @@ static bool append_argument(struct buffer *text, const char *word, bool input_as
 	return true;
 }
 
+static void append_step(struct buffer *text, const char *before, const char *word,
+                        const char *after)
+{
+	buffer_append(text, bytes_of_string(before));
+	text_append_shell_word(text, word);
+	buffer_append(text, bytes_of_string(after));
+}
+
+/* As the scratch folder does, this keeps the input and the target off the user's own files. */
+static void append_private_folder(struct buffer *text, const struct launch_recipe *recipe)
+{
+	buffer_append_format(text, "input=$(realpath \"$input\"); ");
+	append_step(text, "from=", recipe->folder ? recipe->folder : "/nonexistent",
+	            "; cd \"$(mktemp -d)\" || exit; ");
+	const char *name = recipe->input_name;
+	for (size_t i = 0; i < recipe->private_names->count; i++) {
+		const char *private = (const char *)recipe->private_names->items[i].data;
+		if (!name || strcmp(private, name) != 0)
+			append_step(text, "cp -RL \"$from\"/", private, " .; ");
+	}
+	if (name) {
+		append_step(text, "install -Dm644 \"$input\" ./", name, "; ");
+		append_step(text, "input=$PWD/", name, "; ");
+	}
+	buffer_append_format(text, "ln -s \"$from\"/* \"$from\"/.[!.]* . 2>/dev/null; ");
+	if (recipe->input_link) {
+		append_step(text, "link=", recipe->input_link, "; ");
+		buffer_append_format(
+			text, "ln -s \"$input\" \"$link\" || exit; trap 'rm \"$link\"' EXIT; ");
+	}
+}
+
 static void append_preparations(struct buffer *text, const struct executor_options *options,
-                                const struct launch_recipe *recipe)
+                                const struct launch_recipe *recipe, bool needs_folder)
 {
 	if (options->extension) {
 		buffer_append_format(text, "copy=$(mktemp --suffix=.");
@@ -148,7 +181,9 @@ static void append_preparations(struct buffer *text, const struct executor_optio
 	/* The dot keeps the shell from dropping newlines at the end. */
 	if (options->input_as_text)
 		buffer_append_format(text, "text=$(cat \"$input\"; echo .); ");
-	if (recipe->folder) {
+	if (recipe->input_name || recipe->private_names->count) {
+		append_private_folder(text, recipe);
+	} else if (needs_folder && recipe->folder) {
 		buffer_append_format(text, "input=$(realpath \"$input\"); cd ");
 		text_append_shell_word(text, recipe->folder);
 		buffer_append_format(text, "; ");
@@ -179,13 +214,14 @@ char *recipe_write(struct oracle *oracle, struct bytes input, const struct outco
 	is_least &= executor_count_variables(oracle->executor) <= EXECUTOR_OMITTABLE_VARIABLES;
 
 	buffer_append_byte(&text, '(');
-	append_preparations(&text, options, &recipe);
+	append_preparations(&text, options, &recipe, !setting.omits_folder);
 	append_variables(&text, &recipe.variables, is_least);
 	text_append_shell_word(&text, recipe.program);
-	bool is_in_arguments = false;
-	for (char *const *word = options->argv + 1; *word; word++)
-		is_in_arguments |= append_argument(&text, *word, options->input_as_text);
-	buffer_append_format(&text, is_in_arguments ? " < /dev/null)" : " < \"$input\")");
+	bool is_by_name = recipe.input_name != NULL;
+	for (size_t i = 1; i < recipe.command->count; i++)
+		is_by_name |= append_argument(&text, (const char *)recipe.command->items[i].data,
+		                              options->input_as_text);
+	buffer_append_format(&text, is_by_name ? " < /dev/null)" : " < \"$input\")");
 	bytes_list_finish(&recipe.variables);
 	buffer_finish(&given);
 	return (char *)buffer_string(&text);

@@ -111,8 +111,18 @@ static const struct option_row options[] = {
 	  "that suits the target. Default: 1000+." },
 	{ OPTIONS_TARGET, 'e', "extension", "EXT", value_extension, IN_EXECUTOR(extension),
 	  "The extension of the file that @@ stands for." },
+	{ OPTIONS_TARGET, 'f', "file", "NAME", value_string, IN_EXECUTOR(input_name),
+	  "Put the input at this path, for a target that reads a fixed one. A file of yours with "
+	  "that "
+	  "name stays as it is." },
 	{ OPTIONS_TARGET, 0, "as-text", NULL, value_flag, IN_EXECUTOR(input_as_text),
 	  "Let @@ stand for the input itself instead of its path." },
+	{ OPTIONS_TARGET, 0, "ok-status", "N", value_status, IN_EXECUTOR(ok_status),
+	  "Take this exit status for 0, if the target ends so on input that has parsed." },
+	{ OPTIONS_TARGET, 0, "waiting", "auto|accept|hang", value_waiting, IN_EXECUTOR(waiting),
+	  "What it means if the target stays open and idle, as a viewer does. With auto, a given "
+	  "or saved adapter says; otherwise it accepts, until some run exits with status 0. "
+	  "Default: auto." },
 	{ OPTIONS_TARGET, 0, "signals-only", NULL, value_flag, IN_EXECUTOR(signals_only),
 	  "Take nothing for a crash but a signal that ends the target's first process, and the "
 	  "adapter's [crash] rules." },

@@ -113,5 +113,6 @@ bool options_parse(const struct command *command, int argc, char **argv, struct 
 	if (!parse_words(&parser, err))
 		return false;
 	settings->campaign.oracle.executor.argv = parser.next;
+	settings->campaign.oracle.executor.has_given_adapter = settings->campaign.adapter != NULL;
 	return settings->help || check_complete(&parser, err);
 }

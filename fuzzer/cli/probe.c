@@ -9,7 +9,7 @@ static enum exit_status probe(const struct settings *settings, struct error *err
 	bool ok = command_start_oracle(settings, &budget, &oracle, err) &&
 	          command_settle_adapter(settings, &oracle, err);
 	if (ok) {
-		adapter_print(oracle.adapter, &text);
+		oracle_print_adapter(&oracle, &text);
 		ok = command_print(buffer_view(&text), err);
 	}
 	buffer_finish(&text);

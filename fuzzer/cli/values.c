@@ -147,6 +147,29 @@ bool value_guard(const char *text, void *field, struct error *err)
 	return fail(err, "expected some, all or none");
 }
 
+bool value_waiting(const char *text, void *field, struct error *err)
+{
+	static const char *const names[] = {
+		[WAITING_UNDECIDED] = "auto", [WAITING_ACCEPTS] = "accept", [WAITING_HANGS] = "hang"
+	};
+	for (size_t i = 0; i < COUNT_OF(names); i++) {
+		if (strcmp(text, names[i]) == 0) {
+			*(enum waiting *)field = (enum waiting)i;
+			return true;
+		}
+	}
+	return fail(err, "expected auto, accept or hang");
+}
+
+bool value_status(const char *text, void *field, struct error *err)
+{
+	uint64_t status;
+	if (!value_count(text, &status, err) || status > UINT8_MAX)
+		return fail(err, "expected an exit status from 1 to 255");
+	*(uint8_t *)field = (uint8_t)status;
+	return true;
+}
+
 bool value_executor(const char *text, void *field, struct error *err)
 {
 	for (enum executor_kind kind = EXECUTOR_AUTO; kind <= EXECUTOR_SPAWN; kind++) {

@@ -21,6 +21,8 @@ value_parser value_name;         /* const char *, as AFL++ allows for an instanc
 value_parser value_extension;    /* const char *, with no dot */
 value_parser value_executor;     /* enum executor_kind */
 value_parser value_guard;        /* enum guard_use */
+value_parser value_waiting;      /* enum waiting */
+value_parser value_status;       /* uint8_t, from 1 */
 
 /* These set more than one field of the struct settings. */
 value_parser value_timeout;

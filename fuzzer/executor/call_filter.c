@@ -14,6 +14,8 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "executor/path_changes.h"
+#include "forkserver/protocol.h"
 
 /* Calls that libseccomp may not know. New calls have one number on x86, Arm and most others. */
 enum {
@@ -44,12 +46,13 @@ static void add_rules(scmp_filter_ctx filter, uint32_t action, const char *const
 
 /* A pair of streams reaches only itself. One of datagram sockets can send to any address, and a
  * filter cannot see the address in sendmsg, nor any argument in socketcall. */
-static void close_network(scmp_filter_ctx filter)
+static void close_network(scmp_filter_ctx filter, bool shows_sockets)
 {
-	static const char *const calls[] = { "socket", "connect", "bind" };
+	static const char *const calls[] = { "connect", "bind" };
 	static const unsigned datagram_types[] = { SOCK_DGRAM, SOCK_RAW };
 	const uint32_t refuse = SCMP_ACT_ERRNO(EACCES);
 	add_rules(filter, refuse, calls, COUNT_OF(calls));
+	seccomp_rule_add(filter, shows_sockets ? SCMP_ACT_NOTIFY : refuse, SCMP_SYS(socket), 0);
 	seccomp_rule_add(filter, refuse, SCMP_SYS(socketcall), 1,
 	                 SCMP_A0(SCMP_CMP_EQ, SYS_SOCKETPAIR));
 	seccomp_rule_add(filter, refuse, SCMP_SYS(socketpair), 1, SCMP_A0(SCMP_CMP_NE, AF_UNIX));
@@ -85,13 +88,17 @@ static void ignore_attribute_changes(scmp_filter_ctx filter)
 		                 INT_EQUALS(1, requests[i]));
 }
 
+static void filter_kill(scmp_filter_ctx filter, uint32_t action)
+{
+	seccomp_rule_add(filter, action, SCMP_SYS(kill), 2, SCMP_A1(SCMP_CMP_NE, 0),
+	                 SCMP_A2(SCMP_CMP_NE, CALL_FILTER_KEEPER_MARK));
+}
+
 static void guard_signals(scmp_filter_ctx filter, bool has_supervisor)
 {
 	static const char *const calls[] = { "tkill", "tgkill", "rt_sigqueueinfo",
 		                             "rt_tgsigqueueinfo" };
-	seccomp_rule_add(filter, has_supervisor ? SCMP_ACT_NOTIFY : SCMP_ACT_ERRNO(EPERM),
-	                 SCMP_SYS(kill), 2, SCMP_A1(SCMP_CMP_NE, 0),
-	                 SCMP_A2(SCMP_CMP_NE, CALL_FILTER_KEEPER_MARK));
+	filter_kill(filter, has_supervisor ? SCMP_ACT_NOTIFY : SCMP_ACT_ERRNO(EPERM));
 	/* Programs then fall back on kill. */
 	seccomp_rule_add(filter, SCMP_ACT_ERRNO(ENOSYS), SCMP_SYS(pidfd_send_signal), 0);
 	/* abort and raise need these, so they cannot be refused outright. */
@@ -105,7 +112,8 @@ static void guard_truncation(scmp_filter_ctx filter, bool has_supervisor)
 	static const char *const calls[] = { "truncate", "truncate64" };
 	static const unsigned unwritable_modes[] = { O_RDONLY, O_ACCMODE };
 	const uint32_t refuse = SCMP_ACT_ERRNO(EACCES);
-	add_rules(filter, has_supervisor ? SCMP_ACT_NOTIFY : refuse, calls, COUNT_OF(calls));
+	if (!has_supervisor)
+		add_rules(filter, refuse, calls, COUNT_OF(calls));
 	for (size_t i = 0; i < COUNT_OF(unwritable_modes); i++) {
 		unsigned flags = unwritable_modes[i] | O_TRUNC;
 		seccomp_rule_add(filter, refuse, SCMP_SYS(open), 1,
@@ -117,6 +125,22 @@ static void guard_truncation(scmp_filter_ctx filter, bool has_supervisor)
 	}
 	/* Its flags are out of sight. Programs then fall back on openat. */
 	seccomp_rule_add(filter, SCMP_ACT_ERRNO(ENOSYS), SCMP_SYS(openat2), 0);
+}
+
+static void show_changes(scmp_filter_ctx filter)
+{
+	static const unsigned writing_modes[] = { O_WRONLY, O_RDWR };
+	for (const struct path_call *call = path_calls; call->name; call++) {
+		int number = seccomp_syscall_resolve_name(call->name);
+		if (call->flags_arg == PATH_NO_ARG)
+			seccomp_rule_add(filter, SCMP_ACT_NOTIFY, number, 0);
+		for (size_t i = 0; call->flags_arg != PATH_NO_ARG && i < COUNT_OF(writing_modes);
+		     i++)
+			seccomp_rule_add(filter, SCMP_ACT_NOTIFY, number, 2,
+			                 SCMP_CMP((unsigned)call->flags_arg, SCMP_CMP_MASKED_EQ,
+			                          O_ACCMODE, writing_modes[i]),
+			                 SCMP_A4(SCMP_CMP_NE, SHIM_HARMLESS_OPEN_MARK));
+	}
 }
 
 /* A call that is newer than this file could do anything. It fails as on an older kernel, which
@@ -154,11 +178,15 @@ bool call_filter_load(const struct call_filter *wanted, int *listener_fd)
 		seccomp_arch_add(filter, SCMP_ARCH_ARM);
 
 	if (wanted->closes_network)
-		close_network(filter);
+		close_network(filter, wanted->shows_sockets);
 	if (wanted->keeps_attributes)
 		ignore_attribute_changes(filter);
 	if (wanted->guards_signals)
 		guard_signals(filter, wanted->has_supervisor);
+	else if (wanted->shows_signals)
+		filter_kill(filter, SCMP_ACT_NOTIFY);
+	if (wanted->shows_changes)
+		show_changes(filter);
 	if (wanted->guards_truncation)
 		guard_truncation(filter, wanted->has_supervisor);
 	bool confines = wanted->closes_network || wanted->keeps_attributes;

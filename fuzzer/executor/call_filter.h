@@ -14,6 +14,10 @@ struct call_filter {
 	bool guards_signals;
 	bool guards_truncation;
 	bool has_supervisor; /* without one, a guarded call is refused whatever it names */
+	/* These are handed to the supervisor, though the kernel could judge them alone. */
+	bool shows_changes; /* the calls of path_changes.h */
+	bool shows_sockets;
+	bool shows_signals;
 };
 
 bool call_filter_is_available(void);

@@ -4,6 +4,7 @@
 #include <linux/capability.h>
 #include <linux/landlock.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
@@ -39,6 +40,11 @@ static void notice(const struct executor_options *options, const char *line)
 		options->notice(options->notice_context, line);
 }
 
+static uint64_t file_limit(const struct confinement_options *options)
+{
+	return options->file_bytes ? options->file_bytes : DEFAULT_FILE_BYTES;
+}
+
 static uint64_t write_access(long abi)
 {
 	return LANDLOCK_ACCESS_FS_WRITE_FILE | LANDLOCK_ACCESS_FS_REMOVE_DIR |
@@ -61,7 +67,6 @@ static void allow_beneath(int ruleset_fd, const char *path, uint64_t access)
 
 static int create_ruleset(const struct confinement_options *options, long abi, const char *folder)
 {
-	static const char *const sinks[] = { "/dev/null", "/dev/zero", "/dev/full", "/dev/tty" };
 	struct ruleset_attributes attributes = {
 		.handled_access_fs = options->allow_writes ? 0 : write_access(abi),
 		.scoped = options->allow_signals || abi < ABI_WITH_SCOPES ? 0 : SCOPE_SIGNAL,
@@ -72,8 +77,8 @@ static int create_ruleset(const struct confinement_options *options, long abi, c
 	allow_beneath(fd, folder, attributes.handled_access_fs);
 	if (options->writable_folder)
 		allow_beneath(fd, options->writable_folder, attributes.handled_access_fs);
-	for (size_t i = 0; i < COUNT_OF(sinks); i++)
-		allow_beneath(fd, sinks[i], LANDLOCK_ACCESS_FS_WRITE_FILE);
+	for (const char *const *sink = path_sinks; *sink; sink++)
+		allow_beneath(fd, *sink, LANDLOCK_ACCESS_FS_WRITE_FILE);
 	return fd;
 }
 
@@ -115,17 +120,23 @@ static void tell_of_gaps(const struct confinement *confinement,
 		       "target is refused it altogether");
 }
 
-void confinement_init(struct confinement *confinement, const struct executor_options *options,
-                      const char *work_folder)
+bool confinement_init(struct confinement *confinement, const struct executor_options *options,
+                      const struct mirror *work, struct error *err)
 {
+	void *refusals = mmap(NULL, sizeof *confinement->refusals, PROT_READ | PROT_WRITE,
+	                      MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	if (refusals == MAP_FAILED)
+		return fail_errno(err, "cannot map the memory to share with the target's keeper");
 	const struct confinement_options *wanted = &options->confinement;
 	long abi = syscall(SYS_landlock_create_ruleset, NULL, 0, LANDLOCK_CREATE_RULESET_VERSION);
 	struct sysinfo machine = { 0 };
 	sysinfo(&machine);
 	*confinement = (struct confinement){
 		.options = *wanted,
-		.ruleset_fd = abi > 0 ? create_ruleset(wanted, abi, work_folder) : -1,
-		.work_folder = work_folder,
+		.ruleset_fd = abi > 0 ? create_ruleset(wanted, abi, work->path) : -1,
+		.work = work,
+		.argv = options->argv,
+		.refusals = refusals,
 		.task_limit = (uint64_t)machine.procs + EXTRA_TASKS,
 	};
 	struct call_filter *filter = &confinement->filter;
@@ -137,9 +148,10 @@ void confinement_init(struct confinement *confinement, const struct executor_opt
 		.guards_truncation = !wanted->allow_writes && abi < ABI_WITH_TRUNCATE &&
 		                     confinement->ruleset_fd >= 0,
 	};
-	filter->has_supervisor =
-		(filter->guards_signals || filter->guards_truncation) && supervisor_is_available();
+	filter->has_supervisor = supervisor_is_available();
+	filter->shows_changes = filter->has_supervisor && !wanted->allow_writes;
 	tell_of_gaps(confinement, options);
+	return true;
 }
 
 void confinement_finish(struct confinement *confinement)
@@ -147,6 +159,9 @@ void confinement_finish(struct confinement *confinement)
 	if (confinement->ruleset_fd >= 0)
 		close(confinement->ruleset_fd);
 	confinement->ruleset_fd = -1;
+	if (confinement->refusals)
+		munmap(confinement->refusals, sizeof *confinement->refusals);
+	confinement->refusals = NULL;
 }
 
 /* Root keeps its reach over files, which Landlock bounds, and loses its powers over the machine. */
@@ -171,7 +186,7 @@ static bool drop_capabilities(const struct confinement_options *options)
 	return syscall(SYS_capset, &header, sets) == 0;
 }
 
-bool confinement_enter_keeper(const struct confinement *confinement)
+bool confinement_enter_keeper(const struct confinement *confinement, bool with_shim)
 {
 	/* This also stops an exec by root from bringing the capabilities back. */
 	if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0 ||
@@ -179,14 +194,22 @@ bool confinement_enter_keeper(const struct confinement *confinement)
 		return false;
 	if (!call_filter_is_available())
 		return true;
-	const struct call_filter *filter = &confinement->filter;
+	const struct confinement_options *options = &confinement->options;
+	struct call_filter filter = confinement->filter;
+	/* Servers are spared the time that it takes to note what is refused anyway. */
+	filter.shows_sockets = filter.has_supervisor && !with_shim && filter.closes_network;
+	filter.shows_signals = filter.has_supervisor && !with_shim && !options->allow_signals;
+	filter.has_supervisor &= filter.shows_changes || filter.shows_sockets ||
+	                         filter.shows_signals || filter.guards_signals;
+	struct path_policy policy = { confinement->work, options->writable_folder,
+		                      confinement->argv, file_limit(options) };
 	int listener_fd = -1;
-	if (filter->has_supervisor &&
-	    !supervisor_start(confinement->work_folder, confinement->options.writable_folder))
+	if (filter.has_supervisor &&
+	    !supervisor_start(&filter, policy, with_shim ? NULL : confinement->refusals))
 		return false;
-	if (!call_filter_load(filter, &listener_fd))
+	if (!call_filter_load(&filter, &listener_fd))
 		return false;
-	if (filter->has_supervisor)
+	if (filter.has_supervisor)
 		supervisor_listen(listener_fd);
 	return true;
 }
@@ -215,8 +238,7 @@ bool confinement_enter_target(const struct confinement *confinement, bool with_s
 	/* A core_pattern that is a pipe ignores a limit of 0, but honours one of 1. */
 	return memory_limited &&
 	       limit(RLIMIT_CORE, options->allow_core_files ? EXECUTOR_UNLIMITED : 1, 0) &&
-	       limit(RLIMIT_FSIZE, options->file_bytes ? options->file_bytes : DEFAULT_FILE_BYTES,
-	             0) &&
+	       limit(RLIMIT_FSIZE, file_limit(options), 0) &&
 	       limit(RLIMIT_NPROC, confinement->task_limit, 0) &&
 	       (confinement->ruleset_fd < 0 ||
 	        syscall(SYS_landlock_restrict_self, confinement->ruleset_fd, 0) == 0);

@@ -3,24 +3,27 @@
 #pragma once
 #include "executor/call_filter.h"
 #include "executor/executor.h"
+#include "executor/mirror.h"
 
 struct confinement {
 	struct confinement_options options;
 	int ruleset_fd; /* Landlock's; -1 if there is none */
 	struct call_filter filter;
-	const char *work_folder;
-	uint64_t task_limit; /* for the user, as RLIMIT_NPROC counts */
+	const struct mirror *work; /* the target's working directory */
+	char *const *argv;
+	struct refusals *refusals; /* of fresh processes; shared with their keeper */
+	uint64_t task_limit;       /* for the user, as RLIMIT_NPROC counts */
 };
 
-/* Tells executor_options' notice of each limit that the kernel cannot apply. Borrows work_folder.
+/* Tells executor_options' notice of each limit that the kernel cannot apply. Borrows work.
  */
-void confinement_init(struct confinement *confinement, const struct executor_options *options,
-                      const char *work_folder);
+bool confinement_init(struct confinement *confinement, const struct executor_options *options,
+                      const struct mirror *work, struct error *err);
 void confinement_finish(struct confinement *confinement);
 
-/* Applies, once, the part that a keeper can live under and its children inherit. On an old kernel
- * this starts a thread, so block every signal first. */
-bool confinement_enter_keeper(const struct confinement *confinement);
+/* Applies, once, the part that a keeper can live under and its children inherit. This starts
+ * a thread, so block every signal first. */
+bool confinement_enter_keeper(const struct confinement *confinement, bool with_shim);
 
 /* Applies the rest, between vfork and exec. False leaves the cause in errno. */
 bool confinement_enter_target(const struct confinement *confinement, bool with_shim);

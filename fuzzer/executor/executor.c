@@ -229,11 +229,12 @@ static bool set_up(struct executor *executor, struct error *err)
 		return fail(err, "%s is not a folder that the target could write in; make it first",
 		            writable);
 	fill_standard_descriptors();
-	if (!scratch_init(&launch->scratch, target_route(options) == INPUT_BY_PATH,
-	                  options->extension, scratch_seed(options), err) ||
-	    !target_init(&launch->target, options, &launch->scratch, err))
+	struct input_place place = { target_route(options) == INPUT_BY_PATH, options->extension,
+		                     options->input_name };
+	if (!scratch_init(&launch->scratch, place, scratch_seed(options), err) ||
+	    !target_init(&launch->target, options, &launch->scratch, err) ||
+	    !confinement_init(&launch->confinement, options, &launch->scratch.mirrors[0], err))
 		return false;
-	confinement_init(&launch->confinement, options, launch->scratch.work);
 	if (options->coverage &&
 	    !(executor->watcher = watcher_create(&executor->ladder, options, err)))
 		return false;
@@ -273,6 +274,12 @@ struct executor *executor_create(const struct executor_options *options, struct 
 	executor->ladder.launch.tracing = options->signals_only ? TRACE_NOTHING : TRACE_SITES;
 	executor_set_timeout(executor, options->timeout_ms);
 	executor->ladder.full_timeout_ms = executor->ladder.timeout_ms;
+	bool is_hang = options->has_given_adapter && options->waiting == WAITING_UNDECIDED;
+	executor->ladder.launch.waiting = (struct waiting_record){
+		.meaning = is_hang ? WAITING_HANGS : options->waiting,
+		.full_timeout_ms = executor->ladder.timeout_ms,
+		.is_settled = options->waiting != WAITING_UNDECIDED,
+	};
 	if (set_up(executor, err))
 		return executor;
 	executor_destroy(executor);
@@ -507,6 +514,11 @@ bool executor_run_fresh(struct executor *executor, struct bytes input, uint32_t 
 	                         observation, &executor->fresh_outputs, err);
 }
 
+const struct refusals *executor_refusals(const struct executor *executor)
+{
+	return executor->ladder.launch.confinement.refusals;
+}
+
 bool executor_can_guard(const struct executor *executor)
 {
 	return executor->ladder.launch.guard_path != NULL;
@@ -526,7 +538,11 @@ struct launch_recipe executor_recipe(const struct executor *executor,
 	const struct launch *launch = &executor->ladder.launch;
 	struct launch_recipe recipe = {
 		.program = launch->target.program,
-		.folder = setting->omits_folder ? NULL : launch->scratch.home,
+		.command = &launch->target.command,
+		.folder = launch->scratch.home,
+		.private_names = &launch->scratch.replaced,
+		.input_name = executor->options.input_name ? launch->scratch.input_name : NULL,
+		.input_link = launch->scratch.outer_link,
 		.memory_bytes = launch_memory_bytes(launch, setting),
 	};
 	struct bytes_list all = { 0 };
@@ -546,6 +562,20 @@ size_t executor_count_variables(const struct executor *executor)
 void executor_set_timeout(struct executor *executor, uint32_t timeout_ms)
 {
 	executor->ladder.timeout_ms = timeout_ms ? timeout_ms : DEFAULT_TIMEOUT_MS;
+}
+
+enum waiting executor_waiting(const struct executor *executor)
+{
+	return executor->ladder.launch.waiting.meaning;
+}
+
+void executor_set_waiting(struct executor *executor, enum waiting meaning)
+{
+	struct waiting_record *record = &executor->ladder.launch.waiting;
+	if (executor->options.waiting != WAITING_UNDECIDED)
+		return;
+	record->meaning = meaning;
+	record->is_settled = meaning != WAITING_UNDECIDED;
 }
 
 const struct executor_status *executor_status(const struct executor *executor)

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/observation.h"
+#include "executor/refusals.h"
 #include "forkserver/guard.h"
 
 #define EXECUTOR_UNLIMITED UINT64_MAX
@@ -15,6 +16,13 @@ enum executor_kind {
 	EXECUTOR_PERSISTENT,
 	EXECUTOR_FORK,
 	EXECUTOR_SPAWN,
+};
+
+/* What it means when a run stays open and idle. See waiting.h. */
+enum waiting {
+	WAITING_UNDECIDED,
+	WAITING_ACCEPTS,
+	WAITING_HANGS,
 };
 
 /* All zeros confines as much as the kernel can. */
@@ -35,12 +43,16 @@ struct watcher;
 /* Apart from argv, all zeros gives the defaults. Borrowed until executor_destroy. */
 struct executor_options {
 	/* The target's command, ending in NULL. "@@" in an argument stands for the input's path;
-	 * with none, the input is standard input. */
+	 * with none, and no input_name, the input is standard input. */
 	char *const *argv;
-	bool input_as_text;    /* "@@" stands for the input itself */
-	const char *extension; /* of the input file, with no dot */
+	bool input_as_text;     /* "@@" stands for the input itself */
+	const char *extension;  /* of the input file, with no dot */
+	const char *input_name; /* a fixed path for the input file; may be NULL */
 	enum executor_kind kind;
 	uint32_t timeout_ms; /* for one run; 0 is 1,000 */
+	enum waiting waiting;
+	bool has_given_adapter; /* that will say what waiting means, so the trial need not */
+	uint8_t ok_status;      /* an exit status that is reported as 0 */
 	struct confinement_options confinement;
 	struct coverage *coverage; /* if not NULL, the target can be observed, for this */
 	bool guards;               /* make ready for executor_run_guarded */
@@ -124,6 +136,9 @@ bool executor_run_fresh(struct executor *executor, struct bytes input, uint32_t 
                         struct observation *observation, const struct run_setting *setting,
                         struct error *err);
 
+/* What confinement refused in the last executor_run_fresh, in order. */
+const struct refusals *executor_refusals(const struct executor *executor);
+
 /* Whether the guarding allocator can be loaded into the target. */
 bool executor_can_guard(const struct executor *executor);
 
@@ -137,7 +152,12 @@ bool executor_run_guarded(struct executor *executor, enum guard_layout layout,
  * bytes_list_finish; the rest is borrowed. */
 struct launch_recipe {
 	const char *program;
-	const char *folder;          /* NULL if the setting omits it */
+	const struct bytes_list *command; /* with "@@" wherever it names the input */
+	const char *folder;               /* the user's working directory; NULL if it has gone */
+	/* Entries of that folder which the target must not get at, as it would change them. */
+	const struct bytes_list *private_names;
+	const char *input_name;      /* where in the folder the input has to be; NULL if anywhere */
+	const char *input_link;      /* a path outside it that has to lead there; may be NULL */
 	struct bytes_list variables; /* "NAME=value", without those that name the scratch folder */
 	uint64_t memory_bytes;       /* as in confinement_options */
 };
@@ -151,6 +171,10 @@ size_t executor_count_variables(const struct executor *executor);
 /* Changes the limit for later calls of executor_run. Persistent mode counts processor time, so
  * there a limit of a few milliseconds holds on a busy machine too. */
 void executor_set_timeout(struct executor *executor, uint32_t timeout_ms);
+
+/* What waiting means, as far as that is known. The second yields to the options. */
+enum waiting executor_waiting(const struct executor *executor);
+void executor_set_waiting(struct executor *executor, enum waiting meaning);
 
 /* Kept up to date until executor_destroy. */
 const struct executor_status *executor_status(const struct executor *executor);

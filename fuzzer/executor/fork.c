@@ -1,6 +1,13 @@
 #include "executor/fork.h"
 
+#include <sys/wait.h>
+
 #include "base/clock.h"
+#include "executor/waiting.h"
+
+enum {
+	KILL_PATIENCE_US = 1000000
+};
 
 /* Starting the server empties the input file, and writing the file may call for a new server. */
 static enum server_result deliver(struct server *server, struct bytes input, struct error *err)
@@ -46,8 +53,11 @@ enum server_result fork_run(struct server *server, struct run_request request,
 	            (struct shim_command){ .end = 1, .trickle = request.mode == RUN_TRICKLE });
 
 	struct shim_reply reply;
-	uint64_t deadline_us = clock_now_us() + (uint64_t)request.timeout_ms * 1000;
-	enum tree_event event = server_await(server, deadline_us, &reply);
+	enum tree_event event = waiting_watch_run(&server->tree, server->launch, server->reply_fd,
+	                                          request.timeout_ms);
+	bool is_waiting = event == TREE_AT_REST;
+	event = is_waiting ? server_await(server, clock_now_us() + KILL_PATIENCE_US, &reply)
+	                   : server_take_reply(server, event, &reply);
 	if (event == TREE_DEADLINE) {
 		*observation = tree_time_out(&server->tree);
 		server_stop(server);
@@ -62,7 +72,9 @@ enum server_result fork_run(struct server *server, struct run_request request,
 		server_stop(server);
 	if (reply.kind != SHIM_RUN_ENDED && reply.kind != SHIM_RUN_LEFT_KIN)
 		return SERVER_DOWN;
-	*observation = tree_observe(&server->tree, reply.value);
+	is_waiting &= WIFSIGNALED(reply.value) && WTERMSIG(reply.value) == SIGKILL;
+	*observation = is_waiting ? waiting_observe(&server->tree)
+	                          : tree_observe(&server->tree, reply.value);
 	observation->read_extent = server_read_extent(&server->shared->runs[0]);
 	server_report_run(server, 0, request.place);
 	/* The shim abandons an observed run that meets a fault with a handler of its own. */

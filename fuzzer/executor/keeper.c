@@ -357,7 +357,8 @@ void keeper_run(const struct keeper_setup *setup)
 		.child_signal_fd = take_signals(),
 		.argv = pointers_to(&launch->target.args),
 	};
-	if (keeper.child_signal_fd < 0 || !confinement_enter_keeper(&launch->confinement))
+	if (keeper.child_signal_fd < 0 ||
+	    !confinement_enter_keeper(&launch->confinement, setup->shim_fds))
 		_exit(EXIT_FAILURE);
 
 	while (!keeper.dismissed) {

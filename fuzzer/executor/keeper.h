@@ -28,6 +28,12 @@ struct launch {
 		uint64_t lingered;
 		bool does_the_work; /* the first process only ever starts another, and exits */
 	} kin;
+	struct waiting_record {
+		enum waiting meaning; /* as far as it is known */
+		uint32_t full_timeout_ms;
+		bool is_settled;    /* so that no run can change it */
+		bool was_mentioned; /* that it counts as a hang */
+	} waiting;
 	bool is_on_trial;
 	const struct executor_options *options;
 	const volatile sig_atomic_t *interrupted;
@@ -68,6 +74,12 @@ struct keeper_report {
 	int kin_status;       /* the last of their wait statuses that was not 0 */
 	off_t stdin_offset;
 };
+
+/* An exit status, as it is reported. */
+static inline int launch_status(const struct launch *launch, int status)
+{
+	return status == launch->options->ok_status ? 0 : status;
+}
 
 /* The limit on memory for a start with this setting, as in confinement_options. */
 uint64_t launch_memory_bytes(const struct launch *launch, const struct run_setting *setting);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "executor/waiting.h"
 
 enum {
 	/* A persistent run is timed by the processor. A forked one must allow for a busy machine.
@@ -83,6 +84,7 @@ bool ladder_spawn_with(struct ladder *ladder, struct run_request request,
 	if (!spawn_run(&ladder->plain, launch, request, launch->tracing, setting, observation, err))
 		return false;
 	output_store_keep(store, observation);
+	waiting_learn(launch, observation, 1);
 	if (launch->is_on_trial && launch->options->overhear)
 		launch->options->overhear(launch->options->overhear_context, request.input,
 		                          observation);
@@ -106,6 +108,8 @@ static bool may_be_disturbed(const struct ladder *ladder, const struct observati
 		return false;
 	if (observation->end == RUN_TIMED_OUT)
 		return run->log.size > 0 || run->is_abandoned;
+	if (observation->is_waiting)
+		return run->is_abandoned;
 	return observation->end != RUN_EXITED || run->is_abandoned || !run->kept_handlers;
 }
 
@@ -114,7 +118,7 @@ static bool is_partial(const struct ladder *ladder, const struct observation *ob
 {
 	if (observation->end == RUN_SIGNALED)
 		return ladder->fork.tracing != TRACE_SITES;
-	return observation->end == RUN_EXITED && !ladder->fork.up &&
+	return observation->end == RUN_EXITED && !observation->is_waiting && !ladder->fork.up &&
 	       spawn_waits_for_kin(&ladder->launch);
 }
 
@@ -185,5 +189,6 @@ bool ladder_run(struct ladder *ladder, enum executor_kind kind, const struct byt
 		ladder->deferred_runs +=
 			kind == EXECUTOR_PERSISTENT && observations[i].end != RUN_SKIPPED;
 	}
+	waiting_learn(&ladder->launch, observations, count);
 	return true;
 }

@@ -42,13 +42,13 @@ static bool take_output(const struct shim_shared *shared, const struct shim_run 
 	return true;
 }
 
-static bool take_result(const struct shim_shared *shared, size_t index,
-                        struct observation *observation)
+static bool take_result(const struct server *server, size_t index, struct observation *observation)
 {
+	const struct shim_shared *shared = server->shared;
 	const struct shim_run *run = &shared->runs[index];
 	*observation = (struct observation){
 		.end = run->end == SHIM_RUN_EXITED ? RUN_EXITED : RUN_TIMED_OUT,
-		.code = run->code,
+		.code = launch_status(server->launch, run->code),
 		.read_extent = server_read_extent(run),
 	};
 	return (run->end == SHIM_RUN_EXITED || run->end == SHIM_RUN_TIMED_OUT) &&
@@ -109,7 +109,7 @@ enum server_result persistent_run(struct server *server, const struct batch *bat
 			return SERVER_BROKEN;
 
 		for (size_t i = first; i < end; i++) {
-			batch->answered[i] = take_result(shared, i, &batch->observations[i]);
+			batch->answered[i] = take_result(server, i, &batch->observations[i]);
 			if (!batch->answered[i]) {
 				*deferred_for = shared->runs[i].code;
 				continue;

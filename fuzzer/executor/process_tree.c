@@ -211,7 +211,9 @@ struct observation tree_observe(const struct process_tree *tree, int wait_status
 {
 	struct observation observation = {
 		.end = WIFEXITED(wait_status) ? RUN_EXITED : RUN_SIGNALED,
-		.code = WIFEXITED(wait_status) ? WEXITSTATUS(wait_status) : WTERMSIG(wait_status),
+		.code = WIFEXITED(wait_status)
+		                ? launch_status(tree->setup.launch, WEXITSTATUS(wait_status))
+		                : WTERMSIG(wait_status),
 		.out = { tree->output[CAPTURE_OUT], tree->output_size[CAPTURE_OUT] },
 		.err = { tree->output[CAPTURE_ERR], tree->output_size[CAPTURE_ERR] },
 		.read_extent = READ_EXTENT_UNKNOWN,

@@ -18,6 +18,7 @@ enum tree_event {
 	TREE_ENDED,    /* see report */
 	TREE_LOST,     /* the keeper was killed, and the target with it */
 	TREE_DEADLINE,
+	TREE_AT_REST, /* see waiting.h */
 	TREE_INTERRUPTED,
 };
 

@@ -1,7 +1,7 @@
 #include "executor/scratch.h"
 
-#include <dirent.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -10,40 +10,20 @@
 #include "base/alloc.h"
 #include "base/rng.h"
 
+#define ROOT_PREFIX "/bfuzz-"
+
 enum {
-	MAX_LINKS = 1000,
 	NAME_LETTERS = 8,
 	INPUT_MODE = 0600,
 	FOLDER_MODE = 0700,
 };
 
-static DIR *open_listing(int parent_fd, const char *name)
+const char *path_beneath(const char *path, const char *folder)
 {
-	int fd = openat(parent_fd, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-	return fd < 0 ? NULL : fdopendir(fd);
-}
-
-/* The next name other than "." and "..", or NULL. */
-static const char *next_name(DIR *listing)
-{
-	for (const struct dirent *entry; listing && (entry = readdir(listing));)
-		if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
-			return entry->d_name;
-	return NULL;
-}
-
-void scratch_remove(int parent_fd, const char *name)
-{
-	if (unlinkat(parent_fd, name, 0) == 0 || errno != EISDIR)
-		return;
-	fchmodat(parent_fd, name, FOLDER_MODE, 0);
-	DIR *listing = open_listing(parent_fd, name);
-	if (!listing)
-		return;
-	for (const char *inner; (inner = next_name(listing));)
-		scratch_remove(dirfd(listing), inner);
-	closedir(listing);
-	unlinkat(parent_fd, name, AT_REMOVEDIR);
+	if (!folder)
+		return NULL;
+	size_t length = strcmp(folder, "/") == 0 ? 0 : strlen(folder);
+	return strncmp(path, folder, length) == 0 && path[length] == '/' ? path + length + 1 : NULL;
 }
 
 static const char *temporary_directory(void)
@@ -65,7 +45,7 @@ static bool make_root(struct scratch *scratch, uint64_t seed, struct error *err)
 		uint8_t letters[NAME_LETTERS + 1] = { 0 };
 		for (size_t i = 0; i < NAME_LETTERS; i++)
 			letters[i] = (uint8_t)('a' + rng_below(&rng, 26));
-		char *root = alloc_format("%s/bfuzz-%s", temporary_directory(), letters);
+		char *root = alloc_format("%s" ROOT_PREFIX "%s", temporary_directory(), letters);
 		if (mkdir(root, FOLDER_MODE) == 0) {
 			scratch->root = root;
 			return true;
@@ -78,94 +58,147 @@ static bool make_root(struct scratch *scratch, uint64_t seed, struct error *err)
 	}
 }
 
-static void list_links(struct scratch *scratch)
-{
-	scratch->home = getcwd(NULL, 0);
-	DIR *listing = scratch->home ? open_listing(AT_FDCWD, ".") : NULL;
-	for (const char *name; scratch->links.count < MAX_LINKS && (name = next_name(listing));)
-		bytes_list_add(&scratch->links, bytes_of_string(name));
-	if (listing)
-		closedir(listing);
-}
-
-static bool is_our_link(const struct scratch *scratch, const char *name)
-{
-	char target[PATH_MAX];
-	ssize_t size = readlinkat(scratch->work_fd, name, target, sizeof target);
-	if (size < 0 || !scratch->home)
-		return false;
-	char *ours = alloc_format("%s/%s", scratch->home, name);
-	bool same = bytes_equal(bytes_of_string(ours),
-	                        (struct bytes){ (const uint8_t *)target, (size_t)size });
-	free(ours);
-	return same;
-}
-
-static bool is_input(const struct scratch *scratch, int parent_fd, const char *name)
+static bool is_input_in_place(const struct scratch *scratch)
 {
 	struct stat named, ours;
-	return fstatat(parent_fd, name, &named, AT_SYMLINK_NOFOLLOW) == 0 &&
-	       fstat(scratch->input_fd, &ours) == 0 && named.st_ino == ours.st_ino &&
-	       named.st_dev == ours.st_dev && ours.st_nlink == 1;
+	return lstat(scratch->input_path, &named) == 0 && fstat(scratch->input_fd, &ours) == 0 &&
+	       named.st_ino == ours.st_ino && named.st_dev == ours.st_dev && ours.st_nlink == 1;
 }
 
 static bool renew_input(struct scratch *scratch, struct error *err)
 {
-	if (is_input(scratch, AT_FDCWD, scratch->input_path))
+	if (is_input_in_place(scratch))
 		return true;
 	if (scratch->input_fd >= 0)
 		close(scratch->input_fd);
-	scratch_remove(AT_FDCWD, scratch->input_path);
+	mirror_remove(AT_FDCWD, scratch->input_path);
 	scratch->input_generation++;
 	scratch->input_fd =
 		open(scratch->input_path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, INPUT_MODE);
 	return scratch->input_fd >= 0 || fail_errno(err, "cannot create %s", scratch->input_path);
 }
 
-static bool tidy(struct scratch *scratch, struct error *err)
+static bool renew_folder(const char *path)
 {
-	if (!renew_input(scratch, err))
-		return false;
-	size_t links_left = 0;
-	DIR *listing = open_listing(scratch->work_fd, ".");
-	for (const char *name; (name = next_name(listing));) {
-		if (is_our_link(scratch, name))
-			links_left++;
-		else if (!is_input(scratch, scratch->work_fd, name))
-			scratch_remove(scratch->work_fd, name);
-	}
-	if (listing)
-		closedir(listing);
-
-	for (size_t i = 0; links_left < scratch->links.count && i < scratch->links.count; i++) {
-		const char *name = (const char *)scratch->links.items[i].data;
-		char *target = alloc_format("%s/%s", scratch->home, name);
-		links_left += symlinkat(target, scratch->work_fd, name) == 0;
-		free(target);
-	}
-	/* Any change to the folder now shows, however coarse the file system's clock. */
-	const struct timespec epoch[2] = { 0 };
-	return futimens(scratch->work_fd, epoch) == 0 ||
-	       fail_errno(err, "cannot use the scratch folder %s", scratch->work);
+	struct stat info;
+	if (lstat(path, &info) == 0 && S_ISDIR(info.st_mode))
+		return true;
+	unlink(path);
+	return mkdir(path, FOLDER_MODE) == 0;
 }
 
-bool scratch_init(struct scratch *scratch, bool input_by_path, const char *extension, uint64_t seed,
+static bool tidy(struct scratch *scratch, struct error *err)
+{
+	const struct mirror *mirrors = scratch->mirrors;
+	for (size_t i = 0; i < scratch->mirror_count; i++)
+		if (!renew_folder(mirrors[i].path))
+			return fail_errno(err, "cannot make the scratch folder %s",
+			                  mirrors[i].path);
+	if (!renew_input(scratch, err))
+		return false;
+	for (size_t i = 0; i < scratch->mirror_count; i++) {
+		const char *inner =
+			i + 1 < scratch->mirror_count ? mirrors[i + 1].path : scratch->input_path;
+		if (!mirror_restore(&mirrors[i], path_beneath(inner, mirrors[i].path),
+		                    i ? NULL : &scratch->replaced))
+			return fail_errno(err, "cannot use the scratch folder %s", mirrors[i].path);
+	}
+	return true;
+}
+
+static void add_mirror(struct scratch *scratch, char *path, char *original)
+{
+	scratch->mirrors =
+		alloc_resize(scratch->mirrors, scratch->mirror_count + 1, sizeof *scratch->mirrors);
+	mirror_init(&scratch->mirrors[scratch->mirror_count++], path, original);
+}
+
+/* Mirrors each folder on the way to the name. */
+static void place_named_input(struct scratch *scratch, const char *name)
+{
+	const char *rest = name[0] == '/' ? path_beneath(name, scratch->home) : name;
+	if (!rest || strncmp(rest, "../", 3) == 0 || strstr(rest, "/../"))
+		rest = basename(name);
+	for (int size; rest[size = (int)strcspn(rest, "/")]; rest += size + 1) {
+		struct mirror outer = scratch->mirrors[scratch->mirror_count - 1];
+		if (size > 1 || (size == 1 && rest[0] != '.'))
+			add_mirror(scratch, alloc_format("%s/%.*s", outer.path, size, rest),
+			           outer.original
+			                   ? alloc_format("%s/%.*s", outer.original, size, rest)
+			                   : NULL);
+	}
+	scratch->input_path =
+		alloc_format("%s/%s", scratch->mirrors[scratch->mirror_count - 1].path, rest);
+}
+
+static bool check_place(struct input_place place, struct error *err)
+{
+	if (place.extension && strchr(place.extension, '/'))
+		return fail(err, "the input file's extension cannot hold a slash");
+	if (!place.name)
+		return true;
+	struct stat info;
+	const char *last = basename(place.name);
+	if (!*last || strcmp(last, ".") == 0 || strcmp(last, "..") == 0 ||
+	    (stat(place.name, &info) == 0 && S_ISDIR(info.st_mode)))
+		return fail(err, "-f needs the name of a file, and %s is a folder", place.name);
+	return !place.extension || fail(err, "-f gives the input's whole name, so leave out -e");
+}
+
+bool scratch_init(struct scratch *scratch, struct input_place place, uint64_t seed,
                   struct error *err)
 {
-	*scratch = (struct scratch){ .work_fd = -1, .input_fd = -1 };
-	if (extension && strchr(extension, '/'))
-		return fail(err, "the input file's extension cannot hold a slash");
-	if (!make_root(scratch, seed, err))
+	*scratch = (struct scratch){ .input_fd = -1 };
+	if (!check_place(place, err) || !make_root(scratch, seed, err))
 		return false;
-	scratch->work = alloc_format("%s/work", scratch->root);
-	scratch->input_path =
-		alloc_format("%s/cur_input%s%s", input_by_path ? scratch->work : scratch->root,
-	                     extension ? "." : "", extension ? extension : "");
-	if (mkdir(scratch->work, FOLDER_MODE) != 0 ||
-	    (scratch->work_fd = open(scratch->work, O_RDONLY | O_DIRECTORY | O_CLOEXEC)) < 0)
-		return fail_errno(err, "cannot make the scratch folder %s", scratch->work);
-	list_links(scratch);
+	add_mirror(scratch, alloc_format("%s/work", scratch->root), getcwd(NULL, 0));
+	scratch->work = scratch->mirrors[0].path;
+	scratch->home = scratch->mirrors[0].original;
+	if (place.name)
+		place_named_input(scratch, place.name);
+	else
+		scratch->input_path = alloc_format(
+			"%s/cur_input%s%s", place.is_by_path ? scratch->work : scratch->root,
+			place.extension ? "." : "", place.extension ? place.extension : "");
+	scratch->input_name = path_beneath(scratch->input_path, scratch->work);
 	return tidy(scratch, err);
+}
+
+bool scratch_link_input(struct scratch *scratch, const char *path, struct error *err)
+{
+	char old[PATH_MAX] = "";
+	bool is_ours = readlink(path, old, sizeof old - 1) > 0 && strstr(old, ROOT_PREFIX);
+	/* A power cut leaves the link, and takes the folder. */
+	if (is_ours && access(path, F_OK) != 0)
+		unlink(path);
+	if (symlink(scratch->input_path, path) == 0) {
+		scratch->outer_link = path[0] == '/' || !scratch->home
+		                              ? alloc_format("%s", path)
+		                              : alloc_format("%s/%s", scratch->home, path);
+		return true;
+	}
+	if (errno != EEXIST)
+		return fail_errno(err, "cannot put the input at %s", path);
+	if (is_ours)
+		return fail(
+			err,
+			"another copy of the target has its input at %s. Only one can, so leave "
+			"out -j, or give -f a relative name",
+			path);
+	return fail(
+		err,
+		"%s exists, and bfuzz will not replace it with inputs. Move it aside, or give -f "
+		"a relative name",
+		path);
+}
+
+static void remove_all(const struct scratch *scratch)
+{
+	char target[PATH_MAX] = "";
+	if (scratch->outer_link && readlink(scratch->outer_link, target, sizeof target - 1) > 0 &&
+	    strcmp(target, scratch->input_path) == 0)
+		unlink(scratch->outer_link);
+	mirror_remove(AT_FDCWD, scratch->root);
 }
 
 int scratch_hold(const struct scratch *scratch)
@@ -179,30 +212,32 @@ void scratch_remove_held(const struct scratch *scratch, int held_fd)
 	flock(held_fd, LOCK_EX);
 	if (fstat(held_fd, &held) == 0 && lstat(scratch->root, &named) == 0 &&
 	    held.st_ino == named.st_ino)
-		scratch_remove(AT_FDCWD, scratch->root);
+		remove_all(scratch);
 }
 
 void scratch_finish(struct scratch *scratch)
 {
 	if (!scratch->root)
 		return;
-	scratch_remove(AT_FDCWD, scratch->root);
-	if (scratch->work_fd >= 0)
-		close(scratch->work_fd);
+	remove_all(scratch);
 	if (scratch->input_fd >= 0)
 		close(scratch->input_fd);
-	bytes_list_finish(&scratch->links);
+	for (size_t i = 0; i < scratch->mirror_count; i++)
+		mirror_finish(&scratch->mirrors[i]);
+	bytes_list_finish(&scratch->replaced);
 	free(scratch->root);
-	free(scratch->work);
+	free(scratch->mirrors);
 	free(scratch->input_path);
-	free(scratch->home);
+	free(scratch->outer_link);
 	*scratch = (struct scratch){ 0 };
 }
 
 bool scratch_was_changed(const struct scratch *scratch)
 {
-	struct stat folder;
-	return fstat(scratch->work_fd, &folder) != 0 || folder.st_mtim.tv_sec != 0;
+	for (size_t i = 0; i < scratch->mirror_count; i++)
+		if (mirror_was_changed(&scratch->mirrors[i]))
+			return true;
+	return false;
 }
 
 bool scratch_clean(struct scratch *scratch, struct error *err)

@@ -127,7 +127,13 @@ void server_send(const struct server *server, struct shim_command command)
 
 enum tree_event server_await(struct server *server, uint64_t deadline_us, struct shim_reply *reply)
 {
-	enum tree_event event = tree_wait(&server->tree, server->reply_fd, deadline_us);
+	return server_take_reply(server, tree_wait(&server->tree, server->reply_fd, deadline_us),
+	                         reply);
+}
+
+enum tree_event server_take_reply(struct server *server, enum tree_event event,
+                                  struct shim_reply *reply)
+{
 	if (event == TREE_READABLE && read(server->reply_fd, reply, sizeof *reply) != sizeof *reply)
 		event = TREE_LOST;
 	if (event != TREE_READABLE && event != TREE_DEADLINE)

@@ -59,6 +59,10 @@ void server_send(const struct server *server, struct shim_command command);
  * leaves the server stopped. */
 enum tree_event server_await(struct server *server, uint64_t deadline_us, struct shim_reply *reply);
 
+/* Likewise, for a caller that has done the waiting. */
+enum tree_event server_take_reply(struct server *server, enum tree_event event,
+                                  struct shim_reply *reply);
+
 /* What such an event means for the request. */
 enum server_result server_result_of(enum tree_event event, struct error *err);
 

@@ -1,6 +1,8 @@
 #include "executor/spawn.h"
 
-#include "base/clock.h"
+#include <sys/wait.h>
+
+#include "executor/waiting.h"
 
 enum {
 	MAX_KEEPER_LOSSES = 3,
@@ -42,6 +44,8 @@ static uint32_t kin_patience_ms(const struct launch *launch)
 static struct observation observe_report(struct process_tree *tree, struct launch *launch)
 {
 	const struct keeper_report *report = &tree->report;
+	if (WIFSIGNALED(report->wait_status) && WTERMSIG(report->wait_status) == SIGXFSZ)
+		refusals_add(launch->confinement.refusals, REFUSED_FILE_SIZE, "");
 	launch->kin.ended += report->kin == KIN_ENDED;
 	launch->kin.lingered += report->kin == KIN_LINGERED;
 	bool kin_decide = launch->kin.does_the_work && report->wait_status == 0;
@@ -57,10 +61,11 @@ bool spawn_run(struct process_tree *tree, struct launch *launch, struct run_requ
 	struct keeper_command start = { KEEPER_START, tracing, kin_patience_ms(launch), *setting };
 	enum tree_event event = TREE_LOST;
 	for (int tries = 0; event == TREE_LOST && tries < MAX_KEEPER_LOSSES; tries++) {
+		launch->confinement.refusals->count = 0;
 		if (!scratch_prepare(&launch->scratch, request.input, err) ||
 		    !tree_start(tree, start, err))
 			return false;
-		event = tree_wait(tree, -1, clock_now_us() + (uint64_t)request.timeout_ms * 1000);
+		event = waiting_watch_run(tree, launch, -1, request.timeout_ms);
 	}
 	switch (event) {
 	case TREE_ENDED:
@@ -70,6 +75,9 @@ bool spawn_run(struct process_tree *tree, struct launch *launch, struct run_requ
 		if (request.mode == RUN_TRICKLE && launch->target.route == INPUT_BY_STDIN)
 			observation->read_extent =
 				extent_from_offset(tree->report.stdin_offset, request.input.size);
+		return true;
+	case TREE_AT_REST:
+		*observation = waiting_observe(tree);
 		return true;
 	case TREE_DEADLINE:
 		tree_kill(tree);

@@ -15,16 +15,21 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "executor/scratch.h"
 
 /* A process can have only one listener. */
 static struct {
 	sem_t has_listener;
 	int listener_fd;
-	char *folders[2]; /* without links; NULL if absent */
+	struct call_filter filter;
+	struct path_policy policy;
+	struct refusals *refusals;
 } supervisor;
 
 /* A filter binds only the thread that loads it, so this leaves no trace. */
@@ -111,12 +116,10 @@ static int judge_signal(pid_t receiver, bool takes_groups)
 	return receiver == -1 || receiver == INT_MIN ? EPERM : judge_group(-receiver);
 }
 
-static bool lies_beneath(const char *path, const char *folder)
+static void note_refusal(enum refusal_kind kind, const char *path)
 {
-	if (!folder)
-		return false;
-	size_t length = strcmp(folder, "/") == 0 ? 0 : strlen(folder);
-	return strncmp(path, folder, length) == 0 && path[length] == '/';
+	if (supervisor.refusals)
+		refusals_add(supervisor.refusals, kind, path);
 }
 
 static int judge_truncation(pid_t caller, uint64_t address)
@@ -136,21 +139,101 @@ static int judge_truncation(pid_t caller, uint64_t address)
 	ssize_t size = readlink(link, path, sizeof path - 1);
 	close(fd);
 	path[size > 0 ? size : 0] = '\0';
-	for (size_t i = 0; i < COUNT_OF(supervisor.folders); i++)
-		if (lies_beneath(path, supervisor.folders[i]))
-			return 0;
-	return EACCES;
+	char *work = realpath(supervisor.policy.work->path, NULL);
+	bool is_allowed =
+		path_beneath(path, work) || path_beneath(path, supervisor.policy.writable_folder);
+	free(work);
+	return is_allowed ? 0 : EACCES;
 }
 
-static int judge_call(const struct seccomp_notif *request)
+/* The absolute path that a call names. NULL if that cannot be told from here. */
+static char *read_path(const struct seccomp_notif *request, const struct path_call *call)
 {
-	const struct seccomp_data *call = &request->data;
-	char *name = seccomp_syscall_resolve_num_arch(call->arch, call->nr);
-	if (!name)
-		return EPERM;
-	int error = strstr(name, "truncate")
-	                    ? judge_truncation((pid_t)request->pid, call->args[0])
-	                    : judge_signal((pid_t)call->args[0], strcmp(name, "kill") == 0);
+	pid_t caller = (pid_t)request->pid;
+	char path[PATH_MAX], folder[PATH_MAX] = "", link[64];
+	if (!read_in_proc(caller, "mem", request->data.args[call->path_arg], path, sizeof path))
+		return NULL;
+	/* These would lead to this process's files, not the caller's. */
+	if (path_beneath(path, "/proc") || path_beneath(path, "/dev/fd") ||
+	    strncmp(path, "/dev/std", strlen("/dev/std")) == 0)
+		return NULL;
+	if (path[0] == '/')
+		return alloc_format("%s", path);
+	int fd = call->folder_arg == PATH_NO_ARG ? AT_FDCWD
+	                                         : (int)request->data.args[call->folder_arg];
+	if (fd == AT_FDCWD)
+		snprintf(link, sizeof link, "/proc/%d/cwd", caller);
+	else
+		snprintf(link, sizeof link, "/proc/%d/fd/%d", caller, fd);
+	return readlink(link, folder, sizeof folder - 1) > 0 ? alloc_format("%s/%s", folder, path)
+	                                                     : NULL;
+}
+
+/* Gives the caller's new descriptor, or -1. */
+static int open_for_caller(const struct seccomp_notif *request, const char *path, int flags)
+{
+	int fd = open(path, (flags & ~O_CREAT) | O_NOFOLLOW | O_CLOEXEC);
+	if (fd < 0)
+		return -1;
+	struct seccomp_notif_addfd gift = { .id = request->id,
+		                            .srcfd = (uint32_t)fd,
+		                            .newfd_flags = (uint32_t)(flags & O_CLOEXEC) };
+	int theirs = ioctl(supervisor.listener_fd, SECCOMP_IOCTL_NOTIF_ADDFD, &gift);
+	close(fd);
+	return theirs;
+}
+
+static void attend_to_change(const struct seccomp_notif *request, const struct path_call *call,
+                             __s64 *result)
+{
+	char *path = read_path(request, call);
+	if (!path)
+		return;
+	bool opens = call->flags_arg != PATH_NO_ARG;
+	int flags = opens ? (int)request->data.args[call->flags_arg] : 0;
+	struct path_ruling ruling = path_rule_on(&supervisor.policy, path,
+	                                         flags & O_TRUNC ? MIRROR_OVERWRITE : call->change);
+	if (opens && ruling.copy)
+		*result = open_for_caller(request, ruling.copy, flags);
+	/* Programs make sure of a folder by making it, which is no loss if it is there. */
+	struct stat info;
+	bool is_moot = strncmp(call->name, "mkdir", strlen("mkdir")) == 0
+	                       ? stat(path, &info) == 0
+	                       : strstr(call->name, "unlink") && lstat(path, &info) != 0;
+	if (ruling.outside && *result < 0 && !is_moot)
+		note_refusal(REFUSED_WRITE, ruling.outside);
+	free(ruling.outside);
+	free(ruling.copy);
+	free(path);
+}
+
+static int judge_named_call(const struct seccomp_notif *request, const char *name, __s64 *result)
+{
+	const __u64 *args = request->data.args;
+	if (strstr(name, "socket")) {
+		bool is_local = args[0] == AF_UNIX || args[0] == AF_NETLINK;
+		note_refusal(is_local ? REFUSED_LOCAL_SOCKET : REFUSED_NETWORK, "");
+		return EACCES;
+	}
+	if (strstr(name, "kill") || strstr(name, "sigqueue")) {
+		int error = judge_signal((pid_t)args[0], strcmp(name, "kill") == 0);
+		if (error == EPERM)
+			note_refusal(REFUSED_SIGNAL, "");
+		return supervisor.filter.guards_signals ? error : 0;
+	}
+	for (const struct path_call *call = path_calls; call->name; call++)
+		if (strcmp(call->name, name) == 0)
+			attend_to_change(request, call, result);
+	return supervisor.filter.guards_truncation && strstr(name, "truncate")
+	               ? judge_truncation((pid_t)request->pid, args[0])
+	               : 0;
+}
+
+/* May also answer the call in the kernel's place, by setting *result. */
+static int judge_call(const struct seccomp_notif *request, __s64 *result)
+{
+	char *name = seccomp_syscall_resolve_num_arch(request->data.arch, request->data.nr);
+	int error = name ? judge_named_call(request, name, result) : EPERM;
 	free(name);
 	return error;
 }
@@ -167,12 +250,13 @@ static void *serve(void *unused)
 				continue;
 			break;
 		}
-		int error = judge_call(&request);
-		struct seccomp_notif_resp response = {
-			.id = request.id,
-			.error = -error,
-			.flags = error ? 0U : (uint32_t)SECCOMP_USER_NOTIF_FLAG_CONTINUE,
-		};
+		struct seccomp_notif_resp response = { .id = request.id, .val = -1 };
+		response.error = -judge_call(&request, &response.val);
+		if (response.val < 0) {
+			response.val = 0;
+			response.flags =
+				response.error ? 0U : (uint32_t)SECCOMP_USER_NOTIF_FLAG_CONTINUE;
+		}
 		ioctl(supervisor.listener_fd, SECCOMP_IOCTL_NOTIF_SEND, &response);
 	}
 	/* Calls then fail, where they would wait for ever. */
@@ -180,10 +264,14 @@ static void *serve(void *unused)
 	return unused;
 }
 
-bool supervisor_start(const char *work_folder, const char *writable_folder)
+bool supervisor_start(const struct call_filter *filter, struct path_policy policy,
+                      struct refusals *refusals)
 {
-	supervisor.folders[0] = realpath(work_folder, NULL);
-	supervisor.folders[1] = writable_folder ? realpath(writable_folder, NULL) : NULL;
+	supervisor.filter = *filter;
+	supervisor.policy = policy;
+	supervisor.refusals = refusals;
+	if (policy.writable_folder)
+		supervisor.policy.writable_folder = realpath(policy.writable_folder, NULL);
 	pthread_t thread;
 	return sem_init(&supervisor.has_listener, 0, 0) == 0 &&
 	       pthread_create(&thread, NULL, serve, NULL) == 0;

@@ -9,9 +9,8 @@
 
 #include "base/alloc.h"
 #include "executor/sanitizers.h"
+#include "forkserver/placeholder.h"
 #include "forkserver/protocol.h"
-
-#define PLACEHOLDER "@@"
 
 static const char *text_of(struct bytes item)
 {
@@ -35,6 +34,60 @@ static char *absolute(const char *path, const struct scratch *scratch)
 	if (path[0] == '/' || !scratch->home)
 		return alloc_format("%s", path);
 	return alloc_format("%s/%s", scratch->home, path);
+}
+
+/* All false for a file that is not ELF, such as a script. */
+struct elf_traits {
+	bool is_32_bit;
+	bool is_static;
+	bool is_library;
+};
+
+/* The loader and a static PIE are libraries by type too, but have an entry and need no other. */
+static bool needs_a_library(Elf *elf, const GElf_Phdr *dynamic)
+{
+	Elf_Data *data =
+		elf_getdata_rawchunk(elf, (int64_t)dynamic->p_offset, dynamic->p_filesz, ELF_T_DYN);
+	GElf_Dyn entry;
+	for (int i = 0; data && gelf_getdyn(data, i, &entry) && entry.d_tag != DT_NULL; i++)
+		if (entry.d_tag == DT_NEEDED)
+			return true;
+	return false;
+}
+
+static struct elf_traits read_traits(Elf *elf)
+{
+	GElf_Ehdr header;
+	size_t count;
+	if (!gelf_getehdr(elf, &header) || elf_getphdrnum(elf, &count) != 0)
+		return (struct elf_traits){ 0 };
+	bool has_loader = false, needs_others = false;
+	for (size_t i = 0; i < count; i++) {
+		GElf_Phdr segment;
+		if (!gelf_getphdr(elf, (int)i, &segment))
+			continue;
+		has_loader |= segment.p_type == PT_INTERP;
+		needs_others |= segment.p_type == PT_DYNAMIC && needs_a_library(elf, &segment);
+	}
+	return (struct elf_traits){
+		.is_32_bit = gelf_getclass(elf) == ELFCLASS32,
+		.is_static = !has_loader,
+		.is_library =
+			header.e_type == ET_DYN && !has_loader && (needs_others || !header.e_entry),
+	};
+}
+
+static struct elf_traits examine_elf(const char *path)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		return (struct elf_traits){ 0 };
+	elf_version(EV_CURRENT);
+	Elf *elf = elf_begin(fd, ELF_C_READ, NULL);
+	struct elf_traits traits = read_traits(elf);
+	elf_end(elf);
+	close(fd);
+	return traits;
 }
 
 static bool find_on_path(struct target *target, const char *name, const struct scratch *scratch,
@@ -69,6 +122,12 @@ static bool find_program(struct target *target, const char *name, const struct s
 		            strerror(errno));
 	if (!is_regular(name))
 		return fail(err, "the target %s is not a file; name the program itself", name);
+	if (examine_elf(name).is_library)
+		return fail(err,
+		            "the target %s is a shared library, not a program. Link it to a small "
+		            "main that passes it the input: docs/nothing-found.md has one of five "
+		            "lines",
+		            name);
 	if (access(name, X_OK) != 0)
 		return fail(err, "the target %s is not executable; try chmod +x", name);
 	target->program = absolute(name, scratch);
@@ -90,7 +149,7 @@ static void note_file(struct target *target, const char *path)
 
 void target_fill_placeholder(struct buffer *filled, const char *argument, struct bytes replacement)
 {
-	const char *placeholder = strstr(argument, PLACEHOLDER);
+	const char *placeholder = placeholder_in(argument);
 	buffer_append_format(filled, "%.*s", (int)(placeholder - argument), argument);
 	buffer_append(filled, replacement);
 	buffer_append(filled, bytes_of_string(placeholder + strlen(PLACEHOLDER)));
@@ -108,7 +167,8 @@ enum input_route target_route(const struct executor_options *options)
 {
 	if (options->input_as_text)
 		return INPUT_AS_TEXT;
-	return count_placeholders(options->argv) ? INPUT_BY_PATH : INPUT_BY_STDIN;
+	return options->input_name || count_placeholders(options->argv) ? INPUT_BY_PATH
+	                                                                : INPUT_BY_STDIN;
 }
 
 static void add_argument(struct target *target, const char *argument, const struct scratch *scratch)
@@ -160,17 +220,56 @@ static void build_environment(struct target *target, const struct scratch *scrat
 	}
 }
 
+static bool leaves_the_mirror(const char *path)
+{
+	return path[0] == '/' || strncmp(path, "../", 3) == 0 || strstr(path, "/../");
+}
+
+/* An input that cannot be where -f says can be anywhere, if it is the command that names it. */
+static void copy_command(struct target *target, const struct executor_options *options)
+{
+	const char *name = options->input_name;
+	for (char *const *word = options->argv; *word; word++) {
+		size_t size = strlen(*word);
+		size_t lead = name ? size - size_min(size, strlen(name)) : 0;
+		if (name && word > options->argv && leaves_the_mirror(name) &&
+		    strcmp(*word + lead, name) == 0 && !memchr(*word, '/', lead))
+			add_owned(&target->command,
+			          alloc_format("%.*s" PLACEHOLDER, (int)lead, *word));
+		else
+			bytes_list_add(&target->command, bytes_of_string(*word));
+	}
+}
+
+static bool needs_outer_link(const struct target *target, const char *name,
+                             const struct scratch *scratch)
+{
+	for (size_t i = 1; i < target->command.count; i++)
+		if (placeholder_in(text_of(target->command.items[i])))
+			return false;
+	/* Such a file is hidden from a target that opens it by a relative name. */
+	struct stat info;
+	bool is_mirrored = name && path_beneath(name, scratch->home) && lstat(name, &info) == 0 &&
+	                   S_ISREG(info.st_mode);
+	return name && leaves_the_mirror(name) && !is_mirrored;
+}
+
 bool target_init(struct target *target, const struct executor_options *options,
-                 const struct scratch *scratch, struct error *err)
+                 struct scratch *scratch, struct error *err)
 {
 	*target = (struct target){ .route = target_route(options) };
 	if (target->route == INPUT_AS_TEXT && count_placeholders(options->argv) != 1)
 		return fail(err, "to pass the input as text, put @@ in exactly one argument");
-	if (!find_program(target, options->argv[0], scratch, err))
+	if (target->route == INPUT_AS_TEXT && options->input_name)
+		return fail(err, "-f puts the input in a file, so leave out --as-text");
+	copy_command(target, options);
+	if (!find_program(target, options->argv[0], scratch, err) ||
+	    (needs_outer_link(target, options->input_name, scratch) &&
+	     !scratch_link_input(scratch, options->input_name, err)))
 		return false;
 	note_file(target, target->program);
-	for (char *const *argument = options->argv; *argument; argument++)
-		add_argument(target, *argument, scratch);
+	for (size_t i = 0; i < target->command.count; i++)
+		add_argument(target, text_of(target->command.items[i]), scratch);
 	build_environment(target, scratch);
 	return true;
 }
@@ -178,6 +277,7 @@ bool target_init(struct target *target, const struct executor_options *options,
 void target_finish(struct target *target)
 {
 	free(target->program);
+	bytes_list_finish(&target->command);
 	bytes_list_finish(&target->args);
 	bytes_list_finish(&target->environment);
 	bytes_list_finish(&target->files);
@@ -192,35 +292,15 @@ bool target_can_take(const struct target *target, struct bytes input)
 	       !bytes_contain(input, (struct bytes){ (const uint8_t *)"", 1 });
 }
 
-static const char *elf_obstacle(Elf *elf)
-{
-	size_t count;
-	if (elf_kind(elf) != ELF_K_ELF || elf_getphdrnum(elf, &count) != 0)
-		return NULL;
-	if (sizeof(void *) == 8 && gelf_getclass(elf) == ELFCLASS32)
-		return "the target is a 32-bit program";
-	for (size_t i = 0; i < count; i++) {
-		GElf_Phdr segment;
-		if (gelf_getphdr(elf, (int)i, &segment) && segment.p_type == PT_INTERP)
-			return NULL;
-	}
-	return "the target is statically linked";
-}
-
 const char *target_preload_obstacle(const struct target *target)
 {
 	struct stat info;
 	if (stat(target->program, &info) == 0 && (info.st_mode & (S_ISUID | S_ISGID)))
 		return "the target is setuid or setgid";
-	int fd = open(target->program, O_RDONLY | O_CLOEXEC);
-	if (fd < 0)
-		return NULL;
-	elf_version(EV_CURRENT);
-	Elf *elf = elf_begin(fd, ELF_C_READ, NULL);
-	const char *obstacle = elf_obstacle(elf);
-	elf_end(elf);
-	close(fd);
-	return obstacle;
+	struct elf_traits traits = examine_elf(target->program);
+	if (sizeof(void *) == 8 && traits.is_32_bit)
+		return "the target is a 32-bit program";
+	return traits.is_static ? "the target is statically linked" : NULL;
 }
 
 void target_note_mapped_files(struct target *target, pid_t pid)

@@ -11,9 +11,10 @@ enum input_route {
 
 struct target {
 	enum input_route route;
-	char *program;          /* absolute */
-	struct bytes_list args; /* with the input's path put in */
-	size_t text_arg;        /* for INPUT_AS_TEXT, the argument that holds "@@" */
+	char *program;             /* absolute */
+	struct bytes_list command; /* as given, with "@@" wherever it names the input */
+	struct bytes_list args;    /* with the input's path put in */
+	size_t text_arg;           /* for INPUT_AS_TEXT, the argument that holds "@@" */
 	struct bytes_list environment;
 	struct bytes_list files; /* as executor_target_files */
 };
@@ -22,7 +23,7 @@ enum input_route target_route(const struct executor_options *options);
 
 /* On failure, target_finish must still be called. */
 bool target_init(struct target *target, const struct executor_options *options,
-                 const struct scratch *scratch, struct error *err);
+                 struct scratch *scratch, struct error *err);
 void target_finish(struct target *target);
 
 bool target_can_take(const struct target *target, struct bytes input);
@@ -33,5 +34,5 @@ const char *target_preload_obstacle(const struct target *target);
 /* Adds the code files that a running process of the target has mapped. */
 void target_note_mapped_files(struct target *target, pid_t pid);
 
-/* Appends argument with replacement in place of its first "@@". */
+/* Appends argument with replacement in place of its "@@". */
 void target_fill_placeholder(struct buffer *filled, const char *argument, struct bytes replacement);

@@ -87,7 +87,7 @@ static bool check_input_is_ignored(struct trial *trial, struct ladder *ladder, s
 {
 	const struct launch *launch = &ladder->launch;
 	if (count_distinct_responses(trial) > 1 || launch->target.route == INPUT_AS_TEXT ||
-	    trial->fresh[0].ending / 256 != RUN_EXITED)
+	    trial->fresh[0].ending / 256 >= RUN_TIMED_OUT)
 		return true;
 	int watcher = inotify_init1(IN_CLOEXEC | IN_NONBLOCK);
 	uint32_t events = IN_ACCESS | (launch->target.route == INPUT_BY_PATH ? IN_OPEN : 0);

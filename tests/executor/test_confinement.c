@@ -46,7 +46,7 @@ Test(confinement, files_outside_can_be_read_and_no_more)
 		expect_status(executor, command('>', sandbox_path("new")), 1);
 		run_text(executor, command('%', canary));
 		/* The working directory shows through, and what a run does there is its own. */
-		expect_status(executor, ">canary", 1);
+		expect_status(executor, ">canary", 0);
 		expect_status(executor, "-canary", 0);
 		expect_status(executor, "<canary", 0);
 		expect_status(executor, ">new", 0);
