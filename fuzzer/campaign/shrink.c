@@ -7,6 +7,7 @@ enum {
 	SMALL_INPUT_BYTES = 96,
 	/* Above it, the sizes of stretch that are tried at every position. */
 	SHORT_STRETCH_BYTES = 8,
+	LEAST_NESTING = 4,
 	MAX_REMEMBERED = 100000,
 };
 
@@ -19,8 +20,8 @@ struct shrinker {
 	bool stopped;
 };
 
-/* Tries the best input without [start, end), and also without the byte at `other` if that is at
- * or past end and within the input. */
+/* Tries the best input without [start, end), and also without as many bytes at `other` if that is
+ * at or past end and within the input. */
 static bool try_without(struct shrinker *shrinker, size_t start, size_t end, size_t other)
 {
 	struct bytes best = buffer_view(shrinker->best);
@@ -29,7 +30,7 @@ static bool try_without(struct shrinker *shrinker, size_t start, size_t end, siz
 	buffer_append(candidate, bytes_slice(best, 0, start));
 	buffer_append(candidate, bytes_slice(best, end, size_min(other, best.size)));
 	if (other < best.size)
-		buffer_append(candidate, bytes_slice(best, other + 1, best.size));
+		buffer_append(candidate, bytes_slice(best, other + end - start, best.size));
 
 	if (shrinker->tried.count > MAX_REMEMBERED)
 		hash_map_finish(&shrinker->tried);
@@ -59,6 +60,29 @@ static void remove_pairs(struct shrinker *shrinker)
 			try_without(shrinker, first, first + 1, other);
 }
 
+/* How many times the byte at `start` stands there in a row. */
+static size_t run_size(const struct buffer *input, size_t start)
+{
+	size_t end = start;
+	while (end < input->size && input->data[end] == input->data[start])
+		end++;
+	return end - start;
+}
+
+/* Deep nesting goes only if its openers and closers go together. */
+static void remove_nesting(struct shrinker *shrinker)
+{
+	const struct buffer *best = shrinker->best;
+	for (size_t first = 0, opened; (opened = run_size(best, first)); first += opened)
+		for (size_t other = first + opened, closed;
+		     opened >= LEAST_NESTING && (closed = run_size(best, other)); other += closed)
+			for (size_t size = size_min(opened, closed); size >= LEAST_NESTING;
+			     size /= 2)
+				if (shrinker->stopped ||
+				    try_without(shrinker, first, first + size, other))
+					return;
+}
+
 /* Cheap passes come first, and a dearer one only once they have stopped helping. */
 static bool shrink_once(struct shrinker *shrinker)
 {
@@ -66,6 +90,8 @@ static bool shrink_once(struct shrinker *shrinker)
 	size_t before = best->size;
 	for (size_t size = before; size > 0; size /= 2)
 		remove_stretches(shrinker, size, size);
+	if (best->size == before && before > SMALL_INPUT_BYTES)
+		remove_nesting(shrinker);
 	if (best->size < before)
 		return true;
 
