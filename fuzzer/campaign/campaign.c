@@ -7,6 +7,7 @@
 
 #include "base/alloc.h"
 #include "base/rng.h"
+#include "campaign/diff/partner.h"
 #include "campaign/rebuild.h"
 #include "campaign/samples.h"
 #include "campaign/summary.h"
@@ -32,6 +33,8 @@ struct campaign {
 	struct search_options *searches;
 	struct identity identity;
 	struct rebuild rebuild;
+	struct partner *partners; /* one for each worker with a second target, or else NULL */
+	struct coverage *second_coverage;
 };
 
 void campaign_notice(struct campaign *campaign, const char *line)
@@ -42,6 +45,12 @@ void campaign_notice(struct campaign *campaign, const char *line)
 static void on_executor_notice(void *context, const char *line)
 {
 	campaign_notice(context, line);
+}
+
+static void on_second_notice(void *context, const char *line)
+{
+	struct campaign *campaign = context;
+	hub_notice(&campaign->hub, "second target: %s", line);
 }
 
 static bool start_targets(struct campaign *campaign, struct error *err)
@@ -55,9 +64,24 @@ static bool start_targets(struct campaign *campaign, struct error *err)
 		oracle.executor.seed = options->search.seed + i;
 		if (!worker_init(&campaign->workers[i], &campaign->hub, &oracle, err))
 			return false;
+		oracle.executor.argv = options->second_argv;
+		oracle.executor.coverage = campaign->second_coverage;
+		oracle.executor.notice = on_second_notice;
+		oracle.executor.has_given_adapter = false;
+		if (campaign->partners &&
+		    !partner_init(&campaign->partners[i], &campaign->workers[i], &oracle, err))
+			return false;
 	}
 	core_claim_enter(&campaign->workers[0].core);
 	return true;
+}
+
+static struct identity identity_of(const struct oracle *oracle)
+{
+	char *const *argv = oracle->options.executor.argv;
+	const struct bytes_list *files = executor_target_files(oracle->executor);
+	return identity_of_target(argv,
+	                          files->count ? (const char *)files->items[0].data : argv[0]);
 }
 
 static bool open_store(struct campaign *campaign, struct error *err)
@@ -66,14 +90,19 @@ static bool open_store(struct campaign *campaign, struct error *err)
 	struct hub *hub = &campaign->hub;
 	char *const *argv = options->oracle.executor.argv;
 	const struct executor *executor = campaign_oracle(campaign)->executor;
-	const struct bytes_list *files = executor_target_files(executor);
-	campaign->identity = identity_of_target(
-		argv, files->count ? (const char *)files->items[0].data : argv[0]);
+	campaign->identity = identity_of(campaign_oracle(campaign));
+	if (campaign->partners) {
+		struct identity second = identity_of(&campaign->partners[0].second.oracle);
+		campaign->identity = identity_of_pair(&campaign->identity, &second);
+	}
 	campaign->identity.may_be_rebuilt = options->rebuilt;
 	if (!store_init(&hub->store, options->output, options->name, &campaign->identity,
 	                options->caps, err))
 		return false;
 
+	if (campaign->partners &&
+	    !differences_init(&hub->store.differences, hub->store.instance.folder.text, err))
+		return false;
 	if (hub->store.instance.is_of_another_build) {
 		struct stats *earlier = &hub->store.earlier;
 		earlier->blocks_valid = earlier->blocks_any = earlier->blocks_total = 0;
@@ -122,14 +151,15 @@ static bool save_adapter(struct campaign *campaign, struct error *err)
 
 /* A limit or Ctrl-C during inference ends the campaign like any other, with its figures and
  * findings written. The stand-in judges nothing and is not saved, so a resumption infers anew. */
-static bool stand_in_for_adapter(struct campaign *campaign, struct error *err)
+static bool stand_in_for_adapter(struct campaign *campaign, struct oracle *oracle,
+                                 struct error *err)
 {
 	if (campaign->hub.budget.reason == STOP_NOT_YET ||
 	    campaign->hub.budget.reason == STOP_FAILED)
 		return false;
 	campaign_notice(campaign, err->message);
 	campaign->hub.status.inference_cut_short = true;
-	return oracle_load_adapter(campaign_oracle(campaign), STAND_IN_ADAPTER, err);
+	return oracle_load_adapter(oracle, STAND_IN_ADAPTER, err);
 }
 
 static bool infer_adapter(struct campaign *campaign, struct error *err)
@@ -139,7 +169,7 @@ static bool infer_adapter(struct campaign *campaign, struct error *err)
 	strlcpy(status->stats.adapter, "inferred", sizeof status->stats.adapter);
 	if (!oracle_infer_adapter(campaign_oracle(campaign), &campaign->options.samples,
 	                          campaign->options.search.prefix.size > 0, &report, err))
-		return stand_in_for_adapter(campaign, err);
+		return stand_in_for_adapter(campaign, campaign_oracle(campaign), err);
 	hub_notice(&campaign->hub, "adapter: inferred (%s)", report.summary);
 	if (report.advice[0])
 		campaign_notice(campaign, report.advice);
@@ -173,6 +203,19 @@ static bool settle_adapter(struct campaign *campaign, struct error *err)
 		                     executor_waiting(oracle->executor));
 	}
 	return ok;
+}
+
+static bool settle_second_adapters(struct campaign *campaign, struct error *err)
+{
+	const struct campaign_options *options = &campaign->options;
+	for (size_t i = 0; campaign->partners && i < options->jobs; i++) {
+		struct partner *partner = &campaign->partners[i];
+		if (!partner_settle_adapter(partner, &options->samples,
+		                            options->search.prefix.size > 0, err) &&
+		    !stand_in_for_adapter(campaign, &partner->second.oracle, err))
+			return false;
+	}
+	return true;
 }
 
 /* A library may have changed even if the program has not. The folder is the old build's until the
@@ -235,7 +278,9 @@ static bool prepare_searches(struct campaign *campaign, struct error *err)
 		search->tokens = campaign->tokens.tokens;
 		if (search->strategy == STRATEGY_AUTO)
 			search->words = *oracle_words(oracle);
-		ok = worker_prepare(&campaign->workers[i], search, err);
+		ok = worker_prepare(&campaign->workers[i], search, err) &&
+		     (!campaign->partners ||
+		      partner_prepare(&campaign->partners[i], search, &samples, err));
 		for (size_t sample = i; ok && sample < samples.count; sample += options->jobs)
 			search_offer_sample(campaign->workers[i].search,
 			                    oracle_unwrap(oracle, samples.items[sample]));
@@ -274,13 +319,18 @@ struct campaign *campaign_create(const struct campaign_options *options, struct 
 	if (!options->black_box && options->search.strategy == STRATEGY_AUTO)
 		campaign->hub.coverage = coverage_create(&campaign->options.observed);
 	campaign->options.oracle.executor.coverage = campaign->hub.coverage;
+	if (options->second_argv)
+		campaign->partners = alloc_zeroed(jobs, sizeof *campaign->partners);
+	if (options->second_argv && campaign->hub.coverage)
+		campaign->second_coverage = coverage_create(&campaign->options.observed);
 
 	/* What the user may have got wrong is checked before the folder is touched. */
 	if (check_search_options(options, err) && start_targets(campaign, err) &&
 	    (!options->adapter ||
 	     oracle_load_adapter(campaign_oracle(campaign), options->adapter, err)) &&
 	    open_store(campaign, err) && settle_adapter(campaign, err) &&
-	    replay_if_rebuilt(campaign, err) && prepare_searches(campaign, err))
+	    settle_second_adapters(campaign, err) && replay_if_rebuilt(campaign, err) &&
+	    prepare_searches(campaign, err))
 		return campaign;
 	campaign_destroy(campaign);
 	return NULL;
@@ -298,8 +348,13 @@ void campaign_destroy(struct campaign *campaign)
 		return;
 	budget_stop(&campaign->hub.budget, STOP_DONE);
 	join_threads(campaign);
-	for (size_t i = campaign->options.jobs; i-- > 0;)
+	for (size_t i = campaign->options.jobs; i-- > 0;) {
+		if (campaign->partners)
+			partner_finish(&campaign->partners[i]);
 		worker_finish(&campaign->workers[i]);
+	}
+	free(campaign->partners);
+	coverage_destroy(campaign->second_coverage);
 	hub_finish(&campaign->hub);
 	dictionary_finish(&campaign->tokens);
 	rebuild_finish(&campaign->rebuild);
@@ -309,13 +364,26 @@ void campaign_destroy(struct campaign *campaign)
 	free(campaign);
 }
 
+static bool step(struct worker *worker)
+{
+	return worker->partner ? partner_step(worker->partner) : worker_step(worker);
+}
+
+static void end(struct worker *worker)
+{
+	if (worker->partner)
+		partner_end(worker->partner);
+	else
+		worker_end(worker);
+}
+
 static void *work_to_the_end(void *context)
 {
 	struct worker *worker = context;
 	core_claim_enter(&worker->core);
-	while (worker_step(worker))
+	while (step(worker))
 		;
-	worker_end(worker);
+	end(worker);
 	return NULL;
 }
 
@@ -352,7 +420,7 @@ bool campaign_step(struct campaign *campaign)
 		report_samples(campaign);
 	}
 	campaign->stepping = true;
-	if (worker_step(&campaign->workers[0]))
+	if (step(&campaign->workers[0]))
 		return true;
 	budget_stop(&campaign->hub.budget, STOP_EXHAUSTED);
 	return false;
@@ -393,9 +461,11 @@ bool campaign_end(struct campaign *campaign, struct error *err)
 {
 	struct hub *hub = &campaign->hub;
 	budget_stop(&hub->budget, STOP_DONE);
-	worker_end(&campaign->workers[0]);
+	end(&campaign->workers[0]);
 	join_threads(campaign);
-	if (!save_adapter(campaign, err))
+	if (!save_adapter(campaign, err) ||
+	    (campaign->partners && !hub->status.inference_cut_short &&
+	     !partner_save_adapter(&campaign->partners[0], err)))
 		hub_fail(hub, err);
 	hub_end(hub);
 	if (hub->failed)
@@ -411,6 +481,8 @@ void campaign_print_summary(const struct campaign *campaign)
 	buffer_append(&text, buffer_view(&campaign->rebuild.news));
 	summary_print(&hub->status, &hub->store, hub->budget.reason,
 	              campaign->options.oracle.executor.argv, &text);
+	if (campaign->partners)
+		differences_print(&hub->store.differences, &text);
 	fputs(buffer_string(&text), stdout);
 	fflush(stdout);
 	buffer_finish(&text);
@@ -420,7 +492,7 @@ bool campaign_check_fruitful(const struct campaign *campaign, struct error *err)
 {
 	const struct hub *hub = &campaign->hub;
 	if (hub->status.stats.valid_inputs || hub->store.findings.count ||
-	    hub->budget.reason == STOP_INTERRUPTED)
+	    hub->store.differences.names.count || hub->budget.reason == STOP_INTERRUPTED)
 		return true;
 	struct buffer why = { 0 };
 	status_diagnose(&hub->status, &why);

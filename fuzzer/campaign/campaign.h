@@ -10,6 +10,7 @@
 /* Borrowed until campaign_destroy. */
 struct campaign_options {
 	struct oracle_options oracle;
+	char *const *second_argv; /* of a target to compare with, or NULL */
 	const char *adapter; /* a name or a path; NULL for the saved one, or else an inferred one */
 	struct search_options search; /* the campaign adds words, and the adapter's tokens */
 	const char *strategy_name;

@@ -11,6 +11,7 @@
 
 #include "base/ascii.h"
 #include "base/file.h"
+#include "base/rng.h"
 #include "campaign/stats.h"
 #include "campaign/text.h"
 #include "campaign/valid_log.h"
@@ -44,6 +45,16 @@ struct identity identity_of_target(char *const *argv, const char *program_path)
 	strlcpy(identity.command, buffer_string(&command), sizeof identity.command);
 	buffer_finish(&command);
 	return identity;
+}
+
+struct identity identity_of_pair(const struct identity *first, const struct identity *second)
+{
+	struct identity pair = *first;
+	pair.arguments_hash = mix_bits(first->arguments_hash + 1) + second->arguments_hash;
+	pair.program_hash = mix_bits(first->program_hash + 1) + second->program_hash;
+	strlcat(pair.command, " -- ", sizeof pair.command);
+	strlcat(pair.command, second->command, sizeof pair.command);
+	return pair;
 }
 
 static bool find_number(struct bytes text, const char *key, int base, uint64_t *number)

@@ -19,6 +19,9 @@ struct identity {
 
 struct identity identity_of_target(char *const *argv, const char *program_path);
 
+/* That of a campaign on both. */
+struct identity identity_of_pair(const struct identity *first, const struct identity *second);
+
 /* Reads it from an instance's folder, and refuses a format that this version does not know. */
 bool identity_load(struct identity *identity, const char *folder, struct error *err);
 

@@ -126,6 +126,14 @@ static bool merge_unexamined(struct merger *merger, const char *folder, struct e
 	return ok;
 }
 
+static bool merge_differences(struct store *store, const char *source, struct error *err)
+{
+	return !path_is_folder(path_join(source, DIFFERENCES_NAME).text) ||
+	       ((store->differences.instance ||
+	         differences_init(&store->differences, store->instance.folder.text, err)) &&
+	        differences_merge(&store->differences, source, err));
+}
+
 static bool merge_one(struct merger *merger, const struct contents *source, uint64_t own_id,
                       struct error *err)
 {
@@ -138,6 +146,7 @@ static bool merge_one(struct merger *merger, const struct contents *source, uint
 		if (!findings_add(&merger->store.findings, &source->findings.items[i], err))
 			return false;
 	return merge_unexamined(merger, source->folder, err) &&
+	       merge_differences(&merger->store, source->folder, err) &&
 	       merge_adapter(merger, source->folder, err) && merge_blocks(merger, source, err) &&
 	       merge_valid(merger, source->folder, err);
 }

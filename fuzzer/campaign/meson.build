@@ -11,6 +11,8 @@ campaign = declare_dependency(
       'recipe.c', 'samples.c', 'unexamined.c',
       'valid_line.c', 'valid_log.c', 'worker.c',
       'rebuild.c', 'recheck.c',
+      'diff/candidates.c', 'diff/comparer.c', 'diff/differences.c', 'diff/grouping.c',
+      'diff/partner.c', 'diff/side.c',
     ),
     c_args: strict_args,
     dependencies: campaign_dependencies,

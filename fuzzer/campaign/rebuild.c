@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "base/escape.h"
 #include "base/file.h"
+#include "campaign/diff/partner.h"
 #include "campaign/recheck.h"
 #include "campaign/recipe.h"
 #include "campaign/text.h"
@@ -22,6 +23,7 @@ enum {
 	MAX_RECIPE_US = 5 * 1000 * 1000,
 	MAX_REPORT_BYTES = 16 << 20,
 	MAX_SHOWN_OF_A_KIND = 10,
+	MAX_SHOWN_BYTES = 40,
 };
 
 enum standing {
@@ -29,6 +31,8 @@ enum standing {
 	STANDING_REJECTED,
 	STANDING_CRASH,
 	STANDING_HANG,
+	STANDING_DIFFERS, /* these two are of an input in differences/ */
+	STANDING_AGREES,
 	STANDINGS,
 };
 
@@ -42,7 +46,8 @@ enum news {
 	NEWS_KINDS,
 };
 
-static const char *const standing_names[] = { "valid", "rejected", "crash", "hang" };
+static const char *const standing_names[] = { "valid", "rejected", "crash",
+	                                      "hang",  "differs",  "agrees" };
 static const char *const news_names[] = { "mended",    "remains", "returned",
 	                                  "unchecked", "changed", "same" };
 
@@ -55,6 +60,7 @@ struct replay {
 	struct buffer report;
 	struct buffer shown[NEWS_KINDS];
 	size_t counts[NEWS_KINDS];
+	size_t other_inputs; /* than findings */
 	size_t full_timeouts;
 };
 
@@ -164,7 +170,9 @@ static bool judge_freshly(struct oracle *oracle, struct bytes whole, enum standi
 
 static bool explain_stop(const struct replay *replay, struct error *err)
 {
+	const struct partner *partner = replay->worker->partner;
 	return meter_check(replay->worker->oracle.meter, err) &&
+	       (!partner || meter_check(partner->second.oracle.meter, err)) &&
 	       fail(err, "the stored inputs were not all replayed, so give --rebuilt again");
 }
 
@@ -185,7 +193,8 @@ static void describe_anew(struct oracle *oracle, struct finding *finding, struct
 static const char *find_blind_spot(const struct worker *worker, const struct finding *finding)
 {
 	if (strstr(finding->command, GUARD_ENV_LAYOUT "=") &&
-	    worker->guarding.end_layout == GUARD_OFF)
+	    (worker->guarding.end_layout == GUARD_OFF ||
+	     (worker->partner && worker->partner->second.guarding.end_layout == GUARD_OFF)))
 		return "only the guarding allocator showed it, and that is off";
 	return NULL;
 }
@@ -200,9 +209,15 @@ static bool replay_finding(struct replay *replay, struct finding *finding, struc
 		replay, path.text, finding->kind == FINDING_CRASH ? STANDING_CRASH : STANDING_HANG);
 	if (!recheck_input(&worker->guarding, input, TRIES_FOR_A_FINDING, recheck))
 		return explain_stop(replay, err);
+	struct worker *failing = worker;
+	if (!recheck_has_failed(recheck) && worker->partner) {
+		failing = &worker->partner->second;
+		if (!recheck_input(&failing->guarding, input, TRIES_FOR_A_FINDING, recheck))
+			return explain_stop(replay, err);
+	}
 	enum standing now = recheck->outcome.end == RUN_SIGNALED ? STANDING_CRASH : STANDING_HANG;
 	if (recheck_has_failed(recheck)) {
-		describe_anew(&worker->oracle, finding, recheck);
+		describe_anew(&failing->oracle, finding, recheck);
 	} else if (is_failure(before) && find_blind_spot(worker, finding)) {
 		record(replay, NEWS_UNCHECKED, before, before, path.text,
 		       find_blind_spot(worker, finding));
@@ -231,6 +246,20 @@ static bool replay_findings(struct replay *replay, struct error *err)
 	return ok && findings_init(&replay->store->findings, instance, err);
 }
 
+static void record_input(struct replay *replay, struct bytes whole, const char *path,
+                         enum standing when_saved, enum standing now)
+{
+	enum standing before = standing_before(replay, path, when_saved);
+	replay->other_inputs++;
+	if (now == before && now == when_saved)
+		return;
+	struct buffer start = { 0 };
+	escape_for_display(&start, whole, MAX_SHOWN_BYTES);
+	record(replay, now == before ? NEWS_NONE : NEWS_CHANGED, before, now, path,
+	       buffer_string(&start));
+	buffer_finish(&start);
+}
+
 /* The fast executor sees that most are as they were, and a fresh process judges the rest. */
 static bool replay_stored(struct replay *replay, struct bytes whole, const char *path,
                           enum standing when_saved)
@@ -247,13 +276,7 @@ static bool replay_stored(struct replay *replay, struct bytes whole, const char 
 		replay->full_timeouts += now == STANDING_HANG;
 	}
 	replay->rebuild->valid_inputs += now == STANDING_VALID;
-	if (now != before || now != when_saved) {
-		struct buffer start = { 0 };
-		escape_for_display(&start, whole, 40);
-		record(replay, now == before ? NEWS_NONE : NEWS_CHANGED, before, now, path,
-		       buffer_string(&start));
-		buffer_finish(&start);
-	}
+	record_input(replay, whole, path, when_saved, now);
 	return is_failure(now) ||
 	       guarding_check(&replay->worker->guarding, whole, now == STANDING_VALID);
 }
@@ -273,6 +296,24 @@ static bool replay_queue(struct replay *replay, const struct queue *queue, enum 
 	return ok;
 }
 
+static bool replay_differences(struct replay *replay, struct error *err)
+{
+	const struct differences *differences = &replay->store->differences;
+	struct worker *worker = replay->worker;
+	for (size_t i = 0; i < differences->names.count; i++) {
+		struct bytes input = differences->inputs.items[i];
+		struct path path =
+			path_join(DIFFERENCES_NAME, (const char *)differences->names.items[i].data);
+		enum standing first, second;
+		if (!judge_freshly(&worker->oracle, input, &first) ||
+		    !judge_freshly(&worker->partner->second.oracle, input, &second))
+			return explain_stop(replay, err);
+		record_input(replay, input, path.text, STANDING_DIFFERS,
+		             first == second ? STANDING_AGREES : STANDING_DIFFERS);
+	}
+	return true;
+}
+
 static void tell(struct replay *replay)
 {
 	const size_t *counts = replay->counts;
@@ -281,8 +322,7 @@ static void tell(struct replay *replay)
 		"findings: %zu mended, %zu remain; of %zu other inputs, %zu changed their verdict",
 		counts[NEWS_MENDED],
 		counts[NEWS_REMAINS] + counts[NEWS_RETURNED] + counts[NEWS_UNCHECKED],
-		replay->store->queue.names.count + replay->store->rejected.names.count,
-		counts[NEWS_CHANGED]);
+		replay->other_inputs, counts[NEWS_CHANGED]);
 	hub_notice(replay->worker->hub, "replayed on this build; %s", totals);
 	buffer_append_format(news, "\nSince the last build, %s.\n", totals);
 	for (enum news kind = 0; kind < NEWS_NONE; kind++) {
@@ -302,6 +342,7 @@ bool rebuild_replay(struct rebuild *rebuild, struct worker *worker, struct error
 	struct store *store = &worker->hub->store;
 	struct replay replay = { .rebuild = rebuild, .worker = worker, .store = store };
 	bool ok = open_folder(&replay, err) && replay_findings(&replay, err) &&
+	          replay_differences(&replay, err) &&
 	          replay_queue(&replay, &store->queue, STANDING_VALID, err) &&
 	          replay_queue(&replay, &store->rejected, STANDING_REJECTED, err) &&
 	          folder_put(store->instance.folder.text,

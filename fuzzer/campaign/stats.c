@@ -56,6 +56,7 @@ static const struct field counts[] = {
 	FIELD(blocks_total),
 	FIELD(unexamined_crashes),
 	FIELD(unexamined_slow),
+	FIELD(saved_differences),
 };
 
 static const struct field names[] = {

@@ -23,6 +23,7 @@ struct stats {
 	uint64_t tokens;
 	uint64_t saved_crashes;
 	uint64_t saved_hangs;
+	uint64_t saved_differences;
 	uint64_t unexamined_crashes;
 	uint64_t unexamined_slow;
 	uint64_t total_crashes;

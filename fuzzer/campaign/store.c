@@ -45,6 +45,7 @@ void store_finish(struct store *store)
 	valid_log_finish(&store->valid);
 	dictionary_finish(&store->dictionary);
 	findings_finish(&store->findings);
+	differences_finish(&store->differences);
 	queue_finish(&store->queue);
 	queue_finish(&store->rejected);
 	instance_finish(&store->instance);
@@ -59,6 +60,7 @@ void store_count(const struct store *store, struct stats *stats)
 	stats->rejected_count = store->rejected.names.count;
 	stats->tokens = store->dictionary.tokens.count;
 	stats->saved_crashes = store->findings.of_kind[FINDING_CRASH];
+	stats->saved_differences = store->differences.names.count;
 	stats->unexamined_crashes = store->unexamined.counts[SUSPECTED_CRASH];
 	stats->unexamined_slow = store->unexamined.counts[SUSPECTED_SLOW];
 	stats->saved_hangs = store->findings.of_kind[FINDING_HANG];

@@ -1,6 +1,7 @@
 /* store.h: everything that an instance's folder holds, open for adding to. */
 #pragma once
 #include "campaign/dictionary.h"
+#include "campaign/diff/differences.h"
 #include "campaign/findings.h"
 #include "campaign/instance.h"
 #include "campaign/queue.h"
@@ -18,6 +19,7 @@ struct store {
 	struct queue rejected;
 	struct findings findings;
 	struct unexamined unexamined;
+	struct differences differences; /* all zeros, unless --diff has opened it */
 	struct dictionary dictionary;
 	size_t saved_tokens;
 	struct stats earlier; /* as the last run left them; all zeros in a new instance */

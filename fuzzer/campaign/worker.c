@@ -3,6 +3,7 @@
 #include <bsd/string.h>
 
 #include "base/clock.h"
+#include "campaign/diff/candidates.h"
 
 enum {
 	IMPORT_EVERY_SECONDS = 3
@@ -16,6 +17,8 @@ static void add_growth(uint64_t *total, uint64_t *published, uint64_t now)
 
 static void publish_figures(struct worker *worker)
 {
+	if (worker->is_second)
+		return;
 	const struct executor_status *executor = executor_status(worker->oracle.executor);
 	const struct meter_counts *counts = meter_counts(worker->oracle.meter);
 	struct status *status = &worker->hub->status;
@@ -62,30 +65,48 @@ static void on_odd(void *context, struct bytes input, const struct observation *
                    const char *why)
 {
 	struct worker *worker = context;
+	if (worker->is_second)
+		return;
 	hub_lock(worker->hub);
 	oddities_add(&worker->hub->status.oddities, input, observation, why);
 	hub_unlock(worker->hub);
 }
 
+/* Guarding can take seconds to start, and a second target is there to be compared with. */
+static bool seeks_heap_errors(const struct worker *worker)
+{
+	return !worker->is_second || worker->oracle.options.guard_use == GUARD_USE_ALL;
+}
+
 /* One step of the search may keep many inputs, and each takes several runs. */
 static void guard_kept(struct worker *worker, struct bytes input, bool is_valid)
 {
-	if (meter_count(worker->oracle.meter, 0))
+	if (seeks_heap_errors(worker) && meter_count(worker->oracle.meter, 0))
 		guarding_check(&worker->guarding,
 		               oracle_wrap(&worker->oracle, input, &worker->whole), is_valid);
+}
+
+static void propose(struct worker *worker, enum candidate_kind kind, struct bytes input)
+{
+	if (worker->candidates && kind != CANDIDATE_KINDS)
+		candidates_add(worker->candidates, kind,
+		               oracle_wrap(&worker->oracle, input, &worker->whole));
 }
 
 static void on_keep(void *context, struct bytes input, const char *reason)
 {
 	struct worker *worker = context;
-	if (ledger_keep(&worker->ledger, input, reason))
+	propose(worker, CANDIDATE_KEPT, input);
+	if (worker->is_second || ledger_keep(&worker->ledger, input, reason))
 		guard_kept(worker, input, true);
 }
 
 static void on_keep_rejected(void *context, struct bytes input)
 {
 	struct worker *worker = context;
-	ledger_keep_rejected(&worker->ledger, input);
+	propose(worker, CANDIDATE_NEW_REJECTED, input);
+	if (!worker->is_second)
+		ledger_keep_rejected(&worker->ledger, input);
 	guard_kept(worker, input, false);
 }
 
@@ -140,14 +161,19 @@ static bool validate(void *context, const struct bytes *inputs, size_t count,
 	struct validator judge = judge_validator(worker->oracle.judge);
 	if (!judge.validate(judge.context, inputs, count, verdicts))
 		return false;
-	ledger_record(&worker->ledger, inputs, verdicts, count);
+	if (!worker->is_second)
+		ledger_record(&worker->ledger, inputs, verdicts, count);
 	/* The rejections in a batch that was cut short must not teach the search anything. */
 	if (worker->hub->budget.reason != STOP_NOT_YET)
 		return false;
 	note_headway(worker, inputs, verdicts, count);
+	for (size_t i = 0; worker->candidates && i < count; i++)
+		propose(worker, candidates_rate(worker->candidates, inputs[i], &verdicts[i]),
+		        inputs[i]);
 	ledger_relieve(&worker->ledger);
 	return observing_review(&worker->observing, inputs, verdicts, count) &&
-	       guarding_sample(&worker->guarding, inputs, verdicts, count);
+	       (!seeks_heap_errors(worker) ||
+	        guarding_sample(&worker->guarding, inputs, verdicts, count));
 }
 
 struct validator worker_validator(struct worker *worker)

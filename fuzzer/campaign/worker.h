@@ -8,6 +8,9 @@
 #include "campaign/triage.h"
 #include "search/search.h"
 
+struct candidates;
+struct partner;
+
 /* It must not be moved. */
 struct worker {
 	struct hub *hub;
@@ -28,6 +31,11 @@ struct worker {
 	bool saw_dead_end;
 	bool saw_way_on;
 	struct stats published; /* this worker's part of the hub's figures */
+
+	/* For --diff; see diff/partner.h. */
+	struct partner *partner;
+	struct candidates *candidates; /* for the other target */
+	bool is_second;                /* of its results, only tokens and findings are saved */
 };
 
 /* Starts the target on the worker's core, which is claimed beforehand or all zeros. The target has

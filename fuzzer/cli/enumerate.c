@@ -25,7 +25,6 @@ struct side {
 struct listing {
 	struct budget budget;
 	struct side sides[ENUMERATE_MAX_TARGETS];
-	char **words; /* the targets' commands, each ending in NULL */
 	struct enumerate_options options;
 	struct enumerate_counts counts;
 	uint64_t found;
@@ -126,29 +125,7 @@ static void choose_symbols(const struct settings *settings, struct bytes_list *s
 			bytes_list_add(symbols, (struct bytes){ &byte, 1 });
 }
 
-/* With --diff, the second command starts after the next "--". */
-static bool split_commands(struct listing *listing, const struct settings *settings, char ***second)
-{
-	char *const *argv = settings->campaign.oracle.executor.argv;
-	size_t count = 0, end = 0;
-	while (argv[count])
-		count++;
-	listing->words = alloc_zeroed(count + 1, sizeof *listing->words);
-	memcpy(listing->words, argv, count * sizeof *argv);
-	listing->options.target_count = settings->diff ? 2 : 1;
-	if (!settings->diff)
-		return true;
-	while (end < count && strcmp(argv[end], "--") != 0)
-		end++;
-	if (end == 0 || end + 1 >= count)
-		return fail(listing->err,
-		            "--diff needs two targets: -- FIRST [ARGUMENTS] -- SECOND");
-	listing->words[end] = NULL;
-	*second = &listing->words[end + 1];
-	return true;
-}
-
-static bool read_settings(struct listing *listing, const struct settings *settings, char ***second)
+static bool read_settings(struct listing *listing, const struct settings *settings)
 {
 	const struct search_options *search = &settings->campaign.search;
 	struct enumerate_options *options = &listing->options;
@@ -159,12 +136,12 @@ static bool read_settings(struct listing *listing, const struct settings *settin
 		return fail(listing->err, "--prefix is longer than --max-len, which includes it");
 	options->prefix = search->prefix;
 	options->max_len = search->max_len;
+	options->target_count = settings->diff ? 2 : 1;
 	options->shortest_first = settings->diff;
 	options->accepted = on_accepted;
 	options->context = listing;
 	choose_symbols(settings, &options->symbols);
-	return read_pruning(settings->prune, &options->pruning, listing->err) &&
-	       split_commands(listing, settings, second);
+	return read_pruning(settings->prune, &options->pruning, listing->err);
 }
 
 /* Every word that the target may know is a token that could be half typed. */
@@ -181,12 +158,12 @@ static void collect_tokens(const struct oracle *oracle, struct bytes_list *token
 
 /* --adapter is the first target's. A slow run must not pass for a hang, so no time-out is scaled.
  */
-static bool start_targets(struct listing *listing, const struct settings *settings, char **second)
+static bool start_targets(struct listing *listing, const struct settings *settings)
 {
 	struct settings own[ENUMERATE_MAX_TARGETS] = { *settings, *settings };
-	own[0].campaign.oracle.executor.argv = listing->words;
-	own[1].campaign.oracle.executor.argv = second;
+	own[1].campaign.oracle.executor.argv = settings->campaign.second_argv;
 	own[1].campaign.adapter = NULL;
+	own[1].campaign.oracle.executor.has_given_adapter = false;
 	for (size_t i = 0; i < listing->options.target_count; i++) {
 		own[i].campaign.oracle.scale_timeout = false;
 		if (!command_start_oracle(&own[i], &listing->budget, &listing->sides[i].oracle,
@@ -232,12 +209,11 @@ static enum exit_status list_inputs(const struct settings *settings, struct erro
 {
 	struct listing listing = { .err = err };
 	struct core_claim core = { 0 };
-	char **second = NULL;
 	enum exit_status status = EXIT_USAGE;
-	if (read_settings(&listing, settings, &second)) {
+	if (read_settings(&listing, settings)) {
 		core_claim_init(&core);
 		core_claim_enter(&core);
-		bool ok = start_targets(&listing, settings, second) && walk(&listing);
+		bool ok = start_targets(&listing, settings) && walk(&listing);
 		status = ok ? EXIT_FINE : EXIT_ERROR;
 	}
 	for (size_t i = ENUMERATE_MAX_TARGETS; i-- > 0;)
@@ -247,7 +223,6 @@ static enum exit_status list_inputs(const struct settings *settings, struct erro
 	bytes_list_finish(&listing.options.tokens);
 	buffer_finish(&listing.lines);
 	buffer_finish(&listing.whole);
-	free(listing.words);
 	return status;
 }
 

@@ -39,6 +39,9 @@ static const struct option_row options[] = {
 	  "status 4 if any crashes or hangs." },
 	{ OPTIONS_RUN, 0, "require-valid", NULL, value_flag, IN_SETTINGS(require_valid),
 	  "Exit with status 3 if this build of the target has accepted no input." },
+	{ OPTIONS_RUN, 0, "diff", NULL, value_flag, IN_SETTINGS(diff),
+	  "Take a second target after another --, search with both, and save in differences/ "
+	  "inputs that only one accepts." },
 	{ OPTIONS_RUN, 0, "rebuilt", NULL, value_flag, IN_CAMPAIGN(rebuilt),
 	  "Resume on a new build of the target. First replays the findings and the queue, and "
 	  "reports what has changed." },

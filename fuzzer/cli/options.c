@@ -101,6 +101,19 @@ static bool check_complete(const struct parser *parser, struct error *err)
 	return true;
 }
 
+/* With --diff, the second command starts after the next "--", which becomes the first's end. */
+static bool split_targets(const struct parser *parser, struct error *err)
+{
+	char **end = parser->next;
+	while (*end && strcmp(*end, "--") != 0)
+		end++;
+	if (end == parser->next || !end[0] || !end[1])
+		return fail(err, "--diff needs two targets: -- FIRST [ARGUMENTS] -- SECOND");
+	*end = NULL;
+	parser->settings->campaign.second_argv = end + 1;
+	return true;
+}
+
 bool options_parse(const struct command *command, int argc, char **argv, struct settings *settings,
                    struct error *err)
 {
@@ -114,5 +127,6 @@ bool options_parse(const struct command *command, int argc, char **argv, struct 
 		return false;
 	settings->campaign.oracle.executor.argv = parser.next;
 	settings->campaign.oracle.executor.has_given_adapter = settings->campaign.adapter != NULL;
-	return settings->help || check_complete(&parser, err);
+	return settings->help ||
+	       (check_complete(&parser, err) && (!settings->diff || split_targets(&parser, err)));
 }

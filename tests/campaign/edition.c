@@ -7,6 +7,7 @@
  *     r  "!r" prints "corrupt"           e  the input may be empty
  *     l  "!l" hangs                      n  a digit may not be 9
  *     z  nothing is valid                q  it rejects without a word
+ *                                        w  it words an error within a list otherwise
  *
  * It reads standard input. */
 #include <ctype.h>
@@ -24,7 +25,8 @@ static bool has[128];
 static _Noreturn void reject(void)
 {
 	if (!has['q'])
-		fprintf(stderr, "syntax error at offset %td\n", at - text);
+		fprintf(stderr, "%s at offset %td\n",
+		        has['w'] && text[0] == '(' ? "bad list" : "syntax error", at - text);
 	exit(1);
 }
 

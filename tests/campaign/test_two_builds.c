@@ -1,4 +1,6 @@
-/* What changes from one build of a target to the next. */
+/* Two builds of a target: one after the other with --rebuilt, and side by side with --diff. */
+#include <stdlib.h>
+
 #include "tests/campaign/shell.h"
 
 /* Each build is a file with contents of its own. */
@@ -83,4 +85,55 @@ Test(rebuilt, the_ci_recipe_follows_a_changing_build)
 	cr_expect_eq(shell(job, "z").status, 3);
 	expect_refusal("bfuzz run -o new -E 1 --adapter exit --require-valid -- edition z", 3,
 	               "accepted no input");
+}
+
+#define DIFF "bfuzz run --diff -o out -s 1 "
+
+static size_t count_matching(const char *pattern)
+{
+	return strtoul(must("grep -lE '%s' out/default/differences/* | wc -l", pattern), NULL, 10);
+}
+
+Test(diff, each_disagreement_of_silent_targets_is_one_least_entry_and_it_resumes)
+{
+	expect_phrase(must(DIFF "-E 60000 -- edition qcu -- edition qpen"), "Differences: 5,");
+	cr_expect_eq(count_matching("^\\+[0-8]$"), 1);
+	cr_expect_eq(count_matching("^9$"), 1);
+	cr_expect_eq(count_matching("^.[A-Z].$"), 1);
+	cr_expect_eq(count_matching("^\\(.{1,2},\\)$"), 1);
+	must("for f in out/default/differences/*; do a=0; b=0\n"
+	     "edition cu <$f || a=1; edition pen <$f || b=1\n"
+	     "case $a$b$f in 01*accepted_by:1* | 10*accepted_by:2*) ;; *) false; esac; done\n"
+	     "input=$(echo out/default/differences/id:000004,*); "
+	     "note=out/default/findings/difference-000004.txt\n"
+	     "eval \"$(sed -n 's/^first *: //p' $note)\" && a=0 || a=1\n"
+	     "eval \"$(sed -n 's/^second *: //p' $note)\" && b=0 || b=1; test $a != $b");
+
+	must(DIFF "-E 20000 -j 2 -- edition qcu -- edition qpen; bfuzz merge -o all out out");
+	cr_expect_eq(stat_of("out/default", "saved_differences"), 5);
+	cr_expect_eq(numbered_files_in("all/default/differences").count, 5);
+	expect_refusal(DIFF "-- edition qcu -- edition q", 1, "a different target");
+	expect_refusal("bfuzz run -o out -- edition qcu", 1, "a different target");
+	expect_refusal(DIFF "-- edition --", 2, "needs two targets");
+}
+
+Test(diff, a_black_box_is_minimised_past_nesting_and_other_wordings_but_not_to_the_empty_input)
+{
+	must("printf '%%.0s(' {1..99} >deep; printf +1 >>deep; printf '%%.0s)' {1..99} "
+	     ">>deep\n" DIFF "-E 3000 --black-box -i deep -- edition w -- edition pe");
+	cr_expect_eq(count_matching("^\\+[0-9]$"), 1);
+	cr_expect_eq(numbered_files_in("out/default/differences").count, 2);
+	expect_phrase(must("cat out/default/similar_differences/*"), "(+");
+}
+
+Test(diff, a_crash_of_the_second_is_a_finding_and_a_rebuild_tells_what_now_agrees)
+{
+	must(BUILD "build sp; printf '!s' >crash; printf +1 >plus; cp parser first\n" DIFF
+	           "-E 3000 -i crash -i plus -- env EDITION= ./first -- ./parser");
+	cr_expect_eq(stat_of("out/default", "saved_crashes"), 1);
+	cr_expect_eq(stat_of("out/default", "saved_differences"), 1);
+	const char *news =
+		must(BUILD "build s; " DIFF "-E 1 --rebuilt -- env EDITION= ./first -- ./parser");
+	expect_phrase(news, "0 mended, 1 remain");
+	expect_phrase(news, "differs -> agrees: +");
 }
