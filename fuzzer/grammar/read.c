@@ -75,7 +75,7 @@ static void declare(struct reader *reader, const char *key)
 		                    json_integer(grammar_add_rule(reader->grammar, key).id));
 }
 
-/* jansson gives UTF-8, and each character stands for one byte. */
+/* jansson gives UTF-8. Each character stands for one byte, unless one is above U+00FF. */
 static bool decode_latin1(const json_t *string, struct buffer *bytes)
 {
 	const uint8_t *text = (const uint8_t *)json_string_value(string);
@@ -103,8 +103,9 @@ static bool read_symbol(struct reader *reader, const char *key, const json_t *st
 	else if (decode_latin1(string, &reader->scratch))
 		*symbol = grammar_text(reader->grammar, buffer_view(&reader->scratch));
 	else
-		return refuse(reader, key,
-		              "has a character above U+00FF; write each of its bytes as \\u00NN");
+		*symbol = grammar_text(reader->grammar,
+		                       (struct bytes){ (const uint8_t *)json_string_value(string),
+		                                       json_string_length(string) });
 	return true;
 }
 

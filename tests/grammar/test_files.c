@@ -20,7 +20,6 @@ Test(grammar_files, each_fault_is_named)
 		{ "{\"<start>\": [\"a\"]}", "is not a list" },
 		{ "{\"<start>\": [[1]]}", "is not a string" },
 		{ "{\"<a>\": [[null]]}", "is not a string" },
-		{ "{\"<start>\": [[\"\\u20ac\"]]}", "above U+00FF" },
 		{ "{\"<start>\": [[]], \"<start>\": [[]]}", "duplicate" },
 		{ "{\"<start>\": [[\"a\", \"<start>\"]]}", "<start> never ends" },
 		{ "{\"<start>\": [[], [\"<\\u001b>\"]], \"<\\u001b>\": [[\"<\\u001b>\"]]}",
@@ -40,6 +39,13 @@ Test(grammar_files, a_mark_line_ends_and_another_root_name_are_fine)
 	struct grammar grammar = grammar_of(
 		"\xef\xbb\xbf {\r\n`<b>`: [[`\\u00e9`], []],\r\n`<top>`: [[`<b>`, `<c>`]]} ");
 	cr_expect(gives(&grammar, "\xe9<c>") && gives(&grammar, "<c>") && !gives(&grammar, "\xe9"));
+	grammar_finish(&grammar);
+}
+
+Test(grammar_files, a_string_that_cannot_be_bytes_is_text_in_utf8)
+{
+	struct grammar grammar = grammar_of("{`<start>`: [[`\\u00e9\\u20ac`, `\\u00e9`]]}");
+	cr_expect(gives(&grammar, "\xc3\xa9\xe2\x82\xac\xe9"));
 	grammar_finish(&grammar);
 }
 
