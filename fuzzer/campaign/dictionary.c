@@ -108,29 +108,16 @@ static const char *parse_entry(struct bytes line, unsigned long *level, struct b
 	                : "unknown escape; write \\\\ for a backslash, \\\" for a quote or \\xNN";
 }
 
-/* What has been read of one source. */
-struct tally {
-	size_t entries;
-	size_t faults;
-};
-
 /* Whether reading may go on after the fault. */
 static bool tolerate(const struct dictionary *dictionary, const struct error *fault,
-                     const char *outcome, struct tally *tally)
+                     const char *outcome)
 {
 	if (!dictionary->warn)
 		return false;
 	char *message = alloc_format("%s. %s", fault->message, outcome);
 	dictionary->warn(message);
 	free(message);
-	tally->faults++;
 	return true;
-}
-
-static bool check_usable(struct tally tally, const char *name, struct error *err)
-{
-	return tally.entries > 0 || tally.faults == 0 ||
-	       fail(err, "%s holds no usable token", name);
 }
 
 bool dictionary_parse(struct dictionary *dictionary, struct bytes text, unsigned long max_level,
@@ -143,7 +130,6 @@ bool dictionary_parse(struct dictionary *dictionary, struct bytes text, unsigned
 		text = bytes_slice(text, 3, text.size);
 
 	struct buffer token = { 0 };
-	struct tally tally = { 0 };
 	bool ok = true;
 	size_t number = 0;
 	for (struct bytes line; ok && text_next_line(&text, &line);) {
@@ -156,31 +142,27 @@ bool dictionary_parse(struct dictionary *dictionary, struct bytes text, unsigned
 			error_set(err, 0, "%s:%zu: %s", name, number, fault);
 			ok = tolerate(dictionary, err,
 			              token.size ? "The backslash is dropped"
-			                         : "The line is left out",
-			              &tally);
+			                         : "The line is left out");
 		}
-		tally.entries += token.size > 0;
 		if (ok && level <= max_level)
 			dictionary_add(dictionary, buffer_view(&token));
 	}
 	buffer_finish(&token);
-	return ok && check_usable(tally, name, err);
+	return ok;
 }
 
 static bool load_folder(struct dictionary *dictionary, const char *path, struct error *err)
 {
 	struct bytes_list files = { 0 };
 	struct buffer token = { 0 };
-	struct tally tally = { 0 };
 	size_t total_bytes = 0;
 	bool ok = folder_find_files(path, &files, err);
 	for (size_t i = 0; ok && i < files.count; i++) {
 		if (!file_read((const char *)files.items[i].data, DICTIONARY_MAX_TOKEN_BYTES,
 		               &token, err)) {
-			ok = tolerate(dictionary, err, "The file is left out", &tally);
+			ok = tolerate(dictionary, err, "The file is left out");
 			continue;
 		}
-		tally.entries++;
 		total_bytes += token.size;
 		dictionary_add(dictionary, buffer_view(&token));
 		ok = total_bytes <= DICTIONARY_MAX_FILE_BYTES ||
@@ -189,7 +171,7 @@ static bool load_folder(struct dictionary *dictionary, const char *path, struct 
 	}
 	buffer_finish(&token);
 	bytes_list_finish(&files);
-	return ok && check_usable(tally, path, err);
+	return ok;
 }
 
 bool dictionary_load(struct dictionary *dictionary, const char *source, struct error *err)

@@ -13,8 +13,8 @@
 struct dictionary {
 	struct bytes_list tokens;
 	struct hash_map hashes;
-	/* If set, it hears of each bad line or file and the rest is loaded, as in AFL++; then only
-	 * a source with faults and no good entry is an error. Otherwise the first fault is. */
+	/* If set, it hears of each bad line or file and the rest is loaded, as in AFL++. Otherwise
+	 * the first fault is an error. */
 	void (*warn)(const char *message);
 };
 

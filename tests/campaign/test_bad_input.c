@@ -92,6 +92,6 @@ Test(bad_input, a_dictionarys_bad_entries_get_a_warning_each_and_the_rest_is_use
 	cr_expect_str_eq(tokens, "a c pb z\n");
 	cr_expect_str_eq(must("grep -o 'warning: [a-z/:0-9]*' log | cut -c 10- | xargs"),
 	                 "d:2: d:3: d:4: folder/long\n");
-	expect_refusal("echo bare >d; bfuzz run -o out -x d -- planted", 2,
-	               "d holds no usable token");
+	expect_phrase(must("echo bare >d; bfuzz run -o out -E 1 -x d -- planted 2>&1"),
+	              "warning: d:1:");
 }
