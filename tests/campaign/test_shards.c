@@ -36,8 +36,9 @@ Test(shards, named_files_are_sent_and_no_host_overwrites_anothers_results)
 Test(shards, more_shards_than_cores_draw_a_warning)
 {
 	set_up_hosts();
-	expect_phrase(shell(SHARDS "out 2 --dry-run -- -- planted").err,
-	              "2 shards outnumber the 1 cores");
+	const char *warnings = shell(SHARDS "out 2 --dry-run -- -- planted").err;
+	expect_phrase(warnings, "2 shards outnumber the 1 cores");
+	cr_expect_null(strstr(warnings, "parallel: Warning"));
 	expect_phrase(shell(SHARDS "out 3 -S 4/alpha,4/beta -- --no-such-option -- planted").err,
 	              "3 shards outnumber the 2 cores");
 }
