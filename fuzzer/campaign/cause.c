@@ -24,6 +24,8 @@ enum {
 #define HANG_MARK "hang on input like `"
 #define PLACE_MARK " at "
 #define MESSAGE_MARK " \""
+#define SCRATCH_ROOT_MARK "/bfuzz-"
+#define SCRATCH_WORK_MARK "/work/"
 
 static struct cause cause_from(struct buffer *text)
 {
@@ -124,7 +126,7 @@ static bool append_assertion(struct buffer *text, struct bytes line)
 
 static void append_shape(struct buffer *text, struct bytes line, struct bytes input)
 {
-	if (append_assertion(text, line))
+	if (bytes_contain(input, line) || append_assertion(text, line))
 		return;
 	size_t start = text->size, words = 0;
 	for (size_t at = 0, end; at < line.size && text->size - start < MAX_MESSAGE_BYTES;
@@ -169,10 +171,24 @@ static struct bytes find_any(struct bytes output, struct bytes input, const char
 struct bytes cause_find_alarm(struct bytes output, struct bytes input)
 {
 	static const char *const alarms[] = {
-		"assertion",          "internal error", "internal compiler error",
-		"segmentation fault", "panic:",         "unreachable",
-		"this is a bug",      "please report",  "not happen",
-		"can't happen",       "invariant",
+		"assertion",
+		"internal error",
+		"internal compiler error",
+		"segmentation fault",
+		"panic:",
+		"unreachable",
+		"this is a bug",
+		"please report",
+		"not happen",
+		"can't happen",
+		"invariant",
+		/* Perl dies of these as it does of anything else. */
+		"illegal division by zero",
+		"on an undefined value",
+		"use an undefined value",
+		"\"strict refs\"",
+		"undefined subroutine",
+		"can't locate object method",
 	};
 	return find_any(output, input, alarms, COUNT_OF(alarms));
 }
@@ -235,11 +251,21 @@ static bool describe_panic(const struct observation *observation, struct bytes i
 	struct panic panic;
 	if (!panic_find(observation, input, &panic))
 		return false;
+	if (panic.is_overflow) {
+		buffer_append_format(&parts->kind, SITE_STACK_OVERFLOW);
+		parts->place.size = 0;
+		panic_print_cycle(&panic, &parts->place);
+		return true;
+	}
 	buffer_append_format(&parts->kind, "%s%s", panic.noun, panic.type.size ? " " : "");
 	buffer_append(&parts->kind, panic.type);
 	parts->message = panic.message;
 	if (panic.place.size)
 		set_place(parts, panic.place);
+	if (panic.caller.size) {
+		buffer_append_format(&parts->place, SITE_CALLER);
+		buffer_append(&parts->place, panic.caller);
+	}
 	return true;
 }
 
@@ -270,11 +296,35 @@ static void describe(const struct observation *observation, struct bytes input, 
 		parts->place.size = find(buffer_view(&parts->place), SITE_CALLER);
 }
 
+/* A runtime may give a script's path through the target's working folder, /tmp/bfuzz-XXXXXX/work/
+ * or the like, which is another in each worker and each campaign. */
+static void drop_scratch_folders(struct buffer *place)
+{
+	struct buffer kept = { 0 };
+	struct bytes rest = buffer_view(place);
+	for (size_t root; (root = find(rest, SCRATCH_ROOT_MARK)) < rest.size;) {
+		buffer_append(&kept, bytes_slice(rest, 0, root));
+		rest = bytes_slice(rest, root + 1, rest.size);
+		size_t root_end = find(rest, "/");
+		if (root_end == rest.size || root_end != find(rest, SCRATCH_WORK_MARK)) {
+			buffer_append_byte(&kept, '/');
+			continue;
+		}
+		while (kept.size > 0 && !strchr("\"( ", kept.data[kept.size - 1]))
+			kept.size--;
+		rest = bytes_slice(rest, root_end + strlen(SCRATCH_WORK_MARK), rest.size);
+	}
+	buffer_append(&kept, rest);
+	buffer_finish(place);
+	*place = kept;
+}
+
 struct cause cause_of_crash(const struct observation *observation, struct bytes input)
 {
 	struct parts parts = { .message = { 0 } };
 	struct buffer text = { 0 }, shape = { 0 };
 	describe(observation, input, &parts);
+	drop_scratch_folders(&parts.place);
 	escape_for_display(&text, buffer_view(&parts.kind), MAX_MESSAGE_BYTES);
 	append_shape(&shape, parts.message, input);
 	if (shape.size)
@@ -352,6 +402,12 @@ bool cause_shares_frame(const struct cause *a, const struct cause *b)
 	struct bytes first = split(a).place, second = split(b).place;
 	return first.size &&
 	       bytes_equal(take_item(&first, SITE_CALLER), take_item(&second, SITE_CALLER));
+}
+
+bool cause_names_smashed_function(const struct cause *cause)
+{
+	struct split_cause parts = split(cause);
+	return parts.place.size && bytes_equal(parts.kind, bytes_of_string(SITE_SMASHED_STACK));
 }
 
 static bool messages_agree(struct bytes a, struct bytes b)

@@ -26,5 +26,8 @@ bool cause_shares_frame(const struct cause *a, const struct cause *b);
  * from it in one word of several. */
 bool cause_is_same(const struct cause *a, const struct cause *b);
 
+/* Whether it is a smashed stack, and says whose. */
+bool cause_names_smashed_function(const struct cause *cause);
+
 /* Words in the output that speak of a bug in the program, and are no echo of the input; or none. */
 struct bytes cause_find_alarm(struct bytes output, struct bytes input);

@@ -1,5 +1,13 @@
 #include "campaign/crashes.h"
 
+#include <stdlib.h>
+
+#include "base/alloc.h"
+#include "campaign/overrun.h"
+#include "campaign/recipe.h"
+
+#define OLD_NOTES_NAME "old_notes"
+
 enum {
 	MAX_WAITING = 1024,
 	MAX_REPEATS = 64,
@@ -94,11 +102,15 @@ static bool save_smallest(struct crashes *crashes, struct bytes input, struct ev
 	struct buffer smaller = { 0 };
 	struct evidence again = { .plain_output = { 0 } };
 	buffer_append(&smaller, input);
-	if (!is_hurried)
-		reproduce_smaller(examiner->oracle, &smaller, crash_in(evidence),
-		                  examiner_deadline_us(examiner, MAX_SHRINK_US));
+	struct cause cause = *cause_in(evidence);
+	if (!is_hurried &&
+	    reproduce_smaller(examiner->oracle, &smaller, crash_in(evidence),
+	                      examiner_deadline_us(examiner, MAX_SHRINK_US)) &&
+	    !evidence->heap_error.guard_error)
+		overrun_lengthen(examiner->oracle, &smaller, &evidence->plain,
+		                 examiner_deadline_us(examiner, MAX_SHRINK_US), &cause);
 	if (gather(crashes, buffer_view(&smaller), true, &again) &&
-	    cause_is_same(cause_in(&again), cause_in(evidence))) {
+	    cause_is_same(cause_in(&again), &cause)) {
 		input = buffer_view(&smaller);
 		evidence = &again;
 	}
@@ -108,6 +120,31 @@ static bool save_smallest(struct crashes *crashes, struct bytes input, struct ev
 	evidence_finish(&again);
 	buffer_finish(&smaller);
 	return is_held;
+}
+
+bool crashes_rename_old(struct crashes *crashes, struct error *err)
+{
+	const struct examiner *examiner = &crashes->examiner;
+	struct findings *findings = &examiner->hub->store.findings;
+	struct evidence evidence = { .plain_output = { 0 } };
+	bool ok = true;
+	for (size_t i = 0; ok && i < findings->count; i++) {
+		struct finding *finding = &findings->items[i];
+		struct bytes input = buffer_view(&finding->input);
+		if (finding->kind != FINDING_CRASH || recipe_is_current(finding->command) ||
+		    !gather(crashes, input, true, &evidence))
+			continue;
+		free(finding->command);
+		free(finding->output);
+		finding->cause = *cause_in(&evidence);
+		finding->output = alloc_format("%s", output_in(&evidence));
+		finding->command = recipe_write(examiner->oracle, input, crash_in(&evidence),
+		                                examiner_deadline_us(examiner, MAX_SHRINK_US));
+		ok = folder_make(path_join(findings->instance, OLD_NOTES_NAME).text, err) &&
+		     findings_revise(findings, finding, OLD_NOTES_NAME, err);
+	}
+	evidence_finish(&evidence);
+	return ok;
 }
 
 void crashes_examine(struct crashes *crashes, struct bytes input, bool is_hurried)

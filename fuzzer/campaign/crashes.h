@@ -15,6 +15,10 @@ struct crashes {
 
 void crashes_finish(struct crashes *crashes);
 
+/* Names anew the findings that an earlier version of bfuzz saved under a single frame. Such a name
+ * would hide other bugs there, and miss its own where that now has another kind. */
+bool crashes_rename_old(struct crashes *crashes, struct error *err);
+
 /* Only takes a copy, if it is wanted. */
 void crashes_note(struct crashes *crashes, struct bytes input,
                   const struct observation *observation);

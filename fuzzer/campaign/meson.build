@@ -8,7 +8,7 @@ campaign = declare_dependency(
       'oracle.c', 'peers.c', 'queue.c', 'replay.c', 'report.c', 'reproduce.c', 'screen.c',
       'shrink.c', 'stats.c', 'status.c', 'store.c', 'summary.c', 'text.c', 'triage.c',
       'crashes.c', 'detector.c', 'examiner.c', 'guarding.c', 'hangs.c', 'oddities.c', 'panic.c',
-      'recipe.c', 'samples.c', 'unexamined.c',
+      'overrun.c', 'recipe.c', 'runtimes.c', 'samples.c', 'unexamined.c',
       'valid_line.c', 'valid_log.c', 'worker.c',
       'rebuild.c', 'recheck.c',
       'diff/candidates.c', 'diff/comparer.c', 'diff/differences.c', 'diff/grouping.c',

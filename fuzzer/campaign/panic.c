@@ -6,49 +6,8 @@
 #include <pcre2.h>
 
 #include "base/alloc.h"
-
-/* Each pattern is tried only if its mark is there, since every rejected run comes this way. */
-static const struct runtime {
-	const char *mark;
-	bool takes_one_line;
-	bool may_exit_with_0; /* as when only one thread dies */
-	const char *noun;
-	const char *pattern;
-} runtimes[] = {
-	/* Rust, since 1.73 and before */
-	{ " panicked at ", false, true, "panic",
-	  "^thread '.*' (?:\\(\\d+\\) )?panicked at (?<place>\\S+):\\n(?<message>.*)" },
-	{ " panicked at '", false, true, "panic",
-	  "^thread '.*' panicked at '(?<message>.*)', (?<place>\\S+)$" },
-	/* Go */
-	{ "\ngoroutine ", false, false, "panic",
-	  "^(?:panic|fatal error): (?<message>.*)\\n(?s:.*?)^goroutine \\d+ .*\\n"
-	  "(?:(?:runtime[./]|panic\\().*\\n\\t.*\\n)*(?:.*\\n\\t(?<place>\\S+))?" },
-	/* Python, whose last report is the one that ended it */
-	{ "  File \"", false, false, "uncaught",
-	  "\\A(?s:.*)^  File (?<place>\".*\", line \\d+).*\\n(?: .*\\n)*"
-	  "(?<type>[\\w.]+)(?:: (?<message>.*))?$" },
-	/* The JVM */
-	{ "Exception in thread \"", false, true, "uncaught",
-	  "^Exception in thread \".*?\" (?<type>[\\w.$]+)(?:: (?<message>.*))?\\n(?:[^\\t].*\\n)*"
-	  "(?:\\tat (?:java|jdk|sun)\\..*\\n)*(?:\\tat (?<place>.*))?" },
-	/* Node */
-	{ "\nNode.js v", false, false, "uncaught",
-	  "^(?<type>[\\w.]+)(?: \\[\\w+\\])?: (?<message>.*)\\n(?:(?!    at ).*\\n)*?"
-	  "(?:    at .*(?:node:|<anonymous>\\)).*\\n)*(?:    at (?<place>.*)|$)" },
-	/* Ruby */
-	{ ":in ", true, false, "uncaught",
-	  "^(?<place>\\S+:\\d+):in [`'].*?': (?<message>.*) \\((?<type>[A-Z][\\w:]*)\\)$" },
-	/* OCaml */
-	{ "Fatal error: exception ", true, false, "uncaught",
-	  "^Fatal error: exception (?<type>[\\w.]+)(?<message>.*)" },
-	/* C++, with GNU's library and with LLVM's */
-	{ "terminate called after ", true, false, "uncaught",
-	  "^terminate called after throwing an instance of '(?<type>.*)'(?:\\n  what\\(\\):  "
-	  "(?<message>.*))?" },
-	{ "uncaught exception of type ", true, false, "uncaught",
-	  "terminating .* uncaught exception of type (?<type>\\S+?)(?:: (?<message>.*))?$" },
-};
+#include "base/hash_map.h"
+#include "campaign/runtimes.h"
 
 /* Parts of a type's name, or of the message where there is no type. */
 static const char *const defects[] = {
@@ -84,26 +43,46 @@ static const char *const overflows[] = {
 };
 static const char *const unknown_names[] = { "NameError", "ReferenceError", "NoMethodError" };
 
-static pcre2_code *patterns[COUNT_OF(runtimes)];
+enum {
+	CYCLE_REPEATS = 3,
+	MAX_CYCLE_FUNCTIONS = 6,
+};
 
-static void compile_patterns(void)
+static pcre2_code *patterns[RUNTIME_COUNT];
+static pcre2_code *frame_patterns[RUNTIME_COUNT];
+
+static pcre2_code *compile(const char *text)
 {
 	int error;
 	PCRE2_SIZE offset;
-	for (size_t i = 0; i < COUNT_OF(runtimes); i++) {
-		patterns[i] = pcre2_compile((PCRE2_SPTR)runtimes[i].pattern, PCRE2_ZERO_TERMINATED,
-		                            PCRE2_MULTILINE, &error, &offset, NULL);
-		pcre2_jit_compile(patterns[i], PCRE2_JIT_COMPLETE);
+	pcre2_code *pattern =
+		pcre2_compile((PCRE2_SPTR)text, PCRE2_ZERO_TERMINATED,
+	                      PCRE2_MULTILINE | PCRE2_DUPNAMES, &error, &offset, NULL);
+	pcre2_jit_compile(pattern, PCRE2_JIT_COMPLETE);
+	return pattern;
+}
+
+static void compile_patterns(void)
+{
+	for (size_t i = 0; i < RUNTIME_COUNT; i++) {
+		patterns[i] = compile(runtimes[i].report);
+		frame_patterns[i] = runtimes[i].frame ? compile(runtimes[i].frame) : NULL;
 	}
 }
 
+/* Several groups may have the name. */
 static struct bytes group(const pcre2_code *pattern, pcre2_match_data *match, struct bytes text,
                           const char *name)
 {
-	int number = pcre2_substring_number_from_name(pattern, (PCRE2_SPTR)name);
-	const PCRE2_SIZE *bounds = pcre2_get_ovector_pointer(match) + 2 * (number > 0 ? number : 0);
-	return number > 0 && bounds[0] != PCRE2_UNSET ? bytes_slice(text, bounds[0], bounds[1])
-	                                              : (struct bytes){ 0 };
+	PCRE2_SPTR first, last;
+	int step = pcre2_substring_nametable_scan(pattern, (PCRE2_SPTR)name, &first, &last);
+	for (PCRE2_SPTR entry = step > 0 ? first : NULL; entry && entry <= last; entry += step) {
+		size_t number = (size_t)entry[0] << 8 | entry[1];
+		const PCRE2_SIZE *bounds = pcre2_get_ovector_pointer(match) + 2 * number;
+		if (bounds[0] != PCRE2_UNSET)
+			return bytes_slice(text, bounds[0], bounds[1]);
+	}
+	return (struct bytes){ 0 };
 }
 
 static bool holds_any(struct bytes text, const char *const *phrases, size_t count)
@@ -125,7 +104,10 @@ static bool parse(size_t index, struct bytes text, struct panic *panic)
 		*panic = (struct panic){ .noun = runtimes[index].noun,
 			                 .type = group(pattern, match, text, "type"),
 			                 .message = group(pattern, match, text, "message"),
-			                 .place = group(pattern, match, text, "place") };
+			                 .place = group(pattern, match, text, "place"),
+			                 .caller = group(pattern, match, text, "caller"),
+			                 .report = text,
+			                 .runtime = index };
 	pcre2_match_data_free(match);
 	return found;
 }
@@ -133,16 +115,14 @@ static bool parse(size_t index, struct bytes text, struct panic *panic)
 static void classify(struct panic *panic)
 {
 	struct bytes name = panic->type.size ? panic->type : panic->message;
-	bool is_overflow = holds_any(name, overflows, COUNT_OF(overflows)) ||
-	                   (bytes_equal(name, bytes_of_string("RangeError")) &&
-	                    holds_any(panic->message, overflows, COUNT_OF(overflows)));
+	panic->is_overflow = holds_any(name, overflows, COUNT_OF(overflows)) ||
+	                     (bytes_equal(name, bytes_of_string("RangeError")) &&
+	                      holds_any(panic->message, overflows, COUNT_OF(overflows)));
 	panic->is_unknown_name = holds_any(panic->type, unknown_names, COUNT_OF(unknown_names));
-	panic->is_defect = is_overflow || panic->is_unknown_name ||
+	panic->is_defect = panic->is_overflow || panic->is_unknown_name ||
 	                   holds_any(name, defects, COUNT_OF(defects));
-	if (is_overflow)
-		panic->place.size = 0;
-	if (is_overflow && panic->type.size)
-		panic->message.size = 0;
+	if (panic->is_overflow)
+		panic->place.size = panic->caller.size = 0;
 }
 
 bool panic_find(const struct observation *observation, struct bytes input, struct panic *panic)
@@ -152,7 +132,7 @@ bool panic_find(const struct observation *observation, struct bytes input, struc
 		return false;
 	bool is_one_line = !memchr(text.data, '\n', text.size - 1);
 	bool has_succeeded = observation->end == RUN_EXITED && observation->code == 0;
-	for (size_t i = 0; i < COUNT_OF(runtimes); i++) {
+	for (size_t i = 0; i < RUNTIME_COUNT; i++) {
 		const struct runtime *runtime = &runtimes[i];
 		if ((is_one_line && !runtime->takes_one_line) ||
 		    (has_succeeded && !runtime->may_exit_with_0))
@@ -167,7 +147,31 @@ bool panic_find(const struct observation *observation, struct bytes input, struc
 	return false;
 }
 
+void panic_print_cycle(const struct panic *panic, struct buffer *place)
+{
+	const pcre2_code *pattern = frame_patterns[panic->runtime];
+	if (!pattern)
+		return;
+	struct bytes text = panic->report;
+	struct hash_map counts = { 0 };
+	pcre2_match_data *match = pcre2_match_data_create_from_pattern(pattern, NULL);
+	const PCRE2_SIZE *bounds = pcre2_get_ovector_pointer(match);
+	for (size_t at = 0, printed = 0;
+	     printed < MAX_CYCLE_FUNCTIONS &&
+	     pcre2_match(pattern, text.data, text.size, at, 0, match, NULL) > 0;
+	     at = bounds[1]) {
+		struct bytes function = bytes_slice(text, bounds[2], bounds[3]);
+		if (++*hash_map_at(&counts, bytes_hash(function, 0)) != CYCLE_REPEATS)
+			continue;
+		buffer_append(place, bytes_of_string(printed++ ? SITE_CYCLE : ""));
+		buffer_append(place, function);
+	}
+	pcre2_match_data_free(match);
+	hash_map_finish(&counts);
+}
+
 uint64_t panic_kind(const struct panic *panic)
 {
-	return bytes_hash(panic->type.size ? panic->type : panic->place, 0);
+	return panic->type.size ? bytes_hash(panic->type, 0)
+	                        : bytes_hash(panic->place, bytes_hash(panic->caller, 0));
 }

@@ -53,11 +53,15 @@ static enum shrink_answer run_with_only(const struct need_search *search, struct
 static enum shrink_answer try_with_only(void *context, struct bytes given)
 {
 	const struct need_search *search = context;
-	enum shrink_answer answer = SHRINK_LOSES;
-	for (int tries = 0; tries < TRIES && answer == SHRINK_LOSES; tries++)
-		answer = clock_now_us() < search->deadline_us ? run_with_only(search, given)
-		                                              : SHRINK_STOP;
-	return answer;
+	return clock_now_us() < search->deadline_us ? run_with_only(search, given) : SHRINK_STOP;
+}
+
+static bool ever_comes_with(struct need_search *search, struct bytes given)
+{
+	for (int tries = 0; tries < TRIES; tries++)
+		if (try_with_only(search, given) == SHRINK_KEEPS)
+			return true;
+	return false;
 }
 
 static bool always_comes_with(const struct need_search *search, struct bytes given)
@@ -69,29 +73,57 @@ static bool always_comes_with(const struct need_search *search, struct bytes giv
 	return true;
 }
 
-/* Cuts `given` down, and says whether all that is left is needed. A crash that comes only at times
- * seems to need anything, and must not put some secret of the user's into a note. */
-static bool find_needs(struct need_search *search, struct buffer *given)
-{
-	/* Most crashes need nothing, which is worth one run however late it is. */
-	const struct bytes nothing = { 0 };
-	if (run_with_only(search, nothing) == SHRINK_KEEPS ||
-	    try_with_only(search, nothing) == SHRINK_KEEPS) {
-		given->size = 0;
-		return true;
-	}
-	return always_comes_with(search, buffer_view(given)) &&
-	       shrink(given, try_with_only, search) &&
-	       always_comes_with(search, buffer_view(given));
-}
-
-/* For when there was no way to tell. */
 static bool is_often_needed(const char *entry)
 {
 	const char *sanitizer = strstr(entry, "SAN_OPTIONS=");
 	return strncmp(entry, "LD_", 3) == 0 ||
 	       strncmp(entry, GUARD_ENV_LAYOUT, strlen(GUARD_ENV_LAYOUT)) == 0 ||
 	       (sanitizer && sanitizer < strchr(entry, '='));
+}
+
+/* A sanitizer is slow without its options, so few runs should lack them. */
+static void try_the_often_needed(struct need_search *search, struct buffer *given)
+{
+	struct buffer likely = { 0 };
+	for (size_t i = 0; i < given->size; i++) {
+		const struct run_setting setting =
+			setting_with_only(bytes_slice(buffer_view(given), i, i + 1), GUARD_OFF);
+		struct launch_recipe recipe = executor_recipe(search->oracle->executor, &setting);
+		if (recipe.folder ||
+		    (recipe.variables.count &&
+		     is_often_needed((const char *)recipe.variables.items[0].data)))
+			buffer_append_byte(&likely, given->data[i]);
+		bytes_list_finish(&recipe.variables);
+	}
+	if (try_with_only(search, buffer_view(&likely)) == SHRINK_KEEPS) {
+		given->size = 0;
+		buffer_append(given, buffer_view(&likely));
+	}
+	buffer_finish(&likely);
+}
+
+/* Cuts `given` down, and says whether all that is left is needed. A crash that comes only at times
+ * seems to need anything, and must not put some secret of the user's into a note. */
+static bool find_needs(struct need_search *search, struct buffer *given)
+{
+	/* Most crashes need nothing, which is worth one run however late it is. */
+	const struct bytes nothing = { 0 };
+	if (run_with_only(search, nothing) == SHRINK_KEEPS || ever_comes_with(search, nothing)) {
+		given->size = 0;
+		return true;
+	}
+	/* Nearly all others are of a script, or of a program that finds its files by their names.
+	 */
+	static const uint8_t folder = THE_FOLDER;
+	if (run_with_only(search, (struct bytes){ &folder, 1 }) == SHRINK_KEEPS) {
+		given->size = 0;
+		buffer_append_byte(given, THE_FOLDER);
+		return true;
+	}
+	try_the_often_needed(search, given);
+	return always_comes_with(search, buffer_view(given)) &&
+	       shrink(given, try_with_only, search) &&
+	       always_comes_with(search, buffer_view(given));
 }
 
 static bool is_assignable(const char *entry)

@@ -7,3 +7,9 @@
  * the deadline at most. Release with free. */
 char *recipe_write(struct oracle *oracle, struct bytes input, const struct outcome *wanted,
                    uint64_t deadline_us);
+
+/* False for a command that an earlier version of bfuzz wrote, which has no subshell. */
+static inline bool recipe_is_current(const char *command)
+{
+	return command[0] == '(';
+}

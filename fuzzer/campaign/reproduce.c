@@ -36,6 +36,7 @@ static struct outcome outcome_of(const struct observation *seen, struct bytes in
 	if (seen->site) {
 		outcome.guard_error = (enum guard_error)seen->site->guard_error;
 		outcome.is_in_slack = seen->site->is_in_slack;
+		outcome.is_wild = seen->site->is_wild;
 	}
 	outcome.complaint = hash_message(seen);
 	if (seen->end == RUN_SIGNALED)

@@ -11,6 +11,7 @@ struct outcome {
 	bool is_reported;
 	enum guard_error guard_error;
 	bool is_in_slack;
+	bool is_wild;
 	uint64_t complaint; /* a hash of the first line of any message */
 	struct cause cause; /* of a crash; otherwise empty */
 	uint64_t took_us;

@@ -32,7 +32,8 @@ void triage_finish(struct triage *triage)
 bool triage_resume(struct triage *triage, struct error *err)
 {
 	const char *instance = triage->crashes.examiner.hub->store.unexamined.instance;
-	return unexamined_read(instance, SUSPECTED_CRASH, &triage->crashes.waiting, err) &&
+	return crashes_rename_old(&triage->crashes, err) &&
+	       unexamined_read(instance, SUSPECTED_CRASH, &triage->crashes.waiting, err) &&
 	       unexamined_read(instance, SUSPECTED_SLOW, &triage->hangs.slow, err);
 }
 

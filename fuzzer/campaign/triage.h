@@ -18,7 +18,8 @@ void triage_init(struct triage *triage, struct hub *hub, struct oracle *oracle,
                  struct guarding *guarding);
 void triage_finish(struct triage *triage);
 
-/* Takes up what an earlier run of the campaign left in unexamined/. */
+/* Takes up what an earlier run of the campaign left in unexamined/. Call it before any
+ * worker has started. */
 bool triage_resume(struct triage *triage, struct error *err);
 
 /* As meter_listener's suspect. Only takes a copy. */

@@ -18,14 +18,22 @@ static const char *const runtime_modules[] = {
 	"libclang_rt", "libstdc++", "libc++", "libgcc_s", "libpthread", "[vdso",   "bfuzz-",
 };
 /* For runtimes that are linked statically. */
-static const char *const runtime_functions[] = {
-	"__asan",           "__msan",         "__lsan",       "__ubsan",        "__sanitizer",
-	"__interceptor",    "_ZN6__asan",     "_ZN6__msan",   "_ZN6__lsan",     "_ZN7__ubsan",
-	"_ZN11__sanitizer", "__pthread_kill", "pthread_kill", "gsignal",        "__assert",
-	"__libc_",          "__fortify",      "__stack_chk",  "__chk_fail",     "malloc_printerr",
-	"_int_free",        "_int_malloc",    "__cxa_",       "_ZSt9terminate", "_ZN10__cxxabiv1",
-	"_ZN9__gnu_cxx27",
+static const char *const sanitizer_functions[] = {
+	"__asan",      "__msan",        "__lsan",         "__tsan",           "__ubsan",
+	"__sanitizer", "__interceptor", "___interceptor", "_ZN6__asan",       "_ZN6__msan",
+	"_ZN6__lsan",  "_ZN6__tsan",    "_ZN7__ubsan",    "_ZN11__sanitizer",
 };
+static const char *const runtime_functions[] = {
+	"__pthread_kill", "pthread_kill", "gsignal",        "__assert",        "__libc_",
+	"__fortify",      "__stack_chk",  "__chk_fail",     "malloc_printerr", "_int_free",
+	"_int_malloc",    "__cxa_",       "_ZSt9terminate", "_ZN10__cxxabiv1", "_ZN9__gnu_cxx27",
+};
+static const char *const library_functions[] = {
+	"_ZSt",           "_ZNS",    "_ZNKS",    "_ZN9__gnu_cxx",
+	"_ZNK9__gnu_cxx", "_ZN3std", "_ZN4core", "_ZN5alloc",
+};
+/* In Rust's newer mangling, the first crate follows a hash and an underscore. */
+static const char *const library_crates[] = { "_3std", "_4core", "_5alloc", "_7___rustc" };
 
 static bool starts_with_any(const char *name, const char *const *prefixes, size_t count)
 {
@@ -69,7 +77,23 @@ bool frame_is_runtime(struct frame frame)
 		return true;
 	const char *name = frame_symbol(frame);
 	return starts_with_any(name, runtime_functions, COUNT_OF(runtime_functions)) ||
+	       frame_is_sanitizer(frame) ||
 	       (name && (strcmp(name, "raise") == 0 || strcmp(name, "abort") == 0));
+}
+
+bool frame_is_sanitizer(struct frame frame)
+{
+	return starts_with_any(frame_symbol(frame), sanitizer_functions,
+	                       COUNT_OF(sanitizer_functions));
+}
+
+bool frame_is_library(struct frame frame)
+{
+	const char *name = frame_symbol(frame);
+	if (name && strncmp(name, "_R", 2) == 0)
+		return starts_with_any(strchr(name + 1, '_'), library_crates,
+		                       COUNT_OF(library_crates));
+	return starts_with_any(name, library_functions, COUNT_OF(library_functions));
 }
 
 static void append_name(struct buffer *text, const char *name)

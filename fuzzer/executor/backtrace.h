@@ -39,6 +39,11 @@ void unwinder_resolve(const struct unwinder *unwinder, const uint64_t *addresses
 /* Whether the frame is of code that reports a crash, or crashes on its caller's behalf. */
 bool frame_is_runtime(struct frame frame);
 
+/* Whether it is of a sanitizer, or of the part of C++'s or Rust's standard library that is compiled
+ * into the program. Only a symbol can tell. */
+bool frame_is_sanitizer(struct frame frame);
+bool frame_is_library(struct frame frame);
+
 /* The name of the frame's function, or NULL. */
 const char *frame_symbol(struct frame frame);
 

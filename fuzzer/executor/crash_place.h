@@ -13,3 +13,7 @@ void place_of_heap_error(const struct backtrace *trace, size_t first,
 
 /* False, with nothing appended, if no function recurs. */
 bool place_of_recursion(const struct backtrace *trace, size_t first, struct buffer *place);
+
+/* For an abort: the first frame beyond the code that raised the signal. A
+ * stripped program may hold that code, of the C library or a sanitizer, without its names. */
+size_t place_skip_raising(const struct backtrace *trace, size_t first);

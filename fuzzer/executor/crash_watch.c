@@ -6,12 +6,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/ptrace.h>
+#include <sys/syscall.h>
 #include <sys/uio.h>
 #include <sys/wait.h>
 
 #include "base/alloc.h"
 #include "base/file.h"
 #include "executor/crash_place.h"
+#include "executor/smashed_stack.h"
 #include "forkserver/guard.h"
 
 #define FOLLOW_ALL                                                                             \
@@ -21,6 +23,8 @@
 enum {
 	/* How far below the stack pointer a function may first touch its frame. */
 	FRAME_REACH_BYTES = 64 << 10,
+	/* Nothing is mapped below this, so a fault there comes of a null pointer. */
+	NULL_REACH_BYTES = 64 << 10,
 	MAX_PROC_FILE_BYTES = 16 << 10,
 };
 
@@ -112,9 +116,16 @@ static void describe_signal(const struct crash_watch *watch, const struct caught
 	const char *name = sigabbrev_np(cause->signal);
 	if (cause->is_overflow && place_of_recursion(trace, first, place)) {
 		strlcpy(site->what, SITE_STACK_OVERFLOW, sizeof site->what);
+	} else if (cause->is_fault &&
+	           stack_is_smashed(cause->thread, trace, first, cause->address, place)) {
+		strlcpy(site->what, SITE_SMASHED_STACK, sizeof site->what);
+		site->is_wild = true;
 	} else {
+		site->is_wild = cause->is_wild;
 		snprintf(site->what, sizeof site->what, "SIG%s", name);
-		place_of_crash(trace, first, place);
+		place_of_crash(trace,
+		               cause->signal == SIGABRT ? place_skip_raising(trace, first) : first,
+		               place);
 	}
 	buffer_append_format(details, "SIG%s", name);
 	if (cause->is_fault && (cause->signal == SIGSEGV || cause->signal == SIGBUS))
@@ -170,10 +181,12 @@ static void on_fatal_signal(struct crash_watch *watch, struct caught_signal fata
 	unwinder_trace(&watch->unwinder, fatal.thread, &trace);
 	/* A handler that dies must not hide the fault, nor one that there was no stack left for. */
 	fatal.is_overflow |= earlier.is_overflow;
+	/* A signal that its own handler raises again comes only once that has returned. */
+	bool is_raised_again = !fatal.is_fault && fatal.signal == earlier.signal;
 	if (caught && trace.interrupted)
 		note_site(watch, &earlier, &trace, trace.interrupted, "");
 	else
-		note_site(watch, &fatal, &trace, 0, "");
+		note_site(watch, is_raised_again ? &earlier : &fatal, &trace, 0, "");
 }
 
 static void on_crash_signal(struct crash_watch *watch, pid_t thread, const siginfo_t *info)
@@ -188,6 +201,9 @@ static void on_crash_signal(struct crash_watch *watch, pid_t thread, const sigin
 		return;
 	signal.is_overflow = signal.is_fault && signal.signal == SIGSEGV &&
 	                     is_at_stack_end(thread, signal.address);
+	/* The kernel gives no address for a pointer that could never be valid. */
+	signal.is_wild = signal.is_fault && (signal.signal == SIGSEGV || signal.signal == SIGBUS) &&
+	                 (info->si_code == SI_KERNEL || signal.address >= NULL_REACH_BYTES);
 	if (!is_caught) {
 		on_fatal_signal(watch, signal);
 		return;
@@ -200,6 +216,14 @@ static void on_crash_signal(struct crash_watch *watch, pid_t thread, const sigin
 	ptrace(PTRACE_SETOPTIONS, thread, NULL, (long)(FOLLOW_ALL | PTRACE_O_TRACEEXIT));
 }
 
+/* Whether the dying thread is in a call that exits, or that sends or unblocks a signal. */
+static bool has_ended_itself(pid_t thread)
+{
+	uint64_t call = proc_number(thread, "syscall", "", 10);
+	return call == SYS_exit || call == SYS_exit_group || call == SYS_kill ||
+	       call == SYS_tgkill || call == SYS_tkill || call == SYS_rt_sigprocmask;
+}
+
 static void on_exit_of(struct crash_watch *watch, pid_t thread)
 {
 	struct caught_signal *slot = find_caught(watch, thread);
@@ -209,10 +233,11 @@ static void on_exit_of(struct crash_watch *watch, pid_t thread)
 	struct caught_signal caught = *slot;
 	slot->thread = 0;
 	int status = (int)message;
-	/* Another thread may end a sound run just as this one handles a fault. */
+	bool is_first_thread = proc_number(thread, "status", "\nTgid:", 10) == (uint64_t)thread;
+	/* Another thread or process may end a sound run just as this one handles a fault. */
 	bool may_be_chance =
-		status == 0 && proc_number(thread, "status", "\nTgid:", 10) != (uint64_t)thread;
-	if (may_be_chance || (WIFSIGNALED(status) && !watch->notes->signal))
+		WIFSIGNALED(status) ? !watch->notes->signal : status == 0 && !is_first_thread;
+	if (may_be_chance && !has_ended_itself(thread))
 		return;
 
 	struct backtrace trace;
@@ -220,6 +245,8 @@ static void on_exit_of(struct crash_watch *watch, pid_t thread)
 	if (!trace.interrupted) {
 		watch->notes->carried_on |= caught.is_fault;
 	} else if (WIFSIGNALED(status)) {
+		if (!watch->notes->signal)
+			watch->notes->signal = caught.signal;
 		note_site(watch, &caught, &trace, trace.interrupted, "");
 	} else if (!watch->notes->signal) {
 		char *ending = alloc_format("The target caught it, and exited with status %d.\n",

@@ -40,6 +40,7 @@ struct crash_watch {
 		int signal;
 		bool is_fault;
 		bool is_overflow;
+		bool is_wild;
 		uintptr_t address;
 	} caught[MAX_CAUGHT_SIGNALS];
 	size_t caught_count;

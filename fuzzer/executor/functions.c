@@ -2,7 +2,9 @@
 
 #include <dwarf.h>
 #include <gelf.h>
+#include <stdlib.h>
 
+#include "base/alloc.h"
 #include "executor/observe/instruction.h"
 
 enum {
@@ -47,6 +49,65 @@ static Dwarf_Addr offset_at(const uint8_t *at)
 	return (Dwarf_Addr)(int64_t)offset;
 }
 
+static int compare_entries(const void *a, const void *b)
+{
+	int64_t first = (int64_t)offset_at(a), second = (int64_t)offset_at(b);
+	return (first > second) - (first < second);
+}
+
+/* Gives the section's address too. NULL if there is none. */
+static Elf_Data *find_unwinding_records(Elf *elf, Dwarf_Addr *address)
+{
+	size_t names;
+	GElf_Shdr header;
+	if (elf_getshdrstrndx(elf, &names) != 0)
+		return NULL;
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+		const char *name = gelf_getshdr(section, &header)
+		                           ? elf_strptr(elf, names, header.sh_name)
+		                           : NULL;
+		if (name && strcmp(name, ".eh_frame") == 0) {
+			*address = header.sh_addr;
+			return elf_getdata(section, NULL);
+		}
+	}
+	return NULL;
+}
+
+/* A static program is linked without the table. A process has one such module, so the last table
+ * is all that is worth keeping. */
+static void make_table(struct image *image)
+{
+	static struct buffer table;
+	static uint64_t table_key;
+	Dwarf_Addr address;
+	Elf_Data *records = find_unwinding_records(image->elf, &address);
+	if (!records || !records->d_buf)
+		return;
+	const uint64_t shape[] = { address, records->d_size, image->file.size };
+	uint64_t key = bytes_hash((struct bytes){ (const uint8_t *)shape, sizeof shape }, 0);
+	if (key != table_key) {
+		const uint8_t *identity = (const uint8_t *)elf_getident(image->elf, NULL);
+		Dwarf_CFI_Entry record;
+		table_key = key;
+		table.size = 0;
+		for (Dwarf_Off at = 0;
+		     dwarf_next_cfi(identity, records, true, at, &at, &record) == 0;) {
+			if (dwarf_cfi_cie_p(&record) || record.fde.end - record.fde.start < 4)
+				continue;
+			int32_t pair[2] = { (int32_t)(offset_at(record.fde.start) +
+				                      (size_t)(record.fde.start -
+				                               (const uint8_t *)records->d_buf)) };
+			buffer_append(&table, (struct bytes){ (const uint8_t *)pair, sizeof pair });
+		}
+		if (table.size)
+			qsort(table.data, table.size / 8, 8, compare_entries);
+	}
+	image->table_base = address + image->bias;
+	image->table = buffer_view(&table);
+	image->count = table.size / 8;
+}
+
 static struct image image_of(Dwfl_Module *module)
 {
 	/* The version and encodings that every linker writes. Two 32-bit fields follow. */
@@ -69,6 +130,8 @@ static struct image image_of(Dwfl_Module *module)
 		image.count =
 			size_min(offset_at(header.data + header_size - 4), image.table.size / 8);
 	}
+	if (image.elf && !image.table.data)
+		make_table(&image);
 	return image;
 }
 

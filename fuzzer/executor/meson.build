@@ -2,7 +2,7 @@ executor_deps = [base, libdw, libelf, libseccomp, zydis, dependency('threads')]
 executor_lib = static_library('executor',
   files(
     'audit.c', 'confine.c', 'executor.c', 'fork.c', 'keeper.c', 'ladder.c', 'persistent.c',
-    'process_tree.c', 'scratch.c', 'server.c', 'spawn.c', 'target.c', 'trial.c',
+    'process_tree.c', 'scratch.c', 'server.c', 'smashed_stack.c', 'spawn.c', 'target.c', 'trial.c',
     'backtrace.c', 'crash_place.c', 'crash_watch.c', 'environment.c', 'functions.c', 'guarded.c',
     'libraries.c',
     'call_filter.c', 'sanitizers.c', 'supervisor.c', 'mirror.c', 'path_changes.c', 'refusals.c',

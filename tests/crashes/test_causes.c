@@ -30,6 +30,66 @@ static const struct {
 	  "uncaught TypeError \"node is not ready\" at scan (/src/lex.js:3:8)", true },
 	{ "lex.rb:2:in `/': divided by 0 (ZeroDivisionError)\n",
 	  "uncaught ZeroDivisionError \"divided by N\" at lex.rb:2", true },
+	/* After other output, and with a space in the path. */
+	{ "reading...thread 'main' panicked at my src/lex.rs:7:20:\nno such state\n",
+	  "panic \"no such state\" at my src/lex.rs:7:20", false },
+	/* Raised in the language's library. */
+	{ "panic: strings: negative Repeat count\n\ngoroutine 1 [running]:\n"
+	  "strings.Repeat({0x49}, 0x5)\n\t/usr/lib/go-1.19/src/strings/strings.go:538 +0x4d8\n"
+	  "main.main()\n\t/src/lex.go:15 +0x105\n",
+	  "panic \"strings: negative Repeat count\" at /usr/lib/go-1.19/src/strings/strings.go:538 "
+	  "from /src/lex.go:15",
+	  false },
+	{ "Traceback (most recent call last):\n  File \"lex.py\", line 8, in <module>\n    scan()\n"
+	  "  File \"/usr/lib/python3.11/re/a.py\", line 2, in match\n    return go()\n"
+	  "  File \"/usr/lib/python3.11/re/b.py\", line 3, in go\n    raise it\nTypeError: no "
+	  "text\n",
+	  "uncaught TypeError \"no text\" at \"/usr/lib/python3.11/re/b.py\", line 3 from "
+	  "\"lex.py\", line 8",
+	  true },
+	{ "Traceback (most recent call last):\n  File \"<frozen runpy>\", line 8, in run\n"
+	  "  File \"/usr/lib/python3.11/re/b.py\", line 3, in go\n    raise it\nTypeError: no "
+	  "text\n",
+	  "uncaught TypeError \"no text\" at \"/usr/lib/python3.11/re/b.py\", line 3", true },
+	/* Caught, and raised again. */
+	{ "panic: runtime error: bad index [recovered]\n\tpanic: runtime error: bad index\n\n"
+	  "goroutine 1 [running]:\nmain.scan.func1()\n\t/src/lex.go:5 +0x34\n"
+	  "panic({0x48, 0x52})\n\t/usr/lib/go/src/runtime/panic.go:884 +0x212\n"
+	  "main.scan({0x52?})\n\t/src/lex.go:7 +0x4c\n",
+	  "panic \"runtime error: bad index\" at /src/lex.go:7", true },
+	{ "Exception in thread \"main\" java.lang.RuntimeException: failed\n\tat "
+	  "Lex.main(Lex.java:9)\n"
+	  "Caused by: java.lang.NullPointerException\n\tat Lex.scan(Lex.java:5)\n",
+	  "uncaught java.lang.NullPointerException at Lex.scan(Lex.java:5)", true },
+	{ "  + Exception Group Traceback (most recent call last):\n"
+	  "  |   File \"lex.py\", line 18, in <module>\n  |     raise group\n"
+	  "  | ExceptionGroup: g (1 sub-exception)\n  +-+------ 1 ------\n"
+	  "    | Traceback (most recent call last):\n    |   File \"lex.py\", line 17, in "
+	  "<module>\n"
+	  "    |     [][1]\n    | IndexError: bad index\n    +--------\n",
+	  "uncaught IndexError \"bad index\" at \"lex.py\", line 17", true },
+	/* With no message, and with no Error. */
+	{ "/src/lex.js:3\nthrow new Error();\n^\n\nError\n    at scan (/src/lex.js:3:7)\n\nNode.js "
+	  "v20.1.0\n",
+	  "uncaught Error at scan (/src/lex.js:3:7)", false },
+	{ "\n/src/lex.js:5\nthrow 7;\n^\n7\n\nNode.js v20.1.0\n", "uncaught value at /src/lex.js:5",
+	  false },
+	/* Through the scratch folder, and through one that only looks like it. */
+	{ "Traceback:\n  File \"/tmp/bfuzz-qwerty/work/src/lex.py\", line 4, in scan\nKeyError\n",
+	  "uncaught KeyError at \"src/lex.py\", line 4", true },
+	{ "Traceback:\n  File \"/bfuzz-1/my/work/lex.py\", line 4, in scan\nKeyError\n",
+	  "uncaught KeyError at \"/bfuzz-1/my/work/lex.py\", line 4", true },
+	/* An overflow of the stack is named by what recurs. */
+	{ "Exception in thread \"main\" java.lang.StackOverflowError\n\tat Lex.peek(Lex.java:2)\n"
+	  "\tat Lex.list(Lex.java:5)\n\tat Lex.list(Lex.java:6)\n\tat Lex.list(Lex.java:6)\n",
+	  "stack overflow at Lex.list", true },
+	{ "Traceback:\n  File \"lex.py\", line 4, in item\n  File \"lex.py\", line 4, in item\n"
+	  "  File \"lex.py\", line 4, in item\n  [Previous line repeated 996 more times]\n"
+	  "RecursionError: maximum recursion depth exceeded\n",
+	  "stack overflow at item", true },
+	{ "RangeError: Maximum call stack size exceeded\n    at list (/lex.js:2:14)\n"
+	  "    at list (/lex.js:2:25)\n    at list (/lex.js:2:25)\n\nNode.js v20.1.0\n",
+	  "stack overflow at list", true },
 };
 
 static struct observation reporting(struct bytes report)
@@ -50,6 +110,34 @@ Test(causes, each_runtimes_report_is_read_unless_it_is_an_echo)
 		cr_expect_str_eq(cause.text, reports[i].cause, "%s", cause.text);
 		cr_expect_not(panic_find(&seen, seen.err, &panic), "%s", reports[i].report);
 	}
+}
+
+Test(causes, a_python_thread_may_die_in_a_run_that_succeeds)
+{
+	struct observation seen = { .end = RUN_EXITED };
+	struct panic panic;
+	const char *report = "Exception in thread Thread-1 (scan):\nTraceback:\n"
+			     "  File \"lex.py\", line 4, in scan\nKeyError: 1\n";
+	seen.err = bytes_of_string(report);
+	cr_expect(panic_find(&seen, bytes_of_string("x"), &panic));
+	seen.err = bytes_of_string(strchr(report, '\n'));
+	cr_expect_not(panic_find(&seen, bytes_of_string("x"), &panic),
+	              "a report that was only logged");
+}
+
+Test(causes, a_message_that_is_all_an_echo_is_left_out)
+{
+	struct observation seen = reporting(bytes_of_string(
+		"Traceback:\n  File \"lex.py\", line 4, in scan\nAssertionError: word\n"));
+	cr_expect_str_eq(cause_of_crash(&seen, bytes_of_string("(word)")).text,
+	                 "uncaught AssertionError at \"lex.py\", line 4");
+}
+
+Test(causes, perls_words_for_a_defect_are_alarming)
+{
+	struct bytes output = bytes_of_string("Illegal division by zero at lex.pl line 3.\n");
+	cr_expect_gt(cause_find_alarm(output, bytes_of_string("x")).size, 0);
+	cr_expect_eq(cause_find_alarm(output, output).size, 0);
 }
 
 Test(causes, a_spoilt_report_gives_printable_text_that_is_the_same_as_itself)

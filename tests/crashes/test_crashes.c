@@ -162,7 +162,33 @@ Test(crashes, a_warning_comes_when_valid_inputs_begin_to_fail)
 	expect_phrase(summary, "Warning: ");
 }
 
+Test(crashes, a_finding_that_was_named_by_one_frame_is_named_anew_and_hides_no_other)
+{
+	const char *run = RUN "-E 30 -i seeds --adapter exit -- faulty CD";
+	must("mkdir seeds; printf C >seeds/1; %s; note=out/default/findings/crash-000000.txt\n"
+	     "sed -i -E 's/ from .*//; s/^(command +: ).*/\\1faulty CD/' $note; cp $note before\n"
+	     "printf D >seeds/2; %s; cmp before out/default/old_notes/crash-000000.txt",
+	     run, run);
+	expect_crashes("CD");
+	cr_expect_eq(reproduce('C').status, 128 + 11);
+}
+
 #ifdef __x86_64__
+Test(crashes, a_smashed_stack_or_a_handler_that_kills_is_one_finding_even_if_static_and_stripped)
+{
+	must("mkdir seeds; for word in B C D E Fxxxxxxxxxxxxx; do printf $word >seeds/$word; done\n"
+	     "for size in $(seq 10 32); do printf 'A%%*s' $size '' >seeds/$size; done");
+	for (int is_static = 0; is_static < 2; is_static++) {
+		must("rm -rf out; " RUN "-E 60 -i seeds --adapter exit -- mishaps%s",
+		     is_static ? "-static" : "");
+		expect_crashes("ABCDEF");
+		expect_phrase(note_of('A'), "cause     : smashed stack at mishaps");
+		expect_phrase(note_of('F'), "cause     : SIGSEGV");
+		expect_phrase(note_of('B'), "SIGSEGV, for address 0x0,");
+		expect_phrase(note_of('C'), "SIGSEGV, for address 0x0,");
+	}
+}
+
 Test(heap, each_error_is_named_with_its_block_and_reproduces)
 {
 	static const char *const names[] = {
@@ -216,11 +242,11 @@ Test(heap, sound_programs_give_no_finding)
 Test(runtimes, cxx_exceptions_are_crashes_unless_junk_draws_them)
 {
 	need_program("thrower");
-	must("mkdir seeds; for word in A B C; do printf $word >seeds/$word; done");
+	must("mkdir seeds; for word in A B C D E; do printf $word >seeds/$word; done");
 	for (int rejects_by_throwing = 0; rejects_by_throwing < 2; rejects_by_throwing++) {
 		must("rm -rf out; " RUN "-E 100 -i seeds --adapter exit -- thrower %s",
 		     rejects_by_throwing ? "throw" : "");
-		expect_phrase(expect_crashes("ABC"), "uncaught std::out_of_range");
+		expect_phrase(expect_crashes("ABCDE"), "uncaught std::out_of_range");
 	}
 }
 
@@ -232,6 +258,8 @@ Test(runtimes, a_python_defect_is_a_crash_and_its_syntax_errors_are_not)
 	     "-E 10 -i seeds --adapter exit --black-box --guard none -- /usr/bin/python3 -I -S "
 	     "parser.py");
 	expect_phrase(expect_crashes("7"), "uncaught IndexError");
+	expect_phrase(reproduce('7').err, "IndexError");
+	cr_expect_null(strstr(read_text("note"), "SAN_OPTIONS"), "it needs only its folder");
 }
 
 Test(runtimes, rust_panics_are_told_apart_whether_they_unwind_or_abort)
