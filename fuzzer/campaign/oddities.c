@@ -9,7 +9,9 @@
 #include "campaign/text.h"
 
 enum {
-	SHOWN_INPUT_BYTES = 60
+	SHOWN_INPUT_BYTES = 60,
+	/* Programs accept with 0, and reject with 1 or 2. */
+	LAST_ORDINARY_STATUS = 2,
 };
 
 /* What a rule can look for in standard error. */
@@ -61,8 +63,14 @@ void oddities_print(const struct oddities *oddities, const char *adapter_path, s
 	buffer_append_format(text, ", and resume:\n");
 	for (size_t i = 0; i < oddities->count; i++) {
 		const struct oddity *oddity = &oddities->items[i];
-		buffer_append_format(text, "  # On `%s`; %s.\n  [crash]\n  status = %d\n",
-		                     oddity->input, oddity->why, oddity->status);
+		buffer_append_format(text, "  # On `%s`; %s.\n", oddity->input, oddity->why);
+		/* A rule of this status alone would match every sound run too. */
+		if (oddity->status <= LAST_ORDINARY_STATUS && !oddity->message[0]) {
+			buffer_append_format(text, "  # No rule can tell that from other runs. If "
+			                           "it is a bug, have the handler abort.\n");
+			continue;
+		}
+		buffer_append_format(text, "  [crash]\n  status = %d\n", oddity->status);
 		if (oddity->message[0])
 			buffer_append_format(text, "  stderr = %s\n", oddity->message);
 	}

@@ -6,7 +6,10 @@
 #include "campaign/diff/candidates.h"
 
 enum {
-	IMPORT_EVERY_SECONDS = 3
+	IMPORT_EVERY_SECONDS = 3,
+	/* An inherited queue is guarded for this long at a time, in one part of so many. */
+	INHERITED_STINT_US = 100 * 1000,
+	INHERITED_SHARE = 4,
 };
 
 static void add_growth(uint64_t *total, uint64_t *published, uint64_t now)
@@ -236,6 +239,8 @@ bool worker_prepare(struct worker *worker, const struct search_options *options,
 	if (!observing_init(&worker->observing, &worker->oracle, err) ||
 	    (!worker->hub->has_resumed_triage && !triage_resume(&worker->triage, err)))
 		return false;
+	if (!worker->hub->has_resumed_triage)
+		worker->unguarded = worker->hub->store.queue.names.count;
 	worker->hub->has_resumed_triage = true;
 	struct search_options own = *options;
 	own.observer = observing_observer(&worker->observing);
@@ -260,6 +265,26 @@ static void import_from_peers(struct worker *worker, uint64_t now_us)
 	bytes_list_finish(&inputs);
 }
 
+/* The run that left this queue may have had no guarding allocator. */
+static void guard_inherited(struct worker *worker)
+{
+	uint64_t start_us = clock_now_us();
+	if (start_us < worker->next_inherited_us)
+		return;
+	struct buffer whole = { 0 };
+	struct error ignored; /* someone removed the file */
+	while (worker->unguarded && clock_now_us() - start_us < INHERITED_STINT_US) {
+		hub_lock(worker->hub);
+		bool is_read = queue_read(&worker->hub->store.queue, --worker->unguarded, &whole,
+		                          &ignored);
+		hub_unlock(worker->hub);
+		if (is_read && !guarding_check(&worker->guarding, buffer_view(&whole), true))
+			break;
+	}
+	worker->next_inherited_us = start_us + (clock_now_us() - start_us) * INHERITED_SHARE;
+	buffer_finish(&whole);
+}
+
 bool worker_step(struct worker *worker)
 {
 	uint64_t now_us = clock_now_us();
@@ -269,6 +294,8 @@ bool worker_step(struct worker *worker)
 	if (ledger_is_due(&worker->ledger, now_us))
 		worker_exchange_news(worker);
 	triage_step(&worker->triage, now_us);
+	if (worker->unguarded)
+		guard_inherited(worker);
 	return search_step(worker->search) == SEARCH_GOING;
 }
 

@@ -28,6 +28,9 @@ struct worker {
 	size_t tokens_seen;
 	struct peers peers; /* only one worker imports; all zeros in the others */
 	uint64_t next_import_us;
+	size_t unguarded; /* so many of the queue's first inputs are an earlier run's, and not
+	                     checked yet */
+	uint64_t next_inherited_us;
 	bool saw_dead_end;
 	bool saw_way_on;
 	struct stats published; /* this worker's part of the hub's figures */

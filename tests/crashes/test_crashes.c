@@ -134,7 +134,7 @@ Test(crashes, an_odd_response_is_listed_with_the_rule_that_makes_it_a_finding)
 {
 	const char *summary = must(RUN "-E 2000 -- faulty UV | tee summary");
 	expect_crashes("");
-	expect_phrase(summary, "handled a fault, and went on");
+	expect_phrase(summary, "handled a fault, and went on.\n  # No rule can tell");
 	must("{ echo 'format = 1'; grep -B2 'stderr = this is a bug' summary\n"
 	     "  printf '[complete]\\nstatus = 0\\n'; } >rules\n"
 	     "rm -r out; " RUN "-E 2000 --adapter rules -- faulty UV");
@@ -207,6 +207,15 @@ Test(heap, each_error_is_named_with_its_block_and_reproduces)
 		cr_expect_eq(strstr(note, "It was freed at:") != NULL, i >= 4 && i < 7, "%s", note);
 		cr_expect_eq(reproduce((char)('M' + i)).status, 128 + 6, "%s", note);
 	}
+}
+
+Test(heap, a_queue_that_was_made_without_the_allocator_goes_through_it_on_resuming)
+{
+	must("mkdir seeds; printf Mab >seeds/silent\n" RUN
+	     "-E 5 -i seeds --adapter exit --guard none -- faulty M");
+	expect_crashes("");
+	must(RUN "-E 20 --adapter exit --strategy random --alphabet chars:ab -- faulty M");
+	expect_crashes("M");
 }
 
 Test(heap, every_run_is_guarded_when_asked)
