@@ -116,7 +116,7 @@ static void describe_signal(const struct crash_watch *watch, const struct caught
 	const char *name = sigabbrev_np(cause->signal);
 	if (cause->is_overflow && place_of_recursion(trace, first, place)) {
 		strlcpy(site->what, SITE_STACK_OVERFLOW, sizeof site->what);
-	} else if (cause->is_fault &&
+	} else if (cause->is_fault && (cause->signal == SIGSEGV || cause->signal == SIGBUS) &&
 	           stack_is_smashed(cause->thread, trace, first, cause->address, place)) {
 		strlcpy(site->what, SITE_SMASHED_STACK, sizeof site->what);
 		site->is_wild = true;

@@ -9,9 +9,6 @@
 enum {
 	OP_CALL = 0xe8,
 	OP_INDIRECT = 0xff, /* a call, if the next byte has 2 in its middle field */
-	/* Code that is entered at random seldom runs further, or pops more, before it faults. */
-	STRAY_BYTES = 256,
-	STRAY_POPS = 4,
 };
 
 /* All ones if it cannot be read. */
@@ -52,27 +49,17 @@ static bool is_return_address(pid_t thread, Dwfl_Module *module, uint64_t addres
 	        function_start(module, address) == address);
 }
 
-/* A call leaves a return address on top of the stack. A return leaves the address that it took just
- * below. */
-static bool has_returned_astray(pid_t thread, struct frame frame, bool is_in_no_code)
+/* For a thread that has come to no code. A bad call would have left a return address on top. */
+static bool has_returned_astray(pid_t thread)
 {
 #ifdef __x86_64__
 	struct user_regs_struct registers;
-	if (ptrace(PTRACE_GETREGS, thread, NULL, &registers) != 0 ||
-	    follows_a_call(thread, word_at(thread, registers.rsp)))
-		return false;
-	if (is_in_no_code)
-		return true;
-	for (uint64_t pops = 1; pops <= STRAY_POPS; pops++) {
-		uint64_t taken = word_at(thread, registers.rsp - pops * sizeof taken);
-		if (frame.address - taken < STRAY_BYTES &&
-		    !is_return_address(thread, frame.module, taken))
-			return true;
-	}
+	return ptrace(PTRACE_GETREGS, thread, NULL, &registers) == 0 &&
+	       !follows_a_call(thread, word_at(thread, registers.rsp));
 #else
-	(void)thread, (void)frame, (void)is_in_no_code;
-#endif
+	(void)thread;
 	return false;
+#endif
 }
 
 static bool has_lost_its_caller(pid_t thread, const struct backtrace *trace, size_t index)
@@ -97,7 +84,7 @@ bool stack_is_smashed(pid_t thread, const struct backtrace *trace, size_t first,
 		own++;
 	struct frame frame = trace->frames[own];
 	if (!can_be_unwound(frame))
-		return own == 0 && has_returned_astray(thread, frame, frame.address == address);
+		return own == 0 && frame.address == address && has_returned_astray(thread);
 	if (!has_lost_its_caller(thread, trace, own) || (own > first && frame_is_runtime(frame)))
 		return false;
 	frame.address = function_start(frame.module, frame.address);

@@ -189,6 +189,16 @@ Test(crashes, a_smashed_stack_or_a_handler_that_kills_is_one_finding_even_if_sta
 	}
 }
 
+Test(crashes, traps_in_code_that_cannot_be_unwound_are_no_smashed_stack)
+{
+	must("echo 'int main(void) { int c = getchar(); if (c == 65) __asm__(\"ud2\");\n"
+	     "if (c == 66) __asm__(\"ud2\"); }' | cc -include stdio.h "
+	     "-fno-asynchronous-unwind-tables -xc - -o traps\n"
+	     "mkdir seeds; printf A >seeds/A; printf B >seeds/B\n" RUN
+	     "-E 10 -i seeds --adapter exit -- ./traps");
+	expect_phrase(expect_crashes("AB"), "SIGILL at traps+0x");
+}
+
 Test(heap, each_error_is_named_with_its_block_and_reproduces)
 {
 	static const char *const names[] = {
