@@ -66,7 +66,8 @@ static void advise(struct study *study, enum feedback_quality quality, struct bu
 		buffer_append_format(
 			advice,
 			", so none can be valid. Use a mode that only checks, give the target "
-			"the file that it lacks, or allow its output with --writable. ");
+			"the file that it lacks, or allow what `bfuzz check --response` shows to "
+			"be refused. ");
 	}
 	if (quality <= FEEDBACK_VIABILITY)
 		return;

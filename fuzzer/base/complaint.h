@@ -8,6 +8,9 @@ bool text_complains(struct bytes text);
 /* Whether it says that the input does not parse. */
 bool text_blames_syntax(struct bytes text);
 
+/* Whether it points at a place in the input, as `in.cfg:3` or `line 3` does. */
+bool text_names_a_place(struct bytes text);
+
 /* Whether it says that the system would not let the target do something. */
 bool text_tells_of_denial(struct bytes text);
 

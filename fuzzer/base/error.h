@@ -4,7 +4,7 @@
 #include <stdbool.h>
 
 struct error {
-	char message[1024]; /* the action, the object, the reason, and what to try */
+	char message[2000]; /* the action, the object, the reason, and what to try */
 };
 
 __attribute__((format(printf, 3, 4))) void error_set(struct error *err, int errno_value,

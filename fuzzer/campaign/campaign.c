@@ -167,6 +167,7 @@ static bool infer_adapter(struct campaign *campaign, struct error *err)
 	struct status *status = &campaign->hub.status;
 	struct inference_report report = { 0 };
 	strlcpy(status->stats.adapter, "inferred", sizeof status->stats.adapter);
+	responses_foresee(&campaign->workers[0].responses, campaign_oracle(campaign));
 	if (!oracle_infer_adapter(campaign_oracle(campaign), &campaign->options.samples,
 	                          campaign->options.search.prefix.size > 0, &report, err))
 		return stand_in_for_adapter(campaign, campaign_oracle(campaign), err);
@@ -332,6 +333,9 @@ struct campaign *campaign_create(const struct campaign_options *options, struct 
 	    settle_second_adapters(campaign, err) && replay_if_rebuilt(campaign, err) &&
 	    prepare_searches(campaign, err))
 		return campaign;
+	/* Whatever was at work then knows only that it was stopped. */
+	if (campaign->hub.failed)
+		*err = campaign->hub.error;
 	campaign_destroy(campaign);
 	return NULL;
 }
@@ -485,6 +489,15 @@ void campaign_print_summary(const struct campaign *campaign)
 		differences_print(&hub->store.differences, &text);
 	fputs(buffer_string(&text), stdout);
 	fflush(stdout);
+	buffer_finish(&text);
+}
+
+void campaign_print_responses(const struct campaign *campaign)
+{
+	struct buffer text = { 0 };
+	summary_print_responses(&campaign->hub.status, &text);
+	if (text.size)
+		fprintf(stderr, "%s\n", buffer_string(&text));
 	buffer_finish(&text);
 }
 

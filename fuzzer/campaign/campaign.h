@@ -69,6 +69,9 @@ bool campaign_end(struct campaign *campaign, struct error *err);
 /* Prints what was found, and the commands to run next, on standard output. */
 void campaign_print_summary(const struct campaign *campaign);
 
+/* Prints only what the target said, on standard error, to go with a failure. */
+void campaign_print_responses(const struct campaign *campaign);
+
 /* False, with the likely cause and what to try, if there is no valid input and no finding. */
 bool campaign_check_fruitful(const struct campaign *campaign, struct error *err);
 

@@ -4,8 +4,20 @@
 #include "campaign/block_table.h"
 
 enum {
-	MAX_BLOCK_TABLE_BYTES = 16 << 20
+	MAX_BLOCK_TABLE_BYTES = 16 << 20,
+	MAX_RESPONSE_TABLE_BYTES = 1 << 20,
 };
+
+static bool load_responses(struct contents *contents, struct error *err)
+{
+	struct path path = path_join(contents->folder, RESPONSE_TABLE_NAME);
+	struct buffer text = { 0 };
+	bool ok = !path_exists(path.text) ||
+	          file_read(path.text, MAX_RESPONSE_TABLE_BYTES, &text, err);
+	response_table_parse(&contents->responses, buffer_view(&text));
+	buffer_finish(&text);
+	return ok;
+}
 
 bool contents_init(struct contents *contents, const char *folder, struct error *err)
 {
@@ -18,7 +30,7 @@ bool contents_init(struct contents *contents, const char *folder, struct error *
 	       queue_init_listing(&contents->rejected, folder, REJECTED_NAME, err) &&
 	       (!path_exists(blocks.text) ||
 	        file_read(blocks.text, MAX_BLOCK_TABLE_BYTES, &contents->block_table, err)) &&
-	       findings_init(&contents->findings, folder, err) &&
+	       load_responses(contents, err) && findings_init(&contents->findings, folder, err) &&
 	       (!path_exists(tokens.text) ||
 	        dictionary_load(&contents->dictionary, tokens.text, err));
 }

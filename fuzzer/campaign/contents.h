@@ -5,6 +5,7 @@
 #include "campaign/findings.h"
 #include "campaign/instance.h"
 #include "campaign/queue.h"
+#include "campaign/response_table.h"
 #include "campaign/stats.h"
 
 struct contents {
@@ -16,6 +17,7 @@ struct contents {
 	struct buffer block_table; /* empty if there is none */
 	struct dictionary dictionary;
 	struct findings findings;
+	struct response_table responses;
 };
 
 /* Borrows folder. Call contents_finish whether or not this succeeds. */

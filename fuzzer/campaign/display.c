@@ -99,13 +99,16 @@ static void print_line(const struct status *status)
 
 static void print_diagnosis(struct display *display, const struct status *status)
 {
-	if (status->elapsed_us < STATUS_PATIENCE_US ||
-	    status->elapsed_us < display->next_diagnosis_us)
+	/* What the target says may become clear only after the first diagnosis. */
+	uint64_t advice = bytes_hash(bytes_of_string(status->responses.advice), 0);
+	if (status_is_patient(status) ||
+	    (status->elapsed_us < display->next_diagnosis_us && advice == display->last_advice))
 		return;
 	struct buffer text = { 0 };
 	buffer_append_format(&text, "nothing is being found: ");
 	if (status_diagnose(status, &text)) {
 		display_notice(display, buffer_string(&text));
+		display->last_advice = advice;
 		display->next_diagnosis_us = status->elapsed_us * 10;
 	}
 	buffer_finish(&text);

@@ -10,6 +10,7 @@ struct display {
 	size_t screen_rows; /* how much of the terminal the last screen took */
 	uint64_t next_us;
 	uint64_t next_diagnosis_us;
+	uint64_t last_advice; /* a hash of what came with the last diagnosis */
 };
 
 /* Chooses the live screen if it is allowed and the terminal can show it. */

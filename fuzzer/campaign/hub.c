@@ -33,6 +33,7 @@ void hub_init(struct hub *hub, struct limits limits, const char *command_line, b
 void hub_finish(struct hub *hub)
 {
 	store_finish(&hub->store);
+	responses_finish(&hub->responses);
 	coverage_destroy(hub->coverage);
 	pthread_mutex_destroy(&hub->mutex);
 }
@@ -129,6 +130,7 @@ static void update_figures(struct hub *hub)
 	stats->execs_per_sec = per_second(stats->execs_done, age_us);
 	store_count(&hub->store, stats);
 	update_blocks(hub);
+	responses_tabulate(&hub->responses, &status->responses);
 
 	uint64_t span_us = status->elapsed_us - hub->speed_since_us;
 	if (span_us >= SPEED_WINDOW_US || hub->speed_since_us == 0)
@@ -175,7 +177,8 @@ static void checkpoint(struct hub *hub)
 	struct error err;
 	const struct stats *stats = &hub->status.stats;
 	if (!store_checkpoint(&hub->store, stats, hub->command_line, &err) ||
-	    !store_plot(&hub->store, stats, &err) || !summarise_blocks(hub, &err))
+	    !store_plot(&hub->store, stats, &err) || !summarise_blocks(hub, &err) ||
+	    !store_responses(&hub->store, &hub->status.responses, &err))
 		hub_fail(hub, &err);
 	uint64_t seconds = hub->status.elapsed_us / US_PER_SECOND;
 	seconds += seconds < EARLY_SECONDS ? 1 : LATE_CHECKPOINT_SECONDS;

@@ -4,6 +4,7 @@
 
 #include "campaign/block_figures.h"
 #include "campaign/display.h"
+#include "campaign/responses.h"
 #include "campaign/store.h"
 
 /* The budget and valid_log_admit need no lock. Everything else, the functions below included, is
@@ -13,6 +14,7 @@ struct hub {
 	struct budget budget;
 	struct store store;
 	struct coverage *coverage; /* NULL for a black box */
+	struct responses responses;
 	struct status status;
 	struct display display;
 	const char *command_line;

@@ -9,6 +9,7 @@ campaign = declare_dependency(
       'shrink.c', 'stats.c', 'status.c', 'store.c', 'summary.c', 'text.c', 'triage.c',
       'crashes.c', 'detector.c', 'examiner.c', 'guarding.c', 'hangs.c', 'oddities.c', 'panic.c',
       'overrun.c', 'recipe.c', 'runtimes.c', 'samples.c', 'unexamined.c',
+      'near_misses.c', 'quote.c', 'response_table.c', 'responses.c',
       'valid_line.c', 'valid_log.c', 'worker.c',
       'rebuild.c', 'recheck.c',
       'diff/candidates.c', 'diff/comparer.c', 'diff/differences.c', 'diff/grouping.c',

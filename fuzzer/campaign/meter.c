@@ -5,8 +5,7 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
-#include "base/escape.h"
-#include "campaign/text.h"
+#include "campaign/quote.h"
 #include "executor/observe/watcher.h"
 
 enum {
@@ -233,16 +232,11 @@ static bool note_end(struct meter *meter, struct bytes input, size_t place, enum
 
 static void describe_first_response(struct meter *meter, const struct observation *seen)
 {
+	struct quote quote = { 0 };
 	struct buffer text = { 0 };
-	if (seen->end == RUN_EXITED || seen->is_reported)
-		buffer_append_format(&text, "exit status %d", seen->code);
-	else
-		buffer_append_format(&text, "%s", text_of_signal(seen->code).text);
-	struct bytes output = seen->err.size ? seen->err : seen->out;
-	buffer_append_format(&text, output.size ? " and \"" : " and no output");
-	escape_for_display(&text, output, 80);
-	if (output.size)
-		buffer_append_byte(&text, '"');
+	quote_take(&quote, meter->executor, seen);
+	quote_print(&quote, &text);
+	quote_finish(&quote);
 	strlcpy(meter->counts.first_response, buffer_string(&text),
 	        sizeof meter->counts.first_response);
 	buffer_finish(&text);

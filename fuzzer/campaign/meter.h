@@ -37,7 +37,7 @@ struct meter_counts {
 	uint64_t explored_deferrals; /* deferred runs, of those that an explorer has heard of */
 	uint32_t working_timeout_ms;
 	bool responses_vary;      /* two runs have differed in status or in the amount of output */
-	char first_response[160]; /* as printable text */
+	char first_response[400]; /* as printable text */
 };
 
 struct meter;

@@ -66,7 +66,8 @@ static void on_explored(void *context, const struct bytes *inputs,
 bool observing_init(struct observing *observing, struct oracle *oracle, struct error *err)
 {
 	*observing = (struct observing){ .oracle = oracle };
-	if (!watcher_of(observing))
+	/* Decoding a large target takes seconds, which is too long after the last run. */
+	if (!watcher_of(observing) || oracle->budget->reason != STOP_NOT_YET)
 		return true;
 	meter_explore(oracle->meter, (struct meter_explorer){ on_explored, observing });
 	return executor_observe(oracle->executor, err);

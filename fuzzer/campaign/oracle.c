@@ -1,14 +1,52 @@
 #include "campaign/oracle.h"
 
+#include "base/complaint.h"
+#include "campaign/quote.h"
 #include "words/words.h"
+
+/* NULL if the quote's remedy is the likely one. */
+static const char *guess_why_unread(const struct oracle *oracle, const struct quote *quote)
+{
+	struct bytes output = buffer_view(&quote->output);
+	if (bytes_contain(output, bytes_of_string("error while loading shared libraries")) ||
+	    bytes_contain(output, bytes_of_string("symbol lookup error")) ||
+	    bytes_contain(output, bytes_of_string("not found (required by")))
+		return "Install the library that it lacks, or put its folder in LD_LIBRARY_PATH";
+	if (quote->remedy.size && (text_tells_of_denial(output) || text_tells_of_no_memory(output)))
+		return NULL;
+	if (oracle->options.executor.input_name)
+		return "Check that -f gives the path just as it opens it";
+	if (executor_input_path(oracle->executor))
+		return "Check its command by hand. If it goes by the file's extension, add -e EXT; "
+		       "if it takes @FILE, write @@@; if it takes the text itself, add --as-text";
+	return "If it takes a file name, put @@ in its place; if it reads a fixed one, add "
+	       "-f NAME; if it takes the text itself, put @@ there and add --as-text";
+}
 
 bool oracle_check_reads(const struct oracle *oracle, struct error *err)
 {
-	return !executor_status(oracle->executor)->ignores_input ||
-	       fail(err,
-	            "%s never reads its input. If it takes a file name, put @@ in its place; "
-	            "if it takes the text itself, put @@ there and add --as-text",
-	            oracle->options.executor.argv[0]);
+	const struct executor_options *options = &oracle->options.executor;
+	struct observation seen;
+	if (!executor_status(oracle->executor)->ignores_input)
+		return true;
+	if (!executor_run_fresh(oracle->executor, bytes_of_string("1\n"), options->timeout_ms,
+	                        &seen, NULL, err))
+		return false;
+	struct quote quote = { 0 };
+	struct buffer said = { 0 };
+	quote_take(&quote, oracle->executor, &seen);
+	quote_add_refusal(&quote, oracle->executor, NULL);
+	quote_print(&quote, &said);
+	const char *guess = guess_why_unread(oracle, &quote);
+	if (guess)
+		buffer_append_format(&said, ". %s", guess);
+	if (quote.remedy.size)
+		buffer_append_format(&said, ". %s", buffer_string(&quote.remedy));
+	error_set(err, 0, "%s never reads its input. It ends with %s", options->argv[0],
+	          buffer_string(&said));
+	buffer_finish(&said);
+	quote_finish(&quote);
+	return false;
 }
 
 bool oracle_init(struct oracle *oracle, const struct oracle_options *options, struct budget *budget,

@@ -43,7 +43,7 @@ bool oracle_init(struct oracle *oracle, const struct oracle_options *options, st
 /* Accepts all zeros. */
 void oracle_finish(struct oracle *oracle);
 
-/* False, with what to try, if the program is known never to read its input. */
+/* False, with what it said and what to try, if the program is known never to read its input. */
 bool oracle_check_reads(const struct oracle *oracle, struct error *err);
 
 /* Takes over the adapter. */

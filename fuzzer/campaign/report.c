@@ -57,6 +57,9 @@ static const char page_start[] =
 	"border-bottom:1px solid var(--line)}td:last-child{width:100%}\n"
 	".count{text-align:right;white-space:nowrap;font-variant-numeric:tabular-nums}\n"
 	".charts+table{margin-top:.8rem}\n"
+	".said td:nth-child(2){white-space:nowrap}\n"
+	".said td:nth-child(3){min-width:min(11rem,20vw)}\n"
+	".furthest{background:var(--card)}.advice{color:var(--ink);font-weight:600}\n"
 	"</style></head><body>\n";
 
 static void print_text(struct buffer *html, const char *text)
@@ -253,6 +256,38 @@ static void print_last_cell(struct buffer *html, struct bytes word)
 	free(text);
 }
 
+static void print_responses(const struct response_table *table, struct buffer *html)
+{
+	if (table->count == 0)
+		return;
+	buffer_append_format(html,
+	                     "<h2>What the target said</h2>\n<p>Of the %s inputs that were judged "
+	                     "since the campaign last started.</p>\n",
+	                     text_of_count(table->inputs).text);
+	buffer_append_format(html, "<table class=\"said\"><tr><th class=\"count\">Inputs</th>"
+	                           "<th>Verdict</th><th>Example</th><th>Output</th></tr>\n");
+	for (const struct response_row *row = table->rows; row < table->rows + table->count;
+	     row++) {
+		buffer_append_format(html, row->is_furthest ? "<tr class=\"furthest\">" : "<tr>");
+		print_count_cell(html, row->count);
+		buffer_append_format(html, "<td>%s",
+		                     row->is_furthest ? "<b>The furthest</b><br>" : "");
+		print_text(html, row->verdict);
+		buffer_append_format(html, ", ");
+		print_text(html, row->ending);
+		buffer_append_format(html, "</td><td>");
+		print_element(html, "code", row->example);
+		buffer_append_format(html, "</td>");
+		print_last_cell(html, bytes_of_string(row->words));
+	}
+	buffer_append_format(html, "</table>\n");
+	if (table->advice[0]) {
+		buffer_append_format(html, "<p class=\"advice\">");
+		print_text(html, table->advice);
+		buffer_append_format(html, ".</p>\n");
+	}
+}
+
 static void print_modules(struct bytes table, struct buffer *html)
 {
 	struct block_row row;
@@ -353,6 +388,7 @@ static bool print_instance(const char *folder, struct buffer *html, struct error
 		buffer_append_format(html, "<section>\n");
 		print_overview(&contents, html);
 		print_findings(&contents.findings, html);
+		print_responses(&contents.responses, html);
 		print_charts(buffer_view(&plot), html);
 		print_blocks(&contents, buffer_view(&block_plot), html);
 		print_tokens(&contents.dictionary.tokens, html);

@@ -10,6 +10,8 @@ enum {
 	FIELD_COLUMNS = 39,
 	MAX_COLUMNS = 120,
 	SHOWN_FINDINGS = 3,
+	SHOWN_RESPONSES = 4,
+	EXAMPLE_COLUMNS = 14,
 	/* With one field to a line, fewer rows than this cannot hold the figures and a diagnosis.
 	 */
 	NARROW_ROOMY_ROWS = 32,
@@ -177,11 +179,53 @@ static void put_tokens(struct canvas *canvas, const struct recent_lines *tokens)
 	end_line(canvas);
 }
 
+/* Keeps the end, where a message has its point, at the cost of the middle. */
+static void put_fitted(struct canvas *canvas, const char *style, const char *words)
+{
+	size_t room =
+		canvas->shape.columns - 1 - size_min(canvas->column, canvas->shape.columns - 1);
+	size_t size = strlen(words);
+	if (size > room && room > 2 * strlen("...")) {
+		char start[MAX_COLUMNS];
+		snprintf(start, sizeof start, "%.*s...", (int)(room / 4), words);
+		put(canvas, style, start);
+		words += size - (room - strlen(start));
+	}
+	put(canvas, style, words);
+}
+
+static void put_responses(struct canvas *canvas, const struct response_table *table)
+{
+	if (table->count == 0)
+		return;
+	put(canvas, HEADING, "What the target said");
+	put(canvas, FAINT, "  inputs, status, example; * the furthest");
+	end_line(canvas);
+	for (size_t i = 0; i < size_min(table->count, SHOWN_RESPONSES); i++) {
+		const struct response_row *row = &table->rows[i];
+		const char *status = strncmp(row->ending, "exit ", strlen("exit ")) == 0
+		                             ? strrchr(row->ending, ' ') + 1
+		                             : "-";
+		const char *words = row->words[0]    ? row->words
+		                    : *status == '-' ? row->ending
+		                                     : "(no output)";
+		bool is_cut = strlen(row->example) > EXAMPLE_COLUMNS - 2;
+		char start[MAX_COLUMNS];
+		snprintf(start, sizeof start, "%c %11s %3s  `%.*s%s", row->is_furthest ? '*' : ' ',
+		         text_of_count(row->count).text, status, EXAMPLE_COLUMNS - (is_cut ? 4 : 2),
+		         row->example, is_cut ? "..." : "`");
+		put(canvas, row->is_furthest ? BOLD : PLAIN, start);
+		pad_to(canvas, (size_t)(strchr(start, '`') - start) + EXAMPLE_COLUMNS + 1);
+		put_fitted(canvas, row->is_furthest ? BOLD : PLAIN, words);
+		end_line(canvas);
+	}
+}
+
 static void put_diagnosis(struct canvas *canvas, const struct status *status)
 {
 	struct buffer why = { 0 };
 	struct buffer wrapped = { 0 };
-	if (status->elapsed_us >= STATUS_PATIENCE_US && status_diagnose(status, &why)) {
+	if (!status_is_patient(status) && status_diagnose(status, &why)) {
 		put_heading(canvas, "Nothing is being found");
 		text_append_wrapped(&wrapped, buffer_string(&why), 0, canvas->shape.columns - 3);
 		buffer_string(&wrapped);
@@ -211,6 +255,7 @@ size_t screen_print(const struct status *status, struct screen_shape shape, stru
 	put_results(&canvas, status);
 	put_diagnosis(&canvas, status);
 	put_recent(&canvas, "Findings", ALARM, &status->findings, SHOWN_FINDINGS);
+	put_responses(&canvas, &status->responses);
 	if (is_cramped) {
 		put_heading(&canvas, "Running");
 		put_setup(&canvas, status);

@@ -30,39 +30,85 @@ bool status_has_blocks(const struct status *status)
 	return status->stats.blocks_any > 0 && !status->blocks_are_old;
 }
 
-static void explain_no_valid_input(const struct status *status, struct buffer *text)
+static void quote_furthest(const struct status *status, struct buffer *text)
 {
-	const struct stats *stats = &status->stats;
-	if (stats->total_timeouts > stats->execs_done / 2)
-		buffer_append_format(text,
-		                     "most runs time out. Raise -t, and check that the target "
-		                     "does not wait for a terminal or a server");
-	else if (stats->execs_done < STATUS_TELLING_RUNS || status->inference_cut_short)
-		buffer_append_format(text, "the search has hardly begun. Allow more time or runs");
-	else if (stats->total_crashes > stats->execs_done / 2)
-		buffer_append_format(text,
-		                     "the target crashes on most inputs. If it does not when run "
-		                     "by hand, try -m none, --allow-writes or --allow-network");
+	const struct response_row *furthest = response_table_furthest(&status->responses);
+	if (furthest) {
+		buffer_append_format(text, "the furthest inputs, such as `%s`, get ",
+		                     furthest->example);
+		response_row_print(furthest, text);
+		buffer_append_format(text, ". ");
+	} else if (status->first_response[0]) {
+		buffer_append_format(text, "the first input got %s. ", status->first_response);
+	}
+}
+
+static void explain_rejections(const struct status *status, struct buffer *text)
+{
+	const char *advice = status->responses.advice;
+	if (!status->responses_vary && status->first_response[0]) {
+		buffer_append_format(
+			text, "the target rejects everything alike, with %s. %s",
+			status->first_response,
+			advice[0] ? advice
+				  : "Check its command by hand (does it need @@ for a file "
+				    "name?), or give valid samples with -i");
+		return;
+	}
+	quote_furthest(status, text);
+	if (advice[0])
+		buffer_append_format(text, "%s", advice);
 	else if (status->makes_headway)
-		buffer_append_format(
-			text, "the target takes some beginnings, but no whole input yet. Allow "
-			      "more time or a higher --max-len, or help with -i, -x or --prefix");
-	else if (!status->responses_vary && status->first_response[0])
-		buffer_append_format(
-			text,
-			"the target rejects everything alike, with %s. Check its command "
-			"by hand (does it need @@ for a file name?), or give valid "
-			"samples with -i",
-			status->first_response);
+		buffer_append_format(text,
+		                     "The target takes some beginnings, but no whole input yet. "
+		                     "Help with -i, -x or --prefix, or allow more time or a "
+		                     "higher --max-len");
 	else if (status->feedback_advice[0])
 		buffer_append_format(text, "%s", status->feedback_advice);
 	else
-		buffer_append_format(
-			text,
-			"the target has rejected every input, the first with %s. Check the adapter "
-			"with "
-			"`bfuzz check` on a valid file, or help with -i, -x or --prefix",
-			status->first_response);
+		buffer_append_format(text,
+		                     "The target has rejected every input. Check the adapter with "
+		                     "`bfuzz check --response` on a valid file, or help with -i, "
+		                     "-x or --prefix");
+}
+
+static bool has_hardly_begun(const struct status *status)
+{
+	/* Inference makes many runs before the first input is judged. */
+	bool is_unjudged = status->responses_vary && status->responses.count == 0;
+	return !status->responses.advice[0] && (status->stats.execs_done < STATUS_TELLING_RUNS ||
+	                                        status->inference_cut_short || is_unjudged);
+}
+
+static void explain_no_valid_input(const struct status *status, struct buffer *text)
+{
+	const struct stats *stats = &status->stats;
+	if (stats->total_timeouts > stats->execs_done / 2) {
+		buffer_append_format(text,
+		                     "most runs time out. Raise -t, and check that the target "
+		                     "does not wait for a terminal or a server");
+	} else if (has_hardly_begun(status)) {
+		buffer_append_format(text, "the search has hardly begun. Allow more time or runs");
+		if (status->first_response[0])
+			buffer_append_format(text, ". The first input got %s",
+			                     status->first_response);
+	} else if (stats->total_crashes > stats->execs_done / 2) {
+		buffer_append_format(text,
+		                     "the target crashes on most inputs. If it does not when run "
+		                     "by hand, try -m none, --allow-writes or --allow-network");
+	} else {
+		explain_rejections(status, text);
+	}
+}
+
+bool status_is_patient(const struct status *status)
+{
+	const struct response_row *furthest = response_table_furthest(&status->responses);
+	/* Valid inputs count only once a fresh process has agreed. */
+	return status->elapsed_us <
+	               STATUS_PATIENCE_US / (status->responses.is_advice_firm ? 2 : 1) ||
+	       (status->stats.valid_inputs == 0 && furthest &&
+	        strcmp(furthest->verdict, "accepted") == 0);
 }
 
 bool status_diagnose(const struct status *status, struct buffer *text)

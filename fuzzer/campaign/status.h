@@ -2,6 +2,7 @@
 #pragma once
 #include "campaign/budget.h"
 #include "campaign/oddities.h"
+#include "campaign/response_table.h"
 #include "campaign/stats.h"
 
 #define STATUS_RECENT 8
@@ -40,7 +41,8 @@ struct status {
 	bool inference_cut_short;
 	bool valid_inputs_fail; /* one that the target accepted earlier has failed since */
 	struct oddities oddities;
-	char first_response[160];
+	struct response_table responses;
+	char first_response[400];
 	char feedback_advice[768]; /* from inference; may be empty */
 	struct recent_lines inputs;
 	struct recent_lines tokens;
@@ -48,6 +50,9 @@ struct status {
 };
 
 bool status_has_blocks(const struct status *status);
+
+/* Whether it is too early to tell a user who is watching that nothing is being found. */
+bool status_is_patient(const struct status *status);
 
 /* If nothing is being found, appends why and what to try, and gives true. */
 bool status_diagnose(const struct status *status, struct buffer *text);

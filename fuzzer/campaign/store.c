@@ -106,6 +106,17 @@ bool store_plot(const struct store *store, const struct stats *stats, struct err
 	                                         block_plot_print_row, stats, err));
 }
 
+bool store_responses(const struct store *store, const struct response_table *table,
+                     struct error *err)
+{
+	struct buffer text = { 0 };
+	response_table_print(table, &text);
+	bool ok = table->count == 0 || folder_put(store->instance.folder.text, RESPONSE_TABLE_NAME,
+	                                          buffer_view(&text), err);
+	buffer_finish(&text);
+	return ok;
+}
+
 bool store_summarise_blocks(const struct store *store, struct coverage *coverage, struct error *err)
 {
 	struct coverage_summary summary;

@@ -5,6 +5,7 @@
 #include "campaign/findings.h"
 #include "campaign/instance.h"
 #include "campaign/queue.h"
+#include "campaign/response_table.h"
 #include "campaign/stats.h"
 #include "campaign/unexamined.h"
 #include "campaign/valid_log.h"
@@ -41,6 +42,10 @@ bool store_checkpoint(struct store *store, const struct stats *stats, const char
 
 /* Appends a row to plot_data, and to plot_blocks if there are any. */
 bool store_plot(const struct store *store, const struct stats *stats, struct error *err);
+
+/* Replaces responses, unless the table is empty. */
+bool store_responses(const struct store *store, const struct response_table *table,
+                     struct error *err);
 
 /* Replaces block_summary. This looks at every block. */
 bool store_summarise_blocks(const struct store *store, struct coverage *coverage,

@@ -5,7 +5,8 @@
 #include "campaign/text.h"
 
 enum {
-	MAX_FINDINGS_SHOWN = 10
+	MAX_FINDINGS_SHOWN = 10,
+	MAX_RESPONSES_SHOWN = 5,
 };
 
 static void append_path(struct buffer *text, const char *folder, const char *name)
@@ -74,6 +75,11 @@ static void print_next_commands(const struct status *status, char *const *argv, 
 	buffer_append_byte(text, '\n');
 }
 
+void summary_print_responses(const struct status *status, struct buffer *text)
+{
+	response_table_summarise(&status->responses, MAX_RESPONSES_SHOWN, text);
+}
+
 void summary_print(const struct status *status, const struct store *store, enum stop_reason reason,
                    char *const *argv, struct buffer *text)
 {
@@ -102,10 +108,13 @@ void summary_print(const struct status *status, const struct store *store, enum 
 			text_of_count(stats->blocks_total).text,
 			text_of_count(stats->blocks_valid).text,
 			text_of_count(stats->blocks_any).text, stats_block_share(stats));
+	summary_print_responses(status, text);
 	if (stats->valid_inputs == 0) {
 		buffer_append_format(text, "\nNo valid input was found: ");
 		status_diagnose(status, text);
 		buffer_append_byte(text, '\n');
+	} else if (status->responses.advice[0]) {
+		buffer_append_format(text, "%s.\n", status->responses.advice);
 	}
 	print_doubts(status, text);
 	print_findings(&store->findings, text);

@@ -36,6 +36,7 @@ static void publish_figures(struct worker *worker)
 	add_growth(&total->total_crashes, &own->total_crashes, counts->crashes);
 	add_growth(&total->total_timeouts, &own->total_timeouts, counts->timeouts);
 	total->exec_timeout = counts->working_timeout_ms;
+	responses_add_to(&worker->hub->responses, &worker->responses);
 	status->responses_vary |= counts->responses_vary;
 	status->makes_headway |= worker->saw_dead_end && worker->saw_way_on;
 	if (!status->first_response[0])
@@ -139,6 +140,8 @@ void worker_finish(struct worker *worker)
 	peers_finish(&worker->peers);
 	bytes_list_finish(&worker->new_tokens);
 	triage_finish(&worker->triage);
+	responses_finish(&worker->responses);
+	near_misses_finish(&worker->misses);
 	guarding_finish(&worker->guarding);
 	buffer_finish(&worker->whole);
 	ledger_finish(&worker->ledger);
@@ -174,7 +177,8 @@ static bool validate(void *context, const struct bytes *inputs, size_t count,
 		propose(worker, candidates_rate(worker->candidates, inputs[i], &verdicts[i]),
 		        inputs[i]);
 	ledger_relieve(&worker->ledger);
-	return observing_review(&worker->observing, inputs, verdicts, count) &&
+	return responses_count(&worker->responses, &worker->oracle, inputs, verdicts, count) &&
+	       observing_review(&worker->observing, inputs, verdicts, count) &&
 	       (!seeks_heap_errors(worker) ||
 	        guarding_sample(&worker->guarding, inputs, verdicts, count));
 }
@@ -242,6 +246,8 @@ bool worker_prepare(struct worker *worker, const struct search_options *options,
 	if (!worker->hub->has_resumed_triage)
 		worker->unguarded = worker->hub->store.queue.names.count;
 	worker->hub->has_resumed_triage = true;
+	if (options->strategy == STRATEGY_AUTO)
+		worker->responses.misses = &worker->misses;
 	struct search_options own = *options;
 	own.observer = observing_observer(&worker->observing);
 	worker->search = search_create(&own, worker_validator(worker), listener, err);
@@ -293,6 +299,7 @@ bool worker_step(struct worker *worker)
 	import_from_peers(worker, now_us);
 	if (ledger_is_due(&worker->ledger, now_us))
 		worker_exchange_news(worker);
+	near_misses_offer(&worker->misses, worker->search);
 	triage_step(&worker->triage, now_us);
 	if (worker->unguarded)
 		guard_inherited(worker);

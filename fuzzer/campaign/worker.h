@@ -5,6 +5,7 @@
 #include "campaign/ledger.h"
 #include "campaign/observing.h"
 #include "campaign/peers.h"
+#include "campaign/responses.h"
 #include "campaign/triage.h"
 #include "search/search.h"
 
@@ -20,6 +21,8 @@ struct worker {
 	struct ledger ledger;
 	struct guarding guarding;
 	struct triage triage;
+	struct responses responses;
+	struct near_misses misses;
 	struct buffer whole; /* an input as the target takes it */
 	struct search *search;
 	struct bytes_list new_tokens; /* not yet shared */

@@ -1,6 +1,7 @@
 /* check.c: `bfuzz check`. */
 #include "base/file.h"
 #include "campaign/input_files.h"
+#include "campaign/quote.h"
 #include "campaign/recheck.h"
 #include "cli/command.h"
 
@@ -91,6 +92,22 @@ static bool check_one(struct guarding *guarding, struct bytes whole, const char 
 	return ok;
 }
 
+static bool show_response(const struct oracle *oracle, struct bytes file, struct error *err)
+{
+	struct buffer whole = { 0 }, text = { 0 };
+	struct observation seen;
+	bool ok = meter_run_fresh(oracle->meter,
+	                          oracle_wrap(oracle, oracle_unwrap(oracle, file), &whole),
+	                          oracle->options.executor.timeout_ms, NULL, &seen) ||
+	          command_explain_stop(oracle, err);
+	if (ok)
+		quote_print_whole(oracle->executor, &seen, &text);
+	ok = ok && command_print(buffer_view(&text), err);
+	buffer_finish(&whole);
+	buffer_finish(&text);
+	return ok;
+}
+
 static enum exit_status check(const struct settings *settings, struct error *err)
 {
 	/* Each file gets the full time limit. */
@@ -118,7 +135,8 @@ static enum exit_status check(const struct settings *settings, struct error *err
 		command_say("%s", warning.message);
 	for (size_t i = 0; ok && i < files.count; i++)
 		ok = check_one(&guarding, files.items[i], (const char *)inputs.paths.items[i].data,
-		               settings->fail_on_findings ? &findings : NULL, err);
+		               settings->fail_on_findings ? &findings : NULL, err) &&
+		     (!settings->shows_response || show_response(&oracle, files.items[i], err));
 	if (ok && findings)
 		error_set(err, 0,
 		          "%zu of %zu files crash or hang the target, and --fail-on-findings was "

@@ -34,6 +34,9 @@ static const struct option_row options[] = {
 	  "Run this many workers, which share what they learn. Default: 1." },
 	{ OPTIONS_CAMPAIGN, 0, "fail-on-findings", NULL, value_flag, IN_SETTINGS(fail_on_findings),
 	  "Exit with status 4 if the campaign holds a crash or a hang." },
+	{ OPTIONS_CHECK, 0, "response", NULL, value_flag, IN_SETTINGS(shows_response),
+	  "After each verdict, show how a fresh process ends, what it prints and what confinement "
+	  "refuses it, on lines that start with a tab." },
 	{ OPTIONS_CHECK, 0, "fail-on-findings", NULL, value_flag, IN_SETTINGS(fail_on_findings),
 	  "Also run each file in fresh processes and under the guarding allocator, and exit with "
 	  "status 4 if any crashes or hangs." },

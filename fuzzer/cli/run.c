@@ -4,8 +4,10 @@
 static enum exit_status conclude(const struct settings *settings, const struct campaign *campaign,
                                  struct error *err)
 {
-	if (!campaign_check_fruitful(campaign, err) && campaign_is_stuck(campaign))
+	if (!campaign_check_fruitful(campaign, err) && campaign_is_stuck(campaign)) {
+		campaign_print_responses(campaign);
 		return EXIT_NOTHING_FOUND;
+	}
 	campaign_print_summary(campaign);
 	const struct stats *stats = campaign_stats(campaign);
 	if (settings->fail_on_findings && stats->saved_crashes + stats->saved_hangs > 0) {

@@ -14,6 +14,7 @@ struct settings {
 	bool require_valid;
 	bool diff;
 	bool raw;
+	bool shows_response;
 	bool help;
 	const char *result_path; /* -o, for the commands that write one file */
 	const char *prune;

@@ -1,5 +1,6 @@
 /* refusals.h: what confinement has kept a target from doing, for telling the user. */
 #pragma once
+#include <stdbool.h>
 #include <stddef.h>
 
 enum refusal_kind {
@@ -22,6 +23,8 @@ struct refusals {
 	} items[MAX_REFUSALS];
 	size_t count;
 };
+
+bool refusals_have(const struct refusals *refusals, const struct refusal *refusal);
 
 /* Does nothing if it is there already, or there is no room. */
 void refusals_add(struct refusals *refusals, enum refusal_kind kind, const char *path);

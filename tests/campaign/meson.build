@@ -18,6 +18,7 @@ system_tests += {
   'campaign': executable('test_campaign',
     'test_bad_input.c', 'test_coverage.c', 'test_dev.c', 'test_findings.c', 'test_fit_in.c',
     'test_lose_nothing.c', 'test_run.c', 'test_two_builds.c', 'test_shards.c', 'test_target.c',
+    'test_said.c',
     dependencies: [shell_support, campaign],
   ),
   'install': executable('test_install', 'test_install.c', dependencies: shell_support),

@@ -3,7 +3,7 @@
  *     value: digit | "[" value... "]"
  *
  * SOURCE is a path, or "@" and a path, or "-" for the path in $SOURCE. "[7]" crashes it if $FRAIL
- * is set, once the action is done. */
+ * is set, once the action is done. With $NOSY set, it first tries for a socket and does without. */
 #include <ctype.h>
 #include <pthread.h>
 #include <signal.h>
@@ -66,6 +66,9 @@ static void act(const char *action, const char *operand)
 	} else if (strcmp(action, "fail") == 0) {
 		fputs(operand, stderr);
 		exit(1);
+	} else if (strcmp(action, "quit") == 0) {
+		fputs("nothing to do\n", stderr);
+		exit(2);
 	} else if (strcmp(action, "exit") == 0) {
 		exit((int)strtol(operand, NULL, 10));
 	} else if (strcmp(action, "pause") == 0 && strstr(text, operand)) {
@@ -83,6 +86,8 @@ static void act(const char *action, const char *operand)
 int main(int argc, char **argv)
 {
 	const char *path = argc < 2 || strcmp(argv[1], "-") == 0 ? getenv("SOURCE") : argv[1];
+	if (getenv("NOSY"))
+		close(socket(AF_INET, SOCK_STREAM, 0));
 	FILE *file = path ? fopen(path + (path[0] == '@'), "r") : NULL;
 	if (!file)
 		die(path);

@@ -3,6 +3,8 @@
 #include <jansson.h>
 
 #include "base/alloc.h"
+#include "base/complaint.h"
+#include "base/escape.h"
 #include "base/rng.h"
 #include "campaign/dictionary.h"
 #include "campaign/screen.h"
@@ -168,6 +170,69 @@ Test(stats, a_plot_row_comes_back_and_the_header_is_not_one)
 	buffer_finish(&text);
 }
 
+static void fill_randomly(struct rng *rng, char *field, size_t capacity)
+{
+	struct buffer bytes = { 0 }, text = { 0 };
+	escape_for_display(&text, random_bytes(rng, capacity, &bytes), capacity);
+	snprintf(field, capacity, "%s", buffer_string(&text));
+	buffer_finish(&bytes);
+	buffer_finish(&text);
+}
+
+static void make_responses(struct rng *rng, struct response_table *table)
+{
+	memset(table, 0, sizeof *table);
+	table->inputs = rng_next(rng);
+	table->count = rng_below(rng, RESPONSE_TABLE_ROWS + 1);
+	fill_randomly(rng, table->advice, rng_one_in(rng, 2) ? 1 : 80);
+	for (size_t i = 0; i < table->count; i++) {
+		struct response_row *row = &table->rows[i];
+		row->count = rng_next(rng);
+		row->is_furthest = i == 0;
+		fill_randomly(rng, row->verdict, sizeof row->verdict);
+		fill_randomly(rng, row->ending, sizeof row->ending);
+		fill_randomly(rng, row->example, sizeof row->example);
+		fill_randomly(rng, row->words, sizeof row->words);
+	}
+}
+
+Test(response_table, comes_back_whole_and_a_spoiled_one_gives_only_text)
+{
+	static struct response_table table, back;
+	struct rng rng = { 5 };
+	struct buffer text = { 0 };
+	for (int i = 0; i < 100; i++) {
+		make_responses(&rng, &table);
+		text.size = 0;
+		response_table_print(&table, &text);
+		response_table_parse(&back, buffer_view(&text));
+		cr_assert(back.count == table.count && back.inputs == table.inputs);
+		cr_assert_str_eq(back.advice, table.advice);
+		for (size_t row = 0; row < table.count; row++) {
+			cr_assert_eq(back.rows[row].count, table.rows[row].count);
+			cr_assert_str_eq(back.rows[row].example, table.rows[row].example);
+			cr_assert_str_eq(back.rows[row].words, table.rows[row].words);
+		}
+		for (int spoiled = 0; spoiled < 20; spoiled++)
+			text.data[rng_below(&rng, text.size)] = (uint8_t)rng_next(&rng);
+		response_table_parse(&back, buffer_view(&text));
+		text.size = 0;
+		response_table_summarise(&back, RESPONSE_TABLE_ROWS, &text);
+		for (size_t at = 0; at < text.size; at++)
+			if (text.data[at] != '\n' && !text_is_printable(text.data[at]))
+				cr_assert_fail("%s", buffer_string(&text));
+	}
+	buffer_finish(&text);
+}
+
+Test(complaint, a_place_is_told_from_a_time_and_a_version)
+{
+	cr_expect(text_names_a_place(bytes_of_string("parsing [@@:12]: bad")));
+	cr_expect(text_names_a_place(bytes_of_string("At Line 3")));
+	cr_expect_not(text_names_a_place(bytes_of_string("23:47:06 v2.6: failed (13: No)")));
+	cr_expect_not(text_tells_of_denial(bytes_of_string("' ' is not permitted in a name")));
+}
+
 Test(text, words_are_quoted_for_a_shell)
 {
 	const char *words[] = { "plain/@@", "", "it's $x", "a\n'\xff", NULL };
@@ -190,6 +255,7 @@ Test(screen, fits_any_terminal_and_shows_any_bytes_as_text)
 	for (int i = 0; i < 200; i++) {
 		recent_lines_add(&status.inputs, random_bytes(&rng, 600, &bytes));
 		recent_lines_add(&status.tokens, random_bytes(&rng, 20, &bytes));
+		make_responses(&rng, &status.responses);
 		struct screen_shape shape = { 40 + rng_below(&rng, 100), 10 + rng_below(&rng, 40),
 			                      false };
 		text.size = 0;

@@ -80,6 +80,21 @@ Test(lose_nothing, a_full_disk_ends_the_campaign_with_everything_whole)
 	expect_recovery_from_failed_write();
 }
 
+Test(lose_nothing, a_disk_that_is_full_during_inference_is_named)
+{
+	if (shell("mkdir disk; unshare -rm mount -t tmpfs none disk").status != 0)
+		cr_skip_test("needs a mount namespace");
+	/* The target fills the disk when it first finds the campaign's folder there. */
+	sandbox_write_script("filler", "#!/bin/sh\ntest -d $1/out && cat /dev/zero >>$1/fill\n"
+	                               "exec planted --sound\n");
+	expect_refusal(
+		"unshare -rm bash -c 'mount -t tmpfs -o size=200k none disk\n"
+		"bfuzz run -o disk/out --executor spawn --writable disk -- ./filler $PWD/disk'",
+		1, "fuzzer_stats: No space left on device");
+	cr_expect_null(strstr(read_text(".err"), "adapter: inferred"));
+	cr_expect_null(strstr(read_text(".err"), "Allow more time"));
+}
+
 Test(lose_nothing, a_second_campaign_on_one_instance_is_refused)
 {
 	expect_refusal(CAMPAIGN TARGET " & await 'test -e out/default/fuzzer_stats'\n" CAMPAIGN

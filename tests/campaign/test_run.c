@@ -218,7 +218,8 @@ Test(run, finding_nothing_is_no_failure_if_the_search_makes_headway_or_is_blind)
 			shell("bfuzz run -o out%zu -s 1 -E 1000 --adapter hello %s -- hello", i,
 		              options[i]);
 		cr_expect_eq(result.status, 0, "%s", result.err);
-		expect_phrase(result.out, "No valid input was found: the target");
+		expect_phrase(result.out,
+		              "No valid input was found: the furthest inputs, such as `H");
 	}
 }
 

@@ -1,4 +1,4 @@
-/* Giving a target its input as it wants it, and telling the user what it said. */
+/* Giving a target its input as it wants it. */
 #include "base/alloc.h"
 #include "tests/campaign/shell.h"
 
@@ -120,11 +120,4 @@ Test(delivery, another_status_can_stand_for_0)
 {
 	cr_expect_str_eq(must(FILES CHECK "--ok-status 3 -- picky @@ exit 3"), GOOD_AND_BAD);
 	expect_refusal("bfuzz probe --ok-status 256 -- picky @@", 2, "from 1 to 255");
-}
-
-Test(said, a_shared_library_is_told_from_a_program)
-{
-	expect_refusal("cp $BFUZZ_BUILD_DIR/tests/targets/libearly.so .; " RUN "-- ./libearly.so",
-	               1, "is a shared library, not a program");
-	expect_refusal("chmod -x libearly.so; " RUN "-- ./libearly.so", 1, "is a shared library");
 }
