@@ -62,8 +62,8 @@ FORMATS = [
     Format("json", "json_verify",
            "cmake-data iso-codes json-schema-test-suite python3-botocore", (cut_short, spoil)),
     Format("xml", "xmllint --noout --nonet @@",
-           "docbook-xsl gsettings-desktop-schemas shared-mime-info unicode-cldr-core "
-           "wayland-protocols", (cut_short, spoil)),
+           "docbook-xsl gsettings-desktop-schemas unicode-cldr-core wayland-protocols",
+           (cut_short, spoil)),
     Format("lua", "luac5.4 -p @@", "lua-check lua-ldoc lua-penlight luarocks nmap-common",
            (cut_short, spoil)),
     Format("png", "pngcheck @@", "adwaita-icon-theme docbook-xsl", (spoil_crc,)),
@@ -156,7 +156,8 @@ def row_of(name: str, outcomes: list[Outcome]) -> str:
     cells = [name, len(outcomes), len(kept), sum(share >= WELL_KEPT for share in kept),
              sum(outcome.is_restored for outcome in outcomes),
              f"{statistics.mean(kept):.2%}" if kept else "",
-             f"{statistics.median(seconds):.2f}", f"{seconds[len(seconds) * 9 // 10]:.2f}"]
+             f"{statistics.median(seconds):.2f}", f"{seconds[len(seconds) * 9 // 10]:.2f}",
+             f"{statistics.median(outcome.processor_seconds for outcome in outcomes):.2f}"]
     return "| " + " | ".join(map(str, cells)) + " |"
 
 
@@ -188,7 +189,7 @@ def main() -> None:
     parser.add_argument("--keep", type=Path, help="a folder for the damaged files and the results")
     arguments = parser.parse_args()
     print("| Files | Count | Mended | And 95% kept | Restored exactly | Mean kept | Median, s "
-          "| 90th percentile, s |\n" + "|---" * 8 + "|")
+          "| 90th percentile, s | Median processor time, s |\n" + "|---" * 9 + "|")
     with tempfile.TemporaryDirectory() as scratch:
         work = arguments.keep or Path(scratch)
         work.mkdir(parents=True, exist_ok=True)

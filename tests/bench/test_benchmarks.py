@@ -1,6 +1,7 @@
 """Each benchmark, for a few seconds, to show that it works. No timing is asserted."""
 
 import csv
+import json
 import os
 import re
 import shutil
@@ -10,6 +11,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
+import repair
 from fuzzers import ROOT, parse_stats
 from paper import coverage
 
@@ -83,6 +85,16 @@ class Benchmarks(unittest.TestCase):
         self.assertIn(f"| Geometric mean, text programs | {ratios[0]} |", report)
         self.assertEqual(shares[1], "50%")
         self.assertTrue((self.folder / "kept" / "other-luac5.4-1" / "default" / "queue").is_dir())
+
+    @unittest.skipUnless(shutil.which("json_verify"), "needs json_verify")
+    def test_repair_damages_files_and_measures_what_is_kept(self):
+        self.assertEqual(repair.common_length(b"[1,x2,3", b"[1,2,3]"), 6)
+        for package in repair.FORMATS[0].packages.split():
+            (self.folder / package / "files").mkdir(parents=True)
+            (self.folder / package / "files" / "a.json").write_text(json.dumps([{"a": [1]}] * 100))
+        report = run_benchmark("repair.py", "--formats=json", "--files=2", "--cache", self.folder)
+        self.assertIn("| json, cut short | 1 | 1 | 1 | 0 |", report)
+        self.assertIn("| json, spoil | 1 | 1 | 1 |", report)
 
     def compare_responses(self, misdeed):
         (self.folder / "sample").write_text("(" * 20)
