@@ -57,8 +57,8 @@ static const char page_start[] =
 	"border-bottom:1px solid var(--line)}td:last-child{width:100%}\n"
 	".count{text-align:right;white-space:nowrap;font-variant-numeric:tabular-nums}\n"
 	".charts+table{margin-top:.8rem}\n"
-	".said td:nth-child(2){white-space:nowrap}\n"
-	".said td:nth-child(3){min-width:min(11rem,20vw)}\n"
+	"@media(min-width:50rem){.said td:nth-child(2){white-space:nowrap}\n"
+	".said td:nth-child(3){min-width:11rem}}\n"
 	".furthest{background:var(--card)}.advice{color:var(--ink);font-weight:600}\n"
 	"</style></head><body>\n";
 
@@ -264,6 +264,11 @@ static void print_responses(const struct response_table *table, struct buffer *h
 	                     "<h2>What the target said</h2>\n<p>Of the %s inputs that were judged "
 	                     "since the campaign last started.</p>\n",
 	                     text_of_count(table->inputs).text);
+	if (table->advice[0]) {
+		buffer_append_format(html, "<p class=\"advice\">");
+		print_text(html, table->advice);
+		buffer_append_format(html, ".</p>\n");
+	}
 	buffer_append_format(html, "<table class=\"said\"><tr><th class=\"count\">Inputs</th>"
 	                           "<th>Verdict</th><th>Example</th><th>Output</th></tr>\n");
 	for (const struct response_row *row = table->rows; row < table->rows + table->count;
@@ -276,16 +281,12 @@ static void print_responses(const struct response_table *table, struct buffer *h
 		buffer_append_format(html, ", ");
 		print_text(html, row->ending);
 		buffer_append_format(html, "</td><td>");
-		print_element(html, "code", row->example);
+		print_element(html, row->example[0] ? "code" : "i",
+		              row->example[0] ? row->example : "empty");
 		buffer_append_format(html, "</td>");
 		print_last_cell(html, bytes_of_string(row->words));
 	}
 	buffer_append_format(html, "</table>\n");
-	if (table->advice[0]) {
-		buffer_append_format(html, "<p class=\"advice\">");
-		print_text(html, table->advice);
-		buffer_append_format(html, ".</p>\n");
-	}
 }
 
 static void print_modules(struct bytes table, struct buffer *html)

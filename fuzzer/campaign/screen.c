@@ -252,8 +252,13 @@ size_t screen_print(const struct status *status, struct screen_shape shape, stru
 	bool is_cramped = is_narrow(&canvas) && shape.rows < NARROW_ROOMY_ROWS;
 	if (!is_cramped)
 		put_setup(&canvas, status);
+	/* Figures that are all zero must not push out the advice. */
+	bool leads_with_diagnosis = is_cramped && status->stats.valid_inputs == 0;
+	if (leads_with_diagnosis)
+		put_diagnosis(&canvas, status);
 	put_results(&canvas, status);
-	put_diagnosis(&canvas, status);
+	if (!leads_with_diagnosis)
+		put_diagnosis(&canvas, status);
 	put_recent(&canvas, "Findings", ALARM, &status->findings, SHOWN_FINDINGS);
 	put_responses(&canvas, &status->responses);
 	if (is_cramped) {
