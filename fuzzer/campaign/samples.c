@@ -1,7 +1,8 @@
 #include "campaign/samples.h"
 
+#include "base/complaint.h"
 #include "base/escape.h"
-#include "campaign/text.h"
+#include "campaign/quote.h"
 
 #define MAX_SAMPLES_NAMED 20
 #define SHOWN_PATH_BYTES 200
@@ -64,6 +65,22 @@ static bool is_left_out(const struct search_options *search, struct bytes input,
 	return size > search->max_len || at < input.size;
 }
 
+static void explain_rejection(struct oracle *oracle, struct bytes whole,
+                              const struct observation *response, struct buffer *why)
+{
+	struct quote quote = { 0 };
+	struct observation fresh;
+	quote_take(&quote, oracle->executor, response);
+	if (text_tells_of_denial(buffer_view(&quote.output)) &&
+	    meter_run_fresh(oracle->meter, whole, oracle->options.executor.timeout_ms, NULL,
+	                    &fresh))
+		quote_add_refusal(&quote, oracle->executor, NULL);
+	quote_print(&quote, why);
+	if (quote.remedy.size)
+		buffer_append_format(why, ". %s", buffer_string(&quote.remedy));
+	quote_finish(&quote);
+}
+
 enum sample_fate {
 	SAMPLE_VALID,
 	SAMPLE_REJECTED,
@@ -95,7 +112,7 @@ static enum sample_fate try_sample(struct oracle *oracle, const struct search_op
 		fate = SAMPLE_REJECTED;
 		buffer_append_format(why, prefixed.size > input.size ? "after --prefix, it got "
 		                                                     : "it got ");
-		adapter_describe(oracle->adapter, &response, why);
+		explain_rejection(oracle, whole, &response, why);
 	}
 	buffer_finish(&prefixed);
 	buffer_finish(&wrapped);

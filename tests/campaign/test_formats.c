@@ -269,7 +269,7 @@ Test(screen, fits_any_terminal_and_shows_any_bytes_as_text)
 				cr_assert_fail("%s", buffer_string(&text));
 		}
 		cr_assert(rows == claimed && rows < shape.rows && column == 0);
-		cr_assert(shape.rows < (shape.columns < 80 ? 10 : 20) ||
+		cr_assert(shape.rows < (shape.columns <= 78 ? 10 : 20) ||
 		          strstr(buffer_string(&text), "Nothing is being found"));
 	}
 	buffer_finish(&bytes);

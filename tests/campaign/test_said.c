@@ -57,10 +57,13 @@ Test(said, a_refused_write_is_named_with_the_option_that_allows_it)
 	cr_expect_gt(stat_of("here/out/default", "valid_inputs"), 0);
 }
 
-Test(said, so_is_a_refused_socket)
+Test(said, so_is_a_refused_socket_for_a_sample_too)
 {
-	expect_phrase(said_by(SHORT_RUN "-- picky @@ socket"),
-	              "Confinement refused it a network socket, which --allow-network allows");
+	const char *said =
+		said_by("printf 1 >one; " SHORT_RUN "--adapter exit -i one -- picky @@ socket");
+	expect_phrase(said, "sample one is rejected: it got exit status 2 and \"socket: Permission "
+	                    "denied\". Confinement refused it a network socket");
+	expect_phrase(read_text("out/default/responses"), "which --allow-network allows");
 }
 
 Test(said, a_refusal_that_every_run_meets_is_not_blamed)

@@ -64,7 +64,8 @@ Test(samples, those_that_are_rejected_or_left_out_are_named_with_the_reason)
 		must("bfuzz run -o out -s 1 -E 100 -i in --adapter exit --alphabet 'chars:[1,]' -- "
 	             "sh -c '! grep -q ,, $0 || { printf \"\\033[1mno value\\n\" >&2; exit 3; }' "
 	             "@@ 2>&1");
-	expect_phrase(said, "sample in/b is rejected: it got status 3 and \"\\x1b[1mno value\"");
+	expect_phrase(said,
+	              "sample in/b is rejected: it got exit status 3 and \"\\x1b[1mno value\"");
 	expect_phrase(said,
 	              "sample in/c is left out: its byte 0x32 at offset 1 is not in --alphabet");
 	expect_phrase(said, "samples: 1 valid, 1 rejected, 1 left out");
