@@ -43,6 +43,7 @@ subdir('fuzzer/campaign')
 subdir('fuzzer/cli')
 subdir('fuzzer/library')
 bfuzz = executable('bfuzz', 'fuzzer/cli/main.c', c_args: strict_args, dependencies: cli, install: true)
+alias_target('program', bfuzz, shims)
 subdir('subjects')
 subdir('bench')
 

@@ -20,6 +20,7 @@ enum file_kind {
 	FILE_GENERATOR, /* /dev/zero and the random devices */
 	FILE_READ_ONLY, /* a regular file */
 	FILE_DIRECTORY,
+	FILE_OVERLAY, /* made by the target, and kept in a worker's memory */
 };
 
 struct open_file {

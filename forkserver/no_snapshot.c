@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "forkserver/observe/observe.h"
+#include "forkserver/snapshot/overlay.h"
 
 long sys_call(long number, long a, long b, long c, long d, long e, long f)
 {
@@ -23,6 +24,11 @@ bool trace_to_snapshot(void)
 void trace_trickle(void)
 {
 	/* The extent stays unknown, as the protocol allows. */
+}
+
+bool overlay_init(void)
+{
+	return true;
 }
 
 void worker_run(void)

@@ -8,7 +8,7 @@
 
 #include "forkserver/capture.h"
 
-#define SHIM_PROTOCOL_VERSION 3
+#define SHIM_PROTOCOL_VERSION 4
 
 /* The last entries of the target's environment, in this order. The shim takes them out again. */
 #define SHIM_ENV_ACTIVE "BFUZZ_SHIM=1"
@@ -16,9 +16,13 @@
 #define SHIM_ENV_PRELOAD "LD_PRELOAD=/proc/self/fd/511"
 #define SHIM_ENV_COUNT 3
 
+/* In the name of the one interpreter that cannot preload the shim. */
+#define SHIM_MUSL_LOADER "ld-musl"
+
 enum shim_fd {
-	SHIM_FD_FIRST = 507,
+	SHIM_FD_FIRST = 506,
 	SHIM_FD_PLAN = SHIM_FD_FIRST, /* see plan.h */
+	SHIM_FD_LOADER,               /* the shim as a program; see loader.c */
 	SHIM_FD_COMMANDS,
 	SHIM_FD_REPLIES,
 	SHIM_FD_SHARED,
@@ -39,6 +43,9 @@ enum {
 	SHIM_MAX_COMPARISONS = 8 << 10, /* for each run */
 	SHIM_MAX_VISITS = 300,          /* that are logged for one site in one run */
 	SHIM_MAX_OPERAND_BYTES = 32,
+	SHIM_MAX_STEPS = 64,
+	SHIM_MAX_CUTS = 8,
+	SHIM_CYCLE_SHIFT = 10, /* a trail's unit of time is 2^this processor cycles */
 	/* In openat's unused fifth argument: the controller need not look at this call. */
 	SHIM_HARMLESS_OPEN_MARK = 0x73696e6b,
 };
@@ -76,6 +83,8 @@ enum shim_refusal {
 	SHIM_REFUSAL_DESCRIPTOR,
 	SHIM_REFUSAL_TIMER,
 	SHIM_REFUSAL_RESOURCES,
+	SHIM_REFUSAL_UNLOADABLE,
+	SHIM_REFUSAL_FILES,
 	SHIM_REFUSAL_COUNT,
 };
 
@@ -104,6 +113,7 @@ enum shim_run_end {
 	SHIM_RUN_DEFERRED, /* it did what a restore cannot undo: run it in a process of its own */
 	SHIM_RUN_EXITED,
 	SHIM_RUN_TIMED_OUT,
+	SHIM_RUN_CUT,
 };
 
 #define SHIM_EXTENT_UNKNOWN UINT32_MAX
@@ -132,6 +142,29 @@ struct shim_run {
 	uint8_t intruded_module;
 };
 
+/* A point is a system call's number << 16, its first argument << 8, and these. */
+enum {
+	SHIM_AFTER_OUT = 1, /* the run has printed there */
+	SHIM_AFTER_ERR = 2,
+};
+
+/* The first points that a run has passed, each once. */
+struct shim_trail {
+	uint32_t count;
+	uint32_t length; /* in time; 0 unless the run reached its end */
+	struct shim_step {
+		uint32_t point;
+		uint32_t printed; /* bytes, by then */
+		uint32_t time;
+	} steps[SHIM_MAX_STEPS];
+};
+
+/* A run that passes this point will print no more, and exit with this status. */
+struct shim_cut {
+	uint32_t point;
+	int32_t status;
+};
+
 /* An entry of a run's log. Of strings, the operands follow in SHIM_TEXT_ENTRIES further entries. */
 struct shim_comparison {
 	uint32_t site;
@@ -158,6 +191,9 @@ struct shim_setup {
 	struct shim_file_id input;
 	struct shim_file_id streams[CAPTURE_STREAMS];
 	char input_path[SHIM_MAX_PATH_BYTES];
+	char folder[SHIM_MAX_PATH_BYTES];  /* that the target starts in, and may change */
+	char program[SHIM_MAX_PATH_BYTES]; /* for the loader; the shim sets it as it follows an exec
+	                                    */
 };
 
 enum shim_trouble {
@@ -200,6 +236,10 @@ struct shim_shared {
 	uint32_t unused;
 	uint8_t preamble[CAPTURE_STREAMS][CAPTURE_BYTES];
 	struct shim_run runs[SHIM_MAX_BATCH];
+	uint32_t wants_trails;
+	uint32_t cut_count;
+	struct shim_cut cuts[SHIM_MAX_CUTS];
+	struct shim_trail trails[SHIM_MAX_BATCH];
 	uint8_t inputs[SHIM_INPUT_BYTES];
 	uint8_t outputs[CAPTURE_STREAMS][SHIM_MAX_BATCH * CAPTURE_BYTES];
 	struct shim_observer observer;
@@ -208,7 +248,7 @@ struct shim_shared {
 _Static_assert(sizeof(struct shim_command) == 16, "a change needs a new protocol version");
 _Static_assert(sizeof(struct shim_reply) == 8, "a change needs a new protocol version");
 _Static_assert(sizeof(struct shim_run) == 60, "a change needs a new protocol version");
-_Static_assert(sizeof(struct shim_setup) == 4168, "a change needs a new protocol version");
+_Static_assert(sizeof(struct shim_setup) == 12360, "a change needs a new protocol version");
 _Static_assert(SHIM_TEXT_ENTRIES * sizeof(struct shim_comparison) >= 2 * SHIM_MAX_OPERAND_BYTES,
                "both strings must fit");
 _Static_assert(SHIM_FD_LIBRARY == 511, "SHIM_ENV_PRELOAD spells this number");

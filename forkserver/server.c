@@ -12,6 +12,7 @@
 #include "forkserver/inspect.h"
 #include "forkserver/observe/observe.h"
 #include "forkserver/shim.h"
+#include "forkserver/snapshot/overlay.h"
 
 enum {
 	INTERVAL_TIMERS = 3,
@@ -82,6 +83,7 @@ static void become_server(void)
 	sys(SYS_prctl, PR_SET_CHILD_SUBREAPER, 1);
 	observe_init();
 	sys(SYS_close, SHIM_FD_PLAN);
+	sys(SYS_close, SHIM_FD_LOADER);
 	sys(SYS_close, SHIM_FD_SHARED);
 	sys(SYS_close, SHIM_FD_LIBRARY);
 }
@@ -199,6 +201,8 @@ bool server_run(void)
 		shim_refuse(refusal);
 	if (shim_shared->setup.role == SHIM_ROLE_FORK)
 		identity_init();
+	else if (!overlay_init())
+		shim_refuse(SHIM_REFUSAL_FILES);
 	become_server();
 	if (shim_shared->setup.role == SHIM_ROLE_PERSISTENT)
 		serve_workers();

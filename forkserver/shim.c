@@ -1,11 +1,13 @@
 #include "forkserver/shim.h"
 
+#include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 
 #include "forkserver/addresses.h"
 #include "forkserver/arguments.h"
+#include "forkserver/host.h"
 #include "forkserver/server.h"
 
 enum {
@@ -14,6 +16,7 @@ enum {
 };
 
 struct shim_shared *shim_shared;
+struct host host;
 
 void shim_reply(enum shim_reply_kind kind, int value)
 {
@@ -69,15 +72,6 @@ void *shim_map(size_t size, int protection, int fd)
 	return shim_map_at((uintptr_t)next, size, protection, fd);
 }
 
-/* What follows prefix in text, or NULL if text does not start with it. */
-static const char *after_prefix(const char *text, const char *prefix)
-{
-	for (; *prefix; text++, prefix++)
-		if (*text != *prefix)
-			return NULL;
-	return text;
-}
-
 char *const *shim_environment(char *const *environment)
 {
 	static const char *entries[MAX_ENVIRONMENT_ENTRIES + SHIM_ENV_COUNT + 1];
@@ -89,7 +83,7 @@ char *const *shim_environment(char *const *environment)
 		if (count == MAX_ENVIRONMENT_ENTRIES)
 			return NULL;
 		entries[count] = environment[count];
-		const char *value = after_prefix(environment[count], "LD_PRELOAD=");
+		const char *value = text_after(environment[count], "LD_PRELOAD=");
 		others = value ? value : others;
 	}
 	static const char ours[] = SHIM_ENV_PRELOAD ":";
@@ -105,12 +99,10 @@ char *const *shim_environment(char *const *environment)
 	return (char *const *)entries;
 }
 
-/* Takes the shim's entries out, so that the target and its children see a plain environment.
- * False if they are not there: no fuzzer is present. */
-static bool leave_environment(char **environment)
+bool shim_leave_environment(char **environment)
 {
 	char **entry = environment;
-	while (*entry && !after_prefix(*entry, SHIM_ENV_ACTIVE))
+	while (*entry && !text_after(*entry, SHIM_ENV_ACTIVE))
 		entry++;
 	if (!entry[0] || !entry[1] || !entry[2])
 		return false;
@@ -118,23 +110,38 @@ static bool leave_environment(char **environment)
 	do
 		entry[0] = entry[SHIM_ENV_COUNT];
 	while (*entry++);
+	/* Go looks for the auxiliary vector there, and asks /proc if it seems empty. */
+	memset(entry, 0, SHIM_ENV_COUNT * sizeof *entry);
 	return true;
 }
 
-__attribute__((constructor)) static void start(int argc, char **argv, char **environment)
+struct shim_link shim_link_of(long fd)
 {
-	extern char **environ;
-	if (!leave_environment(environment))
-		return;
-	if (environ && environ != environment)
-		leave_environment(environ);
+	struct shim_link link = { SHIM_LINK_FOLDER };
+	char *end = link.path + strlen(SHIM_LINK_FOLDER);
+	for (int place = 100; place > 0; place /= 10)
+		if (fd >= place || place == 1)
+			*end++ = (char)('0' + fd / place % 10);
+	return link;
+}
 
+bool host_is_own_link(const char *path)
+{
+	return host.program && path && text_equals(path, HOST_OWN_LINK);
+}
+
+void shim_attach(void)
+{
 	shim_shared = shim_map(sizeof *shim_shared, PROT_READ | PROT_WRITE, SHIM_FD_SHARED);
 	if (!shim_shared)
 		shim_refuse(SHIM_REFUSAL_RESOURCES);
-	const struct shim_setup *setup = &shim_shared->setup;
-	if (setup->version != SHIM_PROTOCOL_VERSION)
+	if (shim_shared->setup.version != SHIM_PROTOCOL_VERSION)
 		shim_refuse(SHIM_REFUSAL_VERSION);
+}
+
+void shim_start(int argc, char **argv)
+{
+	const struct shim_setup *setup = &shim_shared->setup;
 	if (setup->input_as_text)
 		arguments_find_placeholder(argc, argv);
 

@@ -1,4 +1,4 @@
-/* shim.h: the library that bfuzz preloads into the target.
+/* shim.h: the code that bfuzz puts into the target, by preload.c or loader.c.
  *
  * Rules for all of forkserver/:
  *  - The target must behave as it would alone. No malloc, stdio or errno; no exported symbol;
@@ -11,8 +11,16 @@
 
 #include "forkserver/protocol.h"
 #include "forkserver/sys.h"
+#include "forkserver/text.h"
 
 extern struct shim_shared *shim_shared;
+
+/* These three start the shim, in this order. The first takes the shim's entries out, so that the
+ * target and its children see a plain environment; it is false if they are not there, and so no
+ * fuzzer is. The last returns where the target is to go on. */
+bool shim_leave_environment(char **environment);
+void shim_attach(void);
+void shim_start(int argc, char **argv);
 
 void shim_reply(enum shim_reply_kind kind, int value);
 
@@ -27,6 +35,15 @@ void *shim_map(size_t size, int protection, int fd);
 
 /* Likewise, at the hint if that is free. */
 void *shim_map_at(uintptr_t hint, size_t size, int protection, int fd);
+
+#define SHIM_LINK_FOLDER "/proc/self/fd/"
+
+struct shim_link {
+	char path[sizeof SHIM_LINK_FOLDER "999"];
+};
+
+/* The link in /proc to a descriptor below 1,000. */
+struct shim_link shim_link_of(long fd);
 
 /* A copy of environment that loads the shim into the next program too. NULL if it is too large. */
 char *const *shim_environment(char *const *environment);

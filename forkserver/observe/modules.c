@@ -4,19 +4,19 @@
 #include <link.h>
 #include <sys/mman.h>
 
+#include "forkserver/host.h"
 #include "forkserver/inspect.h"
 #include "forkserver/shim.h"
 #include "forkserver/snapshot/gate.h"
 
 #define PROT_ALL (PROT_READ | PROT_WRITE | PROT_EXEC)
-#define PROGRAM_PATH "/proc/self/exe"
 
 enum {
 	MAX_REPLACEMENTS = 16
 };
 
-/* Weak, so that the shim needs no library but libc. */
-#pragma weak _r_debug
+/* The shim has none when it is a program. */
+#pragma weak _DYNAMIC
 
 const struct plan *plan;
 struct module modules[PLAN_MAX_MODULES];
@@ -164,7 +164,7 @@ static void list_as_new(const char *path, const struct statx *info)
 	struct shim_new_module *entry = &observer->new_modules[count];
 	long size = (long)strlen(path);
 	if (size == 0)
-		size = sys(SYS_readlink, PROGRAM_PATH, entry->path, sizeof entry->path - 1);
+		size = sys(SYS_readlink, HOST_OWN_LINK, entry->path, sizeof entry->path - 1);
 	else if (size < (long)sizeof entry->path)
 		memcpy(entry->path, path, (size_t)size);
 	if (size <= 0 || size >= (long)sizeof entry->path)
@@ -178,9 +178,11 @@ static void list_as_new(const char *path, const struct statx *info)
 static struct module *identify(const struct link_map *object)
 {
 	struct statx info;
-	/* The program itself has no name in the list. */
-	const char *path = object->l_name[0] ? object->l_name : PROGRAM_PATH;
-	if (object->l_ld == _DYNAMIC || sys(SYS_statx, AT_FDCWD, path, 0, STATX_INO, &info))
+	/* The program comes first, and glibc gives it no name. */
+	const char *name = !object->l_prev && host.program ? host.program : object->l_name;
+	const char *path = name[0] || object->l_prev ? name : HOST_OWN_LINK;
+	if ((object->l_ld && object->l_ld == _DYNAMIC) ||
+	    sys(SYS_statx, AT_FDCWD, path, 0, STATX_INO, &info))
 		return NULL;
 	for (uint16_t i = 0; i < plan->module_count; i++) {
 		if (inspect_describes(&info, plan->modules[i].file)) {
@@ -189,7 +191,7 @@ static struct module *identify(const struct link_map *object)
 			return &modules[i];
 		}
 	}
-	list_as_new(object->l_name, &info);
+	list_as_new(name, &info);
 	return NULL;
 }
 
@@ -219,11 +221,11 @@ static void adopt(struct module *module, uint8_t *code, bool in_run,
 
 void modules_scan(bool in_run, enum shim_trouble (*prepare)(struct module *module))
 {
-	if (!&_r_debug || _r_debug.r_state != RT_CONSISTENT)
+	if (!modules_loaded() || (*host.objects)->r_state != RT_CONSISTENT)
 		return;
 	run_has_scanned |= in_run;
 	bool is_listed[PLAN_MAX_MODULES] = { false };
-	for (const struct link_map *object = _r_debug.r_map; object; object = object->l_next) {
+	for (const struct link_map *object = modules_loaded(); object; object = object->l_next) {
 		struct module *module = identify(object);
 		if (!module || module->planned->block_count == 0)
 			continue;
@@ -254,10 +256,10 @@ void modules_forget_those_of_run(void)
 
 const struct link_map *modules_loaded(void)
 {
-	return &_r_debug ? _r_debug.r_map : NULL;
+	return *host.objects ? (*host.objects)->r_map : NULL;
 }
 
 uintptr_t modules_loader_hook(void)
 {
-	return &_r_debug ? _r_debug.r_brk : 0;
+	return *host.objects ? (*host.objects)->r_brk : 0;
 }

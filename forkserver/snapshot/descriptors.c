@@ -112,6 +112,14 @@ long descriptors_open(enum file_kind kind, int real_fd, long open_flags)
 	return descriptors_duplicate(&current.descriptions[slot], 0, open_flags & O_CLOEXEC);
 }
 
+long descriptors_open_overlay(struct overlay_file *file, long open_flags)
+{
+	long fd = descriptors_open(FILE_OVERLAY, -1, open_flags);
+	descriptors_find(fd)->overlay = file;
+	descriptors_find(fd)->status = &file->status;
+	return fd;
+}
+
 /* Flags belong to the description, so a change shows through its duplicates. */
 static bool share_description(const struct open_file *a, const struct open_file *b)
 {
@@ -140,6 +148,10 @@ static struct description *describe(size_t index)
 		.offset = file->offset,
 		.status = file->kind == FILE_INPUT ? &input_stream.status : &statuses[index],
 	};
+	if (file->kind == FILE_OVERLAY) {
+		description->overlay = overlay_file_of(file->fd);
+		description->status = &description->overlay->status;
+	}
 	return description;
 }
 

@@ -2,6 +2,7 @@
  * The kernel's own table keeps the snapshot's files open, whatever a run does. */
 #pragma once
 #include "forkserver/inspect.h"
+#include "forkserver/snapshot/overlay.h"
 
 /* The kernel sets this on every file, though libc calls it 0 here. */
 #define KERNEL_O_LARGEFILE 0100000
@@ -14,7 +15,8 @@ struct description {
 	bool opened_here; /* by this run, so the kernel's offset is its own too */
 	unsigned references;
 	long offset;
-	const struct stat *status; /* NULL if the kernel must be asked */
+	const struct stat *status;    /* NULL if the kernel must be asked */
+	struct overlay_file *overlay; /* with FILE_OVERLAY */
 };
 
 struct input_stream {
@@ -38,6 +40,8 @@ struct description *descriptors_find(long fd);
 
 /* Gives a new description the lowest free descriptor. Takes over real_fd. May defer the run. */
 long descriptors_open(enum file_kind kind, int real_fd, long open_flags);
+
+long descriptors_open_overlay(struct overlay_file *file, long open_flags);
 
 /* Makes the lowest free descriptor from `least` up refer to file. May defer the run. */
 long descriptors_duplicate(struct description *file, long least, bool close_on_exec);

@@ -1,6 +1,5 @@
 #include "forkserver/snapshot/emulate.h"
 
-#include <linux/futex.h>
 #include <string.h>
 #include <sys/random.h>
 #include <sys/resource.h>
@@ -10,11 +9,14 @@
 #include <sys/utsname.h>
 
 #include "forkserver/server.h"
+#include "forkserver/snapshot/change_calls.h"
 #include "forkserver/snapshot/file_calls.h"
 #include "forkserver/snapshot/mappings.h"
 #include "forkserver/snapshot/memory_calls.h"
 #include "forkserver/snapshot/path_calls.h"
 #include "forkserver/snapshot/signals.h"
+#include "forkserver/snapshot/thread_calls.h"
+#include "forkserver/snapshot/threads.h"
 #include "forkserver/snapshot/worker.h"
 
 enum {
@@ -42,17 +44,13 @@ static long ask_kernel(const struct call *call)
 		break;
 	case SYS_sched_getaffinity:
 		open_for_kernel(args[2], (size_t)args[1]);
-		break;
-	case SYS_clock_gettime:
+		return sys(SYS_sched_getaffinity, threads_is_stand_in(args[0]) ? 0 : args[0],
+		           args[1], args[2]);
 	case SYS_clock_getres:
 		/* Such a clock is named by a descriptor or a thread, and those are stand-ins. */
 		if ((int)args[0] < 0)
 			worker_defer_run();
 		open_for_kernel(args[1], sizeof(struct timespec));
-		break;
-	case SYS_gettimeofday:
-		open_for_kernel(args[0], sizeof(struct timeval));
-		open_for_kernel(args[1], sizeof(struct timezone));
 		break;
 	case SYS_time:
 		open_for_kernel(args[0], sizeof(time_t));
@@ -106,7 +104,7 @@ static long ask_kernel_once(const struct call *call)
 	return answers[call->number].value;
 }
 
-/* A worker sends no signal and starts no thread, so it can keep the ids that the target and its
+/* A worker sends no signal, so it can keep the ids that the target and its
  * libc saw before the snapshot. */
 static long tell_id(const struct call *call)
 {
@@ -134,19 +132,6 @@ static long make_random(const struct call *call)
 	return (long)size;
 }
 
-static long wake_nobody(const struct call *call)
-{
-	int operation = (int)call->args[1];
-	if ((operation & ~FUTEX_PRIVATE_FLAG) != FUTEX_WAKE ||
-	    (size_t)call->args[0] % sizeof(int) != 0 || !call->args[0] ||
-	    !sys_is_user_range((void *)call->args[0], sizeof(int)))
-		worker_defer_run();
-	/* For a shared one, the kernel looks the page up. */
-	if (operation == FUTEX_WAKE)
-		open_for_kernel(call->args[0], sizeof(int));
-	return 0;
-}
-
 /* libc tries a socket for every look-up of a user's name, and confinement refuses it. */
 static long try_socket(const struct call *call)
 {
@@ -157,16 +142,28 @@ static long try_socket(const struct call *call)
 	worker_defer_run();
 }
 
+/* Runtimes name their threads. Any way of reading a name back is deferred. */
+static long give_name(const struct call *call)
+{
+	if ((int)call->args[0] != PR_SET_NAME)
+		worker_defer_run();
+	(void)*(const volatile char *)call->args[1];
+	return 0;
+}
+
 static long exit_run(const struct call *call)
 {
 	worker_exit_run((int)call->args[0]);
 }
 
-static long (*const handlers[CALL_NUMBERS])(const struct call *) = {
+static call_handler *const handlers[CALL_NUMBERS] = {
 	[SYS_read] = file_read,
 	[SYS_pread64] = file_pread,
 	[SYS_readv] = file_readv,
 	[SYS_write] = file_write,
+	[SYS_pwrite64] = file_pwrite,
+	[SYS_fsync] = file_sync,
+	[SYS_fdatasync] = file_sync,
 	[SYS_writev] = file_writev,
 	[SYS_lseek] = file_lseek,
 	[SYS_fstat] = file_fstat,
@@ -182,6 +179,7 @@ static long (*const handlers[CALL_NUMBERS])(const struct call *) = {
 	[SYS_close_range] = file_close_range,
 
 	[SYS_open] = path_open,
+	[SYS_creat] = path_creat,
 	[SYS_openat] = path_openat,
 	[SYS_stat] = path_stat_or_lstat,
 	[SYS_lstat] = path_stat_or_lstat,
@@ -193,7 +191,21 @@ static long (*const handlers[CALL_NUMBERS])(const struct call *) = {
 	[SYS_readlink] = path_readlink,
 	[SYS_readlinkat] = path_readlinkat,
 	[SYS_statfs] = path_statfs,
-	[SYS_umask] = path_umask,
+
+	[SYS_umask] = change_umask,
+	[SYS_unlink] = change_unlink,
+	[SYS_unlinkat] = change_unlink,
+	[SYS_rename] = change_rename,
+	[SYS_renameat] = change_rename,
+	[SYS_renameat2] = change_rename,
+	[SYS_ftruncate] = change_truncate,
+	[SYS_chmod] = change_attributes,
+	[SYS_fchmod] = change_attributes,
+	[SYS_fchmodat] = change_attributes,
+	[SYS_chown] = change_attributes,
+	[SYS_fchown] = change_attributes,
+	[SYS_fchownat] = change_attributes,
+	[SYS_utimensat] = change_attributes,
 
 	[SYS_brk] = mappings_brk,
 	[SYS_mmap] = memory_mmap,
@@ -203,18 +215,13 @@ static long (*const handlers[CALL_NUMBERS])(const struct call *) = {
 	[SYS_madvise] = memory_madvise,
 
 	[SYS_rt_sigaction] = signals_sigaction,
-	[SYS_rt_sigprocmask] = signals_sigprocmask,
-	[SYS_sigaltstack] = signals_sigaltstack,
 	[SYS_alarm] = signals_alarm,
 	[SYS_timer_delete] = signals_timer_delete,
 
 	[SYS_getcwd] = ask_kernel,
 	[SYS_getrandom] = make_random,
 	[SYS_sched_getaffinity] = ask_kernel,
-	[SYS_sched_yield] = ask_kernel,
-	[SYS_clock_gettime] = ask_kernel,
 	[SYS_clock_getres] = ask_kernel,
-	[SYS_gettimeofday] = ask_kernel,
 	[SYS_time] = ask_kernel,
 	[SYS_times] = ask_kernel,
 	[SYS_getrusage] = ask_kernel,
@@ -231,7 +238,6 @@ static long (*const handlers[CALL_NUMBERS])(const struct call *) = {
 	[SYS_wait4] = ask_kernel, /* a worker has no child */
 
 	[SYS_getpid] = tell_id,
-	[SYS_gettid] = tell_id,
 	[SYS_getppid] = tell_id,
 	[SYS_getpgrp] = ask_kernel_once,
 	[SYS_getuid] = ask_kernel_once,
@@ -239,15 +245,16 @@ static long (*const handlers[CALL_NUMBERS])(const struct call *) = {
 	[SYS_getgid] = ask_kernel_once,
 	[SYS_getegid] = ask_kernel_once,
 
-	[SYS_futex] = wake_nobody,
+	[SYS_prctl] = give_name,
 	[SYS_socket] = try_socket,
-	[SYS_exit] = exit_run,
 	[SYS_exit_group] = exit_run,
 };
 
 long emulate_call(const struct call *call)
 {
-	if ((unsigned long)call->number >= CALL_NUMBERS || !handlers[call->number])
+	call_handler *handler =
+		(unsigned long)call->number < CALL_NUMBERS ? handlers[call->number] : NULL;
+	if (!handler && !(handler = thread_handler_for(call->number)))
 		worker_defer_run();
-	return handlers[call->number](call);
+	return handler(call);
 }

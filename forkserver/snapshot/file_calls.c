@@ -64,6 +64,32 @@ static long read_real(const struct description *file, uint8_t *to, size_t size, 
 	return (long)done;
 }
 
+static long read_overlay(const struct overlay_file *file, uint8_t *to, size_t size, long offset)
+{
+	size = offset < file->status.st_size
+	               ? smaller(size, (size_t)(file->status.st_size - offset))
+	               : 0;
+	memcpy(to, file->data + offset, size);
+	return (long)size;
+}
+
+/* Moves *offset past what it has written. */
+static long write_overlay(const struct description *file, const uint8_t *from, size_t size,
+                          long *offset)
+{
+	long old_size = file->status->st_size;
+	long start = file->flags & O_APPEND ? old_size : *offset;
+	if (size == 0)
+		return 0;
+	if (start > INT_MAX)
+		worker_defer_run();
+	*offset = start + (long)size;
+	if (*offset > old_size)
+		overlay_resize(file->overlay, *offset);
+	memcpy(file->overlay->data + start, from, size);
+	return (long)size;
+}
+
 static void require_plain_buffer(const void *data, size_t size)
 {
 	if (size > INT_MAX || !sys_is_user_range(data, size))
@@ -84,6 +110,8 @@ static long read_at(const struct description *file, void *to, size_t size, long 
 		worker_defer_run();
 	if (file->kind == FILE_INPUT)
 		return read_input(to, size, (size_t)offset);
+	if (file->overlay)
+		return read_overlay(file->overlay, to, size, offset);
 	return file->kind == FILE_NULL ? 0 : read_real(file, to, size, (size_t)offset);
 }
 
@@ -102,6 +130,8 @@ static long write_on(struct description *file, void *from, size_t size)
 	require_plain_buffer(from, size);
 	if (file->kind == FILE_GENERATOR)
 		worker_defer_run();
+	if (file->overlay)
+		return write_overlay(file, from, size, &file->offset);
 	if (!is_stream(file))
 		return (long)size;
 	/* The middle of a long output is not kept, but it must be there to be read. */
@@ -170,6 +200,24 @@ long file_pread(const struct call *call)
 	return read_at(file, (void *)call->args[1], (size_t)call->args[2], call->args[3]);
 }
 
+long file_pwrite(const struct call *call)
+{
+	const struct description *file = descriptors_find(call->args[0]);
+	long offset = call->args[3];
+	if (!file || !file->overlay || !is_open_for(file, O_WRONLY) || offset < 0)
+		worker_defer_run();
+	require_plain_buffer((void *)call->args[1], (size_t)call->args[2]);
+	return write_overlay(file, (void *)call->args[1], (size_t)call->args[2], &offset);
+}
+
+long file_sync(const struct call *call)
+{
+	const struct description *file = descriptors_find(call->args[0]);
+	if (!file || !(file->overlay || is_stream(file)))
+		worker_defer_run();
+	return file->overlay ? 0 : -EINVAL;
+}
+
 static struct stat status_of(const struct description *file)
 {
 	if (file->status)
@@ -200,7 +248,7 @@ long file_lseek(const struct call *call)
 		return -ESPIPE;
 	if (file->kind == FILE_NULL)
 		return 0;
-	if (file->kind != FILE_INPUT && file->kind != FILE_READ_ONLY)
+	if (file->kind != FILE_INPUT && file->kind != FILE_READ_ONLY && !file->overlay)
 		worker_defer_run();
 
 	long base = whence == SEEK_END   ? status_of(file).st_size
@@ -221,7 +269,8 @@ long file_lseek(const struct call *call)
 long file_getdents(const struct call *call)
 {
 	const struct description *file = descriptors_find(call->args[0]);
-	if (!file || file->kind != FILE_DIRECTORY || !file->opened_here)
+	if (!file || file->kind != FILE_DIRECTORY || !file->opened_here ||
+	    overlay_alters_listing(file->real_fd))
 		worker_defer_run();
 	require_plain_buffer((void *)call->args[1], (unsigned)call->args[2]);
 	size_t room = smaller((unsigned)call->args[2], sizeof bounce);

@@ -9,6 +9,8 @@ long file_read(const struct call *call);
 long file_pread(const struct call *call);
 long file_readv(const struct call *call);
 long file_write(const struct call *call);
+long file_pwrite(const struct call *call);
+long file_sync(const struct call *call);
 long file_writev(const struct call *call);
 long file_lseek(const struct call *call);
 long file_fstat(const struct call *call);

@@ -32,6 +32,12 @@ LABEL(gate_knock)
 	syscall
 	ret
 
+LABEL(gate_trap)
+	mov	$SYS_getpid, %eax
+	syscall
+LABEL(gate_trapped)
+	ud2
+
 LABEL(gate_emulate)
 	mov	%rsp, %r11
 	mov	gate_stack_top(%rip), %rsp
@@ -46,7 +52,8 @@ LABEL(gate_emulate)
 	push	%rdi
 	push	%rax
 	mov	%rsp, %rdi
-	call	worker_emulate
+	lea	56(%rsp), %rsi
+	call	worker_emulate_patched
 	pop	%r11
 	pop	%rdi
 	pop	%rsi

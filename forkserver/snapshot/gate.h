@@ -37,8 +37,11 @@ extern uintptr_t gate_native_return;
 /* Makes a harmless system call from outside the gate. */
 void gate_knock(void);
 
-/* Stands in for a syscall instruction, with the return address in rcx: calls worker_emulate on
- * gate_stack_top. */
+/* Makes a system call from outside the gate, only for the sake of the signal's context. */
+extern const char gate_trap[], gate_trapped[];
+
+/* Stands in for a syscall instruction, with the return address in rcx: calls worker_emulate_patched
+ * on gate_stack_top. */
 void gate_emulate(void);
 extern uintptr_t gate_stack_top;
 
@@ -73,6 +76,12 @@ static inline void gate_handle(int signal, void (*handler)(int, siginfo_t *, voi
 {
 	struct kernel_sigaction action = gate_action(handler, flags);
 	sys_sigaction(signal, &action, old);
+}
+
+static inline bool gate_is_in_shim(const ucontext_t *context)
+{
+	uintptr_t at = (uintptr_t)context->uc_mcontext.gregs[REG_RIP];
+	return at >= (uintptr_t)__ehdr_start && at < (uintptr_t)_end;
 }
 
 static inline struct call call_in(const greg_t *registers)

@@ -89,6 +89,11 @@ long heap_move_break(uintptr_t wanted, size_t growth_allowed)
 	return (long)wanted;
 }
 
+bool heap_has_grown_over(uintptr_t start, uintptr_t end)
+{
+	return start >= page_ceiling(heap.snapshot) && end <= page_ceiling(heap.current);
+}
+
 bool heap_is_past_break(uintptr_t address)
 {
 	return address >= page_ceiling(heap.current) && address < heap.kernel;

@@ -35,6 +35,7 @@ static struct ranges hidden;  /* of the snapshot, and unmapped by this run */
  */
 static uintptr_t parked_at[MAX_RANGES];
 static size_t parked_bytes;
+static uint8_t resident[MAX_CLAIM_PAGES]; /* for mincore */
 
 /* Near its memory limit only a real process gives the right answer, so a run stops well short. */
 static size_t growth_allowed;
@@ -73,7 +74,9 @@ void mappings_restore(void)
 		if (parked != range.start &&
 		    !move_pages(parked, range.end - range.start, range.start))
 			sys_exit(0);
-		pages_reprotect(range.start, range.end, inspect_region_at(range.start)->protection);
+		const struct region *region = inspect_region_at(range.start);
+		pages_reprotect(range.start, range.end,
+		                region ? region->protection : PROT_READ | PROT_WRITE);
 	}
 	while (claimed.count) {
 		struct range range = claimed.items[--claimed.count];
@@ -127,7 +130,10 @@ bool mappings_hide(uintptr_t address)
 
 long mappings_brk(const struct call *call)
 {
-	return heap_move_break((uintptr_t)call->args[0], growth_allowed);
+	uintptr_t wanted = (uintptr_t)call->args[0];
+	if (wanted && meets_hidden((struct range){ wanted, (uintptr_t)heap_move_break(0, 0) }))
+		worker_defer_run();
+	return heap_move_break(wanted, growth_allowed);
 }
 
 static long record(long address, long size)
@@ -154,7 +160,6 @@ static bool is_anonymous(struct range range, int protection)
  * can be given back by reserving it afresh. */
 static bool claim(struct range range)
 {
-	static uint8_t resident[MAX_CLAIM_PAGES];
 	size_t size = range.end - range.start;
 	if (find_holder(&claimed, range))
 		return !meets_hidden(range);
@@ -168,14 +173,29 @@ static bool claim(struct range range)
 	return true;
 }
 
-/* Stands in for dropping pages of the snapshot, as a sanitizer does to clear its shadow. */
+/* Stands in for dropping pages of the snapshot, as a sanitizer does to clear its shadow, and a
+ * thread with its stack. */
 static void zero_snapshot_pages(struct range range)
 {
-	if (!is_anonymous(range, PROT_READ | PROT_WRITE))
+	size_t count = (range.end - range.start) / PAGE_BYTES;
+	if (!is_anonymous(range, PROT_READ | PROT_WRITE) ||
+	    sys(SYS_mincore, range.start, range.end - range.start, resident))
 		worker_defer_run();
-	for (uint64_t *word = (uint64_t *)range.start; word < (uint64_t *)range.end; word++)
-		if (*word)
-			*word = 0;
+	for (size_t page = 0; page < count; page++) {
+		uint64_t *word = (uint64_t *)(range.start + page * PAGE_BYTES);
+		for (size_t i = 0; (resident[page] & 1) && i < PAGE_BYTES / sizeof *word; i++)
+			if (word[i])
+				word[i] = 0;
+	}
+}
+
+static void hide(struct range range)
+{
+	if (meets_hidden(range))
+		worker_defer_run();
+	need_room(&hidden, 0);
+	parked_at[hidden.count] = range.start;
+	hidden.items[hidden.count++] = range;
 }
 
 static long map_over_snapshot(const struct call *call, struct range range)
@@ -184,6 +204,12 @@ static long map_over_snapshot(const struct call *call, struct range range)
 		worker_defer_run();
 	if (claim(range))
 		return call_kernel(call);
+	/* musl starts its heap with a guard page. */
+	if ((int)call->args[2] == PROT_NONE && heap_has_grown_over(range.start, range.end)) {
+		hide(range);
+		pages_seal(range.start, range.end);
+		return (long)range.start;
+	}
 	if ((int)call->args[2] != (PROT_READ | PROT_WRITE))
 		worker_defer_run();
 	zero_snapshot_pages(range);
@@ -255,11 +281,7 @@ static void forget(struct range *holder, struct range gone)
 static void park(struct range range)
 {
 	size_t size = range.end - range.start;
-	if (meets_hidden(range))
-		worker_defer_run();
-	need_room(&hidden, 0);
-	parked_at[hidden.count] = range.start;
-	hidden.items[hidden.count++] = range;
+	hide(range);
 	/* Open pages have split the mapping, and mremap takes only one. This joins them. */
 	sys(SYS_mprotect, range.start, size, PROT_NONE);
 	long place = sys(SYS_mmap, SHIM_PARKING_ADDRESS + parked_bytes, size, PROT_NONE,
@@ -323,7 +345,18 @@ static long drop_pages(const struct call *call)
 	struct range range = range_at(call->args[0], call->args[1]);
 	if (find_holder(&added, range) || find_holder(&claimed, range))
 		return call_kernel(call);
-	zero_snapshot_pages(range);
+	while (range.start < range.end) {
+		const struct region *region = inspect_region_at(range.start);
+		if (!region)
+			worker_defer_run();
+		struct range part = { range.start,
+			              range.end < region->end ? range.end : region->end };
+		if (region->protection == PROT_NONE && claim(part))
+			sys(SYS_madvise, part.start, part.end - part.start, MADV_DONTNEED);
+		else
+			zero_snapshot_pages(part);
+		range.start = part.end;
+	}
 	return 0;
 }
 

@@ -1,10 +1,10 @@
 #include "forkserver/snapshot/pages.h"
 
-#include <asm/prctl.h>
 #include <cpuid.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 
+#include "forkserver/host.h"
 #include "forkserver/inspect.h"
 #include "forkserver/observe/modules.h"
 #include "forkserver/shim.h"
@@ -16,6 +16,9 @@ enum {
 	STACK_RESERVE_BYTES = 1 << 20,
 	/* Closing a page and opening it again costs about as much as this many idle restores. */
 	IDLE_RUNS_BEFORE_CLOSING = 256,
+	/* More than this do not fit the cache, and an idle restore costs many times as much. */
+	CACHED_PAGES = 256,
+	UNCACHED_RUNS_BEFORE_CLOSING = 24,
 	CHUNK_BYTES = 256,
 	CHUNKS = PAGE_BYTES / CHUNK_BYTES,
 };
@@ -35,8 +38,6 @@ static uint8_t *copies;
 static struct region grown_heap;
 static unsigned runs_since_closing;
 static bool has_avx2;
-
-extern const ptrdiff_t __rseq_offset __attribute__((weak));
 
 static bool set_protection(uintptr_t start, uintptr_t end, int protection)
 {
@@ -83,15 +84,6 @@ bool pages_admit(uintptr_t address)
 		memcpy(page->copy, page->address, PAGE_BYTES);
 	open_count++;
 	return true;
-}
-
-/* The kernel writes the rseq area at each context switch, and kills the process if it cannot. */
-static uintptr_t rseq_page(void)
-{
-	uintptr_t thread_pointer;
-	if (!&__rseq_offset || sys(SYS_arch_prctl, ARCH_GET_FS, &thread_pointer))
-		return 0;
-	return page_floor(thread_pointer + (uintptr_t)__rseq_offset);
 }
 
 /* Protects start up to end, but for the shim's image and the page `pinned`. */
@@ -157,7 +149,8 @@ bool pages_protect(uintptr_t stack_pointer)
 	if (!open_pages || !copies)
 		return false;
 
-	uintptr_t pinned = rseq_page();
+	/* The kernel writes there at each context switch, and kills the process if it cannot. */
+	uintptr_t pinned = page_floor(host.rseq_area);
 	if (pinned && pages_admit(pinned))
 		open_pages[0].pinned = true;
 	for (size_t i = 0; i < inventory.region_count; i++) {
@@ -289,7 +282,8 @@ void pages_restore(void)
 		else
 			restore_page_by_copying(page);
 	}
-	if (++runs_since_closing == IDLE_RUNS_BEFORE_CLOSING) {
+	if (++runs_since_closing >=
+	    (open_count > CACHED_PAGES ? UNCACHED_RUNS_BEFORE_CLOSING : IDLE_RUNS_BEFORE_CLOSING)) {
 		runs_since_closing = 0;
 		close_idle_pages();
 	}

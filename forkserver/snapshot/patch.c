@@ -1,6 +1,5 @@
 #include "forkserver/snapshot/patch.h"
 
-#include <gnu/libc-version.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -27,6 +26,9 @@ enum {
 static struct {
 	uint8_t *address;
 	long number;
+	/* Once it is patched: the bytes after the instruction that have moved, and where to. */
+	size_t moved_size;
+	const uint8_t *moved_to;
 } sites[MAX_SITES];
 static size_t site_count;
 static size_t handled_count;
@@ -154,12 +156,13 @@ static const uint8_t *divert(uint8_t *start, const uint8_t *site, const uint8_t 
 	return at;
 }
 
-/* Within a jump's reach of the C library, but well away from any memory of the target's. */
+/* Within a jump's reach of the first site, which is mostly in the C library, but well away from any
+ * memory of the target's. */
 static void map_stubs(void)
 {
 	static const intptr_t offsets[] = { -(1L << 30), -(3L << 29), 1L << 30, 1L << 26 };
 	const size_t size = MAX_SITES * STUB_BYTES;
-	const uintptr_t library = (uintptr_t)gnu_get_libc_release;
+	const uintptr_t library = (uintptr_t)sites[0].address;
 	for (size_t i = 0; !stubs && i < sizeof offsets / sizeof *offsets; i++) {
 		uintptr_t hint = page_floor(library + (uintptr_t)offsets[i]);
 		void *mapped = shim_map_at(hint, size, PROT_READ | PROT_EXEC, -1);
@@ -180,36 +183,47 @@ static bool can_patch(uintptr_t site, const struct region *region)
 	       distance < INT32_MAX - 2 * MAX_SITES * STUB_BYTES;
 }
 
-/* Returns as divert does. */
-static const uint8_t *patch(uint8_t *site, long number, uint8_t *stub)
+static void patch(size_t index)
 {
+	uint8_t *site = sites[index].address;
 	const uint8_t *after = site + SYSCALL_INSTRUCTION_BYTES;
 	const struct region *region = inspect_region_at((uintptr_t)site);
 	if (!can_patch((uintptr_t)site, region))
-		return after;
+		return;
 
 	/* Best is to replace a `mov $number, %eax` just before: no jump can land inside that. With
 	 * a prefix, the same bytes would load another register. */
 	uint8_t *load = site - JUMP_BYTES;
-	if (load[0] == OP_LOAD_EAX && read_int32(load + 1) == number && (load[-1] & 0xf0) != 0x40)
-		return divert(load, site, after, stub, region->protection);
+	if (load[0] == OP_LOAD_EAX && read_int32(load + 1) == sites[index].number &&
+	    (load[-1] & 0xf0) != 0x40) {
+		divert(load, site, after, stubs[index], region->protection);
+		return;
+	}
 	size_t size = bytes_to_move(site);
 	if (size == 0 || may_jump_into(site, JUMP_BYTES, region))
-		return after;
-	return divert(site, site, site + size, stub, region->protection);
+		return;
+	sites[index].moved_to = divert(site, site, site + size, stubs[index], region->protection);
+	sites[index].moved_size = size - SYSCALL_INSTRUCTION_BYTES;
 }
 
-void patch_noted_sites(greg_t *resume_at)
+bool patch_noted_sites(void)
 {
-	if (handled_count == 0 && site_count > 0)
+	if (handled_count == site_count)
+		return false;
+	if (handled_count == 0)
 		map_stubs();
-	if (!stubs)
-		handled_count = site_count;
-	for (; handled_count < site_count; handled_count++) {
-		uint8_t *site = sites[handled_count].address;
-		const uint8_t *moved =
-			patch(site, sites[handled_count].number, stubs[handled_count]);
-		if (*resume_at == (greg_t)(site + SYSCALL_INSTRUCTION_BYTES))
-			*resume_at = (greg_t)moved;
+	for (; handled_count < site_count; handled_count++)
+		if (stubs)
+			patch(handled_count);
+	return true;
+}
+
+uintptr_t patch_new_place(uintptr_t address)
+{
+	for (size_t i = 0; i < handled_count; i++) {
+		size_t offset = address - (uintptr_t)sites[i].address - SYSCALL_INSTRUCTION_BYTES;
+		if (offset < sites[i].moved_size)
+			return (uintptr_t)sites[i].moved_to + offset;
 	}
+	return address;
 }

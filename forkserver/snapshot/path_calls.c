@@ -2,18 +2,15 @@
 
 #include <fcntl.h>
 #include <sys/statfs.h>
+#include <sys/sysmacros.h>
+#include <unistd.h>
 
+#include "forkserver/host.h"
 #include "forkserver/shim.h"
+#include "forkserver/snapshot/change_calls.h"
 #include "forkserver/snapshot/descriptors.h"
 #include "forkserver/snapshot/file_calls.h"
 #include "forkserver/snapshot/worker.h"
-
-#define DESCRIPTOR_LINKS "/proc/self/fd/"
-
-static struct {
-	bool changed;
-	long value;
-} creation_mask;
 
 /* A path as the kernel is to look it up. */
 struct lookup {
@@ -21,46 +18,35 @@ struct lookup {
 	const char *path;
 };
 
-static bool starts_with(const char *text, const char *prefix)
-{
-	for (; *prefix; text++, prefix++)
-		if (*text != *prefix)
-			return false;
-	return true;
-}
-
-static bool equals(const char *a, const char *b)
-{
-	return starts_with(a, b) && a[strlen(b)] == '\0';
-}
-
 static bool names_standard_input(const char *path)
 {
-	return equals(path, "/dev/stdin") || equals(path, "/dev/fd/0") ||
-	       equals(path, "/proc/self/fd/0");
+	return text_equals(path, "/dev/stdin") || text_equals(path, "/dev/fd/0") ||
+	       text_equals(path, "/proc/self/fd/0");
 }
 
 /* These would show the worker's descriptors and memory rather than the target's. */
 static bool names_process_state(const char *path)
 {
-	if (starts_with(path, "/proc/"))
-		return !equals(path, "/proc/self/exe") && !starts_with(path, "/proc/sys/") &&
-		       !equals(path, "/proc/meminfo") && !equals(path, "/proc/cpuinfo");
-	return starts_with(path, "/dev/fd") || starts_with(path, "/dev/std");
+	if (text_after(path, "/proc/"))
+		return !text_equals(path, HOST_OWN_LINK) && !text_after(path, "/proc/sys/") &&
+		       !text_equals(path, "/proc/meminfo") && !text_equals(path, "/proc/cpuinfo");
+	return text_after(path, "/dev/fd") || text_after(path, "/dev/std");
 }
 
 /* flags are those of the *at calls. */
 static struct lookup resolve(long directory_fd, long path_argument, long flags)
 {
 	const char *path = (const char *)path_argument;
-	if (!path || names_process_state(path))
+	if (!path || names_process_state(path) || overlay_entry_at(directory_fd, path_argument))
 		worker_defer_run();
+	if (host_is_own_link(path))
+		path = host.program;
 	if ((int)directory_fd == AT_FDCWD || path[0] == '/')
 		return (struct lookup){ AT_FDCWD, path };
 	const struct description *file = descriptors_find(directory_fd);
 	if (file && file->kind == FILE_INPUT && path[0] == '\0' && (flags & AT_EMPTY_PATH))
 		return (struct lookup){ AT_FDCWD, shim_shared->setup.input_path };
-	if (!file || file->real_fd < 0)
+	if (!file || file->overlay || file->real_fd < 0)
 		worker_defer_run();
 	return (struct lookup){ file->real_fd, path };
 }
@@ -71,23 +57,31 @@ static bool spells_input(long path_argument, bool follows_links)
 	const char *path = (const char *)path_argument;
 	if (!path)
 		return false;
-	if (equals(path, shim_shared->setup.input_path))
+	if (text_equals(path, shim_shared->setup.input_path))
 		return true;
 	const struct description *standard_input = descriptors_find(0);
 	return follows_links && standard_input && standard_input->kind == FILE_INPUT &&
 	       names_standard_input(path);
 }
 
-static long open_at(long directory_fd, long path, long flags)
+static long open_at(long directory_fd, long path, long flags, long mode)
 {
 	const long harmless = O_CLOEXEC | O_NOCTTY | O_NONBLOCK | O_NOFOLLOW | KERNEL_O_LARGEFILE;
 	const long for_writing = O_ACCMODE | O_APPEND | O_CREAT | O_EXCL | O_TRUNC;
 	flags = (int)flags;
+	if ((flags & O_TMPFILE) == O_TMPFILE)
+		return change_open_nameless((const char *)path, flags, mode);
+	const char *name = (flags & for_writing) || overlay_entry_at(directory_fd, path)
+	                           ? overlay_name_of(directory_fd, (const char *)path)
+	                           : NULL;
+	if (name)
+		return change_open((const char *)path, name, flags, mode);
 	if ((flags & ~harmless) == O_RDONLY && spells_input(path, !(flags & O_NOFOLLOW)))
 		return descriptors_open(FILE_INPUT, -1, flags);
 
 	struct lookup lookup = resolve(directory_fd, path, 0);
-	bool is_sink = equals(lookup.path, "/dev/null") || equals(lookup.path, "/dev/tty");
+	bool is_sink =
+		text_equals(lookup.path, "/dev/null") || text_equals(lookup.path, "/dev/tty");
 	if (flags & ~(harmless | O_DIRECTORY | (is_sink ? for_writing : 0)))
 		worker_defer_run();
 	/* Opening a named pipe would otherwise wait. */
@@ -110,18 +104,28 @@ static long open_at(long directory_fd, long path, long flags)
 
 long path_open(const struct call *call)
 {
-	return open_at(AT_FDCWD, call->args[0], call->args[1]);
+	return open_at(AT_FDCWD, call->args[0], call->args[1], call->args[2]);
+}
+
+long path_creat(const struct call *call)
+{
+	return open_at(AT_FDCWD, call->args[0], O_WRONLY | O_CREAT | O_TRUNC, call->args[1]);
 }
 
 long path_openat(const struct call *call)
 {
-	return open_at(call->args[0], call->args[1], call->args[2]);
+	return open_at(call->args[0], call->args[1], call->args[2], call->args[3]);
 }
 
 static long stat_at(long directory_fd, long path, long destination, long flags)
 {
 	struct stat status = input_stream.status;
-	if (!spells_input(path, !(flags & AT_SYMLINK_NOFOLLOW))) {
+	const struct overlay_entry *entry = overlay_entry_at(directory_fd, path);
+	if (entry && !entry->file)
+		return -ENOENT;
+	if (entry) {
+		status = entry->file->status;
+	} else if (!spells_input(path, !(flags & AT_SYMLINK_NOFOLLOW))) {
 		struct lookup lookup = resolve(directory_fd, path, flags);
 		long result = sys(SYS_newfstatat, lookup.directory_fd, lookup.path, &status, flags);
 		if (result < 0)
@@ -150,8 +154,45 @@ long path_fstatat(const struct call *call)
 	return stat_at(call->args[0], call->args[1], call->args[2], call->args[3]);
 }
 
+static struct statx_timestamp timestamp_of(struct timespec time)
+{
+	return (struct statx_timestamp){ .tv_sec = time.tv_sec, .tv_nsec = (uint32_t)time.tv_nsec };
+}
+
+static struct statx widen(const struct stat *status)
+{
+	return (struct statx){
+		.stx_mask = STATX_BASIC_STATS,
+		.stx_blksize = (uint32_t)status->st_blksize,
+		.stx_nlink = (uint32_t)status->st_nlink,
+		.stx_uid = status->st_uid,
+		.stx_gid = status->st_gid,
+		.stx_mode = (uint16_t)status->st_mode,
+		.stx_ino = status->st_ino,
+		.stx_size = (uint64_t)status->st_size,
+		.stx_blocks = (uint64_t)status->st_blocks,
+		.stx_atime = timestamp_of(status->st_atim),
+		.stx_ctime = timestamp_of(status->st_ctim),
+		.stx_mtime = timestamp_of(status->st_mtim),
+		.stx_dev_major = major(status->st_dev),
+		.stx_dev_minor = minor(status->st_dev),
+	};
+}
+
 long path_statx(const struct call *call)
 {
+	const char *path = (const char *)call->args[1];
+	const struct description *file = path && !path[0] ? descriptors_find(call->args[0]) : NULL;
+	if ((file && file->overlay) || overlay_entry_at(call->args[0], call->args[1])) {
+		struct stat narrow;
+		long result =
+			path_fstatat(&(struct call){ SYS_newfstatat,
+		                                     { call->args[0], call->args[1], (long)&narrow,
+		                                       call->args[2] & ~AT_STATX_SYNC_TYPE } });
+		if (result == 0)
+			*(struct statx *)call->args[4] = widen(&narrow);
+		return result;
+	}
 	struct lookup lookup = resolve(call->args[0], call->args[1], call->args[2]);
 	struct statx status;
 	long result = sys(SYS_statx, lookup.directory_fd, lookup.path, call->args[2], call->args[3],
@@ -166,15 +207,29 @@ long path_statx(const struct call *call)
 	return 0;
 }
 
+static long access_overlay(const struct overlay_entry *entry, long wanted)
+{
+	const mode_t mode = entry->file ? entry->file->status.st_mode : 0;
+	if (((int)wanted & ~(R_OK | W_OK)) || (entry->file && (~mode & (S_IRUSR | S_IWUSR))))
+		worker_defer_run();
+	return entry->file ? 0 : -ENOENT;
+}
+
 long path_access(const struct call *call)
 {
-	if (call->args[0] && equals((const char *)call->args[0], "/proc/self/fd"))
+	const struct overlay_entry *entry = overlay_entry_at(AT_FDCWD, call->args[0]);
+	if (entry)
+		return access_overlay(entry, call->args[1]);
+	if (call->args[0] && text_equals((const char *)call->args[0], "/proc/self/fd"))
 		return call_kernel(call);
 	return sys(SYS_access, resolve(AT_FDCWD, call->args[0], 0).path, call->args[1]);
 }
 
 long path_faccessat(const struct call *call)
 {
+	const struct overlay_entry *entry = overlay_entry_at(call->args[0], call->args[1]);
+	if (entry)
+		return access_overlay(entry, call->args[2]);
 	long flags = call->number == SYS_faccessat2 ? call->args[3] : 0;
 	struct lookup lookup = resolve(call->args[0], call->args[1], flags);
 	return sys(call->number, lookup.directory_fd, lookup.path, call->args[2], flags);
@@ -194,15 +249,9 @@ static long read_descriptor_link(const char *digits, char *target)
 		memcpy(target, shim_shared->setup.input_path, size);
 		return (long)size;
 	}
-	if (!file || file->real_fd > 999)
+	if (!file || file->overlay || file->real_fd > 999)
 		worker_defer_run();
-	char path[] = DESCRIPTOR_LINKS "000";
-	char *end = path + sizeof DESCRIPTOR_LINKS - 1;
-	for (int place = 100; place > 0; place /= 10)
-		if (file->real_fd >= place || place == 1)
-			*end++ = (char)('0' + file->real_fd / place % 10);
-	*end = '\0';
-	return sys(SYS_readlink, path, target, SHIM_MAX_PATH_BYTES);
+	return sys(SYS_readlink, shim_link_of(file->real_fd).path, target, SHIM_MAX_PATH_BYTES);
 }
 
 static long read_link_at(long directory_fd, long path, long destination, int room)
@@ -211,8 +260,14 @@ static long read_link_at(long directory_fd, long path, long destination, int roo
 	long size;
 	if (room <= 0)
 		return -EINVAL;
-	if (path && starts_with((const char *)path, DESCRIPTOR_LINKS)) {
-		size = read_descriptor_link((const char *)path + strlen(DESCRIPTOR_LINKS), target);
+	const struct overlay_entry *entry = overlay_entry_at(directory_fd, path);
+	if (entry)
+		return entry->file ? -EINVAL : -ENOENT;
+	if (host_is_own_link((const char *)path)) {
+		size = (long)strlen(host.program);
+		memcpy(target, host.program, (size_t)size);
+	} else if (path && text_after((const char *)path, SHIM_LINK_FOLDER)) {
+		size = read_descriptor_link((const char *)path + strlen(SHIM_LINK_FOLDER), target);
 	} else {
 		struct lookup lookup = resolve(directory_fd, path, 0);
 		size = sys(SYS_readlinkat, lookup.directory_fd, lookup.path, target, sizeof target);
@@ -240,21 +295,4 @@ long path_statfs(const struct call *call)
 	if (result == 0)
 		*(struct statfs *)call->args[1] = status;
 	return result;
-}
-
-long path_umask(const struct call *call)
-{
-	if (!creation_mask.changed) {
-		creation_mask.value = sys(SYS_umask, 0);
-		sys(SYS_umask, creation_mask.value);
-	}
-	long old = creation_mask.value;
-	creation_mask.value = call->args[0] & ACCESSPERMS;
-	creation_mask.changed = true;
-	return old;
-}
-
-void path_restore_umask(void)
-{
-	creation_mask.changed = false;
 }

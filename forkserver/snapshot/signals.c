@@ -2,6 +2,7 @@
 
 #include "forkserver/inspect.h"
 #include "forkserver/server.h"
+#include "forkserver/snapshot/threads.h"
 #include "forkserver/snapshot/worker.h"
 
 /* The kernel drops the rest. The last two, SA_RESTORER and SA_EXPOSE_TAGBITS, libc does not name.
@@ -15,8 +16,7 @@ enum {
 };
 
 struct signal_state {
-	uint64_t mask;
-	stack_t stack;
+	struct thread_signals thread;
 	struct kernel_sigaction actions[KERNEL_SIGNALS + 1];
 };
 
@@ -31,10 +31,18 @@ static uint64_t unblockable(void)
 	return signal_bit(SIGKILL) | signal_bit(SIGSTOP);
 }
 
+struct thread_signals *signals_of_thread(void)
+{
+	return &current.thread;
+}
+
 void signals_init(const ucontext_t *snapshot)
 {
-	original.mask = *(const uint64_t *)&snapshot->uc_sigmask;
-	sys(SYS_sigaltstack, NULL, &original.stack);
+	original.thread = current.thread;
+	if (!threads_exist()) {
+		original.thread.mask = *(const uint64_t *)&snapshot->uc_sigmask;
+		sys(SYS_sigaltstack, NULL, &original.thread.stack);
+	}
 	for (long signal = 1; signal <= KERNEL_SIGNALS; signal++)
 		sys_sigaction(signal, NULL, &original.actions[signal]);
 	original.actions[SIGCHLD] = *server_saw_child_action();
@@ -43,8 +51,7 @@ void signals_init(const ucontext_t *snapshot)
 
 void signals_restore(void)
 {
-	current.mask = original.mask;
-	current.stack = original.stack;
+	current.thread = original.thread;
 	changed_actions = 0;
 	alarm_seconds = 0;
 	deleted_timers = 0;
@@ -104,16 +111,16 @@ long signals_sigprocmask(const struct call *call)
 {
 	if (call->args[3] != KERNEL_SIGSET_BYTES)
 		return -EINVAL;
-	uint64_t old = current.mask;
+	uint64_t old = current.thread.mask;
 	if (call->args[1]) {
 		uint64_t set = *(const uint64_t *)call->args[1] & ~unblockable();
 		int how = (int)call->args[0];
 		if (how == SIG_BLOCK)
-			current.mask |= set;
+			current.thread.mask |= set;
 		else if (how == SIG_UNBLOCK)
-			current.mask &= ~set;
+			current.thread.mask &= ~set;
 		else if (how == SIG_SETMASK)
-			current.mask = set;
+			current.thread.mask = set;
 		else
 			return -EINVAL;
 	}
@@ -125,11 +132,11 @@ long signals_sigprocmask(const struct call *call)
 long signals_sigaltstack(const struct call *call)
 {
 	const stack_t *stack = (const stack_t *)call->args[0];
-	stack_t old = current.stack;
+	stack_t old = current.thread.stack;
 	if (stack && stack->ss_flags == SS_DISABLE)
-		current.stack = (stack_t){ .ss_flags = SS_DISABLE };
+		current.thread.stack = (stack_t){ .ss_flags = SS_DISABLE };
 	else if (stack && stack->ss_flags == 0 && stack->ss_size >= MIN_SIGNAL_STACK_BYTES)
-		current.stack = *stack;
+		current.thread.stack = *stack;
 	else if (stack)
 		worker_defer_run();
 	if (call->args[1])

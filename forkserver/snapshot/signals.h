@@ -2,6 +2,14 @@
 #pragma once
 #include "forkserver/snapshot/gate.h"
 
+struct thread_signals {
+	uint64_t mask;
+	stack_t stack;
+};
+
+/* Those of the thread that is running. */
+struct thread_signals *signals_of_thread(void);
+
 /* Call before the worker installs its own handlers. */
 void signals_init(const ucontext_t *snapshot);
 void signals_restore(void);

@@ -2,15 +2,20 @@
  * input or to trickle that input. */
 #include "forkserver/snapshot/trace.h"
 
-#include <sched.h>
+#include <fcntl.h>
 #include <unistd.h>
 
+#include "forkserver/host.h"
 #include "forkserver/inspect.h"
 #include "forkserver/observe/clock.h"
 #include "forkserver/observe/observe.h"
 #include "forkserver/server.h"
 #include "forkserver/shim.h"
+#include "forkserver/snapshot/image.h"
+#include "forkserver/snapshot/thread_calls.h"
+#include "forkserver/snapshot/threads.h"
 #include "forkserver/snapshot/touch.h"
+#include "forkserver/snapshot/trace_threads.h"
 
 const ucontext_t *trace_snapshot;
 
@@ -147,7 +152,27 @@ static long pass_execve(const struct call *call)
 		shim_shared->runs[0].read_extent = SHIM_EXTENT_UNKNOWN;
 	else if (!(environment = shim_environment(environment)))
 		shim_refuse(SHIM_REFUSAL_RESOURCES);
-	return sys(SYS_execve, call->args[0], call->args[1], environment);
+	const char *path = (const char *)call->args[0];
+	path = host_is_own_link(path) ? host.program : path;
+	if (trickling || !image_needs_loader(path))
+		return sys(SYS_execve, path, call->args[1], environment);
+	memcpy(shim_shared->setup.program, path, strlen(path) + 1);
+	return sys(SYS_execveat, SHIM_FD_LOADER, "", call->args[1], environment, AT_EMPTY_PATH);
+}
+
+/* For a call whose path is this argument, and is followed by a buffer if it reads a link. */
+static long pass_path(const struct call *call, size_t index, bool reads_link)
+{
+	struct call real = *call;
+	if (!host_is_own_link((const char *)call->args[index]))
+		return call_kernel(call);
+	real.args[index] = (long)host.program;
+	if (!reads_link)
+		return call_kernel(&real);
+	size_t size = strlen(host.program), room = (size_t)call->args[index + 2];
+	size = size < room ? size : room;
+	memcpy((void *)call->args[index + 1], host.program, size);
+	return (long)size;
 }
 
 static long pass(const struct call *call, ucontext_t *context)
@@ -167,6 +192,18 @@ static long pass(const struct call *call, ucontext_t *context)
 		return result;
 	case SYS_execve:
 		return pass_execve(call);
+	case SYS_open:
+	case SYS_stat:
+	case SYS_readlink:
+		return pass_path(call, 0, call->number == SYS_readlink);
+	case SYS_openat:
+	case SYS_newfstatat:
+	case SYS_readlinkat:
+		return pass_path(call, 1, call->number == SYS_readlinkat);
+	case SYS_rseq:
+		result = call_kernel(call);
+		host.rseq_area = result == 0 ? (uintptr_t)call->args[0] : host.rseq_area;
+		return result;
 	case SYS_close_range:
 		return pass_close_range(call);
 	case SYS_close:
@@ -214,6 +251,8 @@ static bool is_snapshot_point(const struct call *call)
 
 static void serve_from(ucontext_t *context)
 {
+	if (threads_exist() && !trace_threads_settle(context))
+		return;
 	stop_tracing(context);
 	clock_unpin();
 	trace_snapshot = context;
@@ -227,21 +266,20 @@ static void serve_from(ucontext_t *context)
 	repeat_call(context);
 }
 
-static bool makes_thread(const struct call *call)
-{
-	if (call->number == SYS_clone3)
-		return *(const uint64_t *)call->args[0] & CLONE_THREAD;
-	return call->number == SYS_clone && (call->args[0] & CLONE_THREAD);
-}
-
 /* A child may get another stack, or borrow this one, so the call is made after this handler has
  * returned. Dispatch does not pass to children. */
 static void pass_clone(const struct call *call, ucontext_t *context)
 {
 	greg_t *registers = context->uc_mcontext.gregs;
-	if (!makes_thread(call)) {
+	if (!thread_is_made_by(call)) {
 		gate_native_return = (uintptr_t)registers[REG_RIP];
 		registers[REG_RIP] = (greg_t)gate_native;
+		return;
+	}
+	if (shim_shared->setup.role == SHIM_ROLE_PERSISTENT) {
+		trace_threads_start(context, *mask_after_return(context) |
+		                                     (wished.blocked ? signal_bit(SIGSYS) : 0));
+		trace_threads_call(call, context, pass);
 		return;
 	}
 	if (!trickling)
@@ -253,15 +291,19 @@ static void pass_clone(const struct call *call, ucontext_t *context)
 
 static void on_call(int signal, siginfo_t *info, void *opaque)
 {
-	(void)signal, (void)info;
+	(void)signal;
 	ucontext_t *context = opaque;
 	greg_t *registers = context->uc_mcontext.gregs;
 	struct call call = call_in(registers);
 
-	if (!trickling && is_snapshot_point(&call))
+	if (info->si_code == SI_TIMER)
+		trace_threads_tick(context);
+	else if (!trickling && is_snapshot_point(&call))
 		serve_from(context);
 	else if (call.number == SYS_rt_sigreturn)
 		registers[REG_RIP] = (greg_t)gate_sigreturn;
+	else if (threads_exist())
+		trace_threads_call(&call, context, pass);
 	else if (call.number == SYS_clone || call.number == SYS_clone3 || call.number == SYS_fork ||
 	         call.number == SYS_vfork)
 		pass_clone(&call, context);
@@ -286,6 +328,8 @@ bool trace_to_snapshot(void)
 {
 	if (!start_tracing())
 		return false;
+	if (shim_shared->setup.role == SHIM_ROLE_PERSISTENT && !threads_init())
+		shim_refuse(SHIM_REFUSAL_RESOURCES);
 	clock_pin();
 	if (shim_shared->setup.point == SHIM_POINT_BEFORE_MAIN)
 		gate_knock();

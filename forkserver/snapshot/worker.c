@@ -7,36 +7,28 @@
 #include "forkserver/arguments.h"
 #include "forkserver/observe/observe.h"
 #include "forkserver/shim.h"
+#include "forkserver/snapshot/change_calls.h"
 #include "forkserver/snapshot/descriptors.h"
 #include "forkserver/snapshot/emulate.h"
 #include "forkserver/snapshot/mappings.h"
 #include "forkserver/snapshot/memory_calls.h"
 #include "forkserver/snapshot/pages.h"
 #include "forkserver/snapshot/patch.h"
-#include "forkserver/snapshot/path_calls.h"
 #include "forkserver/snapshot/signals.h"
+#include "forkserver/snapshot/threads.h"
 #include "forkserver/snapshot/trace.h"
+#include "forkserver/snapshot/trail.h"
 
 enum {
 	STACK_BYTES = 64 << 10,
 	SIGNAL_STACK_BYTES = 128 << 10,
-	/* The x87, SSE, AVX and AVX-512 parts of the processor's state, and the most they take. */
-	VECTOR_FEATURES = 0xe7,
-	VECTOR_STATE_BYTES = 2688,
-	/* Where a signal frame describes its saved state. */
-	FRAME_DESCRIPTION_OFFSET = 464,
 	TICKS_PER_TIMEOUT = 4,
 	/* A virtual machine's pause can pass for processor time, but it brings only one tick. */
 	MIN_TICKS = 3,
 	MAX_TICK_US = 50000,
 };
 
-static struct {
-	_Alignas(64) uint8_t vector_state[VECTOR_STATE_BYTES];
-	greg_t registers[NGREG];
-	uint32_t vector_features; /* 0 if the processor has no xsave */
-} snapshot;
-
+static struct context snapshot;
 static struct shim_command batch;
 static struct shim_run *run;
 static long current_call;
@@ -49,30 +41,13 @@ static struct {
 	uint64_t first_tick_us;
 } watch;
 
-static void save_snapshot(const ucontext_t *context)
-{
-	const uint8_t *state = (const uint8_t *)context->uc_mcontext.fpregs;
-	const struct _fpx_sw_bytes *frame = (const void *)(state + FRAME_DESCRIPTION_OFFSET);
-	size_t size = sizeof(struct _fpstate);
-	if (frame->magic1 == FP_XSTATE_MAGIC1) {
-		size = frame->xstate_size < VECTOR_STATE_BYTES ? frame->xstate_size
-		                                               : VECTOR_STATE_BYTES;
-		snapshot.vector_features = frame->xstate_bv & VECTOR_FEATURES;
-	}
-	memcpy(snapshot.vector_state, state, size);
-	memcpy(snapshot.registers, context->uc_mcontext.gregs, sizeof snapshot.registers);
-}
+/* Of a call that came by gate_emulate, and goes on by gate_trap. */
+static struct {
+	uintptr_t return_address;
+	long result;
+} detour;
 
-static void restore_vector_state(void)
-{
-	if (snapshot.vector_features)
-		__asm__ volatile("xrstor64 %0"
-		                 :
-		                 : "m"(snapshot.vector_state), "a"(snapshot.vector_features),
-		                   "d"(0));
-	else
-		__asm__ volatile("fxrstor64 %0" : : "m"(snapshot.vector_state));
-}
+static long emulate(const struct call *call);
 
 static void set_timeout(uint32_t timeout_ms)
 {
@@ -97,13 +72,15 @@ static _Noreturn void start_run(void)
 	descriptors_start_run(run, batch.trickle);
 	arguments_deliver(run);
 	observe_start_run(run);
-	restore_vector_state();
+	threads_start_run(batch.timeout_ms);
+	trail_start_run(batch.first);
+	context_load_vectors(&snapshot);
 
 	watch.ticks = 0;
 	watch.expired = false;
 	watch.running = true;
 	struct call pending = call_in(snapshot.registers);
-	gate_resume(snapshot.registers, worker_emulate(&pending));
+	gate_resume(snapshot.registers, emulate(&pending));
 }
 
 static _Noreturn void restore_and_go_on(void)
@@ -113,9 +90,11 @@ static _Noreturn void restore_and_go_on(void)
 	mappings_restore();
 	pages_restore();
 	signals_restore();
-	path_restore_umask();
+	change_restore_umask();
 	observe_end_run();
-	patch_noted_sites(&snapshot.registers[REG_RIP]);
+	if (patch_noted_sites())
+		snapshot.registers[REG_RIP] =
+			(greg_t)patch_new_place((uintptr_t)snapshot.registers[REG_RIP]);
 	if (++batch.first == batch.end) {
 		observe_end_batch();
 		shim_reply(SHIM_BATCH_DONE, 0);
@@ -133,28 +112,48 @@ static _Noreturn void end_run(enum shim_run_end end, int code)
 
 void worker_exit_run(int status)
 {
+	if (!run)
+		sys_exit(status);
+	trail_end_run();
 	end_run(SHIM_RUN_EXITED, status & 0xff);
 }
 
 void worker_defer_run(void)
 {
+	if (!run)
+		shim_refuse(SHIM_REFUSAL_THREADS);
 	end_run(SHIM_RUN_DEFERRED, (int)current_call);
 }
 
 static _Noreturn void time_out_run(void)
 {
-	/* The target's own timer might have ended it in another way. */
-	if (signals_timer_is_set())
+	/* The target's own timer, or another of its threads, might have ended it in another way. */
+	if (signals_timer_is_set() || threads_exist())
 		end_run(SHIM_RUN_DEFERRED, -SIGALRM);
 	end_run(SHIM_RUN_TIMED_OUT, 0);
 }
 
-long worker_emulate(const struct call *call)
+static long emulate(const struct call *call)
 {
 	if (watch.expired)
 		time_out_run();
 	current_call = call->number;
-	return emulate_call(call);
+	long result = emulate_call(call);
+	const struct shim_cut *cut = trail_pass(call);
+	if (cut)
+		end_run(SHIM_RUN_CUT, cut->status);
+	return result;
+}
+
+long worker_emulate_patched(const struct call *call, uintptr_t *return_address)
+{
+	long result = emulate(call);
+	if (threads_must_switch()) {
+		detour.return_address = *return_address;
+		detour.result = result;
+		*return_address = (uintptr_t)gate_trap;
+	}
+	return result;
 }
 
 static void on_call(int signal, siginfo_t *info, void *context)
@@ -162,8 +161,16 @@ static void on_call(int signal, siginfo_t *info, void *context)
 	(void)signal, (void)info;
 	greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
 	struct call call = call_in(registers);
-	patch_note_site((uintptr_t)registers[REG_RIP] - SYSCALL_INSTRUCTION_BYTES, call.number);
-	registers[REG_RAX] = worker_emulate(&call);
+	if (registers[REG_RIP] == (greg_t)gate_trapped) {
+		registers[REG_RIP] = (greg_t)detour.return_address;
+		registers[REG_RAX] = detour.result;
+	} else {
+		patch_note_site((uintptr_t)registers[REG_RIP] - SYSCALL_INSTRUCTION_BYTES,
+		                call.number);
+		registers[REG_RAX] = emulate(&call);
+	}
+	if (threads_must_switch())
+		threads_switch(context);
 }
 
 static void on_fault(int signal, siginfo_t *info, void *context)
@@ -196,15 +203,16 @@ static void on_tick(int signal, siginfo_t *info, void *context)
 	uint64_t now_us = (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000;
 	if (++watch.ticks == 1)
 		watch.first_tick_us = now_us;
-	if (watch.ticks < MIN_TICKS ||
-	    now_us - watch.first_tick_us < (uint64_t)watch.timeout_ms * 1000)
-		return;
+	watch.expired = watch.ticks >= MIN_TICKS &&
+	                now_us - watch.first_tick_us >= (uint64_t)watch.timeout_ms * 1000;
 
 	/* The shim's own work is not cut short; the target's next call ends the run instead. */
-	watch.expired = true;
-	uintptr_t at = (uintptr_t)((ucontext_t *)context)->uc_mcontext.gregs[REG_RIP];
-	if (at < (uintptr_t)__ehdr_start || at >= (uintptr_t)_end)
+	if (gate_is_in_shim(context))
+		return;
+	if (watch.expired)
 		time_out_run();
+	if (threads_exist())
+		threads_preempt(context);
 }
 
 static void take_over_signals(void)
@@ -241,7 +249,7 @@ void worker_run(void)
 	static _Alignas(16) uint8_t stack[STACK_BYTES];
 
 	sys(SYS_prctl, PR_SET_PDEATHSIG, SIGKILL);
-	save_snapshot(trace_snapshot);
+	context_save(&snapshot, trace_snapshot);
 	signals_init(trace_snapshot);
 	gate_stack_top = (uintptr_t)(stack + sizeof stack);
 	gate_restart(set_up);

@@ -6,9 +6,11 @@
 #pragma once
 #include "forkserver/snapshot/gate.h"
 
-/* Answers a system call of the target's. */
-long worker_emulate(const struct call *call);
+/* Answers a system call of the target's that came by gate_emulate, and may change where it returns
+ * to. */
+long worker_emulate_patched(const struct call *call, uintptr_t *return_address);
 
-/* These end the run in progress and start the next. */
+/* These end the run in progress and start the next. Before the snapshot, where only the calls of
+ * threads lead here, the first ends the process and the second refuses. */
 _Noreturn void worker_exit_run(int status);
 _Noreturn void worker_defer_run(void);

@@ -26,6 +26,7 @@ struct observation {
 	const struct crash_site *site; /* of a crash, if it is known; as valid as the outputs */
 	bool is_reported; /* a crash that only its words show; code is its exit status */
 	bool carried_on;  /* it handled a fault, and went on */
+	bool is_cut;      /* before its teardown, so the status is a prediction */
 	bool is_waiting;  /* it stayed open, which stands for an exit with this code */
 };
 

@@ -11,10 +11,19 @@ enum {
 	STINT_US = 20 * 1000,
 	/* A target whose answers vary gets so many chances to agree with itself. */
 	TRIES = 3,
+	/* Where guarded runs take longer than this, rejected inputs wait for their share. */
+	CHEAP_RUN_US = 2000,
+	MAX_WAITING = 4096,
+	/* A target that is slow to start takes some fifty times as long under the allocator, and
+	 * has to start four times. The search gets as much time first. */
+	SLOW_START_US = 10 * 1000,
+	STARTS_TO_WAIT = 200,
 };
 
 void guarding_finish(struct guarding *guarding)
 {
+	bytes_list_finish(&guarding->valid.inputs);
+	bytes_list_finish(&guarding->rejected.inputs);
 	for (size_t i = 0; i < GUARDING_MAX_SAMPLES; i++)
 		buffer_finish(&guarding->samples[i].input);
 }
@@ -140,9 +149,51 @@ static bool run_at_both_ends(struct guarding *guarding, const struct bytes *whol
 	return going;
 }
 
+static bool has_begun(struct guarding *guarding)
+{
+	uint64_t start_us = executor_status(guarding->oracle->executor)->typical_run_us;
+	if (guarding->is_settled || start_us < SLOW_START_US ||
+	    guarding->oracle->options.guard_use == GUARD_USE_ALL)
+		return true;
+	if (!guarding->next_us)
+		guarding->next_us = clock_now_us() + start_us * STARTS_TO_WAIT;
+	return clock_now_us() >= guarding->next_us;
+}
+
+static bool run_oldest(struct guarding *guarding, struct guard_backlog *backlog, bool is_valid)
+{
+	bool going =
+		run_at_both_ends(guarding, &backlog->inputs.items[backlog->done++], &is_valid, 1);
+	if (backlog->done == backlog->inputs.count) {
+		bytes_list_finish(&backlog->inputs);
+		backlog->done = 0;
+	}
+	return going;
+}
+
+bool guarding_catch_up(struct guarding *guarding)
+{
+	bool going = true;
+	while (going && guarding->valid.inputs.count > 0)
+		going = run_oldest(guarding, &guarding->valid, true);
+	while (going && guarding->rejected.inputs.count > 0 &&
+	       (guarding->run_us < CHEAP_RUN_US ||
+	        guarding->oracle->options.guard_use == GUARD_USE_ALL))
+		going = run_oldest(guarding, &guarding->rejected, false);
+	return going;
+}
+
 bool guarding_check(struct guarding *guarding, struct bytes whole, bool is_valid)
 {
 	return run_at_both_ends(guarding, &whole, &is_valid, 1);
+}
+
+bool guarding_check_soon(struct guarding *guarding, struct bytes whole, bool is_valid)
+{
+	if (is_valid || guarding->rejected.inputs.count < MAX_WAITING)
+		bytes_list_add(is_valid ? &guarding->valid.inputs : &guarding->rejected.inputs,
+		               whole);
+	return !has_begun(guarding) || guarding_catch_up(guarding);
 }
 
 static bool run_samples(struct guarding *guarding, size_t count)
@@ -214,6 +265,14 @@ bool guarding_sample(struct guarding *guarding, const struct bytes *inputs,
 		return true;
 	if (guarding->oracle->options.guard_use == GUARD_USE_ALL)
 		return run_all(guarding, inputs, verdicts, count);
+
+	if (!has_begun(guarding))
+		return true;
+	if (!guarding_catch_up(guarding))
+		return false;
+	if (guarding->rejected.inputs.count > 0)
+		return clock_now_us() < guarding->next_us ||
+		       run_oldest(guarding, &guarding->rejected, false);
 
 	/* Each offer since the last stint is as likely as any other to be among the samples. */
 	size_t room = count_in_a_stint(guarding);

@@ -19,18 +19,29 @@ struct guarding {
 		bool is_valid;
 	} samples[GUARDING_MAX_SAMPLES];
 	size_t sample_count;
-	uint64_t offered; /* since the samples were last run */
-	uint64_t run_us;  /* for one input at both ends, lately */
+	struct guard_backlog {
+		struct bytes_list inputs;
+		size_t done;
+	} valid, rejected; /* inputs that were kept, and come before samples */
+	uint64_t offered;  /* since the samples were last run */
+	uint64_t run_us;   /* for one input at both ends, lately */
 	uint64_t next_us;
 	struct rng rng;
 };
 
 void guarding_finish(struct guarding *guarding);
 
-/* In all three, false means that the work is over. */
+/* In all these, false means that the work is over. */
 
 /* Runs this input, as the target takes it, now. */
 bool guarding_check(struct guarding *guarding, struct bytes whole, bool is_valid);
+
+/* Likewise, but that is put off early in the campaign of a target that starts slowly, and for a
+ * rejected input wherever guarded runs are slow. */
+bool guarding_check_soon(struct guarding *guarding, struct bytes whole, bool is_valid);
+
+/* Runs the valid inputs that have been put off, and the others if that is quick. */
+bool guarding_catch_up(struct guarding *guarding);
 
 /* Runs a batch that has been judged, or else a share of the batches' inputs, now and then. */
 bool guarding_sample(struct guarding *guarding, const struct bytes *inputs,

@@ -48,6 +48,8 @@ static void record_some(struct ledger *ledger, const struct bytes *inputs,
 			wrapped ? oracle_wrap(oracle, inputs[i], &ledger->scratch) : inputs[i];
 		valid[valid_count].hash = bytes_hash(whole, 0);
 		valid[valid_count].input = inputs[i];
+		if (meter_has_cut(oracle->meter, valid[valid_count].hash))
+			continue;
 		seen_set_prefetch(&log->seen, valid[valid_count++].hash);
 	}
 	if (valid_count == 0)
@@ -91,6 +93,12 @@ static bool fresh_process_accepts(struct oracle *oracle, struct bytes whole)
 	return judge_accepts(oracle->judge, whole, &seen);
 }
 
+/* If so, an input that the search wants kept may not have run to its end before. */
+static bool has_cut_runs(const struct ledger *ledger)
+{
+	return executor_status(ledger->oracle->executor)->cut_runs > 0;
+}
+
 bool ledger_keep(struct ledger *ledger, struct bytes input, const char *reason)
 {
 	struct oracle *oracle = ledger->oracle;
@@ -102,6 +110,8 @@ bool ledger_keep(struct ledger *ledger, struct bytes input, const char *reason)
 		return false;
 	}
 	bytes_list_add(&ledger->kept, whole);
+	if (has_cut_runs(ledger))
+		record_some(ledger, &input, &(struct verdict){ .kind = VERDICT_COMPLETE }, 1);
 	struct buffer *fields = &ledger->scratch;
 	fields->size = 0;
 	hub_append_name_fields(ledger->hub, fields);
@@ -113,7 +123,11 @@ bool ledger_keep(struct ledger *ledger, struct bytes input, const char *reason)
 void ledger_keep_rejected(struct ledger *ledger, struct bytes input)
 {
 	struct buffer *scratch = &ledger->scratch;
-	bytes_list_add(&ledger->rejected, oracle_wrap(ledger->oracle, input, scratch));
+	struct observation seen;
+	struct bytes whole = oracle_wrap(ledger->oracle, input, scratch);
+	if (has_cut_runs(ledger) && !meter_run_aside(ledger->oracle->meter, whole, &seen))
+		return;
+	bytes_list_add(&ledger->rejected, whole);
 	scratch->size = 0;
 	hub_append_name_fields(ledger->hub, scratch);
 	bytes_list_add(&ledger->rejected_fields, buffer_view(scratch));

@@ -27,7 +27,7 @@ struct ledger {
 
 void ledger_finish(struct ledger *ledger);
 
-/* Holds the inputs of a batch that are valid and new. */
+/* Holds the inputs of a batch that are valid and new, and have run to their end. */
 void ledger_record(struct ledger *ledger, const struct bytes *inputs,
                    const struct verdict *verdicts, size_t count);
 

@@ -33,6 +33,8 @@ struct meter {
 	uint64_t next_second_chance_us;
 	uint64_t confirmed_hangs;
 	uint64_t first_response; /* its end, code and amount of output */
+	bool allows_cuts;
+	struct hash_map cut_inputs;
 	bool failed;
 	struct error error;
 };
@@ -82,6 +84,7 @@ void meter_destroy(struct meter *meter)
 	if (!meter)
 		return;
 	bytes_list_finish(&meter->outputs);
+	hash_map_finish(&meter->cut_inputs);
 	free(meter);
 }
 
@@ -216,6 +219,8 @@ static bool note_end(struct meter *meter, struct bytes input, size_t place, enum
 		return false;
 	if (!judge(meter, input, observation))
 		return false;
+	if (observation->is_cut)
+		hash_map_add(&meter->cut_inputs, bytes_hash(input, 0));
 	/* A target may crash on short reads alone. */
 	if (mode != RUN_PLAIN) {
 		if (observation->end == RUN_SIGNALED)
@@ -263,8 +268,11 @@ static bool run_chunk(struct meter *meter, const struct bytes *inputs, size_t co
 	struct error err;
 	const struct executor_status *status = executor_status(meter->executor);
 	uint64_t deferred_before = status->deferred_runs;
-	if (!(meter->explorer.explored ? executor_explore : executor_run)(
-		    meter->executor, inputs, count, mode, observations, &err))
+	executor_allow_cuts(meter->executor, meter->allows_cuts);
+	bool ran = (meter->explorer.explored ? executor_explore : executor_run)(
+		meter->executor, inputs, count, mode, observations, &err);
+	executor_allow_cuts(meter->executor, false);
+	if (!ran)
 		return meter_fail(meter, &err);
 	if (meter->explorer.explored)
 		meter->counts.explored_deferrals += status->deferred_runs - deferred_before;
@@ -303,6 +311,17 @@ static void tick(struct meter *meter, uint64_t now_us)
 void meter_explore(struct meter *meter, struct meter_explorer explorer)
 {
 	meter->explorer = explorer;
+}
+
+void meter_allow_cuts(struct meter *meter, bool allowed)
+{
+	meter->allows_cuts = allowed;
+	hash_map_finish(&meter->cut_inputs);
+}
+
+bool meter_has_cut(const struct meter *meter, uint64_t input_hash)
+{
+	return hash_map_find(&meter->cut_inputs, input_hash);
 }
 
 bool meter_may_run(struct meter *meter)

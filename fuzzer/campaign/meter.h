@@ -56,6 +56,11 @@ struct runner meter_runner(struct meter *meter);
 /* From now on, the runner's runs are those of executor_explore. */
 void meter_explore(struct meter *meter, struct meter_explorer explorer);
 
+/* As executor_allow_cuts, for the runner's runs. Meanwhile, the second says whether it has cut a
+ * run of the input with this bytes_hash. */
+void meter_allow_cuts(struct meter *meter, bool allowed);
+bool meter_has_cut(const struct meter *meter, uint64_t input_hash);
+
 /* These three are for those who run the target in another way, within the same budget. */
 
 /* False if the work is over. */

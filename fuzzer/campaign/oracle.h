@@ -18,6 +18,7 @@ struct oracle_options {
 	struct executor_options executor;
 	bool scale_timeout; /* see meter_options */
 	bool may_ignore_input;
+	bool runs_whole;          /* a search may not cut runs short */
 	enum guard_use guard_use; /* for those that set `guards` */
 };
 

@@ -223,11 +223,9 @@ static void append_preparations(struct buffer *text, const struct executor_optio
 	/* A crash may need an allocation to fail, and a hang may take all the memory that there is.
 	 */
 	if (recipe->memory_bytes != EXECUTOR_UNLIMITED)
-		buffer_append_format(text, "ulimit -%c %" PRIu64 "; ",
-		                     recipe->memory_bytes ? 'v' : 'd',
-		                     (recipe->memory_bytes ? recipe->memory_bytes
-		                                           : EXECUTOR_DEFAULT_DATA_BYTES) >>
-		                             10);
+		buffer_append_format(
+			text, "ulimit -%c %" PRIu64 "; ", recipe->memory_bytes ? 'v' : 'd',
+			(recipe->memory_bytes ? recipe->memory_bytes : recipe->data_bytes) >> 10);
 }
 
 char *recipe_write(struct oracle *oracle, struct bytes input, const struct outcome *wanted,

@@ -48,6 +48,7 @@ static const struct field counts[] = {
 	FIELD(samples),
 	FIELD(stable_samples),
 	FIELD(step_downs),
+	FIELD(execs_cut),
 	FIELD(workers),
 	FIELD(seed),
 	FIELD(rejected_count),

@@ -35,6 +35,7 @@ struct stats {
 	uint64_t samples;      /* runs replayed in a fresh process */
 	uint64_t stable_samples;
 	uint64_t step_downs;
+	uint64_t execs_cut; /* of execs_done, ended once their verdict was known */
 	uint64_t workers;
 	uint64_t seed;
 	uint64_t run_time_ms;

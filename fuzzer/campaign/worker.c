@@ -31,6 +31,7 @@ static void publish_figures(struct worker *worker)
 		strlcpy(total->target_mode, executor_kind_name(executor->kind),
 		        sizeof total->target_mode);
 	add_growth(&total->step_downs, &own->step_downs, executor->step_downs);
+	add_growth(&total->execs_cut, &own->execs_cut, executor->cut_runs);
 	add_growth(&total->samples, &own->samples, executor->samples);
 	add_growth(&total->stable_samples, &own->stable_samples, executor->stable_samples);
 	add_growth(&total->total_crashes, &own->total_crashes, counts->crashes);
@@ -86,8 +87,8 @@ static bool seeks_heap_errors(const struct worker *worker)
 static void guard_kept(struct worker *worker, struct bytes input, bool is_valid)
 {
 	if (seeks_heap_errors(worker) && meter_count(worker->oracle.meter, 0))
-		guarding_check(&worker->guarding,
-		               oracle_wrap(&worker->oracle, input, &worker->whole), is_valid);
+		guarding_check_soon(&worker->guarding,
+		                    oracle_wrap(&worker->oracle, input, &worker->whole), is_valid);
 }
 
 static void propose(struct worker *worker, enum candidate_kind kind, struct bytes input)
@@ -165,10 +166,13 @@ static bool validate(void *context, const struct bytes *inputs, size_t count,
 {
 	struct worker *worker = context;
 	struct validator judge = judge_validator(worker->oracle.judge);
-	if (!judge.validate(judge.context, inputs, count, verdicts))
-		return false;
-	if (!worker->is_second)
+	meter_allow_cuts(worker->oracle.meter, !worker->oracle.options.runs_whole);
+	bool is_judged = judge.validate(judge.context, inputs, count, verdicts);
+	if (is_judged && !worker->is_second)
 		ledger_record(&worker->ledger, inputs, verdicts, count);
+	meter_allow_cuts(worker->oracle.meter, false);
+	if (!is_judged)
+		return false;
 	/* The rejections in a batch that was cut short must not teach the search anything. */
 	if (worker->hub->budget.reason != STOP_NOT_YET)
 		return false;
@@ -309,6 +313,8 @@ bool worker_step(struct worker *worker)
 void worker_end(struct worker *worker)
 {
 	worker_exchange_news(worker);
+	if (worker->hub->budget.reason != STOP_FAILED)
+		guarding_catch_up(&worker->guarding);
 	triage_drain(&worker->triage);
 	struct error err;
 	if (!meter_check(worker->oracle.meter, &err))

@@ -52,6 +52,9 @@ static const struct option_row options[] = {
 	  "Which inputs also run under the guarding allocator, which shows silent heap errors. "
 	  "some "
 	  "is every queue entry and a share of the rest. Default: some." },
+	{ OPTIONS_CAMPAIGN, 0, "whole-runs", NULL, value_flag, IN_CAMPAIGN(oracle.runs_whole),
+	  "Run every input to its real end. By default, most runs of a target with a slow teardown "
+	  "end once their verdict is known." },
 	{ OPTIONS_CAMPAIGN, 0, "no-affinity", NULL, value_flag, IN_CAMPAIGN(no_affinity),
 	  "Do not bind each worker and its target to a free core." },
 	{ OPTIONS_CAMPAIGN, 0, "no-screen", NULL, value_flag, IN_CAMPAIGN(no_screen),
@@ -136,7 +139,7 @@ static const struct option_row options[] = {
 	{ OPTIONS_CONFINEMENT, 'm', "memory", "SIZE", value_memory_limit,
 	  IN_EXECUTOR(confinement.memory_bytes),
 	  "Limit the target's address space, or lift the limit with none. Default: 2G of writable "
-	  "memory." },
+	  "memory, or a 16th of the machine's if that is more." },
 	{ OPTIONS_CONFINEMENT, 0, "file-limit", "SIZE", value_limit,
 	  IN_EXECUTOR(confinement.file_bytes),
 	  "The largest file that the target may write, or none. Default: 64M." },

@@ -120,6 +120,13 @@ static void tell_of_gaps(const struct confinement *confinement,
 		       "target is refused it altogether");
 }
 
+uint64_t confinement_data_limit(uint64_t machine_bytes)
+{
+	/* The JVM starts with a heap of a 64th of the machine's memory, and needs room beside it.
+	 */
+	return size_max((uint64_t)2 << 30, machine_bytes / 16);
+}
+
 bool confinement_init(struct confinement *confinement, const struct executor_options *options,
                       const struct mirror *work, struct error *err)
 {
@@ -137,6 +144,7 @@ bool confinement_init(struct confinement *confinement, const struct executor_opt
 		.work = work,
 		.argv = options->argv,
 		.refusals = refusals,
+		.data_limit = confinement_data_limit((uint64_t)machine.totalram * machine.mem_unit),
 		.task_limit = (uint64_t)machine.procs + EXTRA_TASKS,
 	};
 	struct call_filter *filter = &confinement->filter;
@@ -234,7 +242,7 @@ bool confinement_enter_target(const struct confinement *confinement, bool with_s
 	bool memory_limited = options->memory_bytes
 	                              ? limit(RLIMIT_AS, options->memory_bytes,
 	                                      with_shim ? SHIM_MEMORY_SLACK_BYTES : 0)
-	                              : limit(RLIMIT_DATA, EXECUTOR_DEFAULT_DATA_BYTES, 0);
+	                              : limit(RLIMIT_DATA, confinement->data_limit, 0);
 	/* A core_pattern that is a pipe ignores a limit of 0, but honours one of 1. */
 	return memory_limited &&
 	       limit(RLIMIT_CORE, options->allow_core_files ? EXECUTOR_UNLIMITED : 1, 0) &&

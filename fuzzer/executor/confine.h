@@ -12,8 +12,12 @@ struct confinement {
 	const struct mirror *work; /* the target's working directory */
 	char *const *argv;
 	struct refusals *refusals; /* of fresh processes; shared with their keeper */
-	uint64_t task_limit;       /* for the user, as RLIMIT_NPROC counts */
+	uint64_t data_limit;
+	uint64_t task_limit; /* for the user, as RLIMIT_NPROC counts */
 };
+
+/* The writable memory that a target gets by default, on a machine with so much. */
+uint64_t confinement_data_limit(uint64_t machine_bytes);
 
 /* Tells executor_options' notice of each limit that the kernel cannot apply. Borrows work.
  */

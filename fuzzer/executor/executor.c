@@ -40,6 +40,7 @@ struct executor {
 	struct output_store fresh_outputs;
 	uint64_t runs;
 	bool mentioned_deferrals;
+	bool allows_cuts;
 	uint64_t next_sample_us;
 	uint64_t last_sampled[RESPONSE_ENDINGS]; /* the number of the sample; 0 for never */
 };
@@ -64,6 +65,7 @@ static void notice(const struct executor *executor, const char *line)
 static void count_runs(struct executor *executor, size_t count)
 {
 	uint64_t deferred = executor->status.deferred_runs = executor->ladder.deferred_runs;
+	executor->status.cut_runs = executor->ladder.cutter.cut_runs;
 	executor->runs += count;
 	if (executor->mentioned_deferrals || deferred < DEFERRALS_TO_MENTION ||
 	    deferred * RUNS_PER_DEFERRAL < executor->runs)
@@ -156,7 +158,7 @@ static const char *snapshot_obstacle(const struct executor *executor)
 	if (launch->kin.does_the_work)
 		return "the target's work outlives its first process, so the verdict is that of "
 		       "the others";
-	return target_preload_obstacle(&launch->target);
+	return launch->target.shim_obstacle;
 }
 
 static bool init_servers(struct ladder *ladder, struct error *err)
@@ -240,7 +242,7 @@ static bool set_up(struct executor *executor, struct error *err)
 		return false;
 
 #ifdef __x86_64__
-	if (options->guards && !target_preload_obstacle(&launch->target) &&
+	if (options->guards && !launch->target.shim_obstacle && !launch->target.needs_loader &&
 	    !(launch->guard_path = library_find(GUARD_LIBRARY_NAME, err)))
 		return false;
 #endif
@@ -297,6 +299,7 @@ void executor_destroy(struct executor *executor)
 	server_finish(&ladder->persistent);
 	server_finish(&ladder->fork);
 	tree_finish(&ladder->plain);
+	cutter_finish(&ladder->cutter);
 	confinement_finish(&ladder->launch.confinement);
 	target_finish(&ladder->launch.target);
 	scratch_finish(&ladder->launch.scratch);
@@ -356,7 +359,8 @@ static size_t pick_sample(const struct executor *executor, const struct observat
 	uint64_t oldest = UINT64_MAX;
 	for (size_t i = 0; i < count; i++) {
 		uint64_t sampled = executor->last_sampled[response_ending(&observations[i])];
-		if (observations[i].end < RUN_TIMED_OUT && sampled <= oldest) {
+		if (observations[i].end < RUN_TIMED_OUT && !observations[i].is_cut &&
+		    sampled <= oldest) {
 			best = i;
 			oldest = sampled;
 		}
@@ -432,8 +436,10 @@ static bool run_by_ladder(struct executor *executor, const struct bytes *inputs,
 		is_observed = watcher_is_active(executor->watcher);
 		if (is_observed)
 			watcher_begin_batch(executor->watcher, explores);
+		executor->ladder.may_cut = executor->allows_cuts;
 		ran = ladder_run(&executor->ladder, executor->status.kind, inputs, count, mode,
 		                 observations, &executor->batch_outputs, err);
+		executor->ladder.may_cut = false;
 		count_runs(executor, count);
 	} while (is_observed && watcher_end_batch(executor->watcher) && ran);
 	return ran;
@@ -476,6 +482,11 @@ bool executor_explore(struct executor *executor, const struct bytes *inputs, siz
                       enum run_mode mode, struct observation *observations, struct error *err)
 {
 	return run_audited(executor, inputs, count, mode, true, observations, err);
+}
+
+void executor_allow_cuts(struct executor *executor, bool allowed)
+{
+	executor->allows_cuts = allowed;
 }
 
 bool executor_observe(struct executor *executor, struct error *err)
@@ -543,6 +554,7 @@ struct launch_recipe executor_recipe(const struct executor *executor,
 		.private_names = &launch->scratch.replaced,
 		.input_name = executor->options.input_name ? launch->scratch.input_name : NULL,
 		.input_link = launch->scratch.outer_link,
+		.data_bytes = launch->confinement.data_limit,
 		.memory_bytes = launch_memory_bytes(launch, setting),
 	};
 	struct bytes_list all = { 0 };

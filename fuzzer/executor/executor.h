@@ -8,7 +8,6 @@
 #include "forkserver/guard.h"
 
 #define EXECUTOR_UNLIMITED UINT64_MAX
-#define EXECUTOR_DEFAULT_DATA_BYTES ((uint64_t)2 << 30)
 #define EXECUTOR_OMITTABLE_VARIABLES 255
 
 enum executor_kind {
@@ -27,7 +26,8 @@ enum waiting {
 
 /* All zeros confines as much as the kernel can. */
 struct confinement_options {
-	/* 0 allows 2 GiB of writable memory. Any other value limits the address space. */
+	/* 0 limits writable memory, to confinement_data_limit. Any other value limits the address
+	 * space. */
 	uint64_t memory_bytes;
 	uint64_t file_bytes;         /* the largest file that the target may write; 0 is 64 MiB */
 	const char *writable_folder; /* beside the scratch folder; may be NULL */
@@ -81,7 +81,8 @@ struct executor_status {
 	/* Grows at each mismatch, when a slower executor takes over. Recheck what was saved since
 	 * good_samples last grew. */
 	uint32_t step_downs;
-	uint64_t deferred_runs;  /* runs that persistent mode handed to a forked process */
+	uint64_t deferred_runs; /* runs that persistent mode handed to a forked process */
+	uint64_t cut_runs;
 	uint64_t typical_run_us; /* a fresh process's median time on the trial inputs */
 	bool ignores_input;      /* true only if it is sure that no trial run looked at its input */
 };
@@ -113,6 +114,10 @@ void executor_destroy(struct executor *executor);
  * fresh process: err says which. */
 bool executor_run(struct executor *executor, const struct bytes *inputs, size_t count,
                   enum run_mode mode, struct observation *observations, struct error *err);
+
+/* While allowed, executor_run and executor_explore learn where a run's verdict is known, and end
+ * most runs there; see cuts.h. The watcher's runs use whatever has been learned. */
+void executor_allow_cuts(struct executor *executor, bool allowed);
 
 /* Begins to observe the target, given a coverage in the options. Where that cannot work, now or
  * later, there is a notice and runs go on without. False as for executor_run. */
@@ -160,6 +165,7 @@ struct launch_recipe {
 	const char *input_link;      /* a path outside it that has to lead there; may be NULL */
 	struct bytes_list variables; /* "NAME=value", without those that name the scratch folder */
 	uint64_t memory_bytes;       /* as in confinement_options */
+	uint64_t data_bytes;         /* the limit that holds if that is 0 */
 };
 
 struct launch_recipe executor_recipe(const struct executor *executor,

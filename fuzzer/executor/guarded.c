@@ -10,6 +10,7 @@ static bool init_lane(struct lane *lane, struct ladder *ladder, struct error *er
 	if (!lane_init(lane, ladder, SHIM_WATCH_NOTHING, (struct server_listener){ 0 }, err))
 		return false;
 	lane->persistent.is_aside = lane->fork.is_aside = false;
+	lane->is_whole = true;
 	lane->fork.tracing = ladder->launch.tracing;
 	return true;
 }

@@ -135,6 +135,15 @@ uint64_t launch_memory_bytes(const struct launch *launch, const struct run_setti
 	return bytes + (is_limited && setting->guard != GUARD_OFF ? GUARD_ARENA_BYTES : 0);
 }
 
+static void execute(const struct keeper *keeper)
+{
+	const struct target *target = &keeper->setup.launch->target;
+	if (keeper->setup.shim_fds && target->needs_loader)
+		fexecve(SHIM_FD_LOADER, keeper->argv, keeper->environment);
+	else
+		execve(target->program, keeper->argv, keeper->environment);
+}
+
 /* Runs in the child of vfork. Returns only on failure, with the cause in errno. */
 static void become_target(const struct keeper *keeper, int stdin_fd)
 {
@@ -155,7 +164,7 @@ static void become_target(const struct keeper *keeper, int stdin_fd)
 	    place_descriptors(&keeper->setup, stdin_fd) &&
 	    chdir(setting->omits_folder ? "/" : launch->scratch.work) == 0 &&
 	    sigprocmask(SIG_SETMASK, &no_signals, NULL) == 0)
-		execve(launch->target.program, keeper->argv, keeper->environment);
+		execute(keeper);
 }
 
 static pid_t start_target(const struct keeper *keeper, int stdin_fd, int *start_errno)

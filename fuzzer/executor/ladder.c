@@ -135,8 +135,11 @@ static bool fork_or_spawn(struct ladder *ladder, struct run_request request,
 	                                    ? fork_run(&ladder->fork, forked, observation, err)
 	                                    : SERVER_DOWN;
 	/* A persistent worker can start where real copies cannot, since it uses nothing shared. */
-	if (result == SERVER_DOWN && ladder->fork.obstacle)
+	if (result == SERVER_DOWN && ladder->fork.obstacle &&
+	    ladder->fork.point != SHIM_POINT_BEFORE_MAIN) {
 		ladder->fork.point = SHIM_POINT_BEFORE_MAIN;
+		return fork_or_spawn(ladder, request, observation, store, err);
+	}
 	if (result == SERVER_DOWN)
 		return ladder_spawn(ladder, request, observation, store, err);
 	if (result != SERVER_OK)
@@ -169,14 +172,17 @@ bool ladder_run(struct ladder *ladder, enum executor_kind kind, const struct byt
                 struct output_store *store, struct error *err)
 {
 	bool answered[RUN_MAX_BATCH] = { false };
+	struct batch batch = { inputs,       count,
+		               mode,         ladder->timeout_ms,
+		               observations, .answered = answered };
+	struct cutter *cutter =
+		kind == EXECUTOR_PERSISTENT && ladder->may_cut ? &ladder->cutter : NULL;
 	store->used = 0;
-	if (kind == EXECUTOR_PERSISTENT) {
-		struct batch batch = { inputs,       count,   mode, ladder->timeout_ms,
-			               observations, answered };
-		if (persistent_run(&ladder->persistent, &batch, &ladder->deferred_for, err) ==
-		    SERVER_BROKEN)
-			return false;
-	}
+	if (kind == EXECUTOR_PERSISTENT &&
+	    (cutter ? cutter_run(cutter, &ladder->persistent, &batch, &ladder->deferred_for, err)
+	            : persistent_run(&ladder->persistent, &batch, &ladder->deferred_for, err)) ==
+	            SERVER_BROKEN)
+		return false;
 	for (size_t i = 0; i < count; i++) {
 		if (answered[i])
 			continue;
@@ -190,5 +196,7 @@ bool ladder_run(struct ladder *ladder, enum executor_kind kind, const struct byt
 			kind == EXECUTOR_PERSISTENT && observations[i].end != RUN_SKIPPED;
 	}
 	waiting_learn(&ladder->launch, observations, count);
+	if (cutter)
+		cutter_learn(cutter, &batch);
 	return true;
 }

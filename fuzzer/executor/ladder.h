@@ -1,7 +1,7 @@
 /* ladder.h: the three ways to run a target. What one cannot answer falls to the next below it. */
 #pragma once
+#include "executor/cutter.h"
 #include "executor/fork.h"
-#include "executor/persistent.h"
 
 /* After so many in a row, a server is given up. */
 #define LADDER_MAX_FAILED_STARTS 3
@@ -20,6 +20,8 @@ struct ladder {
 	bool is_observed; /* its servers have breakpoints */
 	/* Forked runs that only breakpoints can have spoiled: a fresh process has ended well. */
 	uint64_t disturbed_runs;
+	struct cutter cutter;
+	bool may_cut; /* the runs of ladder_run */
 };
 
 /* Holds the outputs of one batch. All zeros is empty. */

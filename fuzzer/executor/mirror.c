@@ -126,6 +126,25 @@ bool mirror_was_changed(const struct mirror *mirror)
 	return lstat(mirror->path, &folder) != 0 || folder.st_mtim.tv_sec != 0;
 }
 
+bool mirror_has_only_gained_files(const struct mirror *mirror, const char *spared)
+{
+	DIR *listing = open_listing(AT_FDCWD, mirror->path);
+	if (!listing)
+		return false;
+	size_t present = 0;
+	bool is_plain = true;
+	for (const char *name; is_plain && (name = next_name(listing));) {
+		struct stat info;
+		present += has_name(&mirror->names, name);
+		is_plain = (spared && strcmp(name, spared) == 0) ||
+		           is_our_link(mirror, dirfd(listing), name) ||
+		           (fstatat(dirfd(listing), name, &info, AT_SYMLINK_NOFOLLOW) == 0 &&
+		            S_ISREG(info.st_mode));
+	}
+	closedir(listing);
+	return is_plain && present == mirror->names.count;
+}
+
 static void unfold(const char *link, const char *original)
 {
 	struct mirror inner;

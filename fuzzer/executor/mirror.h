@@ -19,6 +19,9 @@ bool mirror_restore(const struct mirror *mirror, const char *spared, struct byte
 /* Whether an entry has been added or removed since mirror_restore. */
 bool mirror_was_changed(const struct mirror *mirror);
 
+/* Whether all that has changed is that regular files have been added, or have replaced links. */
+bool mirror_has_only_gained_files(const struct mirror *mirror, const char *spared);
+
 /* What a system call is about to do with a path. */
 enum mirror_change {
 	MIRROR_ENTRY,     /* make, remove or rename it */

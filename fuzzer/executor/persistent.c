@@ -47,11 +47,13 @@ static bool take_result(const struct server *server, size_t index, struct observ
 	const struct shim_shared *shared = server->shared;
 	const struct shim_run *run = &shared->runs[index];
 	*observation = (struct observation){
-		.end = run->end == SHIM_RUN_EXITED ? RUN_EXITED : RUN_TIMED_OUT,
-		.code = launch_status(server->launch, run->code),
+		.end = run->end == SHIM_RUN_TIMED_OUT ? RUN_TIMED_OUT : RUN_EXITED,
+		.code = run->end == SHIM_RUN_CUT ? run->code
+		                                 : launch_status(server->launch, run->code),
+		.is_cut = run->end == SHIM_RUN_CUT,
 		.read_extent = server_read_extent(run),
 	};
-	return (run->end == SHIM_RUN_EXITED || run->end == SHIM_RUN_TIMED_OUT) &&
+	return run->end >= SHIM_RUN_EXITED && run->end <= SHIM_RUN_CUT &&
 	       take_output(shared, run, CAPTURE_OUT, &observation->out) &&
 	       take_output(shared, run, CAPTURE_ERR, &observation->err);
 }
@@ -99,6 +101,12 @@ enum server_result persistent_run(struct server *server, const struct batch *bat
 	if (!scratch_clean(&server->launch->scratch, err))
 		return SERVER_BROKEN;
 	memset(shared->output_used, 0, sizeof shared->output_used);
+	shared->cut_count = batch->cuts ? (uint32_t)batch->cuts->trusted_count : 0;
+	if (batch->cuts)
+		memcpy(shared->cuts, batch->cuts->trusted, sizeof shared->cuts);
+	shared->wants_trails = batch->wants_trails;
+	for (size_t i = 0; batch->wants_trails && i < batch->count; i++)
+		shared->trails[i].count = 0;
 	for (size_t first = 0; first < batch->count;) {
 		enum server_result result = server_ensure_up(server, err);
 		if (result != SERVER_OK)

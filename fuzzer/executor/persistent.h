@@ -1,5 +1,6 @@
 /* persistent.h: many inputs in one process, which the shim restores after each. */
 #pragma once
+#include "executor/cuts.h"
 #include "executor/server.h"
 
 struct batch {
@@ -9,6 +10,8 @@ struct batch {
 	uint32_t timeout_ms;
 	struct observation *observations;
 	bool *answered; /* false at first, and left so for a run that needs a process of its own */
+	const struct cuts *cuts; /* NULL if every run is to be whole */
+	bool wants_trails;
 };
 
 /* Answers what it can, also with SERVER_DOWN. The outputs are valid until the server's next batch.

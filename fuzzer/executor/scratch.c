@@ -240,6 +240,17 @@ bool scratch_was_changed(const struct scratch *scratch)
 	return false;
 }
 
+bool scratch_has_only_gained_files(const struct scratch *scratch)
+{
+	for (size_t i = 1; i < scratch->mirror_count; i++)
+		if (mirror_was_changed(&scratch->mirrors[i]))
+			return false;
+	const char *inner = scratch->mirror_count > 1
+	                            ? path_beneath(scratch->mirrors[1].path, scratch->work)
+	                            : NULL;
+	return is_input_in_place(scratch) && mirror_has_only_gained_files(scratch->mirrors, inner);
+}
+
 bool scratch_clean(struct scratch *scratch, struct error *err)
 {
 	if (scratch->used && scratch_was_changed(scratch) && !tidy(scratch, err))

@@ -51,6 +51,9 @@ void scratch_remove_held(const struct scratch *scratch, int held_fd);
 /* Whether the target has added or removed an entry since the last scratch_prepare. */
 bool scratch_was_changed(const struct scratch *scratch);
 
+/* Whether any such change has only put regular files at the top of the working folder. */
+bool scratch_has_only_gained_files(const struct scratch *scratch);
+
 /* Clears away what the last run left. Costs nothing if there has been no scratch_prepare since. */
 bool scratch_clean(struct scratch *scratch, struct error *err);
 

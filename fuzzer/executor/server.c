@@ -14,6 +14,7 @@
 #include "executor/libraries.h"
 
 #define SHIM_NAME "bfuzz-shim.so"
+#define LOADER_NAME "bfuzz-loader"
 #define SHIM_END(fd) ((fd)-SHIM_FD_FIRST)
 
 _Static_assert(RUN_MAX_BATCH == SHIM_MAX_BATCH, "a batch must fit the shared memory");
@@ -24,17 +25,19 @@ static const char *const refusals[SHIM_REFUSAL_COUNT] = {
 	[SHIM_REFUSAL_VERSION] = "the shim is from another version of bfuzz",
 	[SHIM_REFUSAL_NO_DISPATCH] = "snapshots need x86-64 and Linux 5.11",
 	[SHIM_REFUSAL_NO_PROC] = "/proc is not mounted",
-	[SHIM_REFUSAL_THREADS] = "the target starts threads before it reads its input",
+	[SHIM_REFUSAL_THREADS] = "the target's threads cannot be kept in a snapshot",
 	[SHIM_REFUSAL_CHILDREN] = "the target has child processes when it reads its input",
 	[SHIM_REFUSAL_SHARED_MEMORY] = "the target maps shared memory before it reads its input",
 	[SHIM_REFUSAL_DESCRIPTOR] = "the target holds a descriptor that runs cannot share",
 	[SHIM_REFUSAL_TIMER] = "the target starts a timer before it reads its input",
 	[SHIM_REFUSAL_RESOURCES] = "the shim ran out of memory or processes",
+	[SHIM_REFUSAL_UNLOADABLE] = "the shim cannot load the program",
+	[SHIM_REFUSAL_FILES] = "the target makes files before it reads its input",
 };
 
-static int open_shim(struct error *err)
+static int open_shim(const char *name, struct error *err)
 {
-	char *path = library_find(SHIM_NAME, err);
+	char *path = library_find(name, err);
 	int fd = path ? open(path, O_RDONLY | O_CLOEXEC) : -1;
 	if (!path)
 		error_set(err, 0, "%s, or use --executor spawn", err->message);
@@ -76,12 +79,16 @@ bool server_init(struct server *server, struct launch *launch, enum shim_role ro
 		.role = role,
 		.watch = SHIM_WATCH_NOTHING,
 		.is_aside = true,
-		.shim_fds = { launch->plan_fd, -1, -1, -1, -1 },
+		.shim_fds = { launch->plan_fd, -1, -1, -1, -1, -1 },
 		.command_fd = -1,
 		.reply_fd = -1,
 	};
 	int *theirs = server->shim_fds;
-	return (theirs[SHIM_END(SHIM_FD_LIBRARY)] = open_shim(err)) >= 0 &&
+#ifdef __x86_64__
+	if ((theirs[SHIM_END(SHIM_FD_LOADER)] = open_shim(LOADER_NAME, err)) < 0)
+		return false;
+#endif
+	return (theirs[SHIM_END(SHIM_FD_LIBRARY)] = open_shim(SHIM_NAME, err)) >= 0 &&
 	       make_pipe(&theirs[SHIM_END(SHIM_FD_COMMANDS)], &server->command_fd, err) &&
 	       make_pipe(&server->reply_fd, &theirs[SHIM_END(SHIM_FD_REPLIES)], err) &&
 	       share_memory(server, err) && tree_init(&server->tree, launch, theirs, err);
@@ -92,7 +99,7 @@ void server_finish(struct server *server)
 	if (!server->launch)
 		return;
 	tree_finish(&server->tree);
-	for (int i = SHIM_END(SHIM_FD_COMMANDS); i < KEEPER_SHIM_FDS; i++)
+	for (int i = SHIM_END(SHIM_FD_LOADER); i < KEEPER_SHIM_FDS; i++)
 		close_if_open(&server->shim_fds[i]);
 	close_if_open(&server->command_fd);
 	close_if_open(&server->reply_fd);
@@ -203,6 +210,8 @@ static void write_setup(struct server *server)
 		             identify(server->tree.output_fds[CAPTURE_ERR]) },
 	};
 	strncpy(setup->input_path, launch->scratch.input_path, sizeof setup->input_path - 1);
+	strncpy(setup->folder, launch->scratch.work, sizeof setup->folder - 1);
+	strncpy(setup->program, launch->target.program, sizeof setup->program - 1);
 	server->input_generation = launch->scratch.input_generation;
 }
 
@@ -219,9 +228,11 @@ static const char *explain(const struct server *server, enum tree_event event,
 		return refusals[reply.value];
 	if (reply.kind != SHIM_READY)
 		return "the shim failed while starting";
-	if (scratch_was_changed(&server->launch->scratch))
-		return "the target makes files before it reads its input";
-	return NULL;
+	/* A worker has taken copies of plain files. */
+	const struct scratch *scratch = &server->launch->scratch;
+	bool is_covered =
+		server->role == SHIM_ROLE_PERSISTENT && scratch_has_only_gained_files(scratch);
+	return scratch_was_changed(scratch) && !is_covered ? refusals[SHIM_REFUSAL_FILES] : NULL;
 }
 
 static enum server_result start(struct server *server, struct error *err)

@@ -40,6 +40,7 @@ static char *absolute(const char *path, const struct scratch *scratch)
 struct elf_traits {
 	bool is_32_bit;
 	bool is_static;
+	bool has_musl;
 	bool is_library;
 };
 
@@ -55,23 +56,33 @@ static bool needs_a_library(Elf *elf, const GElf_Phdr *dynamic)
 	return false;
 }
 
+static bool names_musl(Elf *elf, const GElf_Phdr *interpreter)
+{
+	const Elf_Data *name = elf_getdata_rawchunk(elf, (int64_t)interpreter->p_offset,
+	                                            interpreter->p_filesz, ELF_T_BYTE);
+	return name && bytes_contain((struct bytes){ name->d_buf, name->d_size },
+	                             bytes_of_string(SHIM_MUSL_LOADER));
+}
+
 static struct elf_traits read_traits(Elf *elf)
 {
 	GElf_Ehdr header;
 	size_t count;
 	if (!gelf_getehdr(elf, &header) || elf_getphdrnum(elf, &count) != 0)
 		return (struct elf_traits){ 0 };
-	bool has_loader = false, needs_others = false;
+	bool has_loader = false, has_musl = false, needs_others = false;
 	for (size_t i = 0; i < count; i++) {
 		GElf_Phdr segment;
 		if (!gelf_getphdr(elf, (int)i, &segment))
 			continue;
 		has_loader |= segment.p_type == PT_INTERP;
+		has_musl |= segment.p_type == PT_INTERP && names_musl(elf, &segment);
 		needs_others |= segment.p_type == PT_DYNAMIC && needs_a_library(elf, &segment);
 	}
 	return (struct elf_traits){
 		.is_32_bit = gelf_getclass(elf) == ELFCLASS32,
 		.is_static = !has_loader,
+		.has_musl = has_musl,
 		.is_library =
 			header.e_type == ET_DYN && !has_loader && (needs_others || !header.e_entry),
 	};
@@ -254,6 +265,21 @@ static bool needs_outer_link(const struct target *target, const char *name,
 	return name && leaves_the_mirror(name) && !is_mirrored;
 }
 
+static void find_way_in(struct target *target)
+{
+	struct stat info;
+	struct elf_traits traits = examine_elf(target->program);
+	target->needs_loader = traits.is_static || traits.has_musl;
+	if (stat(target->program, &info) == 0 && (info.st_mode & (S_ISUID | S_ISGID)))
+		target->shim_obstacle = "the target is setuid or setgid";
+	if (sizeof(void *) == 8 && traits.is_32_bit)
+		target->shim_obstacle = "the target is a 32-bit program";
+#ifndef __x86_64__
+	if (target->needs_loader)
+		target->shim_obstacle = "the target is linked statically or with musl";
+#endif
+}
+
 bool target_init(struct target *target, const struct executor_options *options,
                  struct scratch *scratch, struct error *err)
 {
@@ -268,6 +294,7 @@ bool target_init(struct target *target, const struct executor_options *options,
 	     !scratch_link_input(scratch, options->input_name, err)))
 		return false;
 	note_file(target, target->program);
+	find_way_in(target);
 	for (size_t i = 0; i < target->command.count; i++)
 		add_argument(target, text_of(target->command.items[i]), scratch);
 	build_environment(target, scratch);
@@ -292,17 +319,6 @@ bool target_can_take(const struct target *target, struct bytes input)
 	       !bytes_contain(input, (struct bytes){ (const uint8_t *)"", 1 });
 }
 
-const char *target_preload_obstacle(const struct target *target)
-{
-	struct stat info;
-	if (stat(target->program, &info) == 0 && (info.st_mode & (S_ISUID | S_ISGID)))
-		return "the target is setuid or setgid";
-	struct elf_traits traits = examine_elf(target->program);
-	if (sizeof(void *) == 8 && traits.is_32_bit)
-		return "the target is a 32-bit program";
-	return traits.is_static ? "the target is statically linked" : NULL;
-}
-
 void target_note_mapped_files(struct target *target, pid_t pid)
 {
 	char *path = alloc_format("/proc/%d/maps", pid);
@@ -315,7 +331,8 @@ void target_note_mapped_files(struct target *target, pid_t pid)
 	while (getline(&line, &capacity, maps) > 0) {
 		line[strcspn(line, "\n")] = '\0';
 		const char *file = strchr(line, '/');
-		if (file && strstr(line, " r-xp ") && !strstr(file, "/bfuzz-shim.so"))
+		if (file && strstr(line, " r-xp ") && !strstr(file, "/bfuzz-shim.so") &&
+		    !strstr(file, "/bfuzz-loader"))
 			note_file(target, file);
 	}
 	free(line);

@@ -16,7 +16,9 @@ struct target {
 	struct bytes_list args;    /* with the input's path put in */
 	size_t text_arg;           /* for INPUT_AS_TEXT, the argument that holds "@@" */
 	struct bytes_list environment;
-	struct bytes_list files; /* as executor_target_files */
+	struct bytes_list files;   /* as executor_target_files */
+	bool needs_loader;         /* no library can be preloaded into the program */
+	const char *shim_obstacle; /* why it cannot have the shim at all, as a clause; or NULL */
 };
 
 enum input_route target_route(const struct executor_options *options);
@@ -27,9 +29,6 @@ bool target_init(struct target *target, const struct executor_options *options,
 void target_finish(struct target *target);
 
 bool target_can_take(const struct target *target, struct bytes input);
-
-/* Why no library can be preloaded into the program, as a clause; NULL if nothing shows. */
-const char *target_preload_obstacle(const struct target *target);
 
 /* Adds the code files that a running process of the target has mapped. */
 void target_note_mapped_files(struct target *target, pid_t pid);

@@ -12,7 +12,8 @@
 #include "executor/sanitizers.h"
 
 enum {
-	MIN_TRIAL_INPUTS = 3,
+	LONG_INPUT_PLACE = 3,
+	MIN_TRIAL_INPUTS = LONG_INPUT_PLACE + 1,
 	FRESH_BUDGET_US = 600000,
 	/* The first run may have to wait for a slow start, of which nothing is known yet. */
 	FIRST_RUN_TIMEOUT_MS = 10000,
@@ -20,7 +21,7 @@ enum {
 	/* A snapshot at the first read is a little less sure, so it has to be much faster. */
 	SLOW_RUN_US = 300,
 	WORTHWHILE_SPEED_UP = 2,
-	MIN_DISTINCT_RESPONSES = 3,
+	MIN_DISTINCT_RESPONSES = 2,
 };
 
 /* What came of trying one executor at one point. */
@@ -43,7 +44,7 @@ static void make_inputs(struct bytes_list *inputs)
 	};
 	for (size_t i = 0; i < COUNT_OF(texts); i++) {
 		bytes_list_add(inputs, bytes_of_string(texts[i]));
-		if (i != MIN_TRIAL_INPUTS)
+		if (i + 1 != LONG_INPUT_PLACE)
 			continue;
 		/* Longer than a stdio buffer, and wrong only at its very end. */
 		struct buffer padded = { 0 };

@@ -14,5 +14,5 @@ unit_tests += {
   'causes': executable('test_causes', 'test_causes.c', dependencies: [test_support, campaign]),
 }
 system_tests += {
-  'crashes': executable('test_crashes', 'test_crashes.c', dependencies: shell_support),
+  'crashes': executable('test_crashes', 'test_crashes.c', 'test_teardown.c', dependencies: shell_support),
 }

@@ -40,9 +40,9 @@ static bool has_integers(struct trace trace, struct expected expected)
 	return false;
 }
 
-static void expect_every_operand(const char *name)
+static void expect_operands_down_to(enum executor_kind slowest, const char *name)
 {
-	for (enum executor_kind kind = FASTEST; kind < EXECUTOR_SPAWN; kind++) {
+	for (enum executor_kind kind = FASTEST; kind <= slowest; kind++) {
 		struct observed observed;
 		observed_init(&observed,
 		              (struct executor_options){ COMMAND(hazard(name)), .kind = kind },
@@ -63,6 +63,19 @@ static void expect_every_operand(const char *name)
 		expect_notice(&observed, NULL);
 		observed_finish(&observed);
 	}
+}
+
+static void expect_every_operand(const char *name)
+{
+	expect_operands_down_to(EXECUTOR_FORK, name);
+}
+
+Test(comparisons, are_logged_in_static_and_musl_programs)
+{
+	for (const char *const *name =
+	             LIST("compares_static", "compares_musl", "compares_musl_static");
+	     *name; name++)
+		expect_operands_down_to(EXECUTOR_PERSISTENT, *name);
 }
 
 Test(comparisons, are_logged_in_gccs_builds)

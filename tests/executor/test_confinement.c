@@ -6,6 +6,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/alloc.h"
+#include "executor/confine.h"
 #include "tests/executor/rig.h"
 
 static struct executor *open_interpreter(enum executor_kind kind, struct confinement_options lifted)
@@ -128,7 +130,15 @@ Test(confinement, memory_file_size_and_core_files_are_limited)
 		struct executor *executor =
 			open_interpreter(kind, (struct confinement_options){ 0 });
 		expect_status(executor, "M100", 0);
-		expect_status(executor, "M2100", 1);
+		expect_status(executor,
+		              alloc_format("M%llu",
+		                           (unsigned long long)(executor_recipe(
+									executor,
+									&(struct run_setting){ 0 })
+		                                                        .data_bytes >>
+		                                                20) +
+		                                   50),
+		              1);
 		expect_status(executor, "F60", 0);
 		cr_assert_eq(run_text(executor, "F70").end, RUN_TIMED_OUT);
 		expect_status(executor, "C", 1);
@@ -144,4 +154,11 @@ Test(confinement, memory_file_size_and_core_files_are_limited)
 		expect_status(executor, "C", core.rlim_max > 1 ? 0 : 1);
 		executor_destroy(executor);
 	}
+}
+
+Test(confinement, the_default_memory_limit_leaves_room_for_a_jvm_on_a_large_machine)
+{
+	const uint64_t gib = 1 << 30;
+	cr_expect_eq(confinement_data_limit(8 * gib), 2 * gib);
+	cr_expect_eq(confinement_data_limit(128 * gib), 8 * gib);
 }

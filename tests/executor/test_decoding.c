@@ -5,6 +5,7 @@
 
 #include "base/alloc.h"
 #include "base/rng.h"
+#include "executor/observe/go_table.h"
 #include "executor/observe/trampoline.h"
 #include "tests/executor/observed.h"
 #include "tests/support/sandbox.h"
@@ -121,6 +122,56 @@ Test(decoding, a_damaged_file_is_refused_or_decoded)
 	cr_assert(decoded > DAMAGED_FILES / 4 && decoded < DAMAGED_FILES);
 	buffer_finish(&contents);
 	free(plan);
+}
+
+static struct bytes go_section_of(const struct code_file *file)
+{
+	size_t names;
+	GElf_Shdr header;
+	elf_getshdrstrndx(file->elf, &names);
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));)
+		if (gelf_getshdr(section, &header) &&
+		    strstr(elf_strptr(file->elf, names, header.sh_name), "gopclntab"))
+			return (struct bytes){ elf_getdata(section, NULL)->d_buf, header.sh_size };
+	return (struct bytes){ 0 };
+}
+
+Test(decoding, a_stripped_go_program_names_its_functions_however_its_table_is_damaged)
+{
+	struct code_file file;
+	struct error err;
+	cr_assert(code_file_init(&file, "/usr/bin/tomljson", SIZE_MAX, &err), "%s", err.message);
+	size_t mains = 0;
+	for (size_t i = 0; i < file.function_count; i++) {
+		const char *name = file.functions[i].name ? file.functions[i].name : "";
+		mains += strcmp(name, "main.main") == 0;
+		cr_assert_not(starts_with(name, "runtime."), "%s", name);
+	}
+	cr_expect_eq(mains, 1);
+
+	struct buffer copy = { 0 };
+	struct rng rng = { 1 };
+	size_t read = 0;
+	for (int round = 0; round < 200; round++) {
+		copy.size = 0;
+		buffer_append(&copy, go_section_of(&file));
+		cr_assert_gt(copy.size, 100);
+		copy.data[rng_below(&rng, 72)] = (uint8_t)rng_next(&rng);
+		copy.size -= round % 2 ? rng_below(&rng, copy.size) : 0;
+		struct go_table table;
+		if (!go_table_init(&table, buffer_view(&copy), 0))
+			continue;
+		read++;
+		for (size_t i = 0; i < table.count; i++) {
+			const uint8_t *name = (const uint8_t *)go_table_at(&table, i).name;
+			if (name && (name < copy.data ||
+			             name + strlen((const char *)name) >= copy.data + copy.size))
+				cr_assert_fail("a name lies outside the table");
+		}
+	}
+	cr_expect(read > 20 && read < 200);
+	buffer_finish(&copy);
+	code_file_finish(&file);
 }
 
 /* Sets `holds` to the eight conditions, in the processor's order. */

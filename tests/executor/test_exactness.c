@@ -36,6 +36,29 @@ Test(exactness, reading_by_fortified_and_64_bit_calls)
 	expect_exact_reading(hazard("reader_fortified"), LIST("fstat", "fread", "mmap"));
 }
 
+Test(exactness, static_and_musl_programs, .disabled = !HAS_SNAPSHOTS)
+{
+	for (const char *const *name = LIST("reader_static", "reader_static_pie", "reader_musl",
+	                                    "reader_musl_static");
+	     *name; name++)
+		expect_exact((struct expectation){
+			.options.argv = COMMAND(hazard(*name), "getline", "@@") });
+	expect_exact((struct expectation){
+		.options.argv = COMMAND("env", hazard("reader_static"), "mmap") });
+}
+
+Test(exactness, a_loaded_program_knows_itself, .disabled = !HAS_SNAPSHOTS)
+{
+	struct executor *executor = open_executor((struct executor_options){
+		.argv = COMMAND(hazard("own_file")), .kind = EXECUTOR_PERSISTENT });
+	struct observation fast = run_text(executor, "()"), fresh;
+	struct error err;
+	cr_assert(executor_run_fresh(executor, bytes_of_string("()"), 5000, &fresh, NULL, &err));
+	cr_expect(fast.code == 0 && bytes_equal(fast.out, fresh.out));
+	cr_expect_eq(executor_status(executor)->deferred_runs, 0);
+	executor_destroy(executor);
+}
+
 Test(exactness, reading_by_cxx_streams)
 {
 	expect_exact((struct expectation){ .options.argv = COMMAND(hazard("stream_reader")) });
@@ -184,7 +207,8 @@ Test(exactness, spoiling_the_input_file)
 {
 	expect_exact((struct expectation){
 		.options = { .argv = COMMAND(hazard("spoils_input"), "@@"), .extension = "c" },
-		.deferred_inputs = LIST("u", "r", "s", "a"),
+		.inputs = LIST("u"),
+		.deferred_inputs = LIST("r", "s", "a"),
 	});
 }
 

@@ -15,13 +15,6 @@ static void expect_fallback(char *const *argv, enum executor_kind kind, const ch
 	});
 }
 
-Test(fallback, static_programs)
-{
-	expect_fallback(COMMAND(hazard("reader_static"), "read"), EXECUTOR_SPAWN, "statically");
-	expect_fallback(COMMAND(hazard("reader_static_pie"), "read", "@@"), EXECUTOR_SPAWN,
-	                "statically");
-}
-
 Test(fallback, a_32_bit_program)
 {
 	expect_fallback(COMMAND(hazard("reader_32"), "read"), EXECUTOR_SPAWN, "32-bit");
@@ -34,12 +27,9 @@ Test(fallback, a_setuid_program)
 	expect_fallback(COMMAND(copy, "read"), EXECUTOR_SPAWN, "setuid");
 }
 
-Test(fallback, threads)
+Test(fallback, a_thread_that_starts_before_the_shim)
 {
 	expect_fallback(COMMAND(hazard("threads"), "before-shim"), EXECUTOR_SPAWN, "threads");
-	expect_fallback(COMMAND(hazard("threads"), "before-read"), EXECUTOR_FORK, "threads");
-	expect_fallback(COMMAND(hazard("threads"), "after-read"), EXECUTOR_FORK,
-	                "cannot be undone");
 }
 
 Test(fallback, state_that_copies_would_share)
@@ -55,15 +45,13 @@ Test(fallback, state_that_copies_would_share)
 	                     .timeout_ms = 400 },
 		.slow_inputs = LIST("l"),
 	});
-	expect_fallback(COMMAND(hazard("shared_state"), "file"), EXECUTOR_FORK, "makes files");
+	expect_fallback(COMMAND(hazard("shared_state"), "folder"), EXECUTOR_FORK, "makes files");
 }
 
-Test(fallback, wrappers_that_do_not_exec_a_dynamic_program)
+Test(fallback, a_wrapper_that_does_not_exec)
 {
 	expect_fallback(COMMAND("sh", "-c", "\"$0\" read; exit $?", hazard("reader")),
 	                EXECUTOR_FORK, "without reading");
-	expect_fallback(COMMAND("env", hazard("reader_static"), "read"), EXECUTOR_FORK,
-	                "without reading");
 }
 
 static void expect_sanitizer_crashes(const char *program)

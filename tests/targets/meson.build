@@ -5,7 +5,7 @@ early_library = shared_library('early', 'early_library.c', override_options: pla
 
 foreach name : [
   'closes_descriptors', 'early_size', 'ending', 'inconstant', 'leftovers', 'memory_map',
-  'own_ids', 'reaches_out',
+  'file_work', 'own_ids', 'pool', 'teardown', 'reaches_out',
   'reader', 'shared_state', 'side_effects', 'signal_state', 'slow_start', 'spoils_input',
   'strays', 'text_argument', 'threads', 'unruly',
 ]
@@ -18,6 +18,7 @@ variants = {
   'reader_fortified': ['reader.c', '-O2', '-D_FORTIFY_SOURCE=2', '-D_FILE_OFFSET_BITS=64'],
   'reader_static': ['reader.c', '-static'],
   'reader_static_pie': ['reader.c', '-static-pie'],
+  'own_file': ['own_file.c', '-static'],
   'reader_32': ['reader.c', '-m32'],
   'leaky_gcc': ['leaky.c', '-fsanitize=leak'],
   'overflow_gcc': ['overflow.c', '-fsanitize=address,undefined'],
@@ -31,6 +32,12 @@ foreach name, variant : variants
     custom_target(name, input: variant[0], output: name, depend_files: 'toy.h', build_by_default: true,
       command: [cc.cmd_array(), '-D_GNU_SOURCE', '-w', flags, '@INPUT@', '-o', '@OUTPUT@'])
   endif
+endforeach
+
+musl = find_program('musl-gcc', required: false)
+foreach name, flags : musl.found() ? { 'reader_musl': [], 'reader_musl_static': '-static' } : {}
+  custom_target(name, input: 'musl_reader.c', output: name, depend_files: 'toy.h', build_by_default: true,
+    command: [musl, '-D_GNU_SOURCE', flags, '@INPUT@', '-o', '@OUTPUT@'])
 endforeach
 
 clang = find_program('clang', required: false)
@@ -51,7 +58,7 @@ if cxx.found()
 endif
 
 # Built only so that the linter knows how to read them.
-static_library('overflow', 'overflow.c', 'leaky.c', build_by_default: false)
+static_library('overflow', 'overflow.c', 'leaky.c', 'musl_reader.c', 'own_file.c', build_by_default: false)
 
 # Only x86-64 is observed, and some of these hold its instructions.
 if host_machine.cpu_family() != 'x86_64'
@@ -82,6 +89,13 @@ if clang.found()
   builds += {
     'compares_clang': [clang, 'compares.c', ['-O2', '-fno-builtin', '-fstack-protector-all']],
     'compares_clang_fixed': [clang, 'compares.c', ['-O0', '-fno-pie', '-no-pie']],
+  }
+endif
+builds += { 'compares_static': [cc.cmd_array(), 'compares.c', ['-O2', '-fno-builtin', '-static']] }
+if musl.found()
+  builds += {
+    'compares_musl': [musl, 'compares.c', ['-O2', '-fno-builtin']],
+    'compares_musl_static': [musl, 'compares.c', ['-O2', '-fno-builtin', '-static']],
   }
 endif
 if cxx.found()

@@ -2,6 +2,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <sys/time.h>
 #include <time.h>
 
@@ -19,6 +20,8 @@ int main(int argc, char **argv)
 		toy_require(pipe2(ends, O_NONBLOCK) == 0 && write(ends[1], "x", 1) == 1, "a pipe");
 	if (strcmp(what, "file") == 0)
 		close(open("made-early", O_CREAT | O_WRONLY, 0600));
+	if (strcmp(what, "folder") == 0)
+		mkdir("folder-made-early", 0700);
 	if (strcmp(what, "timer") == 0)
 		setitimer(ITIMER_VIRTUAL, &(struct itimerval){ .it_value.tv_usec = 30000 }, NULL);
 

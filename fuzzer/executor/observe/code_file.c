@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
+#include "executor/observe/go_table.h"
 
 #define PAGE_MASK UINT64_C(0xfff)
 
@@ -18,6 +19,9 @@ struct loader {
 	/* The linker's stubs have unwind entries too, but they are nobody's code. */
 	uint64_t text_start;
 	uint64_t text_end;
+	/* The code that Go's own table covers. That table comes before the symbols. */
+	uint64_t go_start;
+	uint64_t go_end;
 };
 
 static const char *section_name(const struct loader *loader, const GElf_Shdr *header)
@@ -106,20 +110,50 @@ static void read_unwind_table(struct loader *loader, Elf_Data *data, uint64_t ad
 	}
 }
 
+static void add_import(struct loader *loader, struct code_import import)
+{
+	struct code_file *file = loader->file;
+	file->imports = alloc_reserve(file->imports, &loader->import_capacity,
+	                              file->import_count + 1, sizeof *file->imports);
+	file->imports[file->import_count++] = import;
+}
+
 static void read_symbols(struct loader *loader, Elf_Data *data, const GElf_Shdr *header)
 {
 	GElf_Sym symbol;
-	for (int i = 0; gelf_getsym(data, i, &symbol); i++)
-		if (GELF_ST_TYPE(symbol.st_info) == STT_FUNC && symbol.st_shndx != SHN_UNDEF)
-			add_function(
-				loader, symbol.st_value, symbol.st_size,
-				elf_strptr(loader->file->elf, header->sh_link, symbol.st_name));
+	for (int i = 0; gelf_getsym(data, i, &symbol); i++) {
+		int type = GELF_ST_TYPE(symbol.st_info);
+		if ((type != STT_FUNC && type != STT_GNU_IFUNC) || symbol.st_shndx == SHN_UNDEF ||
+		    (symbol.st_value >= loader->go_start && symbol.st_value < loader->go_end))
+			continue;
+		const char *name = elf_strptr(loader->file->elf, header->sh_link, symbol.st_name);
+		if (type == STT_FUNC)
+			add_function(loader, symbol.st_value, symbol.st_size, name);
+		/* A static program has libc's functions within it, beside their internal aliases.
+		 */
+		if (name && name[0] != '_' && !strstr(name, "_ifunc"))
+			add_import(loader, (struct code_import){ symbol.st_value, name, 0 });
+	}
+}
+
+static void read_go_functions(struct loader *loader, const Elf_Data *data)
+{
+	struct go_table table;
+	if (!go_table_init(&table, (struct bytes){ data->d_buf, data->d_size }, loader->text_start))
+		return;
+	for (size_t i = 0; i < table.count; i++) {
+		struct go_function function = go_table_at(&table, i);
+		loader->go_start = i == 0 ? function.address : loader->go_start;
+		loader->go_end = function.address + function.size;
+		if (function.name && !go_function_is_runtime(function))
+			add_function(loader, function.address, function.size, function.name);
+	}
 }
 
 static void read_imports(struct loader *loader, Elf_Data *data, const GElf_Shdr *header)
 {
-	struct code_file *file = loader->file;
-	Elf_Scn *table = elf_getscn(file->elf, header->sh_link);
+	Elf *elf = loader->file->elf;
+	Elf_Scn *table = elf_getscn(elf, header->sh_link);
 	GElf_Shdr table_header;
 	if (!gelf_getshdr(table, &table_header))
 		return;
@@ -127,16 +161,15 @@ static void read_imports(struct loader *loader, Elf_Data *data, const GElf_Shdr 
 	GElf_Rela relocation;
 	for (int i = 0; gelf_getrela(data, i, &relocation); i++) {
 		uint64_t type = GELF_R_TYPE(relocation.r_info);
+		struct code_import import = { .slot = relocation.r_offset };
 		GElf_Sym symbol;
-		if ((type != R_X86_64_JUMP_SLOT && type != R_X86_64_GLOB_DAT) ||
-		    !gelf_getsym(symbols, (int)GELF_R_SYM(relocation.r_info), &symbol))
-			continue;
-		file->imports = alloc_reserve(file->imports, &loader->import_capacity,
-		                              file->import_count + 1, sizeof *file->imports);
-		file->imports[file->import_count++] = (struct code_import){
-			relocation.r_offset,
-			elf_strptr(file->elf, table_header.sh_link, symbol.st_name),
-		};
+		if (type == R_X86_64_IRELATIVE)
+			import.resolver = (uint64_t)relocation.r_addend;
+		else if ((type == R_X86_64_JUMP_SLOT || type == R_X86_64_GLOB_DAT) &&
+		         gelf_getsym(symbols, (int)GELF_R_SYM(relocation.r_info), &symbol))
+			import.name = elf_strptr(elf, table_header.sh_link, symbol.st_name);
+		if (import.name || import.resolver)
+			add_import(loader, import);
 	}
 }
 
@@ -147,14 +180,18 @@ static void read_sections(struct loader *loader)
 		if (!gelf_getshdr(section, &header) || header.sh_type == SHT_NOBITS)
 			continue;
 		bool is_unwind_table = strcmp(section_name(loader, &header), ".eh_frame") == 0;
+		bool is_go_table = strstr(section_name(loader, &header), ".gopclntab");
 		bool is_symbols = header.sh_type == SHT_SYMTAB || header.sh_type == SHT_DYNSYM;
-		Elf_Data *data = is_unwind_table || is_symbols || header.sh_type == SHT_RELA
-		                         ? elf_getdata(section, NULL)
-		                         : NULL;
+		Elf_Data *data =
+			is_unwind_table || is_go_table || is_symbols || header.sh_type == SHT_RELA
+				? elf_getdata(section, NULL)
+				: NULL;
 		if (!data)
 			continue;
 		if (is_unwind_table)
 			read_unwind_table(loader, data, header.sh_addr);
+		else if (is_go_table)
+			read_go_functions(loader, data);
 		else if (is_symbols)
 			read_symbols(loader, data, &header);
 		else
@@ -235,11 +272,13 @@ size_t code_file_function_at(const struct code_file *file, uint32_t offset)
 
 const char *code_file_import_at(const struct code_file *file, uint64_t slot)
 {
-	const struct code_import key = { slot, NULL };
+	const struct code_import key = { .slot = slot };
 	const struct code_import *found = file->import_count
 	                                          ? bsearch(&key, file->imports, file->import_count,
 	                                                    sizeof key, compare_imports)
 	                                          : NULL;
+	if (found && found->resolver && found->resolver < slot)
+		return code_file_import_at(file, found->resolver);
 	return found ? found->name : NULL;
 }
 

@@ -13,8 +13,10 @@ struct code_function {
 };
 
 struct code_import {
-	uint64_t slot; /* the address that the loader fills in */
+	uint64_t slot; /* the address that the loader fills in, or that of a function of the file's
+	                  own */
 	const char *name;
+	uint64_t resolver; /* of an indirect function, which has the name; else 0 */
 };
 
 struct code_file {
@@ -40,7 +42,7 @@ void code_file_finish(struct code_file *file);
 /* The index of the last function that starts at or before the offset. */
 size_t code_file_function_at(const struct code_file *file, uint32_t offset);
 
-/* The name of the function that the loader puts in a slot, or NULL. */
+/* The name of the function that the loader puts in a slot, or that starts there; or NULL. */
 const char *code_file_import_at(const struct code_file *file, uint64_t slot);
 
 /* The data from an address to the end of its section; empty if there is none. It reads the

@@ -6,6 +6,7 @@
 struct lane {
 	struct server persistent;
 	struct server fork;
+	bool is_whole; /* its runs are never cut */
 	struct output_store outputs;
 };
 

@@ -52,6 +52,11 @@ struct lister {
 static const char *imported_callee(const struct lister *lister, const struct instruction *call)
 {
 	const struct code_file *file = lister->file;
+	const char *own = call->target == NO_TARGET
+	                          ? NULL
+	                          : code_file_import_at(file, file->address + call->target);
+	if (own)
+		return own;
 	struct instruction stub = *call;
 	for (uint32_t at = call->target; at != NO_TARGET;) {
 		if (!instruction_decode(&lister->decoder, file->code, at, (uint32_t)file->code.size,
