@@ -42,6 +42,15 @@ static bool run_under(struct guarding *guarding, struct bytes whole, enum guard_
 	                 output);
 }
 
+/* A backtrace at each allocation can make a run take seconds, and only an error needs them. */
+static bool try_layout(struct guarding *guarding, struct bytes whole, enum guard_layout layout,
+                       struct outcome *outcome)
+{
+	const struct run_setting hasty = { .guard = layout, .is_hasty = true };
+	return reproduce(guarding->oracle, whole, &hasty, outcome, NULL) &&
+	       (!outcome->guard_error || run_under(guarding, whole, layout, outcome, NULL));
+}
+
 /* Whether the target ends under this layout as it does without, or else with a heap error. */
 static bool tolerates(struct guarding *guarding, struct bytes whole, enum guard_layout layout,
                       bool *is_tolerated, struct outcome *guarded)
@@ -52,11 +61,12 @@ static bool tolerates(struct guarding *guarding, struct bytes whole, enum guard_
 		if (!run_under(guarding, whole, GUARD_OFF, &plain, NULL))
 			return false;
 		*guarded = plain;
-		if (plain.end != RUN_TIMED_OUT &&
-		    !run_under(guarding, whole, layout, guarded, NULL))
+		if (plain.end != RUN_TIMED_OUT && !try_layout(guarding, whole, layout, guarded))
 			return false;
 		*is_tolerated = guarded->guard_error ||
 		                (guarded->end == plain.end && guarded->code == plain.code);
+		if (guarded->end == RUN_TIMED_OUT)
+			break;
 	}
 	return true;
 }

@@ -122,6 +122,9 @@ void responses_foresee(struct responses *responses, struct oracle *oracle)
 		buffer_append(&kind->example, bytes_of_string(inputs[i]));
 		kind->is_new = ask_again(responses, oracle, kind) && kind->quote.status > 0 &&
 		               quote_has_words(&kind->quote);
+		responses->is_empty_promising = kind->example_size == 0 &&
+		                                kind->quote.ending.text[0] &&
+		                                kind->quote.status == 0;
 		if (!kind->is_new || !kind->is_syntax_error)
 			return;
 	}

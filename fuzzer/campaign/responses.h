@@ -20,6 +20,7 @@ struct responses {
 	size_t fresh_runs;
 	struct refusals usual; /* what garbage is refused too; set by the first fresh run */
 	bool has_accepted;
+	bool is_empty_promising;    /* it was foreseen to end with status 0 */
 	struct near_misses *misses; /* told until an input is accepted; borrowed, and may be NULL */
 	struct banners banners;     /* of a total */
 };

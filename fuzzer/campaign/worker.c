@@ -255,9 +255,13 @@ bool worker_prepare(struct worker *worker, const struct search_options *options,
 	struct search_options own = *options;
 	own.observer = observing_observer(&worker->observing);
 	worker->search = search_create(&own, worker_validator(worker), listener, err);
-	if (worker->search)
-		take_news(worker);
-	return worker->search != NULL;
+	if (!worker->search)
+		return false;
+	/* On a slow target, the search takes long to come to it. */
+	if (options->strategy == STRATEGY_AUTO && worker->responses.is_empty_promising)
+		search_offer_input(worker->search, bytes_of_string(""), false);
+	take_news(worker);
+	return true;
 }
 
 static void import_from_peers(struct worker *worker, uint64_t now_us)

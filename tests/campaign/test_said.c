@@ -146,3 +146,11 @@ Test(said, the_manuals_harness_makes_a_target_of_a_library)
 	     "-E 3000 -- ./harness");
 	cr_expect_gt(stat_of("out/default", "valid_inputs"), 0);
 }
+
+Test(said, an_empty_input_that_the_target_takes_comes_first)
+{
+	need_program("luac5.4");
+	must(RUN "--black-box -E 1500 -- luac5.4 -p @@");
+	struct bytes_list valid = valid_inputs_of("out/default");
+	cr_expect(valid.count > 1 && valid.items[0].size == 0);
+}
