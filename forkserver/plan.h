@@ -13,7 +13,6 @@ enum {
 	PLAN_MAX_SITES = 256 << 10,
 	PLAN_CODE_BYTES = 16 << 20,
 	PLAN_MAX_FIXUPS = 8,
-	PLAN_JUMP_BYTES = 5,
 	/* A trampoline starts with room for the address of the shim's logging routine. */
 	PLAN_TRAMPOLINE_ENTRY = 8,
 	PLAN_SITE_KIND_SHIFT = 28,

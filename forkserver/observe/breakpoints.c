@@ -1,6 +1,7 @@
 #include "forkserver/observe/breakpoints.h"
 
 #include "forkserver/shim.h"
+#include "forkserver/x86.h"
 
 enum {
 	/* From this many on, opening a whole module is cheaper than a page for each. */
@@ -26,7 +27,7 @@ enum shim_trouble breakpoints_prepare(struct module *module)
 	for (const struct plan_block *block = first; watch != SHIM_WATCH_FOCUS && block < end;
 	     block++)
 		if (address_of(block) && !(block->retired >> watch & 1))
-			*address_of(block) = BREAKPOINT;
+			*address_of(block) = OP_BREAKPOINT;
 	return SHIM_TROUBLE_NONE;
 }
 
@@ -34,7 +35,7 @@ void breakpoints_change(const uint32_t *blocks, size_t count, bool set)
 {
 	for (size_t i = 0; i < count; i++) {
 		const struct plan_block *block = &plan->blocks[blocks[i] % PLAN_MAX_BLOCKS];
-		uint8_t byte = set ? BREAKPOINT : block->first_byte;
+		uint8_t byte = set ? OP_BREAKPOINT : block->first_byte;
 		if (address_of(block) &&
 		    (count < MANY_CHANGES || module_open(&modules[block->module])))
 			code_write(address_of(block), &byte, 1);

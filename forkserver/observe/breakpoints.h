@@ -3,8 +3,6 @@
 #pragma once
 #include "forkserver/observe/modules.h"
 
-#define BREAKPOINT 0xcc
-
 /* For modules_scan. */
 enum shim_trouble breakpoints_prepare(struct module *module);
 

@@ -5,13 +5,9 @@
 #include "forkserver/observe/breakpoints.h"
 #include "forkserver/shim.h"
 #include "forkserver/snapshot/worker.h"
+#include "forkserver/x86.h"
 
 enum {
-	OP_CALL = 0xe8,
-	OP_JUMP = 0xe9,
-	OP_SHORT_JUMP = 0xeb,
-	SHORT_JUMP_BYTES = 2,
-	OP_NOP = 0x90,
 	ARENA_STEP_BYTES = 64 << 20,
 	ARENA_REACH_BYTES = 1 << 30,
 	DETOUR_SLOTS = 16 << 10,
@@ -108,20 +104,19 @@ static void add_to_distance(uint8_t *at, ptrdiff_t amount)
 
 static void write_jump(uint8_t *at, uint8_t opcode, const uint8_t *to)
 {
-	memset(at, 0, PLAN_JUMP_BYTES);
+	memset(at, 0, JUMP_BYTES);
 	at[0] = opcode;
-	add_to_distance(at + 1, to - (at + PLAN_JUMP_BYTES));
+	add_to_distance(at + 1, to - (at + JUMP_BYTES));
 }
 
 static void divert(const struct plan_patch *patch, uint8_t *at, const uint8_t *entry)
 {
-	if (patch->size >= PLAN_JUMP_BYTES) {
+	if (patch->size >= JUMP_BYTES) {
 		/* A call stays last, so that it returns where the unwind tables expect. */
-		uint8_t *jump = patch->is_call ? at + patch->size - PLAN_JUMP_BYTES : at;
-		memset(at, patch->is_call ? OP_NOP : BREAKPOINT, patch->size);
+		uint8_t *jump = patch->is_call ? at + patch->size - JUMP_BYTES : at;
+		memset(at, patch->is_call ? OP_NOP : OP_BREAKPOINT, patch->size);
 		write_jump(jump, patch->is_call ? OP_CALL : OP_JUMP, entry);
-	} else if (patch->hop &&
-	           !code_is_replaced(at + patch->hop - PLAN_JUMP_BYTES, 2 * PLAN_JUMP_BYTES)) {
+	} else if (patch->hop && !code_is_replaced(at + patch->hop - JUMP_BYTES, 2 * JUMP_BYTES)) {
 		write_jump(at + patch->hop, OP_JUMP, entry);
 		at[0] = OP_SHORT_JUMP;
 		at[1] = (uint8_t)(patch->hop - SHORT_JUMP_BYTES);
@@ -129,7 +124,7 @@ static void divert(const struct plan_patch *patch, uint8_t *at, const uint8_t *e
 		struct detour *detour = detour_slot((uintptr_t)at);
 		detour_count += !detour->from;
 		*detour = (struct detour){ (uintptr_t)at, (uintptr_t)entry };
-		*at = BREAKPOINT;
+		*at = OP_BREAKPOINT;
 	}
 }
 

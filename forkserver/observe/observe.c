@@ -7,6 +7,7 @@
 #include "forkserver/observe/forked.h"
 #include "forkserver/shim.h"
 #include "forkserver/snapshot/gate.h"
+#include "forkserver/x86.h"
 
 static struct shim_run *run;
 static uint32_t modules_seen;
@@ -78,7 +79,7 @@ void observe_catch_up(void)
 		scan_modules(false);
 	modules_seen = plan->module_count;
 	if (!hooked) {
-		const uint8_t breakpoint = BREAKPOINT;
+		const uint8_t breakpoint = OP_BREAKPOINT;
 		if (modules_loader_hook())
 			code_replace((uint8_t *)modules_loader_hook(), &breakpoint, 1);
 		if (shim_shared->setup.role == SHIM_ROLE_FORK)

@@ -7,20 +7,15 @@
 #include "forkserver/observe/modules.h"
 #include "forkserver/shim.h"
 #include "forkserver/snapshot/gate.h"
+#include "forkserver/x86.h"
 
 enum {
 	MAX_SITES = 128,
 	STUB_BYTES = 64,
-	JUMP_BYTES = 5,
 	FAR_JUMP_BYTES = 14,
 	MAX_INSTRUCTION_BYTES = 15,
 	/* How far around a site to look for jumps into it. They come from the same function. */
 	JUMP_SEARCH_BYTES = 4096,
-
-	OP_JUMP = 0xe9,
-	OP_SHORT_JUMP = 0xeb,
-	OP_LOAD_EAX = 0xb8,
-	OP_RETURN = 0xc3,
 };
 
 static struct {

@@ -6,11 +6,9 @@
 
 #include "base/alloc.h"
 #include "executor/observe/instruction.h"
+#include "forkserver/x86.h"
 
 enum {
-	OP_CALL = 0xe8,
-	OP_JUMP = 0xe9,
-	CALL_BYTES = 5,
 	/* The cycle of a recursive-descent parser has a function for each level of precedence. */
 	MAX_CYCLE_CALLS = 20,
 	MAX_SEARCHED_FUNCTIONS = 256,

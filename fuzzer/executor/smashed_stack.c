@@ -5,11 +5,7 @@
 #include <sys/user.h>
 
 #include "executor/functions.h"
-
-enum {
-	OP_CALL = 0xe8,
-	OP_INDIRECT = 0xff, /* a call, if the next byte has 2 in its middle field */
-};
+#include "forkserver/x86.h"
 
 /* All ones if it cannot be read. */
 static uint64_t word_at(pid_t thread, uint64_t address)

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "forkserver/x86.h"
 
 enum {
 	/* How far a compiler may put the test of a condition from the comparison. */
@@ -77,7 +78,7 @@ static bool describe_call(const struct lister *lister, const struct instruction 
                           struct site *site)
 {
 	const char *name =
-		call->decoded.length >= PLAN_JUMP_BYTES ? imported_callee(lister, call) : NULL;
+		call->decoded.length >= JUMP_BYTES ? imported_callee(lister, call) : NULL;
 	for (size_t i = 0; name && i < COUNT_OF(comparing_functions); i++) {
 		if (strcmp(name, comparing_functions[i].name) == 0) {
 			*site = (struct site){ (uint8_t)comparing_functions[i].kind,

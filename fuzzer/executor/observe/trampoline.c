@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "forkserver/x86.h"
 
 #define EMIT(writer, ...) \
 	emit(writer, (const uint8_t[]){ __VA_ARGS__ }, sizeof((const uint8_t[]){ __VA_ARGS__ }))
@@ -10,10 +11,8 @@
 enum {
 	RED_ZONE_BYTES = 128,
 	MAX_TRAMPOLINE_BYTES = 512,
-	MAX_SITES_IN_WINDOW = PLAN_JUMP_BYTES,
+	MAX_SITES_IN_WINDOW = JUMP_BYTES,
 	HOP_REACH_BYTES = 100, /* a short jump reaches 127, and a window may grow backwards */
-	OP_PUSH_RAX = 0x50,
-	OP_JUMP = 0xe9,
 };
 
 struct writer {
@@ -236,15 +235,15 @@ static int8_t make_hop(struct writer *writer, struct window short_window)
 	for (; at < listing->count &&
 	       steps[at].offset < steps[short_window.first].offset + HOP_REACH_BYTES;
 	     at++) {
-		struct window host = widen(listing, at, 2 * PLAN_JUMP_BYTES);
+		struct window host = widen(listing, at, 2 * JUMP_BYTES);
 		bool has_site = false;
 		for (size_t i = host.first; i <= host.last; i++)
 			has_site |= steps[i].is_site;
 		bool overlaps = host.first <= short_window.last && short_window.first <= host.last;
-		int64_t hop = (int64_t)steps[host.first].offset + PLAN_JUMP_BYTES -
+		int64_t hop = (int64_t)steps[host.first].offset + JUMP_BYTES -
 		              steps[short_window.first].offset;
 		if (is_free(&steps[at]) && !has_site && !overlaps &&
-		    size_of(listing, host) >= 2 * PLAN_JUMP_BYTES && add_patch(writer, host, 0))
+		    size_of(listing, host) >= 2 * JUMP_BYTES && add_patch(writer, host, 0))
 			return (int8_t)hop;
 	}
 	return 0;
@@ -263,8 +262,8 @@ void trampolines_add(struct trampolines *trampolines, struct plan *plan,
 		for (size_t at = 0; at < listing->count; at++) {
 			if (!listing->steps[at].is_site || listing->steps[at].is_taken)
 				continue;
-			struct window window = widen(listing, at, PLAN_JUMP_BYTES);
-			if ((size_of(listing, window) < PLAN_JUMP_BYTES) == is_short)
+			struct window window = widen(listing, at, JUMP_BYTES);
+			if ((size_of(listing, window) < JUMP_BYTES) == is_short)
 				add_patch(&writer, window,
 				          (int8_t)(is_short ? make_hop(&writer, window) : 0));
 		}
