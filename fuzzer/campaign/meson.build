@@ -5,7 +5,7 @@ campaign = declare_dependency(
       'block_figures.c', 'block_table.c', 'budget.c', 'campaign.c', 'cause.c', 'chart.c',
       'contents.c', 'cores.c', 'dictionary.c', 'display.c', 'distinct.c', 'findings.c', 'folder.c',
       'hub.c', 'input_files.c', 'instance.c', 'ledger.c', 'merge.c', 'meter.c', 'observing.c',
-      'oracle.c', 'peers.c', 'queue.c', 'replay.c', 'report.c', 'reproduce.c', 'screen.c',
+      'oracle.c', 'peers.c', 'queue.c', 'report.c', 'reproduce.c', 'screen.c',
       'shrink.c', 'stats.c', 'status.c', 'store.c', 'summary.c', 'text.c', 'triage.c',
       'crashes.c', 'detector.c', 'examiner.c', 'guarding.c', 'hangs.c', 'oddities.c', 'panic.c',
       'overrun.c', 'recipe.c', 'runtimes.c', 'samples.c', 'unexamined.c',

@@ -73,7 +73,7 @@ bool observing_init(struct observing *observing, struct oracle *oracle, struct e
 	return executor_observe(oracle->executor, err);
 }
 
-static void forget_discoveries(struct observing *observing)
+void observing_forget_discoveries(struct observing *observing)
 {
 	for (size_t i = 0; i < observing->discovery_count; i++) {
 		buffer_finish(&observing->discoveries[i].input);
@@ -84,7 +84,7 @@ static void forget_discoveries(struct observing *observing)
 
 void observing_finish(struct observing *observing)
 {
-	forget_discoveries(observing);
+	observing_forget_discoveries(observing);
 	free(observing->discoveries);
 	bytes_list_finish(&observing->wrapped);
 	number_tracer_finish(&observing->numbers);
@@ -156,7 +156,7 @@ static bool take_discovery(void *context, struct discovery *discovery)
 {
 	struct observing *observing = context;
 	if (observing->taken == observing->discovery_count) {
-		forget_discoveries(observing);
+		observing_forget_discoveries(observing);
 		return false;
 	}
 	const struct stored_discovery *stored = &observing->discoveries[observing->taken++];

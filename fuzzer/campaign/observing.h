@@ -32,5 +32,8 @@ bool observing_is_active(const struct observing *observing);
 bool observing_review(struct observing *observing, const struct bytes *inputs,
                       const struct verdict *verdicts, size_t count);
 
+/* For a caller that wants only the marks: discoveries are stored until a search takes them. */
+void observing_forget_discoveries(struct observing *observing);
+
 /* Its inputs are without the adapter's prefix and suffix. */
 struct observer observing_observer(struct observing *observing);

@@ -1,43 +1,75 @@
 /* coverage.c: `bfuzz coverage`. */
-#include "base/clock.h"
 #include "base/file.h"
 #include "campaign/block_table.h"
 #include "campaign/input_files.h"
-#include "campaign/replay.h"
+#include "campaign/observing.h"
 #include "cli/command.h"
-#include "executor/observe/watcher.h"
 
-static bool is_observed(const struct oracle *oracle)
+/* Of inputs. */
+struct replay_counts {
+	uint64_t valid;
+	uint64_t adding; /* valid, and the first such to reach a block beyond the empty input's */
+	uint64_t crashing;
+	uint64_t hanging;
+	uint64_t skipped; /* they cannot be passed to the target */
+};
+
+/* The judge makes no runs of its own here, so no other input's blocks count. False as for a
+ * validator. */
+static bool replay_input(struct observing *observing, struct bytes input,
+                         struct replay_counts *counts)
 {
-	return watcher_is_active(executor_watcher(oracle->executor));
+	struct oracle *oracle = observing->oracle;
+	struct coverage *coverage = oracle->options.executor.coverage;
+	struct runner runner = meter_runner(oracle->meter);
+	struct buffer wrapped = { 0 };
+	struct bytes whole = oracle_wrap(oracle, input, &wrapped);
+	struct observation seen;
+	bool going = runner.run(runner.context, &whole, 1, RUN_PLAIN, &seen);
+	bool is_valid =
+		going && seen.end == RUN_EXITED && judge_accepts(oracle->judge, whole, &seen);
+	buffer_finish(&wrapped);
+	if (!going)
+		return false;
+	counts->valid += is_valid;
+	counts->crashing += seen.end == RUN_SIGNALED;
+	counts->hanging += seen.end == RUN_TIMED_OUT;
+	counts->skipped += seen.end == RUN_SKIPPED;
+
+	uint64_t before = coverage_totals(coverage).valid_beyond_empty;
+	if (is_valid)
+		going = observing_review(observing, &input,
+		                         &(struct verdict){ .kind = VERDICT_COMPLETE }, 1);
+	counts->adding += coverage_totals(coverage).valid_beyond_empty > before;
+	observing_forget_discoveries(observing);
+	return going;
 }
 
-static bool replay_files(struct oracle *oracle, const struct bytes_list *files,
+static bool replay_files(struct observing *observing, const struct bytes_list *files,
                          struct replay_counts *counts, struct error *err)
 {
+	const struct oracle *oracle = observing->oracle;
 	struct buffer contents = { 0 };
-	struct buffer whole = { 0 };
 	bool ok = true;
-	for (size_t i = 0; ok && i < files->count && is_observed(oracle); i++) {
+	for (size_t i = 0; ok && i < files->count && observing_is_active(observing); i++) {
 		const char *path = (const char *)files->items[i].data;
 		uint64_t skipped = counts->skipped;
-		ok = (budget_has_time(oracle->budget, clock_now_us()) ||
-		      command_explain_stop(oracle, err)) &&
-		     file_read(path, RUN_MAX_INPUT_BYTES, &contents, err);
-		struct bytes input = oracle_unwrap(oracle, buffer_view(&contents));
-		ok = ok && replay_input(oracle, oracle_wrap(oracle, input, &whole), counts, err);
+		ok = file_read(path, RUN_MAX_INPUT_BYTES, &contents, err) &&
+		     (replay_input(observing, oracle_unwrap(oracle, buffer_view(&contents)),
+		                   counts) ||
+		      command_explain_stop(oracle, err));
 		if (counts->skipped > skipped)
 			command_say("%s was not run: it is too long for the target, or holds a NUL",
 			            path);
 	}
 	buffer_finish(&contents);
-	buffer_finish(&whole);
 	return ok;
 }
 
 /* Only after the last input, since any of them may make the target load a library. */
-static bool check_observed(const struct oracle *oracle, struct error *err)
+static bool check_observed(const struct observing *observing, struct error *err)
 {
+	const struct oracle *oracle = observing->oracle;
 	const char *program = oracle->options.executor.argv[0];
 	const char *name = coverage_unmatched_name(oracle->options.executor.coverage);
 	if (name && executor_status(oracle->executor)->kind != EXECUTOR_SPAWN)
@@ -45,9 +77,8 @@ static bool check_observed(const struct oracle *oracle, struct error *err)
 		            "--observe '%s' matches no file that %s has loaded. Give part of the "
 		            "file name of the program or of a library, as ldd lists them",
 		            name, program);
-	return is_observed(oracle) ||
-	       fail(err, "%s cannot be observed, for the reason above, so there are no counts",
-	            program);
+	return observing_is_active(observing) ||
+	       fail(err, "%s cannot be observed, so there are no counts", program);
 }
 
 static bool print_result(struct coverage *coverage, size_t inputs,
@@ -75,6 +106,7 @@ static bool measure(const struct settings *given, const struct input_files *inpu
 	struct coverage *coverage = coverage_create(&given->campaign.observed);
 	struct settings settings = *given;
 	settings.campaign.oracle.executor.coverage = coverage;
+	settings.campaign.oracle.executor.needs_coverage = true;
 	/* Each file gets the full time limit. */
 	settings.campaign.oracle.scale_timeout = false;
 	if (!settings.campaign.adapter && inputs->adapter.text[0]) {
@@ -84,13 +116,15 @@ static bool measure(const struct settings *given, const struct input_files *inpu
 
 	struct budget budget;
 	struct oracle oracle = { 0 };
+	struct observing observing = { 0 };
 	struct replay_counts counts = { 0 };
 	bool ok = command_start_oracle(&settings, &budget, &oracle, err) &&
 	          command_settle_adapter(&settings, &oracle, err) &&
-	          executor_observe(oracle.executor, err) &&
-	          replay_files(&oracle, &inputs->paths, &counts, err) &&
-	          check_observed(&oracle, err) &&
+	          observing_init(&observing, &oracle, err) &&
+	          replay_files(&observing, &inputs->paths, &counts, err) &&
+	          check_observed(&observing, err) &&
 	          print_result(coverage, inputs->paths.count, &counts, err);
+	observing_finish(&observing);
 	oracle_finish(&oracle);
 	coverage_destroy(coverage);
 	return ok;

@@ -55,8 +55,9 @@ struct executor_options {
 	uint8_t ok_status;      /* an exit status that is reported as 0 */
 	struct confinement_options confinement;
 	struct coverage *coverage; /* if not NULL, the target can be observed, for this */
-	bool guards;               /* make ready for executor_run_guarded */
-	bool signals_only; /* only a signal that ends the target's first process is a crash */
+	bool needs_coverage; /* the caller stops if observing ends, so no notice says otherwise */
+	bool guards;         /* make ready for executor_run_guarded */
+	bool signals_only;   /* only a signal that ends the target's first process is a crash */
 	/* Told of each run that is made for the executor's own ends, or to observe the target, and
 	 * whose response the caller would otherwise not see. It must not call the executor. */
 	void (*overhear)(void *context, struct bytes input, const struct observation *observation);

@@ -81,6 +81,9 @@ Test(coverage, refuses_what_it_cannot_count)
 		1, "'libnone' matches no file");
 	expect_refusal("bfuzz coverage --adapter exit --executor spawn one -- planted", 1,
 	               "cannot be observed");
+	must("bfuzz coverage --adapter exit --executor spawn one -- planted 2>&1 | grep fork "
+	     ">why\n"
+	     "! grep 'going on' why");
 }
 
 Test(blocks, are_shown_saved_and_reported)

@@ -32,7 +32,10 @@ void monitor_give_up(struct monitor *monitor, const char *reason)
 {
 	if (!coverage_end(monitor->planner->coverage))
 		return;
-	char *line = alloc_format("going on without blocks and comparisons: %s", reason);
+	const char *lead = monitor->options->needs_coverage
+	                           ? "blocks and comparisons cannot be seen: "
+	                           : "going on without blocks and comparisons: ";
+	char *line = alloc_format("%s%s", lead, reason);
 	notice(monitor, line);
 	free(line);
 }
