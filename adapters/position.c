@@ -56,6 +56,15 @@ static size_t count_from(uint32_t base, uint32_t number)
 	return number > base ? number - base : 0;
 }
 
+struct bytes position_line(const struct position_format *format, const struct place *place,
+                           struct bytes input)
+{
+	if (place->line == PLACE_ABSENT)
+		return (struct bytes){ 0 };
+	size_t line = count_from(format->line_base, place->line);
+	return bytes_slice(input, line_start(input, line), position_line_end(input, line));
+}
+
 static size_t index_of_number(const struct position_format *format, const struct place *place,
                               struct bytes input)
 {

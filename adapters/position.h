@@ -38,5 +38,9 @@ struct place {
 size_t position_index(const struct position_format *format, const struct place *place,
                       struct bytes input);
 
+/* The line of the input that the place names. Empty if it names none. */
+struct bytes position_line(const struct position_format *format, const struct place *place,
+                           struct bytes input);
+
 /* The offset at which a line ends, counting lines from 0; input.size past the last. */
 size_t position_line_end(struct bytes input, size_t line);

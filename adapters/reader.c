@@ -269,6 +269,22 @@ static unsigned group_of(const struct rule *rule, const struct observation *obse
 	return (unsigned)observation->code & (STATUS_COUNT - 1);
 }
 
+/* Without a group to say where the echo is, it is the last one in the message. One from the line
+ * that the message names comes first: the others may name the section or the file. */
+static struct bytes choose_echo(const struct reading *reading, struct bytes input)
+{
+	const struct shape_match *match = &reading->match;
+	const struct shape_echo *last = &match->echoes[match->echo_count - 1];
+	for (size_t i = match->echo_count; match->echo_count > 1 && i-- > 0;) {
+		struct bytes echo =
+			bytes_slice(reading->message, match->echoes[i].start, match->echoes[i].end);
+		if (bytes_contain(position_line(&reading->rule->position, &reading->place, input),
+		                  echo))
+			return echo;
+	}
+	return bytes_slice(reading->message, last->start, last->end);
+}
+
 void reader_classify(struct reader *reader, struct bytes input,
                      const struct observation *observation, struct reading *reading)
 {
@@ -284,13 +300,10 @@ void reader_classify(struct reader *reader, struct bytes input,
 	}
 	reading->match = *match;
 
-	/* Without a group to say where the echo is, it is the last one in the message. */
 	enum position_kind kind = reading->rule->position.kind;
 	if ((kind == POSITION_TOKEN || kind == POSITION_REST) && !reading->place.text.data &&
-	    match->echo_count > 0) {
-		struct shape_echo echo = match->echoes[match->echo_count - 1];
-		reading->place.text = bytes_slice(reading->message, echo.start, echo.end);
-	}
+	    match->echo_count > 0)
+		reading->place.text = choose_echo(reading, input);
 }
 
 const struct bytes_list *reader_expected(struct reader *reader, struct shape *shape)

@@ -114,6 +114,8 @@ Test(rules, positions)
 		  "2 near )", 5 },
 		{ "position = token", "x a llama", 1, "cannot use 'a' here", 2 },
 		{ "position = token", "a = oops b", 1, "cannot use 'oops' here", 4 },
+		{ "stderr = line (?<line>\\d+)\nposition = token", "top\n one\n oops\n", 1,
+		  "line 3: unknown 'oops' in 'top' section", 10 },
 		{ "stderr = \\[(?<rest>.*)\\]\nposition = rest", "1+)1+", 1, "[)1+]", 2 },
 		{ "position = status\nfrom = end", "abcdef", 4, "", 2 },
 	};
