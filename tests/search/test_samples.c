@@ -14,7 +14,7 @@ static void write_samples(void)
 static void expect_whole_and_mutated(const char *mode)
 {
 	write_samples();
-	must("bfuzz run -o out -s 1 -E 8000 -i long -i short %s -- luac5.4 -p @@", mode);
+	must("bfuzz run -o out -s 1 -E 12000 -i long -i short %s -- luac5.4 -p @@", mode);
 	struct bytes_list queue = numbered_files_in("out/default/queue");
 	struct bytes_list valid = valid_inputs_of("out/default");
 	struct bytes sample = bytes_of_string(read_text("long/sum.lua"));
@@ -81,6 +81,19 @@ Test(samples, a_long_and_dull_one_does_not_stall_the_search)
 	/* Seeds alone make a difference of 5% in so few runs. */
 	cr_expect_geq(stat_of("with/default", "blocks_valid") * 100,
 	              stat_of("without/default", "blocks_valid") * 90);
+}
+
+/* Nearly every cut of it shows something new, which is to be trimmed in turn. */
+Test(samples, nor_does_a_varied_one)
+{
+	need_program("luac5.4");
+	must("bfuzz run -o first -s 1 -E 12000 -- luac5.4 -p @@; mkdir in\n"
+	     "for f in first/default/queue/*; do\n"
+	     "  { echo do; cat $f; echo; echo 'end -- and so on, at some length'; } >part\n"
+	     "  if luac5.4 -p part; then cat part >>in/all.lua; fi\n"
+	     "done\n"
+	     "bfuzz run -o out -s 1 -E 12000 -i in -- luac5.4 -p @@");
+	cr_expect_str_neq(must("sed '/^#/d' out/default/tokens.dict"), "");
 }
 
 #endif

@@ -116,7 +116,8 @@ static void record_valid(struct feedback *feedback, struct bytes text, struct se
 		return;
 	}
 	seed->rank = SEED_MINOR;
-	seed->novelty.slowness = (float)text.size / BYTES_PER_RUN;
+	seed->novelty.slowness =
+		(float)text.size / BYTES_PER_RUN + tracing_slowness(&feedback->tracing, text);
 }
 
 static void add_valid(struct knowledge *knowledge, struct bytes text,

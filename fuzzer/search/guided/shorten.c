@@ -4,10 +4,11 @@
 #include "search/knowledge/knowledge.h"
 
 #define SHORT_BYTES 12
-/* Past its share of the budget, only inputs from this length to SEARCH_SHORT_BYTES are trimmed.
- * Cuts of a longer one show so much that is new, each to be trimmed in turn, that nothing else
- * would be done. */
+/* Inputs from this length to SEARCH_SHORT_BYTES gain most, and get a greater share of the budget.
+ * It has a limit too: cuts of a real file show so much that is new, each to be trimmed in turn,
+ * that nothing else would be done. */
 #define LONG_BYTES 64
+#define LONG_SHARE_FACTOR 2
 #define FEATURE_SHARE 0.07
 #define BLOCK_SHARE 0.15
 /* A breakpoint costs about as much as a run, so only two of the blocks guide the trimming. */
@@ -18,9 +19,9 @@ static void trim_within_share(struct knowledge *knowledge, struct buffer *text,
                               struct trim_test test, double *cost, double share)
 {
 	double spent = feedback_spent(knowledge);
-	bool is_over_share = *cost > spent * share;
-	if (text->size <= SHORT_BYTES ||
-	    (is_over_share && (text->size < LONG_BYTES || text->size > SEARCH_SHORT_BYTES)))
+	if (text->size >= LONG_BYTES && text->size <= SEARCH_SHORT_BYTES)
+		share *= LONG_SHARE_FACTOR;
+	if (text->size <= SHORT_BYTES || *cost > spent * share)
 		return;
 	trim(text, test, &knowledge->rng);
 	*cost += feedback_spent(knowledge) - spent;

@@ -16,6 +16,8 @@
 #define ODDS_OF_ANY_SEED 6
 #define PLAIN_BYTES 32
 #define MAX_SWEEPS 2
+#define RUNS_PER_TURN 2000    /* roughly */
+#define AFFORDABLE_RUNS 50000 /* at any time */
 #define MAX_COUNTED_GOALS 200000
 /* How often a goal is tried before its chance halves: if it has never been met, and if it has. */
 #define PATIENCE_IF_UNMET 16
@@ -232,13 +234,21 @@ static struct seed *choose_seed(struct knowledge *knowledge, struct slate *slate
 	return contest.best ? contest.best : contest.seeds[0];
 }
 
+/* A turn cannot be broken off, so a slow seed waits until it would at most double the work so far.
+ */
+static bool can_afford(const struct knowledge *knowledge, const struct seed *seed)
+{
+	return (double)seed->novelty.slowness * RUNS_PER_TURN <=
+	       feedback_spent(knowledge) + AFFORDABLE_RUNS;
+}
+
 static bool solve_play(struct knowledge *knowledge, void *state, struct slate *slate)
 {
 	struct solving *solving = state;
 	struct tracing *tracing = &knowledge->feedback.tracing;
 	struct rng *rng = &knowledge->rng;
 	struct seed *seed = choose_seed(knowledge, slate);
-	if (!seed)
+	if (!seed || !can_afford(knowledge, seed))
 		return false;
 	solving->knowledge = knowledge;
 	if (!is_valid(seed->answer))

@@ -157,3 +157,10 @@ struct novelty tracing_record(struct tracing *tracing, struct bytes text)
 	features_read(&tracing->features, &trace);
 	return with_costs(tracing, &trace, features_record(&tracing->features, text.size));
 }
+
+float tracing_slowness(struct tracing *tracing, struct bytes text)
+{
+	struct trace trace;
+	return trace_texts(tracing, &text, 1, &trace) ? slowness_of(tracing, &trace)
+	                                              : (float)COST_OF_CUT_SHORT;
+}

@@ -50,3 +50,6 @@ void tracing_set_aside(struct tracing *tracing, struct bytes text, const struct 
 
 void traced_finds_finish(struct traced_finds *finds);
 void tracing_finish(struct tracing *tracing);
+
+/* Traces one text for its cost alone, in runs of the quickest input. Its features stay new. */
+float tracing_slowness(struct tracing *tracing, struct bytes text);

@@ -146,6 +146,10 @@ void curator_notice(struct knowledge *knowledge, struct bytes text, uint32_t sig
 	struct curator *curator = &knowledge->curator;
 	if (curator->pending.count >= MAX_PENDING)
 		return;
+	/* A review takes many runs of the whole input, and blocks already show what is new in it.
+	 */
+	if (text.size > SEARCH_SHORT_BYTES && feedback_sees_blocks(knowledge))
+		return;
 	struct reading reading;
 	reading_init(&reading, &knowledge->vocabulary, text, told_signature(curator, signature));
 	if (looks_new(knowledge, &reading.sample) || wants_free_text(knowledge, &reading.sample))
