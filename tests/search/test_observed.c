@@ -12,7 +12,7 @@ static const char *sealed(void)
 
 Test(observed, magic_lengths_and_sums_are_passed_in_a_silent_format)
 {
-	must("bfuzz run -o out -s 1 -E 400000 -- '%s'", sealed());
+	must("bfuzz run -o out -s 2 -E 400000 -- '%s'", sealed());
 	const char *tags = must("for f in out/default/queue/*; do '%s' <$f; done", sealed());
 	expect_phrase(tags, "P");
 	expect_phrase(tags, "T");
@@ -32,6 +32,17 @@ Test(observed, records_are_completed_between_a_count_and_a_trailer)
 	             "for f in out/default/queue/*; do '%s' --kinds <$f; done | sort -u | xargs",
 	             cairn, cairn);
 	cr_expect_str_eq(kinds, "date group heights link name point raster\n");
+}
+
+/* Every frame that is added or resized spoils the size in the header. */
+Test(observed, a_field_that_holds_the_size_of_the_input_is_mended)
+{
+	const char *ferry = build_path("bench/ferry");
+	const char *kinds =
+		must("bfuzz run -o out -s 1 -E 100000 -- '%s' >log\n"
+	             "for f in out/default/queue/*; do '%s' --kinds <$f; done | sort -u | wc -l",
+	             ferry, ferry);
+	cr_expect_geq(strtol(kinds, NULL, 10), 3);
 }
 
 Test(observed, a_black_box_gets_nowhere_there_and_shows_no_blocks)

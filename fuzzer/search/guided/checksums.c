@@ -42,7 +42,7 @@ size_t checksums_first_failure(const struct checksums *checksums, const struct t
 		    comparison->site + 1 == checksums->exempt_site)
 			continue;
 		const struct checksum *checksum = find(checksums, comparison->site);
-		if (checksum && comparison->operands[!checksum->stored_side] <=
+		if (checksum && comparison->operands[!checksum->stored_side] - checksum->bias <=
 		                        width_mask(checksum->format.width))
 			return i;
 	}
@@ -60,7 +60,7 @@ bool checksums_mend(const struct checksums *checksums, const struct trace *trace
 		return false;
 	const struct comparison *comparison = &trace->comparisons[failure];
 	const struct checksum *checksum = find(checksums, comparison->site);
-	uint64_t stored = comparison->operands[checksum->stored_side];
+	uint64_t stored = comparison->operands[checksum->stored_side] - checksum->bias;
 	/* A wrong guess may have changed the sum, so the text is first traced as it was. */
 	if (guessed_wrong && mending->format.width) {
 		field_write(text + mending->written_at, mending->format, mending->replaced);
@@ -71,14 +71,15 @@ bool checksums_mend(const struct checksums *checksums, const struct trace *trace
 	mending->failure = failure + 1;
 
 	/* A checksum mostly follows what it covers, so the search starts at the change. */
+	size_t near = checksum->place ? checksum->place - 1 : mending->near;
 	size_t to_pass = mending->attempts++;
 	for (size_t step = 0; step < size; step++) {
-		size_t at = (mending->near + step) % size;
+		size_t at = (near + step) % size;
 		if (at + checksum->format.width > size ||
 		    field_read(text + at, checksum->format) != stored || to_pass-- > 0)
 			continue;
 		field_write(text + at, checksum->format,
-		            comparison->operands[!checksum->stored_side]);
+		            comparison->operands[!checksum->stored_side] - checksum->bias);
 		mending->written_at = at;
 		mending->replaced = stored;
 		mending->format = checksum->format;

@@ -1,5 +1,5 @@
 /* checksums.h: the sites that compare a stored value with a computed one, and how to mend an input
- * that fails there. */
+ * that fails there. A field that holds the input's size counts as one. */
 #pragma once
 #include "base/observer.h"
 #include "search/guided/fields.h"
@@ -10,6 +10,8 @@ struct checksum {
 	uint32_t site;
 	uint8_t stored_side; /* the operand that stands in the input */
 	struct field_format format;
+	uint64_t bias; /* what the target adds to the field before it compares */
+	size_t place;  /* of the field, plus one, if it is known to stay put */
 };
 
 /* All zeros knows none. */

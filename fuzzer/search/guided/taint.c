@@ -27,6 +27,7 @@ struct measuring {
 	size_t max_bytes;
 	bool is_traced;
 	size_t longer_progress;  /* the best with one more byte */
+	size_t size_check;       /* the comparison that one more byte fails at once, plus one */
 	bool is_read[MAX_BYTES]; /* it, or its stretch, has changed the trace */
 	uint8_t next_flip[MAX_BYTES];
 };
@@ -209,6 +210,20 @@ static void on_byte(void *context, const struct slate *slate, size_t index,
 	*flip = step ? next_flip(byte, *flip, compare_traces(measuring, trace, at, step)) : 0;
 }
 
+/* Whether a run that is one byte longer ends at an equality which the original passes. The test at
+ * the end of a loop over records is no such thing, since the longer run goes round again. */
+static bool ends_at_size_check(const struct taint *taint, const struct trace *longer)
+{
+	size_t end = longer->before_complaint;
+	if (longer->end != TRACE_REJECTED || end == 0 || end >= taint->trace.before_complaint)
+		return false;
+	const struct comparison *before = &taint->comparisons[end - 1],
+				*after = &longer->comparisons[end - 1];
+	return before->site == after->site && before->kind == COMPARISON_EQUALITY &&
+	       !before->is_constant && before->operands[0] == before->operands[1] &&
+	       after->operands[0] + after->operands[1] == 2 * before->operands[0] + 1;
+}
+
 static void on_longer(void *context, const struct slate *slate, size_t index,
                       const struct trace *trace)
 {
@@ -216,6 +231,8 @@ static void on_longer(void *context, const struct slate *slate, size_t index,
 	struct taint *taint = measuring->taint;
 	size_t trailer_size = slate->items[index].tag;
 	size_t progress = features_progress(&measuring->tracing->features);
+	if (trailer_size == 0 && ends_at_size_check(taint, trace))
+		measuring->size_check = trace->before_complaint;
 	bool is_better =
 		progress >= taint->progress && (measuring->longer_progress < taint->progress ||
 	                                        trailer_size < taint->trailer_size);
@@ -307,17 +324,18 @@ void taint_next(const struct taint *taint, size_t *at, struct influences sides[2
 	*at = (size_t)(next - taint->influences);
 }
 
-/* Whether the bytes that move an operand are that operand, written out. */
-static bool find_format(struct bytes text, struct influences stored, uint64_t value,
-                        struct field_format *format)
+/* Whether the bytes that move an operand are one integer. Sets the format and the bias. */
+static bool find_field(struct bytes text, struct influences stored, uint64_t operand,
+                       struct checksum *checksum)
 {
+	struct field_format *format = &checksum->format;
 	const struct influence *first = stored.items, *last = first + stored.count - 1;
-	if (stored.count == 0 || stored.count > sizeof value ||
+	if (stored.count == 0 || stored.count > sizeof operand ||
 	    last->byte - first->byte + 1 != stored.count)
 		return false;
 	*format = (struct field_format){ (uint8_t)stored.count, last->move == last->step };
-	return (format->is_big_endian || first->move == first->step) &&
-	       field_read(text.data + first->byte, *format) == value;
+	checksum->bias = operand - field_read(text.data + first->byte, *format);
+	return format->is_big_endian || first->move == first->step;
 }
 
 /* Whether several bytes in a row each move the operand in a way of their own. A count or an error
@@ -335,19 +353,37 @@ static bool is_sum(struct influences computed)
 	return run == LEAST_SUMMED_BYTES;
 }
 
-static void learn_checksums(const struct taint *taint, struct checksums *checksums)
+/* The length of a last record also adds up to the size, but it has been used by then. */
+static bool is_used_before(const struct taint *taint, const struct influence *use)
+{
+	for (const struct influence *other = taint->influences; other->comparison < use->comparison;
+	     other++)
+		if (other->byte == use->byte && !taint->comparisons[other->comparison].is_constant)
+			return true;
+	return false;
+}
+
+static void learn_checksums(const struct taint *taint, size_t size_check,
+                            struct checksums *checksums)
 {
 	for (size_t at = 0; at < taint->influence_count;) {
-		const struct comparison *comparison =
-			&taint->comparisons[taint->influences[at].comparison];
+		size_t place = taint->influences[at].comparison;
+		const struct comparison *comparison = &taint->comparisons[place];
 		struct influences sides[2];
 		taint_next(taint, &at, sides);
 		for (uint8_t side = 0; side < 2 && comparison->kind == COMPARISON_EQUALITY;
 		     side++) {
-			struct checksum checksum = { comparison->site, side, { 0 } };
-			if (sides[!side].count > sides[side].count && is_sum(sides[!side]) &&
-			    find_format(buffer_view(&taint->text), sides[side],
-			                comparison->operands[side], &checksum.format))
+			struct checksum checksum = { comparison->site, .stored_side = side };
+			if (!find_field(buffer_view(&taint->text), sides[side],
+			                comparison->operands[side], &checksum))
+				continue;
+			bool is_size =
+				place + 1 == size_check && sides[!side].count == 0 &&
+				!is_used_before(taint, &sides[side].items[sides[side].count - 1]);
+			checksum.place = is_size ? sides[side].items[0].byte + 1 : 0;
+			if (is_size ||
+			    (checksum.bias == 0 && sides[!side].count > sides[side].count &&
+			     is_sum(sides[!side])))
 				checksums_add(checksums, checksum);
 		}
 	}
@@ -421,6 +457,6 @@ bool taint_measure(struct taint *taint, struct tracing *tracing, struct bytes te
 		flip_bytes(&measuring, tracing, &slate);
 	slate_finish(&slate);
 	sort_influences(taint);
-	learn_checksums(taint, &tracing->checksums);
+	learn_checksums(taint, measuring.size_check, &tracing->checksums);
 	return measuring.is_traced;
 }
