@@ -23,6 +23,7 @@ struct solver {
 	struct draft *draft;
 	struct rng *rng;
 	size_t effort;
+	size_t max_loss;
 	struct search_setup setup;
 	struct asker asker;
 	struct tracing tracing;
@@ -170,12 +171,16 @@ static void list_substitutes(struct solver *solver, const struct trace *trace)
 	}
 }
 
+/* SIZE_MAX if the text loses too much. A file that is cut back to its header is often valid, once
+ * its size has been mended. */
 static size_t distance_of(const struct solver *solver, struct bytes text)
 {
 	struct draft trial = { 0 };
 	draft_copy(&trial, solver->draft);
 	draft_become(&trial, text);
-	size_t distance = draft_lost(&trial) + draft_added(&trial);
+	size_t distance = draft_lost(&trial) > solver->max_loss
+	                          ? SIZE_MAX
+	                          : draft_lost(&trial) + draft_added(&trial);
 	draft_finish(&trial);
 	return distance;
 }
@@ -192,7 +197,8 @@ static void on_trace(void *context, const struct slate *slate, size_t index,
 		return;
 	struct bytes text = slate_text(slate, index);
 	size_t distance = distance_of(solver, text);
-	if (progress == solver->winner_progress && distance >= solver->winner_distance)
+	if (distance == SIZE_MAX ||
+	    (progress == solver->winner_progress && distance >= solver->winner_distance))
 		return;
 	solver->winner_progress = progress;
 	solver->winner_distance = distance;
@@ -272,15 +278,15 @@ static bool step(struct solver *solver)
 }
 
 bool compare_and_mend(struct prober *prober, struct observer observer, struct draft *draft,
-                      size_t effort, struct rng *rng)
+                      size_t effort, size_t max_loss, struct rng *rng)
 {
 	struct solver solver = {
 		prober,
 		draft,
 		rng,
 		effort,
-		.setup = { { .max_len = RUN_MAX_INPUT_BYTES, .observer = observer },
-		           prober->validator },
+		max_loss,
+		.setup = { { .max_len = RUN_MAX_INPUT_BYTES, .observer = observer }, prober->validator },
 	};
 	asker_init(&solver.asker, &solver.setup, (struct run_observer){ 0 });
 	solver.tracing.asker = &solver.asker;

@@ -7,6 +7,6 @@
 #include "repair/prober.h"
 
 /* True if the draft is now valid; otherwise it is left part of the way. The work is in proportion
- * to `effort`, from 1. */
+ * to `effort`, from 1. It loses at most max_loss bytes. */
 bool compare_and_mend(struct prober *prober, struct observer observer, struct draft *draft,
-                      size_t effort, struct rng *rng);
+                      size_t effort, size_t max_loss, struct rng *rng);

@@ -115,7 +115,12 @@ static void try_comparisons(struct repair *repair, size_t effort)
 		return;
 	struct draft draft;
 	draft_init(&draft, repair->file);
-	if (compare_and_mend(&repair->prober, repair->observer, &draft, effort, &repair->rng))
+	/* A valid result ends the steps, so the last round's must not come up again. */
+	size_t max_loss = repair->has_best
+	                          ? draft_lost(repair->best) - size_min(draft_lost(repair->best), 1)
+	                          : bearable_loss(repair);
+	if (compare_and_mend(&repair->prober, repair->observer, &draft, effort, max_loss,
+	                     &repair->rng))
 		polish_and_offer(repair, &draft);
 	draft_finish(&draft);
 }

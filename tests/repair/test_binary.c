@@ -135,7 +135,7 @@ static struct draft repaired(struct bytes file, bool observes, enum repair_end w
 
 Test(repair_binary, the_magic_the_size_and_several_checksums_are_put_right)
 {
-	for (uint64_t seed = 0; seed < 6; seed++) {
+	for (uint64_t seed = 0; seed < 20; seed++) {
 		struct rng rng = { seed };
 		size_t sums[RECORDS];
 		struct buffer sound = sound_file(&rng, sums), file = { 0 };
