@@ -150,7 +150,7 @@ static void take_groups(const struct pattern *pattern, enum position_kind kind,
 		text_to_number(group, &found->line);
 	if (kind == POSITION_OFFSET || kind == POSITION_COLUMN) {
 		if (pattern_group(pattern, kind == POSITION_OFFSET ? "offset" : "column", &group))
-			text_to_number(group, &found->number);
+			text_to_offset(group, &found->number);
 	} else if (pattern_group(pattern, kind == POSITION_REST ? "rest" : "token", &group)) {
 		found->has_echo = true;
 		found->echo_size = (uint8_t)size_min(group.size, MAX_CACHED_ECHO_BYTES);

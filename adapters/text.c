@@ -84,6 +84,24 @@ bool text_to_number(struct bytes text, uint32_t *number)
 	return true;
 }
 
+bool text_to_offset(struct bytes text, uint32_t *number)
+{
+	bool is_hexadecimal = text.size > 2 && text.data[0] == '0' && tolower(text.data[1]) == 'x';
+	uint64_t value = 0;
+	for (size_t i = is_hexadecimal ? 2 : 0; i < text.size; i++) {
+		uint8_t byte = text.data[i];
+		if (is_hexadecimal ? !isxdigit(byte) : !isdigit(byte))
+			return false;
+		value = value * (is_hexadecimal ? 16 : 10) +
+		        (uint64_t)(isdigit(byte) ? byte - '0' : tolower(byte) - 'a' + 10);
+		if (value > INT32_MAX)
+			return false;
+	}
+	if (text.size > 0)
+		*number = (uint32_t)value;
+	return text.size > 0;
+}
+
 void text_quote(struct buffer *quoted, struct bytes raw)
 {
 	buffer_append_byte(quoted, '"');

@@ -24,6 +24,10 @@ size_t text_find_last(struct bytes text, struct bytes wanted);
 /* False unless text is one to nine decimal digits. */
 bool text_to_number(struct bytes text, uint32_t *number);
 
+/* As text_to_number, but it also takes 0x and hexadecimal digits, and any number of leading zeros.
+ */
+bool text_to_offset(struct bytes text, uint32_t *number);
+
 /* Appends the bytes in double quotes, as printable ASCII with C's escapes. */
 void text_quote(struct buffer *quoted, struct bytes raw);
 

@@ -18,6 +18,7 @@
 #define MIN_DISTINCT_HITS 3
 #define FAR_PLACE 5
 #define MAX_BASE 2
+#define BEFORE_HEXADECIMAL "(?=0x)"
 
 /* Where a lead is no valid start, the error comes before the plant, which counts neither way. */
 static const char *const blank_leads[] = { "", "   ", "\n\n ", " \n      " };
@@ -272,15 +273,33 @@ static bool is_hexadecimal(struct bytes word)
 	return word.size >= 4 && letters > 0 && others == 0;
 }
 
+/* Whether a word is 0x and a number that is small enough for the place of a plant. */
+static bool is_hexadecimal_offset(struct bytes word)
+{
+	uint32_t value;
+	return word.size > 2 && word.data[1] == 'x' && text_to_offset(word, &value) &&
+	       value <= UINT8_MAX;
+}
+
 static void collect_patterns(struct survey *survey, const char *key, struct bytes text,
                              struct bytes_list *finders)
 {
 	struct buffer pattern = { 0 };
 	size_t previous_end = 0;
 	for (size_t start = 0, found = 0; start < text.size && found < MAX_NUMBERS; start++) {
-		if (!is_digit(text.data[start]) ||
-		    is_hexadecimal(
-			    bytes_slice(text, word_boundary(text, start), word_end(text, start))))
+		if (!is_digit(text.data[start]))
+			continue;
+		struct bytes word =
+			bytes_slice(text, word_boundary(text, start), word_end(text, start));
+		if (word.data == text.data + start && is_hexadecimal_offset(word)) {
+			buffer_append_format(&pattern, "%s = ", key);
+			append_label(&pattern, text, start);
+			buffer_append_format(&pattern, BEFORE_HEXADECIMAL);
+			add_once(&finders[BY_PLACE_LABEL], &pattern);
+			start += word.size;
+			continue;
+		}
+		if (is_hexadecimal(word))
 			continue;
 		size_t end = start;
 		while (end < text.size && is_digit(text.data[end]))
@@ -456,7 +475,10 @@ static void try_numbers(struct survey *survey)
 	for (size_t i = 0; i < survey->single_patterns.count; i++) {
 		const char *label = (const char *)survey->single_patterns.items[i].data;
 		conditions.size = 0;
-		buffer_append_format(&conditions, "%s(?<offset>\\d+)\nposition = offset\n", label);
+		bool is_hexadecimal = text_ends_with(survey->single_patterns.items[i],
+		                                     bytes_of_string(BEFORE_HEXADECIMAL));
+		buffer_append_format(&conditions, "%s(?<offset>%s+)\nposition = offset\n", label,
+		                     is_hexadecimal ? "\\w" : "\\d");
 		if (!survey->trusts_labels || has_any(label, offset_labels))
 			try_rule(survey, "an offset", POSITION_OFFSET, buffer_string(&conditions));
 	}

@@ -331,6 +331,20 @@ STYLE(in_finnish_without_spaces)
 	return failed(result) || at < result->offset;
 }
 
+STYLE(in_hexadecimal)
+{
+	if (failed(result))
+		err("wrong byte at 0x%zx\n", result->offset);
+	return failed(result);
+}
+
+STYLE(in_padded_hexadecimal)
+{
+	if (failed(result))
+		err("0x%016zX: wrong byte\n", result->offset);
+	return failed(result);
+}
+
 STYLE(after_a_version)
 {
 	if (failed(result))
@@ -668,6 +682,21 @@ Test(inference, a_position_is_found_in_any_wording)
 	            (const char *const[]){ "[7,,7]", "[7,", NULL }, verdicts);
 	cr_expect(verdicts[0].kind == VERDICT_INCORRECT && verdicts[0].index == 3);
 	cr_expect_eq(verdicts[1].kind, VERDICT_INCOMPLETE);
+}
+
+Test(inference, an_offset_may_be_in_hexadecimal)
+{
+	const struct toy toys[] = { { .report = in_hexadecimal },
+		                    { .report = in_padded_hexadecimal } };
+	for (size_t i = 0; i < sizeof toys / sizeof *toys; i++) {
+		struct verdict verdicts[2];
+		judge_texts(
+			toys[i], NULL,
+			(const char *const[]){ "[123456789,,1]", "[123456789,123456789,,1]", NULL },
+			verdicts);
+		cr_expect_eq(verdicts[0].index, 0xb);
+		cr_expect_eq(verdicts[1].index, 0x15);
+	}
 }
 
 Test(inference, the_digits_of_a_checksum_are_no_position)
