@@ -188,7 +188,7 @@ static bool settle_adapter(struct campaign *campaign, struct error *err)
 	const char *named = campaign->options.adapter;
 	if (named) {
 		strlcpy(stats->adapter, basename(named), sizeof stats->adapter);
-	} else if (path_exists(saved.text)) {
+	} else if (path_holds_text(saved.text)) {
 		if (!oracle_load_adapter(oracle, saved.text, err))
 			return false;
 		hub_notice(&campaign->hub, "adapter: %s", saved.text);

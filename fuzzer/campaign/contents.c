@@ -31,7 +31,7 @@ bool contents_init(struct contents *contents, const char *folder, struct error *
 	       (!path_exists(blocks.text) ||
 	        file_read(blocks.text, MAX_BLOCK_TABLE_BYTES, &contents->block_table, err)) &&
 	       load_responses(contents, err) && findings_init(&contents->findings, folder, err) &&
-	       (!path_exists(tokens.text) ||
+	       (!path_holds_text(tokens.text) ||
 	        dictionary_load(&contents->dictionary, tokens.text, err));
 }
 

@@ -32,6 +32,18 @@ bool path_is_folder(const char *path)
 	return stat(path, &info) == 0 && S_ISDIR(info.st_mode);
 }
 
+bool path_holds_text(const char *path)
+{
+	int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	/* Whoever reads it next names any other fault. */
+	if (fd < 0)
+		return path_exists(path);
+	char first = '\0';
+	bool is_blank = read(fd, &first, 1) >= 0 && first == '\0';
+	close(fd);
+	return !is_blank;
+}
+
 bool folder_make(const char *path, struct error *err)
 {
 	struct path parent;

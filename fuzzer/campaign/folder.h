@@ -14,6 +14,10 @@ struct path path_join(const char *folder, const char *name);
 bool path_exists(const char *path);
 bool path_is_folder(const char *path);
 
+/* For a file of text that bfuzz saves. False if it is absent, or as a power cut can leave a new
+ * file: empty, or zeros. */
+bool path_holds_text(const char *path);
+
 /* Makes the folder and any missing parents, for the owner only. */
 bool folder_make(const char *path, struct error *err);
 

@@ -21,7 +21,7 @@ static const char *const finding_folders[] = { "crashes", "hangs" };
 static void take_adapter(struct input_files *inputs, const char *instance)
 {
 	struct path adapter = path_join(instance, INSTANCE_ADAPTER_NAME);
-	if (!inputs->adapter.text[0] && path_exists(adapter.text))
+	if (!inputs->adapter.text[0] && path_holds_text(adapter.text))
 		inputs->adapter = adapter;
 }
 

@@ -66,18 +66,12 @@ static bool find_number(struct bytes text, const char *key, int base, uint64_t *
 	return true;
 }
 
-/* A power cut can leave a new file empty, or as zeros. */
-static bool is_blank(struct bytes text)
-{
-	return text.size == 0 || text.data[0] == '\0';
-}
-
 /* The text must have a NUL after it. */
 static bool parse_setup(struct identity *identity, struct bytes text, const char *folder,
                         struct error *err)
 {
 	uint64_t format;
-	if (is_blank(text))
+	if (text.data[0] == '\0')
 		return fail(err,
 		            "%s/" INSTANCE_SETUP_NAME
 		            " is empty, as after a power cut. If this is a bfuzz campaign, "
@@ -197,15 +191,13 @@ static bool read_small_file(const char *folder, const char *name, struct buffer 
  */
 static bool has_lost_setup(const char *folder)
 {
-	struct buffer text = { 0 };
+	struct path setup = path_join(folder, INSTANCE_SETUP_NAME);
 	struct bytes_list names = { 0 };
 	struct error ignored;
-	bool is_lost = read_small_file(folder, INSTANCE_SETUP_NAME, &text) &&
-	               is_blank(buffer_view(&text)) &&
+	bool is_lost = path_exists(setup.text) && !path_holds_text(setup.text) &&
 	               (path_exists(path_join(folder, VALID_LOG_NAME).text) ||
 	                (folder_list(folder, &names, &ignored) && names.count == 1));
 	bytes_list_finish(&names);
-	buffer_finish(&text);
 	return is_lost;
 }
 

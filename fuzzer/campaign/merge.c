@@ -60,7 +60,8 @@ static bool merge_adapter(const struct merger *merger, const char *source, struc
 {
 	const char *folder = merger->store.instance.folder.text;
 	struct path path = path_join(source, INSTANCE_ADAPTER_NAME);
-	if (!path_exists(path.text) || path_exists(path_join(folder, INSTANCE_ADAPTER_NAME).text))
+	if (!path_holds_text(path.text) ||
+	    path_holds_text(path_join(folder, INSTANCE_ADAPTER_NAME).text))
 		return true;
 	struct buffer text = { 0 };
 	bool ok = file_read(path.text, MAX_SMALL_FILE_BYTES, &text, err) &&

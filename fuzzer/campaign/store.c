@@ -19,7 +19,7 @@ static bool save_dictionary(struct store *store, struct error *err)
 static bool open_dictionary(struct store *store, struct error *err)
 {
 	struct path path = path_join(store->instance.folder.text, DICTIONARY_NAME);
-	if (!path_exists(path.text))
+	if (!path_holds_text(path.text))
 		return save_dictionary(store, err);
 	bool ok = dictionary_load(&store->dictionary, path.text, err);
 	store->saved_tokens = store->dictionary.tokens.count;

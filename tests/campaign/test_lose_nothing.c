@@ -201,3 +201,18 @@ Test(lose_nothing, a_campaign_whose_setup_a_power_cut_has_emptied_is_resumed)
 	expect_refusal("bfuzz run -o out -S afl -- planted --sound", 1, "fuzzer_setup is empty");
 	must("test ! -s out/afl/fuzzer_setup");
 }
+
+Test(lose_nothing, so_is_one_whose_every_file_it_has_left_empty_or_as_zeros)
+{
+	must("run() { bfuzz run -s 1 --guard none --diff \"$@\" -- planted --sound -- tinyc; }\n"
+	     "run -o empty -E 2000; cp -r empty zeros\n"
+	     "find empty -type f -exec truncate -s 0 {} +\n"
+	     "find zeros -type f -exec shred -xzn 0 {} +\n"
+	     "for o in empty zeros; do\n"
+	     "  bfuzz check $o -- planted --sound; run -o $o -E 2000; bfuzz report $o\n"
+	     "  grep -q '^format' $o/default/adapter; grep -q '^format' $o/default/second_adapter\n"
+	     "done");
+	struct bytes_list valid = valid_inputs_of("zeros/default");
+	cr_expect_gt(valid.count, 0);
+	bytes_list_finish(&valid);
+}

@@ -39,7 +39,7 @@ bool partner_settle_adapter(struct partner *partner, const struct bytes_list *sa
 	struct oracle *oracle = &partner->second.oracle;
 	struct path saved = path_join(hub->status.folder, PARTNER_ADAPTER_NAME);
 	struct inference_report report = { 0 };
-	if (path_exists(saved.text))
+	if (path_holds_text(saved.text))
 		return oracle_load_adapter(oracle, saved.text, err);
 	if (!oracle_infer_adapter(oracle, samples, has_prefix, &report, err))
 		return false;
