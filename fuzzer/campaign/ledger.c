@@ -12,6 +12,7 @@ enum {
 	MAX_HOLD_US = 2 * 1000 * 1000,
 	/* Even past that, or a target that takes seconds to start would do little else. */
 	LEAST_HOLD_PER_FRESH_RUN = 5,
+	MAX_LATE_US = 1000 * 1000,
 	MAX_HELD_BYTES = 2 << 20,
 	MAX_RECHECK_US = 2 * 1000 * 1000,
 	CANARY_TRIES = 2,
@@ -214,6 +215,7 @@ void ledger_vouch(struct ledger *ledger)
 	hold_us = size_max(size_min(hold_us, MAX_HOLD_US),
 	                   status->typical_run_us * LEAST_HOLD_PER_FRESH_RUN);
 	ledger->due_us = clock_now_us() + hold_us;
+	ledger->overdue_us = ledger->due_us + MAX_LATE_US;
 }
 
 static bool commit_kept(struct ledger *ledger, struct error *err)
@@ -257,9 +259,13 @@ static void drop_lines(struct ledger *ledger)
 void ledger_relieve(struct ledger *ledger)
 {
 	struct error err;
-	if (ledger->lines.size < 4 * MAX_HELD_BYTES)
+	if (ledger->line_count == 0 ||
+	    (ledger->lines.size < 4 * MAX_HELD_BYTES && clock_now_us() < ledger->overdue_us))
 		return;
+	/* The inputs for the queue stay held, and are due no later for this. */
+	uint64_t due_us = ledger->due_us;
 	ledger_vouch(ledger);
+	ledger->due_us = due_us;
 	hub_lock(ledger->hub);
 	if (!commit_lines(ledger, &err))
 		hub_fail(ledger->hub, &err);

@@ -22,6 +22,7 @@ struct ledger {
 	bool has_warned;
 	struct buffer scratch;
 	uint64_t due_us;
+	uint64_t overdue_us;
 	uint32_t step_downs; /* as the executor had counted when the holding began */
 };
 
@@ -37,8 +38,8 @@ bool ledger_keep(struct ledger *ledger, struct bytes input, const char *reason);
 /* Holds an input for rejected/. */
 void ledger_keep_rejected(struct ledger *ledger, struct bytes input);
 
-/* Saves the lines held if they have grown far too many, as they can within one long step of the
- * search. It takes the hub's lock. */
+/* Saves the lines held if they have grown far too many or too old, as they can within one long step
+ * of the search. It takes the hub's lock. */
 void ledger_relieve(struct ledger *ledger);
 
 bool ledger_is_due(const struct ledger *ledger, uint64_t now_us);

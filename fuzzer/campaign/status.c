@@ -104,11 +104,11 @@ static void explain_no_valid_input(const struct status *status, struct buffer *t
 bool status_is_patient(const struct status *status)
 {
 	const struct response_row *furthest = response_table_furthest(&status->responses);
+	bool has_accepted = furthest && strcmp(furthest->verdict, "accepted") == 0;
 	/* Valid inputs count only once a fresh process has agreed. */
 	return status->elapsed_us <
 	               STATUS_PATIENCE_US / (status->responses.is_advice_firm ? 2 : 1) ||
-	       (status->stats.valid_inputs == 0 && furthest &&
-	        strcmp(furthest->verdict, "accepted") == 0);
+	       (status->stats.valid_inputs == 0 && (has_accepted || status->expects_valid));
 }
 
 bool status_diagnose(const struct status *status, struct buffer *text)

@@ -38,6 +38,7 @@ struct status {
 	bool blocks_are_old; /* this run sees none, and only keeps an earlier run's figures */
 	bool responses_vary;
 	bool makes_headway; /* some inputs were dead ends, and others could be built on */
+	bool expects_valid; /* a worker has an input that should soon count as valid */
 	bool inference_cut_short;
 	bool valid_inputs_fail; /* one that the target accepted earlier has failed since */
 	struct oddities oddities;

@@ -39,6 +39,8 @@ static void publish_figures(struct worker *worker)
 	total->exec_timeout = counts->working_timeout_ms;
 	responses_add_to(&worker->hub->responses, &worker->responses);
 	status->responses_vary |= counts->responses_vary;
+	status->expects_valid = worker->ledger.line_count > 0 ||
+	                        (worker->responses.is_empty_promising && !worker->responses.judged);
 	status->makes_headway |= worker->saw_dead_end && worker->saw_way_on;
 	if (!status->first_response[0])
 		strlcpy(status->first_response, counts->first_response,
@@ -104,6 +106,7 @@ static void on_keep(void *context, struct bytes input, const char *reason)
 	propose(worker, CANDIDATE_KEPT, input);
 	if (worker->is_second || ledger_keep(&worker->ledger, input, reason))
 		guard_kept(worker, input, true);
+	ledger_relieve(&worker->ledger);
 }
 
 static void on_keep_rejected(void *context, struct bytes input)

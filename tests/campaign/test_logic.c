@@ -6,6 +6,7 @@
 #include "campaign/cause.h"
 #include "campaign/distinct.h"
 #include "campaign/shrink.h"
+#include "campaign/status.h"
 #include "cli/options.h"
 
 Test(distinct, the_set_tells_new_from_old_up_to_its_capacity)
@@ -187,4 +188,12 @@ Test(library, says_why_options_make_no_sense)
 	char message[100];
 	cr_expect_null(bfuzz_create(&options, message, sizeof message));
 	cr_expect_str_eq(message, "the options have no validate function");
+}
+
+Test(status, does_not_despair_while_a_valid_input_is_on_its_way)
+{
+	static struct status status = { .elapsed_us = 2 * STATUS_PATIENCE_US };
+	cr_expect_not(status_is_patient(&status));
+	status.expects_valid = true;
+	cr_expect(status_is_patient(&status));
 }
