@@ -270,6 +270,8 @@ bool value_dictionary(const char *text, void *field, struct error *err)
 	struct settings *settings = field;
 	settings->tokens.warn = warn;
 	bool ok = dictionary_load(&settings->tokens, text, err);
+	if (ok && settings->tokens.tokens.count == 0)
+		command_say("warning: %s gives no token", text);
 	settings->campaign.search.tokens = settings->tokens.tokens;
 	return ok;
 }

@@ -94,4 +94,6 @@ Test(bad_input, a_dictionarys_bad_entries_get_a_warning_each_and_the_rest_is_use
 	                 "d:2: d:3: d:4: folder/long\n");
 	expect_phrase(must("echo bare >d; bfuzz run -o out -E 1 -x d -- planted 2>&1"),
 	              "warning: d:1:");
+	expect_phrase(must(": >d; bfuzz enumerate --max-len 1 --adapter exit -x d -- planted 2>&1"),
+	              "warning: d gives no token");
 }
