@@ -1,9 +1,13 @@
 #include "cli/command.h"
 
+#include <libgen.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 #include "base/alloc.h"
+#include "campaign/folder.h"
 #include "campaign/text.h"
 
 const struct command *command_at(size_t index)
@@ -36,6 +40,29 @@ bool command_print(struct bytes text, struct error *err)
 	return true;
 }
 
+static bool refuse_result_path(const char *path, int cause, struct error *err)
+{
+	return fail(err, "cannot write %s: %s. Name another file with -o", path, strerror(cause));
+}
+
+bool command_check_result_path(const struct settings *settings, const char *usual_path,
+                               struct error *err)
+{
+	const char *path = settings->result_path ? settings->result_path : usual_path;
+	if (strcmp(path, "-") == 0)
+		return true;
+	if (path_is_folder(path))
+		return refuse_result_path(path, EISDIR, err);
+	if (access(path, W_OK) == 0)
+		return true;
+	if (errno != ENOENT)
+		return refuse_result_path(path, errno, err);
+	char *copy = alloc_format("%s", path);
+	bool ok = access(dirname(copy), W_OK) == 0 || refuse_result_path(path, errno, err);
+	free(copy);
+	return ok;
+}
+
 bool command_write_result(const struct settings *settings, const char *usual_path,
                           struct bytes result, struct error *err)
 {
@@ -44,8 +71,7 @@ bool command_write_result(const struct settings *settings, const char *usual_pat
 		return command_print(result, err);
 	FILE *file = fopen(path, "we");
 	if (!file)
-		return fail(err, "cannot write %s: %s. Name another file with -o", path,
-		            strerror(errno));
+		return refuse_result_path(path, errno, err);
 	bool written = result.size == 0 || fwrite(result.data, result.size, 1, file) == 1;
 	if (fclose(file) != 0 || !written)
 		return fail_errno(err, "cannot write %s", path);

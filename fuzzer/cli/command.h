@@ -73,6 +73,11 @@ __attribute__((format(printf, 1, 2))) void command_say(const char *format, ...);
 /* Writes to standard output, and flushes it. */
 bool command_print(struct bytes text, struct error *err);
 
+/* Refuses a path that command_write_result could not write, before long work is done in vain. It
+ * touches nothing. */
+bool command_check_result_path(const struct settings *settings, const char *usual_path,
+                               struct error *err);
+
 /* Writes a command's one result where -o says, or else at the usual path, and says where. */
 bool command_write_result(const struct settings *settings, const char *usual_path,
                           struct bytes result, struct error *err);

@@ -78,6 +78,7 @@ static enum exit_status minimize(const struct settings *settings, struct error *
 	guarded.campaign.oracle.executor.guards = true;
 	const char *adapter = settings->campaign.adapter;
 	bool ok = file_read(settings->operands[0], RUN_MAX_INPUT_BYTES, &input, err) &&
+	          command_check_result_path(settings, usual, err) &&
 	          command_start_oracle(&guarded, &budget, &oracle, err) &&
 	          (!adapter || oracle_load_adapter(&oracle, adapter, err)) &&
 	          minimize_input(settings, &oracle, &input, err) &&

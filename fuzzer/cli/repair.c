@@ -77,9 +77,9 @@ static bool check_spares_original(const char *path, const char *result_path, str
 
 static void append_quoted(struct buffer *line, const char *before, struct bytes bytes)
 {
-	buffer_append_format(line, "%s\"", before);
+	buffer_append_format(line, "%s`", before);
 	escape_for_display(line, bytes, MAX_SHOWN_BYTES);
-	buffer_append_byte(line, '"');
+	buffer_append_byte(line, '`');
 	if (bytes.size > MAX_SHOWN_BYTES)
 		buffer_append_format(line, " (%s bytes)", text_of_count(bytes.size).text);
 }
@@ -203,7 +203,8 @@ static enum exit_status repair(const struct settings *settings, struct error *er
 	struct buffer file = { 0 };
 	enum exit_status status = EXIT_ERROR;
 	if (check_spares_original(path, result_path, err) &&
-	    file_read(path, RUN_MAX_INPUT_BYTES, &file, err))
+	    file_read(path, RUN_MAX_INPUT_BYTES, &file, err) &&
+	    command_check_result_path(settings, usual, err))
 		status = repair_contents(settings, buffer_view(&file), result_path, err);
 	buffer_finish(&file);
 	free(usual);

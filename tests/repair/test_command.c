@@ -11,8 +11,8 @@ Test(repair, mends_json_and_lists_the_changes_as_plain_text)
 		"cp f before; bfuzz repair f -- json_verify 2>&1; cmp f before");
 	cr_expect_str_eq(read_text("f.repaired"),
 	                 "{\"a\": [1, 2, 3],\n \"b\": [true, 6], \"c\": [{\"d\": \"cut sh\"}]}");
-	expect_phrase(said, "byte 26, line 2: replaced \"\\x1b\" with \"u\"");
-	expect_phrase(said, "byte 53, line 2: inserted \"\"}]}\"");
+	expect_phrase(said, "byte 26, line 2: replaced `\\x1b` with `u`");
+	expect_phrase(said, "byte 53, line 2: inserted `\"}]}`");
 	expect_phrase(said, "kept 52 of 53 bytes, with 2 changes");
 	expect_phrase(
 		must("bfuzz repair -o - f.repaired -- json_verify 2>&1 >same; cmp same f.repaired"),
@@ -66,4 +66,13 @@ Test(repair, says_why_there_is_no_result_and_writes_none)
 	expect_refusal("truncate -s 2M f; " REPAIR_JSON "f -- json", 1, "over the limit");
 	expect_refusal(REPAIR_JSON "absent -- json", 1, "cannot open absent");
 	must("test ! -e f.repaired");
+}
+
+Test(repair, a_result_that_cannot_be_written_is_refused_before_the_target_starts)
+{
+	must("printf '[1' >f; mkdir f.repaired");
+	expect_refusal("bfuzz repair f -- ./absent", 1, "cannot write f.repaired: Is a directory");
+	expect_refusal("bfuzz repair -o no/g f -- ./absent", 1, "cannot write no/g: No such file");
+	expect_refusal("bfuzz minimize -o f/g f -- ./absent", 1,
+	               "cannot write f/g: Not a directory");
 }
