@@ -109,11 +109,13 @@ const struct overlay_entry *overlay_entry_at(long directory_fd, long path)
 
 void overlay_link(const char *name, struct overlay_file *file)
 {
-	struct overlay_entry *entry = overlay_find(name);
-	if (!entry) {
+	struct overlay_entry *entry = overlay->entries, *end = entry + overlay->entry_count;
+	while (entry < end && !text_equals(name, entry->name))
+		entry++;
+	if (entry == end) {
 		if (overlay->entry_count == MAX_ENTRIES)
 			worker_defer_run();
-		entry = &overlay->entries[overlay->entry_count++];
+		overlay->entry_count++;
 		memcpy(entry->name, name, strlen(name) + 1);
 	}
 	if (file)
@@ -165,33 +167,40 @@ bool overlay_alters_listing(long real_fd)
 	       (sys(SYS_fstat, real_fd, &listed) != 0 || is_same_file(&listed, &folder));
 }
 
-static struct overlay_file *find_taken(const struct stat *status)
+/* The number of files, if it has not been taken in. */
+static size_t index_of(const struct stat *status)
 {
-	for (size_t i = 0; i < overlay->file_count; i++)
-		if (is_same_file(status, &overlay->files[i].status))
-			return &overlay->files[i];
-	return NULL;
+	size_t index = 0;
+	while (index < overlay->file_count && !is_same_file(status, &overlay->files[index].status))
+		index++;
+	return index;
+}
+
+static bool is_taken(const struct stat *status)
+{
+	return index_of(status) < overlay->file_count;
 }
 
 struct overlay_file *overlay_file_of(int fd)
 {
 	struct stat status;
-	return sys(SYS_fstat, fd, &status) == 0 ? find_taken(&status) : NULL;
+	return sys(SYS_fstat, fd, &status) == 0 && is_taken(&status)
+	               ? &overlay->files[index_of(&status)]
+	               : NULL;
 }
 
-/* Closes fd. NULL if the file cannot be read or does not fit. */
-static struct overlay_file *take_in(long fd, const struct stat *status)
+/* Closes fd. False if the file cannot be read or does not fit. */
+static bool take_in(long fd, const struct stat *status)
 {
-	struct overlay_file *file = find_taken(status);
-	if (!file && overlay->file_count < MAX_FILES && (size_t)status->st_size <= max_bytes) {
-		file = overlay_create(0);
+	bool is_in = is_taken(status);
+	if (!is_in && overlay->file_count < MAX_FILES && (size_t)status->st_size <= max_bytes) {
+		struct overlay_file *file = overlay_create(0);
 		file->status = *status;
 		file->status.st_nlink = 0;
-		if (sys(SYS_pread64, fd, file->data, status->st_size, 0) != status->st_size)
-			file = NULL;
+		is_in = sys(SYS_pread64, fd, file->data, status->st_size, 0) == status->st_size;
 	}
 	sys(SYS_close, fd);
-	return file;
+	return is_in;
 }
 
 /* Apart from the input, the folder had only links when the target started. */
@@ -201,10 +210,10 @@ static bool take_in_entry(long listing, const char *name)
 	if (sys(SYS_newfstatat, listing, name, &status, AT_SYMLINK_NOFOLLOW) != 0 ||
 	    !S_ISREG(status.st_mode) || status.st_ino == shim_shared->setup.input.inode)
 		return true;
-	struct overlay_file *file = take_in(sys(SYS_openat, listing, name, O_RDONLY), &status);
-	if (!file || overlay->entry_count == MAX_ENTRIES)
+	if (!take_in(sys(SYS_openat, listing, name, O_RDONLY), &status) ||
+	    overlay->entry_count == MAX_ENTRIES)
 		return false;
-	overlay_link(name, file);
+	overlay_link(name, &overlay->files[index_of(&status)]);
 	return true;
 }
 
@@ -228,7 +237,7 @@ static void take_in_descriptor(struct open_file *open)
 	if ((open->kind != FILE_OTHER && open->kind != FILE_READ_ONLY) || (open->flags & O_PATH) ||
 	    sys(SYS_fstat, open->fd, &status) != 0 || !S_ISREG(status.st_mode))
 		return;
-	if (find_taken(&status) ||
+	if (is_taken(&status) ||
 	    (open->kind == FILE_OTHER && status.st_nlink == 0 &&
 	     take_in(sys(SYS_open, shim_link_of(open->fd).path, O_RDONLY), &status)))
 		open->kind = FILE_OVERLAY;

@@ -42,6 +42,9 @@ Test(install, works_from_a_prefix_with_a_space_and_no_checkout)
 	cr_assert_eq(run.status, 0, "%s", run.err);
 	expect_phrase(read_text("out/default/valid.jsonl"), "HELLO");
 
+	must("'a prefix/bin/bfuzz' run -o static -s 1 -E 500 --executor fork -- "
+	     "$BFUZZ_BUILD_DIR/tests/targets/reader_static");
+
 	must("cd 'a prefix'; bash -n share/bash-completion/completions/bfuzz\n"
 	     "grep -q 'fail.-on.-findings' share/man/man1/bfuzz.1\n"
 	     "test -z \"$(nm -D --defined-only lib/libbfuzz.so | grep -v ' bfuzz_')\"\n"

@@ -35,8 +35,9 @@ static long open_some(int slot)
 		                     O_WRONLY | O_CREAT | O_TRUNC,
 		                     O_RDWR | O_CREAT | O_EXCL,
 		                     O_RDWR | O_CREAT | O_APPEND };
-	int fd = pick(10) ? open(pick_name(), flags[pick(6)], 0666)
-	                  : open(getenv("TMPDIR"), O_TMPFILE | O_RDWR, 0600);
+	const char *folder = getenv("TMPDIR");
+	int fd = pick(10) || !folder ? open(pick_name(), flags[pick(6)], 0666)
+	                             : open(folder, O_TMPFILE | O_RDWR, 0600);
 	if (fd >= 0) {
 		close(fds[slot]);
 		fds[slot] = fd;

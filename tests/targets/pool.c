@@ -113,7 +113,7 @@ static void *work(void *unused)
 	if (deed == 'f')
 		*(volatile char *)unused = 0; /* NOLINT: the fault is the point */
 	if (deed == 'k')
-		pthread_kill(pthread_self(), SIGTERM);
+		pthread_kill(pthread_self(), SIGUSR1);
 	status = toy_judge();
 	return unused;
 }
