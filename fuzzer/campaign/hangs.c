@@ -8,6 +8,8 @@ enum {
 	MAX_WAITING = 64,
 	MAX_CORES = 256,
 	MAX_SHRINK_US = 500 * 1000,
+	/* On a busy machine, the last run of a hang may take this many full limits. */
+	MAX_LIMITS_WHEN_BUSY = 10,
 };
 
 static const struct outcome timed_out = { .end = RUN_TIMED_OUT };
@@ -83,18 +85,36 @@ static bool is_known_hang(struct hub *hub, struct bytes input, bool can_tell)
 	return known;
 }
 
+/* What the clock allows beyond the full limit. */
+static uint32_t spare_ms(const struct examiner *examiner)
+{
+	if (examiner->hub->budget.reason == STOP_INTERRUPTED)
+		return 0;
+	uint64_t limit_us = examiner->oracle->options.executor.timeout_ms * UINT64_C(1000);
+	uint64_t deadline_us = examiner_deadline_us(examiner, MAX_LIMITS_WHEN_BUSY * limit_us);
+	return (uint32_t)((deadline_us - size_min(deadline_us, clock_now_us() + limit_us)) / 1000);
+}
+
+/* An input that is only slow passes the limit too, when others have the cores. */
+static bool still_hangs(const struct examiner *examiner, struct bytes input, struct buffer *output)
+{
+	const struct run_setting setting = { .grace_ms = spare_ms(examiner) };
+	struct outcome again;
+	return reproduce(examiner->oracle, input, &setting, &again, output) &&
+	       again.end == RUN_TIMED_OUT;
+}
+
 /* Whatever stops the minimising, what is saved has been confirmed. */
 static void save_smallest(struct hangs *hangs, struct bytes input)
 {
 	const struct examiner *examiner = &hangs->examiner;
 	struct buffer smaller = { 0 }, output = { 0 };
 	buffer_append(&smaller, input);
-	bool is_whole = shrink_while_slow(hangs, &smaller);
+	bool is_whole = shrink_while_slow(hangs, &smaller), is_confirmed = false;
 	struct cause cause = cause_of_hang(buffer_view(&smaller));
-	struct outcome again;
 	if (!examiner_knows(examiner, &cause) && smaller.size < input.size) {
-		if (reproduce(examiner->oracle, buffer_view(&smaller), NULL, &again, &output) &&
-		    again.end == RUN_TIMED_OUT) {
+		is_confirmed = still_hangs(examiner, buffer_view(&smaller), &output);
+		if (is_confirmed) {
 			input = buffer_view(&smaller);
 		} else {
 			cause = cause_of_hang(input);
@@ -104,7 +124,8 @@ static void save_smallest(struct hangs *hangs, struct bytes input)
 	}
 	bool is_ending = !budget_has_time(&examiner->hub->budget, clock_now_us());
 	if (!examiner_knows(examiner, &cause) &&
-	    !is_known_hang(examiner->hub, input, is_whole || !is_ending))
+	    !is_known_hang(examiner->hub, input, is_whole || !is_ending) &&
+	    (is_confirmed || !spare_ms(examiner) || still_hangs(examiner, input, &output)))
 		examiner_save(examiner, &cause, input, &timed_out, buffer_string(&output));
 	buffer_finish(&smaller);
 	buffer_finish(&output);

@@ -91,6 +91,7 @@ struct executor_status {
 /* How a fresh process differs from the usual one. All zeros is not at all. */
 struct run_setting {
 	enum guard_layout guard;
+	uint32_t grace_ms;       /* so much waiting for a core does not count towards the limit */
 	bool is_hasty;           /* the guard records no backtraces */
 	bool asks_for_backtrace; /* of runtimes that print one only on request */
 	bool omits_folder; /* it starts in /, where the command's relative paths lead nowhere */

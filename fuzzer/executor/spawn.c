@@ -1,13 +1,19 @@
 #include "executor/spawn.h"
 
+#include <stdio.h>
+#include <stdlib.h>
 #include <sys/wait.h>
 
+#include "base/clock.h"
+#include "base/file.h"
 #include "executor/waiting.h"
 
 enum {
 	MAX_KEEPER_LOSSES = 3,
 	KIN_PATIENCE_MS = 400,
 	KIN_LINGERINGS_TO_GIVE_UP = 2,
+	MAX_SCHEDSTAT_BYTES = 256,
+	MIN_GRACE_US = 2000,
 };
 
 static bool explain_failed_start(const struct launch *launch, int cause, struct error *err)
@@ -54,6 +60,35 @@ static struct observation observe_report(struct process_tree *tree, struct launc
 	return tree_observe(tree, kin_decide ? report->kin_status : report->wait_status);
 }
 
+/* How long the process has waited for a core; 0 if the kernel does not say. */
+static uint64_t queued_us(pid_t process)
+{
+	char path[64];
+	struct buffer text = { 0 };
+	struct error ignored;
+	snprintf(path, sizeof path, "/proc/%d/schedstat", process);
+	const char *second_field = file_read(path, MAX_SCHEDSTAT_BYTES, &text, &ignored)
+	                                   ? strchr(buffer_string(&text), ' ')
+	                                   : NULL;
+	uint64_t nanoseconds = second_field ? strtoull(second_field, NULL, 10) : 0;
+	buffer_finish(&text);
+	return nanoseconds / 1000;
+}
+
+/* For a run that has reached its limit: gives back the time that a busy machine took from it. */
+static enum tree_event wait_out_grace(struct process_tree *tree, uint64_t grace_us)
+{
+	uint64_t limit_us = clock_now_us();
+	enum tree_event event = TREE_DEADLINE;
+	while (event == TREE_DEADLINE) {
+		uint64_t until_us = limit_us + size_min(queued_us(tree_target_pid(tree)), grace_us);
+		if (until_us < clock_now_us() + MIN_GRACE_US)
+			break;
+		event = tree_wait(tree, -1, until_us);
+	}
+	return event;
+}
+
 bool spawn_run(struct process_tree *tree, struct launch *launch, struct run_request request,
                enum tracing tracing, const struct run_setting *setting,
                struct observation *observation, struct error *err)
@@ -67,6 +102,8 @@ bool spawn_run(struct process_tree *tree, struct launch *launch, struct run_requ
 			return false;
 		event = waiting_watch_run(tree, launch, -1, request.timeout_ms);
 	}
+	if (event == TREE_DEADLINE && setting->grace_ms)
+		event = wait_out_grace(tree, setting->grace_ms * UINT64_C(1000));
 	switch (event) {
 	case TREE_ENDED:
 		if (tree->report.start_errno)

@@ -1,8 +1,9 @@
-/* mishaps.c: bugs that hide their own place. The input's first byte picks one. */
+/* mishaps.c: bugs that hide their own place, and a slow run. The input's first byte picks one. */
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 // NOLINTBEGIN(clang-analyzer-*,bugprone-*,cert-*): these are the planted bugs
@@ -58,6 +59,8 @@ int main(void)
 		*nowhere = 1;
 	if (text[0] == 'C' && signal(SIGSEGV, kill_self) != SIG_ERR)
 		*nowhere = 2;
+	while (text[0] == 'G' && clock() < CLOCKS_PER_SEC / 20)
+		;
 	check(text[0] != 'D');
 	check(text[0] != 'E');
 	return text[0] != 'a';

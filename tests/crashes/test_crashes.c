@@ -113,6 +113,19 @@ Test(crashes, a_slow_crash_is_not_lost_among_hangs)
 	cr_expect_eq(numbered_files_in("out/default/hangs").count, 1);
 }
 
+Test(crashes, a_run_that_is_slow_only_for_want_of_a_core_is_no_hang)
+{
+	if (shell("grep -qv '^0 0 0$' /proc/$$/schedstat").status != 0)
+		cr_skip_test("the kernel keeps no time spent waiting for a core");
+	must("mkdir seeds; printf G >seeds/slow; taskset -pc $(taskset -pc $$ | grep -o '[0-9]*$') "
+	     "$$\n"
+	     "spin() { timeout 30 sh -c 'while :; do :; done' & spinners=\"${spinners-} $!\"; }; "
+	     "spin; spin\n"
+	     "trap 'kill $spinners' EXIT\n" RUN
+	     "-E 1 -t 100 -i seeds --adapter exit --executor spawn --guard none -- mishaps");
+	cr_expect_eq(numbered_files_in("out/default/hangs").count, 0);
+}
+
 Test(crashes, one_that_does_not_come_again_is_counted_saved_and_taken_up_on_resuming)
 {
 	const char *run = "FAULTY_ONCE=$PWD/state/once " RUN
