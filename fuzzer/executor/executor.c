@@ -25,6 +25,9 @@ enum {
 	DEFERRALS_TO_MENTION = 500,
 	RUNS_PER_DEFERRAL = 10,
 	SHOWN_INPUT_BYTES = 60,
+	/* A rejection may be worded otherwise in so many samples, and then one in so many. */
+	FREE_REWORDINGS = 2,
+	SAMPLES_PER_REWORDING = 8,
 };
 
 struct executor {
@@ -42,6 +45,7 @@ struct executor {
 	bool mentioned_deferrals;
 	bool allows_cuts;
 	uint64_t next_sample_us;
+	uint64_t rewordings;
 	uint64_t last_sampled[RESPONSE_ENDINGS]; /* the number of the sample; 0 for never */
 };
 
@@ -383,8 +387,15 @@ static bool replay(struct executor *executor, struct bytes input, struct observa
 		output_store_finish(&executor->batch_outputs);
 		executor->batch_outputs = moved;
 	}
-	return audit_difference(&executor->auditor, &executor->ladder, kind, input, fast, fresh,
-	                        result, err);
+	if (!audit_difference(&executor->auditor, &executor->ladder, kind, input, fast, fresh,
+	                      result, err))
+		return false;
+	/* A target may print a variable that it never set, as it gives up on an input. */
+	if (*result == AUDIT_MISMATCH && fast.ending == fresh.ending && fast.ending != 0 &&
+	    ++executor->rewordings <=
+	            FREE_REWORDINGS + executor->status.samples / SAMPLES_PER_REWORDING)
+		*result = AUDIT_VARIES;
+	return true;
 }
 
 /* Replays one run of the batch if a sample is due, and steps down on a mismatch. */

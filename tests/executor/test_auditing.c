@@ -40,6 +40,24 @@ Test(auditing, a_named_executor_is_refused_rather_than_swapped)
 	executor_destroy(executor);
 }
 
+Test(auditing, a_rejection_in_other_words_is_a_mismatch_only_if_it_is_common)
+{
+	if (!HAS_SNAPSHOTS)
+		cr_skip_test("needs a snapshot after the start");
+	struct executor *executor = open_executor(
+		(struct executor_options){ .argv = COMMAND(hazard("inconstant"), "wording") });
+	const struct executor_status *status = executor_status(executor);
+	struct error err;
+	for (int i = 0; i < 40; i++)
+		cr_assert(executor_sample(executor, bytes_of_string(i % 10 ? ")" : "!("), &err));
+	cr_assert_eq(status->kind, EXECUTOR_PERSISTENT);
+	cr_assert_eq(status->stable_samples, 36);
+	for (int i = 0; i < 10; i++)
+		cr_assert(executor_sample(executor, bytes_of_string("!("), &err));
+	cr_assert_eq(status->kind, EXECUTOR_SPAWN);
+	executor_destroy(executor);
+}
+
 Test(auditing, output_that_varies_by_itself_is_no_mismatch)
 {
 	struct executor *executor = open_executor(

@@ -23,5 +23,7 @@ int main(int argc, char **argv)
 	/* No snapshot can get this right, and no trial input shows it. */
 	if (strcmp(argv[argc - 1], "pid") == 0 && first == '!' && true_pid() != at_start)
 		return TOY_DISTURBED;
+	if (strcmp(argv[argc - 1], "wording") == 0 && first == '!')
+		puts(true_pid() == at_start ? "fresh" : "copied");
 	return toy_judge();
 }
