@@ -137,6 +137,50 @@ def compare_crash_checks(args: argparse.Namespace) -> str:
     return ratio_table(races, [("default", name) for name in setups if name != "default"])
 
 
+def real_programs(args: argparse.Namespace, folder: Path) -> dict[str, tuple[list[str], list[str]]]:
+    """Options and a command for each kind of program that is slow to start, to end or to copy."""
+    known = features.read_programs(ROOT / "bench" / "slow_features.toml", args.build)
+    static = fuzzers.compile_subject("tinyc", ["gcc", "-O2", "-static"],
+                                     ROOT / "subjects" / "main.c", folder / "tinyc")
+    programs = {
+        "ast.parse": ([], known["python"].command),
+        "json.tool": ([], stock_programs(args)["python"]),
+        "nasm": ([], ["nasm", "-o", "out.bin", "@@"]),
+        "z3": ([], ["z3", "-smt2", "-T:1", "@@"]),
+        "static-tinyc": ([], [str(static)]),
+        "tinyc": ([], [str(args.build / "subjects" / "tinyc")]),
+        "tomljson": ([], known["toml"].command),
+        "jq": ([], known["jq"].command),
+        "node": (["-e", "js"], ["node", "--check", "@@"]),
+        "javac": (["-e", "java"], ["javac", "-proc:only", "@@"]),
+        "json": (["--black-box"], [str(args.build / "subjects" / "json")]),
+    }
+    return {name: each for name, each in programs.items()
+            if shutil.which(each[1][0]) and name in (args.programs or programs)}
+
+
+def options_known_to(build: Path, options: list[str]) -> list[str]:
+    """A build from before --black-box has no other method."""
+    manual = fuzzers.run([str(build / "bfuzz"), "run", "--help"])
+    return [word for word in options if word != "--black-box" or word in manual]
+
+
+def compare_programs(args: argparse.Namespace) -> str:
+    builds = [args.build, *([args.against.resolve()] if args.against else [])]
+    rows = []
+    with tempfile.TemporaryDirectory(prefix="bfuzz-speed-") as folder:
+        for title, (options, target) in real_programs(args, Path(folder)).items():
+            own, *others = race(args, title, {
+                f"build {place + 1}":
+                    partial(build_rate, args, build, options_known_to(build, options), target)
+                for place, build in enumerate(builds)}).values()
+            rows.append([title, f"{own:,.0f}"])
+            for other in others:
+                rows[-1] += [f"{other:,.0f}", f"{own / other:,.2f}" if other else "no runs"]
+    return markdown_table(["Program", "Runs/s", *(["Other build", "Ratio"] * len(builds[1:]))],
+                          rows)
+
+
 def check_agreement(args: argparse.Namespace) -> str:
     rows = []
     for name, command in stock_programs(args).items():
@@ -211,6 +255,7 @@ SECTIONS = {
     "executors": compare_executors,
     "peers": compare_peers,
     "slow-starters": compare_slow_starters,
+    "programs": compare_programs,
     "workers": compare_workers,
     "crash-checks": compare_crash_checks,
     "agreement": check_agreement,
@@ -224,7 +269,10 @@ def main() -> None:
                         help=f"any of {', '.join(SECTIONS)} (default: all)")
     parser.add_argument("--build", type=Path, default=ROOT / "build", help="build folder")
     parser.add_argument("--against", type=Path, metavar="BUILD",
-                        help="another build folder, to run beside this one in crash-checks")
+                        help="another build folder, to run beside this one in programs and "
+                        "crash-checks")
+    parser.add_argument("--programs", type=lambda text: text.split(","),
+                        help="for the section of that name, with commas between (default: all)")
     parser.add_argument("--seconds", type=int, default=10, help="for each campaign (default: 10)")
     parser.add_argument("--trials", type=int, default=3, help="for each median (default: 3)")
     parser.add_argument("--inputs", type=int, default=10000,
