@@ -116,8 +116,11 @@ static size_t quoted_echo_size(struct bytes line, size_t at, uint8_t quote, stru
 	return 0;
 }
 
+/* A name may have its number of arguments after it, as in "length/0". */
 static bool ends_field(struct bytes line, size_t end)
 {
+	if (end < line.size && line.data[end] == '/' && echo_number_size(line, end + 1))
+		end += 1 + echo_number_size(line, end + 1);
 	while (end < line.size && line.data[end] && strchr(".,:;)", line.data[end]))
 		end++;
 	return end == line.size || line.data[end] == ' ';

@@ -189,7 +189,8 @@ static void hear(struct judge *judge, struct hearing *hearing)
 		                     .index = VERDICT_NO_INDEX,
 		                     .signature = shape->signature,
 		                     .expected = expected->items,
-		                     .expected_count = expected->count };
+		                     .expected_count = expected->count,
+		                     .is_slow = hearing->observation->surcharge > 0 };
 	switch (hearing->reading.rule->outcome) {
 	case OUTCOME_COMPLETE:
 		verdict->kind = VERDICT_COMPLETE;

@@ -8,7 +8,7 @@
 
 #include "forkserver/capture.h"
 
-#define SHIM_PROTOCOL_VERSION 4
+#define SHIM_PROTOCOL_VERSION 5
 
 /* The last entries of the target's environment, in this order. The shim takes them out again. */
 #define SHIM_ENV_ACTIVE "BFUZZ_SHIM=1"
@@ -127,8 +127,9 @@ struct shim_run {
 	struct shim_span input;
 	struct shim_span output[CAPTURE_STREAMS];
 	uint32_t end;
-	int32_t code; /* the exit status; if deferred, the system call's number or minus the signal
-	               */
+	int32_t code;  /* the exit status; if deferred, the system call's number or minus the signal
+	                */
+	uint32_t time; /* that it took, in a trail's unit */
 	uint32_t read_extent;
 	uint32_t trickled;             /* so many bytes of the input are served one at a time */
 	struct shim_span log;          /* its hits, or its comparisons */
@@ -247,7 +248,7 @@ struct shim_shared {
 
 _Static_assert(sizeof(struct shim_command) == 16, "a change needs a new protocol version");
 _Static_assert(sizeof(struct shim_reply) == 8, "a change needs a new protocol version");
-_Static_assert(sizeof(struct shim_run) == 60, "a change needs a new protocol version");
+_Static_assert(sizeof(struct shim_run) == 64, "a change needs a new protocol version");
 _Static_assert(sizeof(struct shim_setup) == 12360, "a change needs a new protocol version");
 _Static_assert(SHIM_TEXT_ENTRIES * sizeof(struct shim_comparison) >= 2 * SHIM_MAX_OPERAND_BYTES,
                "both strings must fit");

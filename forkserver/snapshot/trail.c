@@ -2,7 +2,7 @@
 
 #include "forkserver/shim.h"
 
-static const struct shim_run *run;
+static struct shim_run *run;
 static struct shim_trail *trail; /* NULL if the run leaves none */
 static uint64_t start_cycles;
 
@@ -15,9 +15,8 @@ void trail_start_run(size_t index)
 {
 	run = &shim_shared->runs[index];
 	trail = shim_shared->wants_trails ? &shim_shared->trails[index] : NULL;
-	if (!trail)
-		return;
-	trail->count = trail->length = 0;
+	if (trail)
+		trail->count = trail->length = 0;
 	start_cycles = __builtin_ia32_rdtsc();
 }
 
@@ -58,8 +57,9 @@ const struct shim_cut *trail_pass(const struct call *call)
 	return NULL;
 }
 
-void trail_end_run(void)
+void trail_end_run(bool has_exited)
 {
-	if (trail)
-		trail->length = elapsed();
+	run->time = elapsed();
+	if (trail && has_exited)
+		trail->length = run->time;
 }

@@ -9,4 +9,4 @@ void trail_start_run(size_t index);
 /* Call once the call has been carried out. The cut to end the run at, or NULL. */
 const struct shim_cut *trail_pass(const struct call *call);
 
-void trail_end_run(void);
+void trail_end_run(bool has_exited);

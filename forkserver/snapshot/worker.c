@@ -107,6 +107,7 @@ static _Noreturn void end_run(enum shim_run_end end, int code)
 	watch.running = false;
 	run->end = end;
 	run->code = code;
+	trail_end_run(end == SHIM_RUN_EXITED);
 	gate_restart(restore_and_go_on);
 }
 
@@ -114,7 +115,6 @@ void worker_exit_run(int status)
 {
 	if (!run)
 		sys_exit(status);
-	trail_end_run();
 	end_run(SHIM_RUN_EXITED, status & 0xff);
 }
 

@@ -24,10 +24,12 @@ struct observation {
 	 * asked for more than there was. Otherwise, or where that cannot be seen, unknown. */
 	size_t read_extent;
 	const struct crash_site *site; /* of a crash, if it is known; as valid as the outputs */
-	bool is_reported; /* a crash that only its words show; code is its exit status */
-	bool carried_on;  /* it handled a fault, and went on */
-	bool is_cut;      /* before its teardown, so the status is a prediction */
-	bool is_waiting;  /* it stayed open, which stands for an exit with this code */
+	uint32_t took_us;              /* roughly; 0 if it was not timed */
+	uint32_t surcharge; /* for a run that is far slower than most: how many it counts as */
+	bool is_reported;   /* a crash that only its words show; code is its exit status */
+	bool carried_on;    /* it handled a fault, and went on */
+	bool is_cut;        /* before its teardown, so the status is a prediction */
+	bool is_waiting;    /* it stayed open, which stands for an exit with this code */
 };
 
 enum run_mode {

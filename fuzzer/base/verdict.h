@@ -22,6 +22,7 @@ struct verdict {
 	/* Tokens that the target said it expected. Valid until the next batch. */
 	const struct bytes *expected;
 	size_t expected_count;
+	bool is_slow; /* the run took as long as dozens of others */
 };
 
 /* "complete", "incomplete", "incorrect", "crash" or "hang". */

@@ -3,17 +3,20 @@
 #include "base/clock.h"
 
 enum {
-	/* Guarded runs take one part in this many of the time, unless the queue's need more. */
+	/* Guarded runs take one part in this many of the time, and the queue's up to one in so
+	 * many. */
 	TIME_SHARE = 25,
+	QUEUE_TIME_SHARE = 10,
 	/* Of each batch. Its inputs are much alike, so samples come from many. */
 	OFFERS_PER_BATCH = 4,
 	/* Samples are run for about this long at a time. */
 	STINT_US = 20 * 1000,
 	/* A target whose answers vary gets so many chances to agree with itself. */
 	TRIES = 3,
-	/* Where guarded runs take longer than this, rejected inputs wait for their share. */
+	/* Where guarded runs take longer than this, kept inputs wait for their share. */
 	CHEAP_RUN_US = 2000,
 	MAX_WAITING = 4096,
+	OVERTIME_US = 300 * 1000,
 	/* A target that is slow to start takes some fifty times as long under the allocator, and
 	 * has to start four times. The search gets as much time first. */
 	SLOW_START_US = 10 * 1000,
@@ -155,6 +158,7 @@ static bool run_at_both_ends(struct guarding *guarding, const struct bytes *whol
 	             run_at(guarding, GUARD_AT_START, wholes, are_valid, count);
 	uint64_t took_us = clock_now_us() - start_us;
 	guarding->run_us = took_us / count;
+	guarding->next_valid_us = start_us + took_us * QUEUE_TIME_SHARE;
 	guarding->next_us = size_max(guarding->next_us, start_us) + took_us * TIME_SHARE;
 	return going;
 }
@@ -181,16 +185,36 @@ static bool run_oldest(struct guarding *guarding, struct guard_backlog *backlog,
 	return going;
 }
 
-bool guarding_catch_up(struct guarding *guarding)
+static bool needs_no_waiting(const struct guarding *guarding)
+{
+	return guarding->run_us < CHEAP_RUN_US ||
+	       guarding->oracle->options.guard_use == GUARD_USE_ALL;
+}
+
+static bool catch_up(struct guarding *guarding)
 {
 	bool going = true;
-	while (going && guarding->valid.inputs.count > 0)
+	while (going && guarding->valid.inputs.count > 0 &&
+	       (needs_no_waiting(guarding) || clock_now_us() >= guarding->next_valid_us))
 		going = run_oldest(guarding, &guarding->valid, true);
-	while (going && guarding->rejected.inputs.count > 0 &&
-	       (guarding->run_us < CHEAP_RUN_US ||
-	        guarding->oracle->options.guard_use == GUARD_USE_ALL))
+	while (going && guarding->rejected.inputs.count > 0 && needs_no_waiting(guarding))
 		going = run_oldest(guarding, &guarding->rejected, false);
 	return going;
+}
+
+size_t guarding_drain(struct guarding *guarding)
+{
+	struct budget *budget = guarding->oracle->budget;
+	uint64_t deadline_us = budget->reason == STOP_INTERRUPTED
+	                               ? clock_now_us() + OVERTIME_US
+	                               : budget_deadline_us(budget, OVERTIME_US);
+	bool going = true;
+	while (going && guarding->valid.inputs.count > 0 && clock_now_us() < deadline_us)
+		going = run_oldest(guarding, &guarding->valid, true);
+	if (going && guarding->valid.inputs.count == 0)
+		catch_up(guarding);
+	bool can_guard = !guarding->is_settled || guarding->end_layout != GUARD_OFF;
+	return can_guard ? guarding->valid.inputs.count - guarding->valid.done : 0;
 }
 
 bool guarding_check(struct guarding *guarding, struct bytes whole, bool is_valid)
@@ -200,10 +224,12 @@ bool guarding_check(struct guarding *guarding, struct bytes whole, bool is_valid
 
 bool guarding_check_soon(struct guarding *guarding, struct bytes whole, bool is_valid)
 {
+	if (!executor_can_guard(guarding->oracle->executor))
+		return true;
 	if (is_valid || guarding->rejected.inputs.count < MAX_WAITING)
 		bytes_list_add(is_valid ? &guarding->valid.inputs : &guarding->rejected.inputs,
 		               whole);
-	return !has_begun(guarding) || guarding_catch_up(guarding);
+	return !has_begun(guarding) || catch_up(guarding);
 }
 
 static bool run_samples(struct guarding *guarding, size_t count)
@@ -278,8 +304,10 @@ bool guarding_sample(struct guarding *guarding, const struct bytes *inputs,
 
 	if (!has_begun(guarding))
 		return true;
-	if (!guarding_catch_up(guarding))
+	if (!catch_up(guarding))
 		return false;
+	if (guarding->valid.inputs.count > 0)
+		return true;
 	if (guarding->rejected.inputs.count > 0)
 		return clock_now_us() < guarding->next_us ||
 		       run_oldest(guarding, &guarding->rejected, false);

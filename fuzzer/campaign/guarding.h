@@ -26,6 +26,7 @@ struct guarding {
 	uint64_t offered;  /* since the samples were last run */
 	uint64_t run_us;   /* for one input at both ends, lately */
 	uint64_t next_us;
+	uint64_t next_valid_us;
 	struct rng rng;
 };
 
@@ -36,12 +37,13 @@ void guarding_finish(struct guarding *guarding);
 /* Runs this input, as the target takes it, now. */
 bool guarding_check(struct guarding *guarding, struct bytes whole, bool is_valid);
 
-/* Likewise, but that is put off early in the campaign of a target that starts slowly, and for a
- * rejected input wherever guarded runs are slow. */
+/* Likewise, but that is put off early in the campaign of a target that starts slowly, and
+ * wherever guarded runs are slow. */
 bool guarding_check_soon(struct guarding *guarding, struct bytes whole, bool is_valid);
 
-/* Runs the valid inputs that have been put off, and the others if that is quick. */
-bool guarding_catch_up(struct guarding *guarding);
+/* At the end: runs the valid inputs that have been put off, as far as the time limit allows, and
+ * the others if that is quick. Returns how many valid ones are left. */
+size_t guarding_drain(struct guarding *guarding);
 
 /* Runs a batch that has been judged, or else a share of the batches' inputs, now and then. */
 bool guarding_sample(struct guarding *guarding, const struct bytes *inputs,

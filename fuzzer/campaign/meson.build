@@ -3,7 +3,7 @@ campaign = declare_dependency(
   link_with: static_library('campaign',
     files(
       'block_figures.c', 'block_table.c', 'budget.c', 'campaign.c', 'cause.c', 'chart.c',
-      'contents.c', 'cores.c', 'dictionary.c', 'display.c', 'distinct.c', 'findings.c', 'folder.c',
+      'contents.c', 'cores.c', 'costs.c', 'dictionary.c', 'display.c', 'distinct.c', 'findings.c', 'folder.c',
       'hub.c', 'input_files.c', 'instance.c', 'ledger.c', 'merge.c', 'meter.c', 'observing.c',
       'oracle.c', 'peers.c', 'queue.c', 'report.c', 'reproduce.c', 'screen.c',
       'shrink.c', 'stats.c', 'status.c', 'store.c', 'summary.c', 'text.c', 'triage.c',

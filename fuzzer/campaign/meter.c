@@ -5,6 +5,7 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
+#include "campaign/costs.h"
 #include "campaign/quote.h"
 #include "executor/observe/watcher.h"
 
@@ -26,13 +27,13 @@ struct meter {
 	struct meter_options options;
 	struct meter_explorer explorer;
 	struct meter_counts counts;
-	enum executor_kind scaled_for;
 	size_t chunk_size;         /* how many runs take about one tick */
 	struct bytes_list outputs; /* copies that must outlast the executor's next call */
 	uint64_t next_tick_us;
 	uint64_t next_second_chance_us;
 	uint64_t confirmed_hangs;
 	uint64_t first_response; /* its end, code and amount of output */
+	struct costs costs;
 	bool allows_cuts;
 	struct hash_map cut_inputs;
 	bool failed;
@@ -44,17 +45,16 @@ static uint32_t fitting_timeout_ms(const struct meter *meter)
 	const struct executor_status *status = executor_status(meter->executor);
 	size_t least_ms = status->kind == EXECUTOR_PERSISTENT ? MIN_PROCESSOR_TIMEOUT_MS
 	                                                      : MIN_WALL_TIMEOUT_MS;
-	size_t scaled_ms =
-		size_max(least_ms, status->typical_run_us * TIMEOUT_PER_TYPICAL_RUN / 1000);
+	uint64_t typical_us = size_max(status->typical_run_us, meter->costs.slow_run_us);
+	size_t scaled_ms = size_max(least_ms, typical_us * TIMEOUT_PER_TYPICAL_RUN / 1000);
 	return (uint32_t)size_min(scaled_ms, meter->options.timeout_ms);
 }
 
 static void scale_timeout(struct meter *meter)
 {
-	enum executor_kind kind = executor_status(meter->executor)->kind;
-	if (!meter->options.scale_timeout || kind == meter->scaled_for)
+	if (!meter->options.scale_timeout ||
+	    fitting_timeout_ms(meter) == meter->counts.working_timeout_ms)
 		return;
-	meter->scaled_for = kind;
 	meter->counts.working_timeout_ms = fitting_timeout_ms(meter);
 	executor_set_timeout(meter->executor, meter->counts.working_timeout_ms);
 }
@@ -205,6 +205,7 @@ static bool give_second_chance(struct meter *meter, struct bytes input, size_t p
 		meter_report(meter, input, observation);
 	}
 	uint64_t took_us = clock_now_us() - start_us;
+	observation->took_us = (uint32_t)took_us;
 	if (took_us > meter->counts.working_timeout_ms * UINT64_C(1000))
 		meter->next_second_chance_us =
 			start_us + took_us * SECOND_CHANCE_SHARE * meter->confirmed_hangs;
@@ -262,6 +263,13 @@ static void note_variety(struct meter *meter, struct bytes input, const struct o
 		response != meter->first_response || seen->read_extent < input.size;
 }
 
+void meter_weigh(struct meter *meter, struct observation *observations, size_t count)
+{
+	/* With a limit on runs, each counts as one, and the seed alone decides what is tried. */
+	costs_weigh(&meter->costs, observations, count, !meter->budget->limits.execs);
+	meter->counts.surcharges = meter->costs.surcharges;
+}
+
 static bool run_chunk(struct meter *meter, const struct bytes *inputs, size_t count,
                       enum run_mode mode, struct observation *observations)
 {
@@ -283,6 +291,7 @@ static bool run_chunk(struct meter *meter, const struct bytes *inputs, size_t co
 		else if (!note_end(meter, inputs[i], i, mode, &observations[i]))
 			return false;
 	}
+	meter_weigh(meter, observations, count);
 	if (meter->explorer.explored)
 		meter->explorer.explored(meter->explorer.context, inputs, observations);
 	atomic_fetch_add_explicit(&meter->budget->execs, real_runs, memory_order_relaxed);

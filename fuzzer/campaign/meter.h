@@ -35,6 +35,7 @@ struct meter_counts {
 	uint64_t crashes; /* runs, not distinct causes */
 	uint64_t timeouts;
 	uint64_t explored_deferrals; /* deferred runs, of those that an explorer has heard of */
+	uint64_t surcharges;         /* of all runs */
 	uint32_t working_timeout_ms;
 	bool responses_vary;      /* two runs have differed in status or in the amount of output */
 	char first_response[400]; /* as printable text */
@@ -52,6 +53,9 @@ void meter_destroy(struct meter *meter);
 /* The limit on runs is checked before each batch, so it is passed by less than one. A batch that
  * the clock or an interruption cuts short ends in RUN_SKIPPED, and the next one is refused. */
 struct runner meter_runner(struct meter *meter);
+
+/* As costs_weigh, for runs that are not the runner's. */
+void meter_weigh(struct meter *meter, struct observation *observations, size_t count);
 
 /* From now on, the runner's runs are those of executor_explore. */
 void meter_explore(struct meter *meter, struct meter_explorer explorer);

@@ -125,6 +125,7 @@ static bool run_valid(struct observing *observing, const struct bytes *wholes, s
 		}
 		hit_log_clear(log);
 		observing->second_runs += size;
+		meter_weigh(meter, observations, size);
 		if (!meter_count(meter, size))
 			return false;
 	}
@@ -247,8 +248,9 @@ static bool trace(void *context, const struct bytes *inputs, size_t count, struc
 static uint64_t overhead(void *context)
 {
 	const struct observing *observing = context;
-	return observing->second_runs +
-	       COST_OF_DEFERRAL * meter_counts(observing->oracle->meter)->explored_deferrals;
+	const struct meter_counts *counts = meter_counts(observing->oracle->meter);
+	return observing->second_runs + counts->surcharges +
+	       COST_OF_DEFERRAL * counts->explored_deferrals;
 }
 
 static void mute(void *context, uint32_t site, bool muted)

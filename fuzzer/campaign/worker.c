@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "campaign/diff/candidates.h"
+#include "campaign/text.h"
 
 enum {
 	IMPORT_EVERY_SECONDS = 3,
@@ -320,8 +321,13 @@ bool worker_step(struct worker *worker)
 void worker_end(struct worker *worker)
 {
 	worker_exchange_news(worker);
-	if (worker->hub->budget.reason != STOP_FAILED)
-		guarding_catch_up(&worker->guarding);
+	size_t unguarded =
+		worker->hub->budget.reason != STOP_FAILED ? guarding_drain(&worker->guarding) : 0;
+	if (unguarded)
+		hub_notice(worker->hub,
+		           "the guarding allocator is slow on this target, and has yet to check %s "
+		           "of the queue's inputs; resume to check them",
+		           text_of_count(unguarded).text);
 	triage_drain(&worker->triage);
 	struct error err;
 	if (!meter_check(worker->oracle.meter, &err))

@@ -1,5 +1,6 @@
 #include "executor/ladder.h"
 
+#include "base/clock.h"
 #include <stdlib.h>
 
 #include "base/alloc.h"
@@ -189,9 +190,13 @@ bool ladder_run(struct ladder *ladder, enum executor_kind kind, const struct byt
 		struct run_request request = { inputs[i], mode, ladder->timeout_ms, i };
 		if (kind == EXECUTOR_PERSISTENT)
 			request.timeout_ms = deferred_timeout_ms(ladder, i);
+		uint64_t start_us = clock_now_us();
 		if (!(kind == EXECUTOR_SPAWN ? ladder_spawn : fork_or_spawn)(
 			    ladder, request, &observations[i], store, err))
 			return false;
+		/* A deferred run's time says more of the executor than of the input. */
+		if (kind != EXECUTOR_PERSISTENT)
+			observations[i].took_us = (uint32_t)(clock_now_us() - start_us);
 		ladder->deferred_runs +=
 			kind == EXECUTOR_PERSISTENT && observations[i].end != RUN_SKIPPED;
 	}

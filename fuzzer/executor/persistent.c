@@ -7,6 +7,7 @@ enum {
 	 * stopped or stuck, so it is far beyond what a busy machine adds. */
 	STALL_FACTOR = 4,
 	STALL_GRACE_MS = 2000,
+	TIME_UNITS_PER_US = 3100 >> SHIM_CYCLE_SHIFT, /* on a usual processor */
 };
 
 /* Copies in as many inputs from first on as fit and can be delivered. Returns where it stopped. */
@@ -50,6 +51,7 @@ static bool take_result(const struct server *server, size_t index, struct observ
 		.end = run->end == SHIM_RUN_TIMED_OUT ? RUN_TIMED_OUT : RUN_EXITED,
 		.code = run->end == SHIM_RUN_CUT ? run->code
 		                                 : launch_status(server->launch, run->code),
+		.took_us = run->time / TIME_UNITS_PER_US + 1,
 		.is_cut = run->end == SHIM_RUN_CUT,
 		.read_extent = server_read_extent(run),
 	};

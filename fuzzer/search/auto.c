@@ -22,6 +22,8 @@
 #define COST_OF_HANG 2000.0
 #define COST_OF_CRASH 50.0
 #define COST_OF_TURN 4.0
+#define COST_OF_SLOW_TURN 400000.0
+#define SHARE_FOR_SAVING 10   /* at most: the moves with larger shares also take longer turns */
 #define FRUITLESS_STEPS 20000 /* without one new question, after which none is taken to be left */
 
 static const struct move *const moves[] = {
@@ -259,12 +261,23 @@ static void play(struct auto_search *search, size_t index)
 	player->due += share > 0 ? cost / share : 0;
 }
 
+/* A turn is paid for afterwards. Where it may take seconds, a move saves up for its first. */
+static double due_of(const struct auto_search *search, size_t index)
+{
+	const struct player *player = &search->players[index];
+	if (player->cost > 0 || !search->knowledge->asker.has_slow_runs || moves[index]->is_cheap)
+		return player->due;
+	return player->due +
+	       COST_OF_SLOW_TURN / (double)size_min(usual_share(search->knowledge, moves[index]),
+	                                            SHARE_FOR_SAVING);
+}
+
 static size_t next_player(const struct auto_search *search)
 {
 	size_t next = MOVE_COUNT;
 	for (size_t i = 0; i < MOVE_COUNT; i++)
 		if (!search->players[i].disabled && usual_share(search->knowledge, moves[i]) > 0 &&
-		    (next == MOVE_COUNT || search->players[i].due < search->players[next].due))
+		    (next == MOVE_COUNT || due_of(search, i) < due_of(search, next)))
 			next = i;
 	return next;
 }

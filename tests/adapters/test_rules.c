@@ -220,6 +220,8 @@ Test(signatures, ignore_positions_echoes_and_the_path)
 	cr_expect_neq(signature(&scene, "x = ", "/run/42/in:1: bad symbol near <eof>"), near);
 	cr_expect_eq(signature(&scene, "f(1)", "name f is unknown (0x1f)"),
 	             signature(&scene, "gg(1)", "name gg is unknown (0xa0)"));
+	cr_expect_eq(signature(&scene, "f(1)", "error: f/1 is not defined"),
+	             signature(&scene, "gg", "error: gg/0 is not defined"));
 	cr_expect_neq(respond(&scene, "a", 1, "", "").signature,
 	              respond(&scene, "a", 2, "", "").signature);
 	scene_finish(&scene);

@@ -4,10 +4,42 @@
 
 #include "base/rng.h"
 #include "campaign/cause.h"
+#include "campaign/costs.h"
 #include "campaign/distinct.h"
 #include "campaign/shrink.h"
 #include "campaign/status.h"
 #include "cli/options.h"
+
+/* Of 1,000 runs, one in `period` is the slow one. Gives the surcharge of the last, which is. */
+static uint32_t weigh(struct costs *costs, struct observation quick, struct observation slow,
+                      int period)
+{
+	struct observation seen;
+	for (int run = 1; run <= 1000; run++) {
+		seen = run % period ? quick : slow;
+		costs_weigh(costs, &seen, 1, true);
+		cr_assert(run % period == 0 || seen.surcharge == 0);
+	}
+	return seen.surcharge;
+}
+
+Test(costs, only_runs_that_are_far_slower_and_take_most_of_the_time_are_surcharged)
+{
+	const struct observation quick = { .took_us = 50 }, slow = { .took_us = 25000 };
+	struct costs costs = { 0 };
+	cr_expect_eq(weigh(&costs, quick, slow, 5), 512);
+	cr_expect_eq(costs.slow_run_us, 16384);
+	struct observation seen = slow;
+	costs_weigh(&costs, &seen, 1, false);
+	cr_expect_eq(seen.surcharge, 0);
+
+	cr_expect_eq(weigh(&(struct costs){ 0 }, quick, slow, 100), 0, "as on a busy machine");
+	cr_expect_eq(weigh(&(struct costs){ 0 }, (struct observation){ .took_us = 2000 }, slow, 2),
+	             0);
+	cr_expect_eq(weigh(&(struct costs){ 0 },
+	                   (struct observation){ .took_us = 50, .is_cut = true }, slow, 5),
+	             0);
+}
 
 Test(distinct, the_set_tells_new_from_old_up_to_its_capacity)
 {

@@ -434,3 +434,35 @@ Test(auto, ends_when_every_input_has_been_asked)
 	cr_assert_eq(trial.end, SEARCH_EXHAUSTED);
 	trial_finish(&trial);
 }
+
+static uint64_t surcharges;
+
+/* As a compiler whose front end is quick, and whose back end is not. */
+static struct verdict judge_at_a_cost(const void *language, struct bytes input)
+{
+	struct verdict verdict = language_judge(language, input);
+	verdict.is_slow = verdict.kind == VERDICT_COMPLETE;
+	surcharges += verdict.is_slow ? 512 : 0;
+	return verdict;
+}
+
+static uint64_t overhead(void *context)
+{
+	(void)context;
+	return surcharges;
+}
+
+Test(auto, few_runs_go_to_inputs_that_are_slow)
+{
+	struct language language = recipe_language(TELLS_POSITION);
+	struct trial even = trial_of(&language, 1, 60000), uneven = trial_of(&language, 1, 60000);
+	uneven.judge = judge_at_a_cost;
+	uneven.options.observer.overhead = overhead;
+	trial_run(&even);
+	trial_run(&uneven);
+	cr_expect_lt(3 * uneven.valid_runs, even.valid_runs, "%zu and %zu", uneven.valid_runs,
+	             even.valid_runs);
+	cr_expect(trial_kept_with(&uneven, "whisk") && trial_kept_with(&uneven, "simmer"));
+	trial_finish(&even);
+	trial_finish(&uneven);
+}

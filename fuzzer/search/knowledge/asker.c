@@ -17,7 +17,8 @@ struct memory_slot {
 	uint32_t signature;
 	uint16_t index;
 	uint8_t kind;
-	bool used;
+	bool used : 1;
+	bool is_slow : 1;
 };
 
 /* The candidates that must really run. */
@@ -104,6 +105,7 @@ static bool recall(const struct asker *asker, uint64_t hash, struct answer *answ
 		.signature = slot->signature,
 		.index = slot->index > LARGEST_REMEMBERED_INDEX ? NO_INDEX : slot->index,
 		.kind = slot->kind,
+		.is_slow = slot->is_slow,
 	};
 	return true;
 }
@@ -116,6 +118,7 @@ static void remember(struct asker *asker, uint64_t hash, struct answer answer)
 		.index = (uint16_t)size_min(answer.index, LARGEST_REMEMBERED_INDEX + 1),
 		.kind = answer.kind,
 		.used = true,
+		.is_slow = answer.is_slow,
 	};
 }
 
@@ -127,6 +130,7 @@ static struct answer answer_of(const struct verdict *verdict, size_t prefix_size
 		.index = has_index ? (uint32_t)(size_max(verdict->index, prefix_size) - prefix_size)
 		                   : NO_INDEX,
 		.kind = (uint8_t)verdict->kind,
+		.is_slow = verdict->is_slow,
 		.fresh = true,
 	};
 }
@@ -168,6 +172,7 @@ static void run_round(struct asker *asker, struct slate *slate, const struct rou
 		remember(asker, round->hashes[i], answer);
 		asker->runs++;
 		asker->long_bytes += inputs[i].size - size_min(inputs[i].size, LONG_INPUT_BYTES);
+		asker->has_slow_runs |= answer.is_slow;
 		asker->hangs += answer.kind == VERDICT_HANG;
 		asker->crashes += answer.kind == VERDICT_CRASH;
 		if (!asker->quiet)

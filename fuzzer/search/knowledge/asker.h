@@ -36,6 +36,7 @@ struct asker {
 	uint64_t long_bytes; /* by which the inputs of runs were longer than most */
 	uint64_t hangs;
 	uint64_t crashes;
+	bool has_slow_runs;
 	bool quiet;
 	bool stopped;
 };

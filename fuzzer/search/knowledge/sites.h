@@ -31,6 +31,7 @@ struct site {
 	/* If not empty, many words with this between them can be tried in one run. */
 	struct buffer glue;
 	bool is_enumerating; /* its latest guess was every string of some length, not a word */
+	bool is_slow;        /* a meaningless word here makes a slow run */
 	struct buffer before;
 	struct buffer after;
 	size_t tried;       /* guesses, from the start of the order */

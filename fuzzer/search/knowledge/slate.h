@@ -9,7 +9,8 @@ struct answer {
 	uint32_t signature;
 	uint32_t index; /* into the candidate, or NO_INDEX */
 	uint8_t kind;   /* an enum verdict_kind */
-	bool fresh;     /* the target ran for it just now */
+	bool is_slow;
+	bool fresh; /* the target ran for it just now */
 };
 
 struct candidate {

@@ -360,6 +360,7 @@ const struct move close_move = {
 	.share = 25,
 	.delay = 200,
 	.state_size = sizeof(struct closing),
+	.is_cheap = true,
 	.play = close_play,
 	.finish = close_finish,
 };

@@ -445,6 +445,7 @@ const struct move delve_move = {
 	.is_steady = true,
 	.delay = 3000,
 	.state_size = sizeof(struct delving),
+	.is_cheap = true,
 	.play = delve_play,
 	.finish = delve_finish,
 };

@@ -7,6 +7,7 @@ struct move {
 	unsigned share;               /* of the budget, before its yield is taken into account */
 	unsigned share_until_valid;   /* if not 0, its share while the others have got nowhere */
 	unsigned share_when_observed; /* if not 0, its share while blocks are seen */
+	bool is_cheap;  /* it works on prefixes, which a target seldom spends long on */
 	bool is_steady; /* its share does not follow its yield, as it ends by itself */
 	unsigned delay; /* runs that it leaves to the others at the start, as it builds on them */
 	size_t state_size; /* its state starts as zeros */

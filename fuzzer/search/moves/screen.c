@@ -9,6 +9,7 @@
 #define GUESSES_PER_SLATE 120
 #define GROUPS_PER_SLATE 32
 #define MAX_PROMISE 3.0F
+#define SLOW_SITE_DISCOUNT 256
 #define FALSE_ALARMS_PER_SLATE 80
 
 /* The first candidates of a slate: meaningless words, to compare the guesses with. */
@@ -102,6 +103,8 @@ static bool open_site(struct knowledge *knowledge, struct site *site)
 	                                    buffer_view(&site->after));
 	if (plain.kind > VERDICT_INCORRECT) /* every guess would crash or hang */
 		return false;
+	/* The same words show at other sites, where they are turned away at once. */
+	site->is_slow = plain.is_slow;
 	/* The target may not have judged the word yet, and will not until it ends. */
 	if (site->after.size == 0 && site->kind != SITE_OPERATORS &&
 	    plain.kind == VERDICT_INCOMPLETE && knowledge->vocabulary.has_spaces)
@@ -120,9 +123,13 @@ static bool screen_play(struct knowledge *knowledge, void *state, struct slate *
 	bool is_in_region =
 		context_after(&knowledge->vocabulary, buffer_view(&site->before)).last ==
 		SYMBOL_FILLER;
-	if (is_in_region ||
-	    (site->tried == 0 && site->leads_tried == 0 && !open_site(knowledge, site))) {
+	bool is_new = site->tried == 0 && site->leads_tried == 0 && !site->is_slow;
+	if (is_in_region || (is_new && !open_site(knowledge, site))) {
 		site->promise = 0;
+		return true;
+	}
+	if (is_new && site->is_slow) {
+		site->promise /= SLOW_SITE_DISCOUNT;
 		return true;
 	}
 	for (size_t i = 0; i < CONTROL_COUNT; i++)
@@ -152,5 +159,6 @@ static bool screen_play(struct knowledge *knowledge, void *state, struct slate *
 const struct move screen_move = {
 	.name = "screen",
 	.share = 20,
+	.is_cheap = true,
 	.play = screen_play,
 };

@@ -310,6 +310,7 @@ const struct move survey_move = {
 	.name = "survey",
 	.share = 30,
 	.state_size = sizeof(struct survey),
+	.is_cheap = true,
 	.play = survey_play,
 	.finish = survey_finish,
 };
