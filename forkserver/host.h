@@ -13,6 +13,8 @@ struct host {
 	const char *program;
 	/* Where the list of loaded objects is to be found. It may hold NULL. */
 	struct r_debug *const *objects;
+	/* The C library's function that gives a stream its buffer; 0 if it is not known. */
+	uintptr_t stream_allocator;
 	uintptr_t rseq_area; /* that the kernel writes to; 0 if there is none */
 };
 

@@ -1,11 +1,13 @@
 /* preload.c: the shim's way into a program that glibc's loader starts. */
 #include <link.h>
+#include <stdio.h>
 
 #include "forkserver/host.h"
 #include "forkserver/shim.h"
 
 /* Weak, so that the shim needs no library but libc, of any age. */
 #pragma weak _r_debug
+extern int _IO_file_doallocate(FILE *stream) __attribute__((weak));
 extern const ptrdiff_t __rseq_offset __attribute__((weak));
 
 __attribute__((constructor)) static void start(int argc, char **argv, char **environment)
@@ -17,6 +19,7 @@ __attribute__((constructor)) static void start(int argc, char **argv, char **env
 	if (environ && environ != environment)
 		shim_leave_environment(environ);
 	host.objects = &objects;
+	host.stream_allocator = (uintptr_t)_IO_file_doallocate;
 #ifdef __x86_64__
 	if (&__rseq_offset)
 		host.rseq_area = (uintptr_t)__builtin_thread_pointer() + (uintptr_t)__rseq_offset;

@@ -17,6 +17,10 @@
 #include "forkserver/snapshot/touch.h"
 #include "forkserver/snapshot/trace_threads.h"
 
+enum {
+	STREAM_ALLOCATOR_BYTES = 256 /* at least */
+};
+
 const ucontext_t *trace_snapshot;
 
 static bool trickling;
@@ -237,11 +241,21 @@ static long trickle(const struct call *call)
 	return result;
 }
 
-static bool is_snapshot_point(const struct call *call)
+/* The C library asks a stream's type and block size as it makes the buffer, and not its length.
+ * Past that, the heap has been set up too. */
+static bool is_sizing_a_buffer(const struct call *call, const greg_t *registers)
+{
+	return (call->number == SYS_fstat || call->number == SYS_newfstatat) &&
+	       host.stream_allocator &&
+	       *(const uintptr_t *)registers[REG_RSP] - host.stream_allocator <
+	               STREAM_ALLOCATOR_BYTES;
+}
+
+static bool is_snapshot_point(const struct call *call, const greg_t *registers)
 {
 	switch (shim_shared->setup.point) {
 	case SHIM_POINT_FIRST_TOUCH:
-		return touch_of(call) != TOUCH_NONE;
+		return touch_of(call) != TOUCH_NONE && !is_sizing_a_buffer(call, registers);
 	case SHIM_POINT_FIRST_READ:
 		return touch_of(call) == TOUCH_READ;
 	default:
@@ -298,7 +312,7 @@ static void on_call(int signal, siginfo_t *info, void *opaque)
 
 	if (info->si_code == SI_TIMER)
 		trace_threads_tick(context);
-	else if (!trickling && is_snapshot_point(&call))
+	else if (!trickling && is_snapshot_point(&call, registers))
 		serve_from(context);
 	else if (call.number == SYS_rt_sigreturn)
 		registers[REG_RIP] = (greg_t)gate_sigreturn;
