@@ -4,7 +4,7 @@
 
 enum {
 	/* Whole runs take one part in this many of the time. */
-	TIME_SHARE = 8,
+	TIME_SHARE = 16,
 	MAX_SAVED_UP_US = 1000 * 1000,
 	/* However slow the teardown. Only this rule ever picks a rejected input. */
 	MAX_RUNS_PER_SAMPLE = 128,
@@ -39,17 +39,24 @@ static size_t pick_samples(struct cutter *cutter, const struct batch *batch, siz
 	return count;
 }
 
-static enum server_result run_whole(struct cutter *cutter, const struct server *leader,
-                                    const struct batch *batch, const size_t *places, size_t count,
-                                    struct error *err)
+enum server_result cutter_run_whole(struct cutter *cutter, struct server *leader,
+                                    const struct batch *batch, int *deferred_for, struct error *err)
 {
 	struct server *whole = &cutter->whole;
+	if (cutter->cuts.trusted_count == 0)
+		return persistent_run(leader, batch, deferred_for, err);
 	if (!whole->launch && !server_init(whole, leader->launch, SHIM_ROLE_PERSISTENT, err))
 		return SERVER_BROKEN;
 	whole->point = leader->point;
 	whole->start_timeout_ms = leader->start_timeout_ms;
 	whole->is_aside = false;
+	return persistent_run(whole, batch, deferred_for, err);
+}
 
+static enum server_result run_samples(struct cutter *cutter, struct server *leader,
+                                      const struct batch *batch, const size_t *places, size_t count,
+                                      struct error *err)
+{
 	struct bytes inputs[RUN_MAX_BATCH];
 	struct observation observations[RUN_MAX_BATCH];
 	bool answered[RUN_MAX_BATCH] = { false };
@@ -58,10 +65,10 @@ static enum server_result run_whole(struct cutter *cutter, const struct server *
 	struct batch samples = { inputs,       count,    batch->mode, batch->timeout_ms,
 		                 observations, answered, NULL,        true };
 	int ignored;
-	if (persistent_run(whole, &samples, &ignored, err) == SERVER_BROKEN)
+	if (cutter_run_whole(cutter, leader, &samples, &ignored, err) == SERVER_BROKEN)
 		return SERVER_BROKEN;
 	for (size_t i = 0; i < count; i++) {
-		cutter->trails[places[i]] = &whole->shared->trails[i];
+		cutter->trails[places[i]] = &cutter->whole.shared->trails[i];
 		batch->answered[places[i]] = answered[i];
 		if (answered[i])
 			batch->observations[places[i]] = observations[i];
@@ -87,7 +94,7 @@ enum server_result cutter_run(struct cutter *cutter, struct server *server, stru
 	size_t count = pick_samples(cutter, batch, places);
 	if (count == 0)
 		return result;
-	if (run_whole(cutter, server, batch, places, count, err) == SERVER_BROKEN)
+	if (run_samples(cutter, server, batch, places, count, err) == SERVER_BROKEN)
 		return SERVER_BROKEN;
 	cutter->sample_us = (clock_now_us() - middle_us) / count + 1;
 	return result;

@@ -447,10 +447,12 @@ static bool run_by_ladder(struct executor *executor, const struct bytes *inputs,
 		is_observed = watcher_is_active(executor->watcher);
 		if (is_observed)
 			watcher_begin_batch(executor->watcher, explores);
-		executor->ladder.may_cut = executor->allows_cuts;
+		executor->ladder.runs = executor->allows_cuts ? LADDER_MAY_CUT
+		                        : explores            ? LADDER_WHOLE
+		                                              : LADDER_WHOLE_ANYWHERE;
 		ran = ladder_run(&executor->ladder, executor->status.kind, inputs, count, mode,
 		                 observations, &executor->batch_outputs, err);
-		executor->ladder.may_cut = false;
+		executor->ladder.runs = LADDER_WHOLE;
 		count_runs(executor, count);
 	} while (is_observed && watcher_end_batch(executor->watcher) && ran);
 	return ran;

@@ -168,6 +168,20 @@ static uint32_t deferred_timeout_ms(const struct ladder *ladder, size_t place)
 	return (uint32_t)size_max(ladder->timeout_ms, size_min(least_ms, ladder->full_timeout_ms));
 }
 
+static enum server_result run_in_place(struct ladder *ladder, struct batch *batch,
+                                       struct error *err)
+{
+	struct server *server = &ladder->persistent;
+	switch (ladder->runs) {
+	case LADDER_MAY_CUT:
+		return cutter_run(&ladder->cutter, server, batch, &ladder->deferred_for, err);
+	case LADDER_WHOLE_ANYWHERE:
+		return cutter_run_whole(&ladder->cutter, server, batch, &ladder->deferred_for, err);
+	default:
+		return persistent_run(server, batch, &ladder->deferred_for, err);
+	}
+}
+
 bool ladder_run(struct ladder *ladder, enum executor_kind kind, const struct bytes *inputs,
                 size_t count, enum run_mode mode, struct observation *observations,
                 struct output_store *store, struct error *err)
@@ -176,13 +190,8 @@ bool ladder_run(struct ladder *ladder, enum executor_kind kind, const struct byt
 	struct batch batch = { inputs,       count,
 		               mode,         ladder->timeout_ms,
 		               observations, .answered = answered };
-	struct cutter *cutter =
-		kind == EXECUTOR_PERSISTENT && ladder->may_cut ? &ladder->cutter : NULL;
 	store->used = 0;
-	if (kind == EXECUTOR_PERSISTENT &&
-	    (cutter ? cutter_run(cutter, &ladder->persistent, &batch, &ladder->deferred_for, err)
-	            : persistent_run(&ladder->persistent, &batch, &ladder->deferred_for, err)) ==
-	            SERVER_BROKEN)
+	if (kind == EXECUTOR_PERSISTENT && run_in_place(ladder, &batch, err) == SERVER_BROKEN)
 		return false;
 	for (size_t i = 0; i < count; i++) {
 		if (answered[i])
@@ -201,7 +210,7 @@ bool ladder_run(struct ladder *ladder, enum executor_kind kind, const struct byt
 			kind == EXECUTOR_PERSISTENT && observations[i].end != RUN_SKIPPED;
 	}
 	waiting_learn(&ladder->launch, observations, count);
-	if (cutter)
-		cutter_learn(cutter, &batch);
+	if (kind == EXECUTOR_PERSISTENT && ladder->runs == LADDER_MAY_CUT)
+		cutter_learn(&ladder->cutter, &batch);
 	return true;
 }

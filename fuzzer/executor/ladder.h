@@ -21,7 +21,11 @@ struct ladder {
 	/* Forked runs that only breakpoints can have spoiled: a fresh process has ended well. */
 	uint64_t disturbed_runs;
 	struct cutter cutter;
-	bool may_cut; /* the runs of ladder_run */
+	enum {
+		LADDER_WHOLE,
+		LADDER_WHOLE_ANYWHERE, /* they need no breakpoints, so any worker will do */
+		LADDER_MAY_CUT,
+	} runs; /* of ladder_run, in persistent mode */
 };
 
 /* Holds the outputs of one batch. All zeros is empty. */
