@@ -63,6 +63,14 @@ static const struct plan_block *find_block(uintptr_t address)
 	return low->offset == offset ? low : NULL;
 }
 
+bool breakpoints_lie_within(uintptr_t start, size_t size)
+{
+	for (size_t i = 0; i < size; i++)
+		if (find_block(start + i))
+			return true;
+	return false;
+}
+
 bool breakpoints_hit(uintptr_t address, struct shim_run *run)
 {
 	const struct plan_block *block = find_block(address);

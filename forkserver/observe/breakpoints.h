@@ -12,6 +12,9 @@ void breakpoints_catch_up(void);
 /* Sets or lifts breakpoints on the given blocks. */
 void breakpoints_change(const uint32_t *blocks, size_t count, bool set);
 
+/* Whether a block starts in the range, be its breakpoint set or not. */
+bool breakpoints_lie_within(uintptr_t start, size_t size);
+
 /* If a block starts at the address, lifts its breakpoint and adds it to the run's log. False
  * too if the log is full, so that the run ends and no hit is lost. */
 bool breakpoints_hit(uintptr_t address, struct shim_run *run);

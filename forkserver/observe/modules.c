@@ -12,7 +12,7 @@
 #define PROT_ALL (PROT_READ | PROT_WRITE | PROT_EXEC)
 
 enum {
-	MAX_REPLACEMENTS = 16
+	MAX_REPLACEMENTS = 160
 };
 
 /* The shim has none when it is a program. */

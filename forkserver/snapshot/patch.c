@@ -4,7 +4,7 @@
 #include <sys/mman.h>
 
 #include "forkserver/inspect.h"
-#include "forkserver/observe/modules.h"
+#include "forkserver/observe/breakpoints.h"
 #include "forkserver/shim.h"
 #include "forkserver/snapshot/gate.h"
 #include "forkserver/x86.h"
@@ -90,6 +90,9 @@ static size_t bytes_to_move(const uint8_t *site)
 static bool may_jump_into(const uint8_t *site, size_t size, const struct region *region)
 {
 	uintptr_t start = (uintptr_t)site;
+	/* There, breakpoints hide some jumps, but the blocks are known. */
+	if (module_at(start))
+		return breakpoints_lie_within(start + 1, size - 1);
 	uintptr_t from = start - region->start > JUMP_SEARCH_BYTES ? start - JUMP_SEARCH_BYTES
 	                                                           : region->start + 1;
 	uintptr_t to = region->end - start > JUMP_SEARCH_BYTES + JUMP_BYTES
@@ -144,6 +147,12 @@ static const uint8_t *divert(uint8_t *start, const uint8_t *site, const uint8_t 
 	emit_jump(emit(at, after, (size_t)(end - after)), (uintptr_t)end);
 	set_protection(stub, STUB_BYTES, PROT_READ | PROT_EXEC);
 
+	if (module_at((uintptr_t)start)) {
+		uint8_t jump[JUMP_BYTES];
+		emit_jump(jump, (uintptr_t)stub - (uintptr_t)start + (uintptr_t)jump);
+		code_replace(start, jump, sizeof jump);
+		return at;
+	}
 	if (!set_protection(start, JUMP_BYTES, protection | PROT_WRITE))
 		return after;
 	emit_jump(start, (uintptr_t)stub);
@@ -172,7 +181,11 @@ static bool can_patch(uintptr_t site, const struct region *region)
 {
 	uintptr_t near = (uintptr_t)stubs;
 	uintptr_t distance = site > near ? site - near : near - site;
-	return region && region->protection == (PROT_READ | PROT_EXEC) && !module_at(site) &&
+	struct module *module = module_at(site);
+	/* Comparisons are logged by patches too, which might overlap. */
+	if (module && (shim_shared->setup.watch == SHIM_WATCH_COMPARISONS || !module_open(module)))
+		return false;
+	return region && (module || region->protection == (PROT_READ | PROT_EXEC)) &&
 	       site - region->start > JUMP_BYTES &&
 	       region->end - site >= 2 * MAX_INSTRUCTION_BYTES &&
 	       distance < INT32_MAX - 2 * MAX_SITES * STUB_BYTES;
@@ -210,6 +223,7 @@ bool patch_noted_sites(void)
 	for (; handled_count < site_count; handled_count++)
 		if (stubs)
 			patch(handled_count);
+	modules_close();
 	return true;
 }
 
