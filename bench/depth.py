@@ -3,6 +3,7 @@
 
 Counts, with `bfuzz coverage`, the basic blocks that the inputs in queue/ with exit status 0 reach
 beyond the empty input's, in the program and the library that parses for it. Prints Markdown tables.
+With --invented, counts the kinds of record that it makes for two silent formats instead.
 """
 
 import argparse
@@ -27,6 +28,8 @@ TEXT_SECONDS = 30
 BINARY_SECONDS = 60
 DISK_CAP = "16M"  # only queue/ is measured
 POLL_SECONDS = 0.1
+INVENTED = ["ferry", "kiln"]
+INVENTED_SECONDS = 30
 OWN = "bfuzz"
 BLACK_BOX = "black-box"
 WITH_SAMPLES = "with-samples"
@@ -241,6 +244,33 @@ def print_tables(results: Results, programs: list[Program], contestants: list[Co
     show("The controller's peak memory, MB", live, lambda result: result.peak_mb)
 
 
+def time_kinds(args: argparse.Namespace, checker: Path, seed: int) -> dict[str, float]:
+    """The second at which each kind of record first came in a valid input."""
+    seconds: dict[str, float] = {}
+    with tempfile.TemporaryDirectory(prefix="bfuzz-depth-") as scratch:
+        fuzzers.run_bfuzz(args.build, Path(scratch), args.seconds or INVENTED_SECONDS,
+                          ["-s", str(seed), "--disk-cap", DISK_CAP], [str(checker)])
+        for path in sorted(Path(scratch, "default", "queue").glob("id:*")):
+            fields = dict(field.split(":", 1) for field in path.name.split(","))
+            done = subprocess.run([checker, "--kinds"], input=path.read_bytes(),
+                                  stdout=subprocess.PIPE, check=False)
+            for kind in done.stdout.decode().split():
+                seconds.setdefault(kind, int(fields["time"]) / 1000)
+    return seconds
+
+
+def print_invented(args: argparse.Namespace) -> None:
+    def row(name: str) -> list[str]:
+        found = [time_kinds(args, args.build / "bench" / name, seed)
+                 for seed in range(1, args.seeds + 1)]
+        return [name, ", ".join(str(len(each)) for each in found),
+                ", ".join(f"{max(each.values()):.1f}" if each else "none" for each in found)]
+
+    print(fuzzers.markdown_table(["Format", "Kinds of 7", "The last came after, s"],
+                                 [row(name) for name in INVENTED]))
+    print(f"{args.seconds or INVENTED_SECONDS} s a campaign. {fuzzers.describe_machine()}.")
+
+
 def other_binary(text: str) -> Contestant:
     name, _, path = text.partition("=")
     if not re.fullmatch(r"[\w.+-]+", name) or not shutil.which(os.path.abspath(path)):
@@ -278,6 +308,8 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--jobs", type=int, default=1,
                         help="campaigns at once, each on its own core (default: 1)")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="keep the campaigns here")
+    parser.add_argument("--invented", action="store_true",
+                        help=f"measure {' and '.join(INVENTED)} instead, with bfuzz alone")
     args = parser.parse_args()
     args.build = args.build.resolve()
     if args.seeds < 1 or (args.seconds is not None and args.seconds < 1):
@@ -317,6 +349,9 @@ def choose_contestants(args: argparse.Namespace) -> list[Contestant]:
 
 def main() -> None:
     args = parse_arguments()
+    if args.invented:
+        print_invented(args)
+        return
     programs = choose_programs(args.programs)
     contestants = choose_contestants(args)
     results = run_trials(args, list_trials(programs, contestants, args.seeds))

@@ -17,7 +17,7 @@ endforeach
 static_library('harness', 'harness.c', c_args: strict_args, include_directories: includes)
 executable('grammar_recall', 'grammar_recall.c', c_args: strict_args, dependencies: grammar)
 executable('loom', 'loom.c', c_args: strict_args)
-executable('cairn', 'cairn.c', c_args: strict_args)
+executable('kiln', 'kiln.c', c_args: strict_args)
 executable('ferry', 'ferry.c', c_args: strict_args)
 
 bison = find_program('bison', required: false)

@@ -16,6 +16,7 @@ unit_tests += {
 executable('sealed', 'sealed.c', dependencies: zlib,
   override_options: ['b_sanitize=none', 'b_coverage=false'],
 )
+executable('cairn', 'cairn.c', c_args: strict_args)
 executable('one_rule',
   custom_target(input: 'one_rule.l', output: 'one_rule.c',
     command: [find_program('flex'), '-o', '@OUTPUT@', '@INPUT@'],

@@ -26,7 +26,7 @@ Test(observed, magic_lengths_and_sums_are_passed_in_a_silent_format)
 /* Its end mark and checksum are read first, and its count of records last. */
 Test(observed, records_are_completed_between_a_count_and_a_trailer)
 {
-	const char *cairn = build_path("bench/cairn");
+	const char *cairn = build_path("tests/search/cairn");
 	const char *kinds =
 		must("bfuzz run -o out -s 4 -E 150000 -- '%s' >log\n"
 	             "for f in out/default/queue/*; do '%s' --kinds <$f; done | sort -u | xargs",
@@ -43,6 +43,18 @@ Test(observed, a_field_that_holds_the_size_of_the_input_is_mended)
 	             "for f in out/default/queue/*; do '%s' --kinds <$f; done | sort -u | wc -l",
 	             ferry, ferry);
 	cr_expect_geq(strtol(kinds, NULL, 10), 3);
+}
+
+/* Its lengths are aligned, count their own header and stand twice, and a table of functions holds
+ * its kinds of record. */
+Test(observed, records_grow_between_two_copies_of_their_length)
+{
+	const char *kiln = build_path("bench/kiln");
+	const char *kinds =
+		must("bfuzz run -o out -s 1 -E 150000 -- '%s' >log\n"
+	             "for f in out/default/queue/*; do '%s' --kinds <$f; done | sort -u | wc -l",
+	             kiln, kiln);
+	cr_expect_geq(strtol(kinds, NULL, 10), 5);
 }
 
 Test(observed, a_black_box_gets_nowhere_there_and_shows_no_blocks)

@@ -2,9 +2,11 @@
 
 #include "base/alloc.h"
 #include "base/observation.h"
+#include "search/guided/stretch.h"
 
 #define MAX_STEPS 24
 #define BYTES_PER_REPEAT 16
+#define DETOURS 2
 #define SWEPT_GOALS 2
 #define MAX_LEFT_OVER_BYTES 8
 #define TAINTED_BYTES 64
@@ -20,6 +22,10 @@ struct race {
 	size_t progress; /* to beat */
 	size_t winner;   /* SIZE_MAX if there is none */
 	size_t ties;
+	uint32_t site;  /* that it must reach, plus one */
+	size_t detours; /* how often it may yet leave a dead end by a step that is no progress */
+	bool takes_any;
+	bool stretches;
 	const struct goal *last_goal; /* of the text that they are variants of; may be NULL */
 	struct slate sequels;
 };
@@ -61,14 +67,15 @@ static void on_runner(void *context, const struct slate *slate, size_t index,
 	struct race *race = context;
 	const struct features *features = &race->tracing->features;
 	if (trace->end == TRACE_CUT_SHORT ||
+	    (race->site && !features_reach(features, race->site - 1)) ||
 	    (race->novelty && features_count_of(features, race->novelty) == 0))
 		return;
 	size_t size = slate_text(slate, index).size;
 	if (race->last_goal)
 		write_sequel(race, slate_text(slate, index), trace);
-	size_t progress = trace->end == TRACE_ACCEPTED
-	                          ? SIZE_MAX
-	                          : net_progress(features_progress(features), size);
+	size_t progress = trace->end == TRACE_ACCEPTED ? SIZE_MAX
+	                  : race->takes_any            ? 1 + rng_below(race->rng, UINT16_MAX)
+	                                    : net_progress(features_progress(features), size);
 	bool is_tie = progress == race->progress && race->winner != SIZE_MAX;
 	size_t best_size = is_tie ? slate_text(slate, race->winner).size : 0;
 	if (progress > race->progress || size < best_size)
@@ -165,13 +172,12 @@ static bool write_sweep(struct slate *slate, const struct goal *goals, size_t co
 	return slate->count > 0;
 }
 
-void complete(struct tracing *tracing, struct taint *taint, struct bytes start,
-              const struct novelty *novelty, struct rng *rng)
+static void complete_for(struct tracing *tracing, struct taint *taint, struct bytes start,
+                         struct race race)
 {
+	struct rng *rng = race.rng;
 	struct buffer text = { 0 };
 	struct slate slate = { 0 };
-	struct race race = { tracing, novelty && novelty->count ? novelty : NULL, rng,
-		             .progress = 0 };
 	buffer_append(&text, start);
 	for (size_t step = 0, from = 0; step < MAX_STEPS && race.progress != SIZE_MAX; step++) {
 		if (!taint_measure(taint, tracing, buffer_view(&text), from, TAINTED_BYTES, rng) ||
@@ -205,6 +211,20 @@ void complete(struct tracing *tracing, struct taint *taint, struct bytes start,
 		race.last_goal = NULL;
 		if (race.winner == SIZE_MAX && write_sweep(&slate, goals, count))
 			run_race(tracing, &race, &slate, &text);
+		if (race.winner == SIZE_MAX && from == 0 && count > 0 && race.stretches) {
+			slate_clear(&slate);
+			stretch_write(goals, tracing, rng, &slate);
+			/* Merely to be a little shorter is not worth these runs. */
+			race.progress += BYTES_PER_REPEAT / 2;
+			run_race(tracing, &race, &slate, &text);
+		}
+		if (race.winner == SIZE_MAX && from == 0 && race.detours > 0) {
+			race.detours--;
+			race.progress = 0;
+			race.takes_any = true;
+			run_race(tracing, &race, &slate, &text);
+			race.takes_any = false;
+		}
 		if (race.winner == SIZE_MAX && from == 0)
 			break;
 		size_t changed = bytes_common_start(buffer_view(&text), buffer_view(&taint->text));
@@ -213,4 +233,20 @@ void complete(struct tracing *tracing, struct taint *taint, struct bytes start,
 	slate_finish(&slate);
 	slate_finish(&race.sequels);
 	buffer_finish(&text);
+}
+
+void complete(struct tracing *tracing, struct taint *taint, struct bytes start,
+              const struct novelty *novelty, bool stretches, struct rng *rng)
+{
+	complete_for(tracing, taint, start,
+	             (struct race){ tracing, novelty && novelty->count ? novelty : NULL, rng,
+	                            .stretches = stretches });
+}
+
+void complete_through(struct tracing *tracing, struct taint *taint, struct bytes start,
+                      uint32_t site, struct rng *rng)
+{
+	complete_for(tracing, taint, start,
+	             (struct race){ tracing, NULL, rng, .site = site + 1, .detours = DETOURS,
+	                            .stretches = true });
 }

@@ -13,6 +13,11 @@ void complete_pad(struct tracing *tracing, struct buffer *text, struct rng *rng)
  * very last first. Returns how many. */
 size_t complete_last_goals(const struct taint *taint, struct goal goals[MAX_LAST_GOALS]);
 
-/* Keeps some of the novelty, unless that is NULL. What comes of it is among the tracing's finds. */
+/* Keeps some of the novelty, unless that is NULL. If `stretches`, a dead end costs more runs, as in
+ * stretch.h. What comes of it is among the tracing's finds. */
 void complete(struct tracing *tracing, struct taint *taint, struct bytes start,
-              const struct novelty *novelty, struct rng *rng);
+              const struct novelty *novelty, bool stretches, struct rng *rng);
+
+/* Likewise, but what it keeps is that the run reaches the site. */
+void complete_through(struct tracing *tracing, struct taint *taint, struct bytes start,
+                      uint32_t site, struct rng *rng);

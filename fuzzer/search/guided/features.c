@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "base/rng.h"
 
 /* For progress: an edge is worth this many repeats, and only so many repeats count, or a large
  * length field would pass for progress. */
@@ -16,6 +17,7 @@
 #define LINE_PENALTY 8
 #define MAX_LINES 16
 #define PAIR_BITS (1 << 22)
+#define MAX_MATCHES 64 /* of one site; more are hardly the entries of a table */
 #define UNMET_PROMISE 4
 #define SHORT_BYTES 16 /* a saving of less is not worth a seed */
 
@@ -58,17 +60,43 @@ static bool is_first_of_site(const struct features *features, uint32_t edge)
 	return record == &features->edges[edge];
 }
 
-static void read_pairs(struct features *features, const struct trace *trace)
+/* False if the pair, or one with its hash, has been added before. */
+static bool add_pair(struct features *features, uint32_t first, uint32_t second)
 {
 	if (!features->pairs)
 		features->pairs = alloc_zeroed(PAIR_BITS / 8, 1);
+	size_t bit = (first * UINT32_C(0x9e3779b1) + second) % PAIR_BITS;
+	bool is_new = !(features->pairs[bit / 8] >> bit % 8 & 1);
+	features->pairs[bit / 8] |= (uint8_t)(1 << bit % 8);
+	return is_new;
+}
+
+static void read_match(struct features *features, const struct comparison *comparison)
+{
+	struct edge_record *record = &features->edges[edge_of(comparison)];
+	if (record->matches == MAX_MATCHES)
+		return;
+	uint64_t hash;
+	if (comparison->kind == COMPARISON_STRINGS && comparison->outcome)
+		hash = bytes_hash(operand_text_view(comparison->texts), 0);
+	else if (comparison->kind == COMPARISON_EQUALITY && !comparison->is_constant &&
+	         comparison->operands[0] == comparison->operands[1])
+		hash = mix_bits(comparison->operands[0]);
+	else
+		return;
+	if (add_pair(features, edge_of(comparison), (uint32_t)hash)) {
+		record->matches++;
+		features->has_new_match = true;
+	}
+}
+
+static void read_pairs(struct features *features, const struct trace *trace)
+{
 	for (size_t i = 1; i < trace->before_complaint; i++) {
 		uint32_t first = edge_of(&trace->comparisons[i - 1]),
 			 second = edge_of(&trace->comparisons[i]);
-		size_t bit = (first * UINT32_C(0x9e3779b1) + second) % PAIR_BITS;
-		if (features->pairs[bit / 8] >> bit % 8 & 1)
+		if (!add_pair(features, first, second))
 			continue;
-		features->pairs[bit / 8] |= (uint8_t)(1 << bit % 8);
 		features->new_pair[0] = first;
 		features->new_pair[1] = second;
 	}
@@ -82,6 +110,7 @@ void features_read(struct features *features, const struct trace *trace)
 	features->taken = alloc_reserve(features->taken, &features->taken_capacity,
 	                                trace->count + 1, sizeof *features->taken);
 	size_t taken = 0;
+	features->has_new_match = false;
 	for (size_t i = 0; i < trace->count; i++) {
 		const struct comparison *comparison = &trace->comparisons[i];
 		uint32_t edge = edge_of(comparison);
@@ -92,6 +121,7 @@ void features_read(struct features *features, const struct trace *trace)
 		taken += record->count++ == 0;
 		record->quiet_count =
 			(uint16_t)(record->quiet_count + (i < trace->before_complaint));
+		read_match(features, comparison);
 	}
 	features->taken_count = taken;
 	features->new_pair[0] = features->new_pair[1] = 0;
@@ -172,6 +202,24 @@ size_t features_count_of(const struct features *features, const struct novelty *
 	return count;
 }
 
+uint32_t features_first_unfinished(const struct features *features)
+{
+	for (size_t i = 0; features->valid_traces > 0 && i < features->taken_count; i++) {
+		uint32_t edge = features->taken[i];
+		if (features->edges[edge].quiet_count && !site_of(features, edge)->valid_traces)
+			return edge / COMPARISON_OUTCOMES + 1;
+	}
+	return 0;
+}
+
+bool features_reach(const struct features *features, uint32_t site)
+{
+	for (uint32_t outcome = 0; outcome < COMPARISON_OUTCOMES; outcome++)
+		if (features->edges[site * COMPARISON_OUTCOMES + outcome].count)
+			return true;
+	return false;
+}
+
 size_t features_progress(const struct features *features)
 {
 	size_t progress = 0;
@@ -181,7 +229,11 @@ size_t features_progress(const struct features *features)
 		bool is_needed = site_of(features, edge)->valid_traces >
 		                         features->valid_traces * NEEDED_SHARE &&
 		                 is_first_of_site(features, edge);
-		if (count > 0)
+		if (count > 0 && features->counts_sites_only)
+			progress += is_first_of_site(features, edge)
+			                    ? is_needed ? REPEATS_PER_NEEDED_SITE : REPEATS_PER_EDGE
+			                    : 0;
+		else if (count > 0)
 			progress += (is_needed ? REPEATS_PER_NEEDED_SITE : REPEATS_PER_EDGE) +
 			            size_min(count, COUNTED_REPEATS);
 	}

@@ -50,6 +50,7 @@ struct features {
 		uint8_t times_solved;
 		uint8_t least_lines;   /* plus one, that a rejected input which took it quietly has
 		                          drawn */
+		uint8_t matches;       /* values that it has found equal */
 		uint32_t shortest;     /* input that took it quietly */
 		uint32_t valid_traces; /* that reached the site; only in the record of its first
 		                          outcome */
@@ -61,10 +62,13 @@ struct features {
 	size_t taken_count;
 	size_t taken_capacity;
 	bool is_valid;
+	bool counts_sites_only; /* for progress; the caller sets it */
 	uint32_t valid_traces;
 	uint8_t *pairs;       /* a bit for the hash of each two edges that have followed each other
-	                         quietly */
+	                         quietly, and of each match */
 	uint32_t new_pair[2]; /* of the last trace; equal if there is none */
+	bool has_new_match;   /* the last trace has found a value equal for the first time at a site
+	                       */
 	size_t lines;
 };
 
@@ -78,6 +82,13 @@ struct novelty features_record(struct features *features, size_t input_size);
 
 /* How many of the novelty's features it has. */
 size_t features_count_of(const struct features *features, const struct novelty *novelty);
+
+/* The first site that it reaches quietly and no valid input has, plus one. 0 if there is none, or
+ * no valid input yet. */
+uint32_t features_first_unfinished(const struct features *features);
+
+/* The site must have been in some trace. */
+bool features_reach(const struct features *features, uint32_t site);
 
 /* How far it got before the first complaint. Only comparable among variants of one input. */
 size_t features_progress(const struct features *features);

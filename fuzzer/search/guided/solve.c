@@ -7,6 +7,7 @@
 #include "search/guided/records.h"
 #include "search/guided/site_uses.h"
 #include "search/guided/spell.h"
+#include "search/guided/unfinished.h"
 #include "search/moves/move.h"
 
 #define MAX_CANDIDATES 512
@@ -14,6 +15,7 @@
 #define TAINTED_BYTES 192
 #define JOINS 96
 #define ODDS_OF_ANY_SEED 6
+#define FEW_SEEDS 16
 #define PLAIN_BYTES 32
 #define MAX_SWEEPS 2
 #define RUNS_PER_TURN 2000    /* roughly */
@@ -30,6 +32,7 @@ struct solving {
 	struct slate sweeps;
 	struct speller speller;
 	struct site_uses uses;
+	struct unfinished unfinished;
 	struct knowledge *knowledge;
 	/* Constants that the slate under way writes into the input, by rising place in the trace.
 	 */
@@ -251,10 +254,17 @@ static bool solve_play(struct knowledge *knowledge, void *state, struct slate *s
 	if (!seed || !can_afford(knowledge, seed))
 		return false;
 	solving->knowledge = knowledge;
+	/* Runs are better spent on a new seed than on a dead end. */
+	bool has_time = feedback_sees_blocks(knowledge) &&
+	                knowledge->feedback.seeds.unsolved[SEED_PROMISING].count <= FEW_SEEDS;
+	if (has_time && seed->is_solved &&
+	    unfinished_retry(&solving->unfinished, &knowledge->feedback, &solving->taint, rng))
+		return true;
 	if (!is_valid(seed->answer))
 		complete(tracing, &solving->taint,
 		         buffer_view(seed->untrimmed.size ? &seed->untrimmed : &seed->text),
-		         !seed->is_solved || rng_one_in(rng, 2) ? &seed->novelty : NULL, rng);
+		         !seed->is_solved || rng_one_in(rng, 2) ? &seed->novelty : NULL, has_time,
+		         rng);
 	seeds_note_solved(&knowledge->feedback.seeds, seed);
 
 	struct buffer padded = { 0 };
@@ -301,6 +311,7 @@ static void solve_finish(void *state)
 	hash_map_finish(&solving->attempts);
 	slate_finish(&solving->sweeps);
 	speller_finish(&solving->speller);
+	unfinished_finish(&solving->unfinished);
 	site_uses_finish(&solving->uses);
 }
 

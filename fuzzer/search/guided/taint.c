@@ -12,6 +12,7 @@
 #define LONG_TEXT_BYTES 48
 #define FLIP_ROUNDS 3
 #define LOWEST_BIT 0x01 /* which disturbs a run least */
+#define ALIGNED_BIT 0x04
 #define SHIFTED_BIT 0x10
 #define STRETCH_FLIP 0x11
 #define MAX_DETOUR 40 /* comparisons */
@@ -87,6 +88,7 @@ enum difference {
 	TRACES_SAME,
 	TRACES_DIFFER,
 	TRACES_PART, /* at a comparison that other values than the original's would pass too */
+	TRACES_PART_AT_MASK,
 };
 
 static enum difference parting_after(const struct comparison *last)
@@ -95,6 +97,8 @@ static enum difference parting_after(const struct comparison *last)
 	                        ? last->outcome
 	                        : last->kind == COMPARISON_EQUALITY &&
 	                                  last->operands[0] == last->operands[1];
+	if (last->kind == COMPARISON_MASK)
+		return TRACES_PART_AT_MASK;
 	return is_exact ? TRACES_DIFFER : TRACES_PART;
 }
 
@@ -163,8 +167,8 @@ static enum difference compare_traces(const struct measuring *measuring,
 	const struct trace *original = &taint->trace;
 	bool differs = original->count != changed->count || original->end != changed->end;
 	bool ends_alike = original->end == changed->end && original->lines == changed->lines;
-	size_t detours = 0;
-	for (size_t i = 0, k = 0; i < original->count && k < changed->count; i++, k++) {
+	size_t detours = 0, i = 0;
+	for (size_t k = 0; i < original->count && k < changed->count; i++, k++) {
 		const struct comparison *before = &original->comparisons[i];
 		if (before->site != changed->comparisons[k].site &&
 		    (i == 0 || !ends_alike || detours++ == MAX_DETOURS ||
@@ -175,6 +179,9 @@ static enum difference compare_traces(const struct measuring *measuring,
 		differs |= compare_operands(taint, i, &changed->comparisons[k], byte, step) &&
 		           (site + 1 == checksums->exempt_site || !checksums_know(checksums, site));
 	}
+	/* A silent target may exit without one more comparison. */
+	if (i > 0 && i < original->count)
+		return parting_after(&original->comparisons[i - 1]);
 	return differs || detours > 0 ? TRACES_DIFFER : TRACES_SAME;
 }
 
@@ -188,11 +195,15 @@ static void on_stretch(void *context, const struct slate *slate, size_t index,
 }
 
 /* If the first change turns the run off its path, as the edge of a range does, one the other way
- * may not. If it moves nothing, the field may be shifted, or be looked up in a table of letters. */
+ * may not. If a mask turns it off, the field may have to be a multiple of 4 or 8. If it moves
+ * nothing, the field may be shifted, or be looked up in a table of letters. */
 static uint8_t next_flip(uint8_t byte, uint8_t last_flip, enum difference difference)
 {
 	if (difference == TRACES_SAME)
 		return last_flip == LOWEST_BIT ? SHIFTED_BIT : byte ^ (is_letter(byte) ? 0 : 'a');
+	if (difference == TRACES_PART_AT_MASK &&
+	    (last_flip == LOWEST_BIT || last_flip == ALIGNED_BIT))
+		return last_flip == LOWEST_BIT ? ALIGNED_BIT : 2 * ALIGNED_BIT;
 	if (difference == TRACES_DIFFER || last_flip != LOWEST_BIT)
 		return 0;
 	return byte == 0 ? 2 : byte ^ (uint8_t)(byte % 2 ? byte + 1 : byte - 1);

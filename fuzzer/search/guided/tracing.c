@@ -89,7 +89,9 @@ void tracing_set_aside(struct tracing *tracing, struct bytes text, const struct 
 }
 
 /* A run that was cut short is set aside too: only the validator can say whether it is a finding.
- * So is any accepted run of a black box, whose messages cannot show what is new in it. */
+ * So is any accepted run of a black box, whose messages cannot show what is new in it. And an entry
+ * of a table that matches may lead to code which no plain run has reached, where a trace sees
+ * nothing. */
 static void review(struct tracing *tracing, struct bytes text, const struct trace *trace)
 {
 	features_read(&tracing->features, trace);
@@ -98,7 +100,7 @@ static void review(struct tracing *tracing, struct bytes text, const struct trac
 		novelty = features_record(&tracing->features, text.size);
 	const struct observer *observer = &tracing->asker->setup->options.observer;
 	bool needs_verdict =
-		trace->end == TRACE_CUT_SHORT ||
+		trace->end == TRACE_CUT_SHORT || tracing->features.has_new_match ||
 		(trace->end == TRACE_ACCEPTED && !observer->sees_blocks(observer->context));
 	if (needs_verdict || novelty.rank != NOVELTY_NONE)
 		tracing_set_aside(tracing, text, trace, novelty);
