@@ -221,18 +221,27 @@ static void on_byte(void *context, const struct slate *slate, size_t index,
 	*flip = step ? next_flip(byte, *flip, compare_traces(measuring, trace, at, step)) : 0;
 }
 
-/* Whether a run that is one byte longer ends at an equality which the original passes. The test at
- * the end of a loop over records is no such thing, since the longer run goes round again. */
-static bool ends_at_size_check(const struct taint *taint, const struct trace *longer)
+/* The place, plus one, of an equality which the original passes and at which a run that is one byte
+ * longer ends; or 0. The test at the end of a loop over records is no such thing, since the longer
+ * run goes round again. */
+static size_t find_size_check(const struct taint *taint, const struct trace *longer)
 {
-	size_t end = longer->before_complaint;
-	if (longer->end != TRACE_REJECTED || end == 0 || end >= taint->trace.before_complaint)
-		return false;
-	const struct comparison *before = &taint->comparisons[end - 1],
-				*after = &longer->comparisons[end - 1];
-	return before->site == after->site && before->kind == COMPARISON_EQUALITY &&
-	       !before->is_constant && before->operands[0] == before->operands[1] &&
-	       after->operands[0] + after->operands[1] == 2 * before->operands[0] + 1;
+	if (longer->end != TRACE_REJECTED || longer->before_complaint == 0)
+		return 0;
+	const struct comparison *after = &longer->comparisons[longer->before_complaint - 1];
+	/* The places differ if the whole input has been summed by then, but the visits do not. */
+	size_t visits = 0, end = 0;
+	for (size_t i = 0; i < longer->before_complaint; i++)
+		visits += longer->comparisons[i].site == after->site;
+	while (visits > 0 && end < taint->trace.before_complaint)
+		visits -= taint->comparisons[end++].site == after->site;
+	if (end >= taint->trace.before_complaint)
+		return 0;
+	const struct comparison *before = &taint->comparisons[end - 1];
+	bool is_check = before->kind == COMPARISON_EQUALITY && !before->is_constant &&
+	                before->operands[0] == before->operands[1] &&
+	                after->operands[0] + after->operands[1] == 2 * before->operands[0] + 1;
+	return is_check ? end : 0;
 }
 
 static void on_longer(void *context, const struct slate *slate, size_t index,
@@ -242,8 +251,8 @@ static void on_longer(void *context, const struct slate *slate, size_t index,
 	struct taint *taint = measuring->taint;
 	size_t trailer_size = slate->items[index].tag;
 	size_t progress = features_progress(&measuring->tracing->features);
-	if (trailer_size == 0 && ends_at_size_check(taint, trace))
-		measuring->size_check = trace->before_complaint;
+	if (trailer_size == 0)
+		measuring->size_check = find_size_check(taint, trace);
 	bool is_better =
 		progress >= taint->progress && (measuring->longer_progress < taint->progress ||
 	                                        trailer_size < taint->trailer_size);
@@ -364,12 +373,16 @@ static bool is_sum(struct influences computed)
 	return run == LEAST_SUMMED_BYTES;
 }
 
-/* The length of a last record also adds up to the size, but it has been used by then. */
-static bool is_used_before(const struct taint *taint, const struct influence *use)
+/* The length of a last record also adds up to the size, but it has been used by then. To be summed
+ * is no use. */
+static bool is_used_before(const struct taint *taint, const struct checksums *checksums,
+                           const struct influence *use)
 {
 	for (const struct influence *other = taint->influences; other->comparison < use->comparison;
 	     other++)
-		if (other->byte == use->byte && !taint->comparisons[other->comparison].is_constant)
+		if (other->byte == use->byte &&
+		    !taint->comparisons[other->comparison].is_constant &&
+		    !checksums_know(checksums, taint->comparisons[other->comparison].site))
 			return true;
 	return false;
 }
@@ -388,9 +401,9 @@ static void learn_checksums(const struct taint *taint, size_t size_check,
 			if (!find_field(buffer_view(&taint->text), sides[side],
 			                comparison->operands[side], &checksum))
 				continue;
-			bool is_size =
-				place + 1 == size_check && sides[!side].count == 0 &&
-				!is_used_before(taint, &sides[side].items[sides[side].count - 1]);
+			bool is_size = place + 1 == size_check && sides[!side].count == 0 &&
+			               !is_used_before(taint, checksums,
+			                               &sides[side].items[sides[side].count - 1]);
 			checksum.place = is_size ? sides[side].items[0].byte + 1 : 0;
 			if (is_size ||
 			    (checksum.bias == 0 && sides[!side].count > sides[side].count &&
