@@ -28,7 +28,7 @@ Test(observed, records_are_completed_between_a_count_and_a_trailer)
 {
 	const char *cairn = build_path("tests/search/cairn");
 	const char *kinds =
-		must("bfuzz run -o out -s 4 -E 150000 -- '%s' >log\n"
+		must("bfuzz run -o out -s 4 -E 300000 -- '%s' >log\n"
 	             "for f in out/default/queue/*; do '%s' --kinds <$f; done | sort -u | xargs",
 	             cairn, cairn);
 	cr_expect_str_eq(kinds, "date group heights link name point raster\n");
@@ -39,10 +39,10 @@ Test(observed, a_field_that_holds_the_size_of_the_input_is_mended)
 {
 	const char *ferry = build_path("bench/ferry");
 	const char *kinds =
-		must("bfuzz run -o out -s 1 -E 100000 -- '%s' >log\n"
+		must("bfuzz run -o out -s 1 -E 300000 -- '%s' >log\n"
 	             "for f in out/default/queue/*; do '%s' --kinds <$f; done | sort -u | wc -l",
 	             ferry, ferry);
-	cr_expect_geq(strtol(kinds, NULL, 10), 3);
+	cr_expect_geq(strtol(kinds, NULL, 10), 4);
 }
 
 /* Its lengths are aligned, count their own header and stand twice, and a table of functions holds

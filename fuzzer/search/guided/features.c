@@ -18,6 +18,7 @@
 #define MAX_LINES 16
 #define PAIR_BITS (1 << 22)
 #define MAX_MATCHES 64 /* of one site; more are hardly the entries of a table */
+#define ADDRESS_BITS 47
 #define UNMET_PROMISE 4
 #define SHORT_BYTES 16 /* a saving of less is not worth a seed */
 
@@ -71,6 +72,12 @@ static bool add_pair(struct features *features, uint32_t first, uint32_t second)
 	return is_new;
 }
 
+/* Addresses move with the size of the environment, and must not steer a seeded search. */
+static bool may_be_address(uint64_t value)
+{
+	return value > UINT32_MAX && value >> ADDRESS_BITS == 0;
+}
+
 static void read_match(struct features *features, const struct comparison *comparison)
 {
 	struct edge_record *record = &features->edges[edge_of(comparison)];
@@ -80,7 +87,8 @@ static void read_match(struct features *features, const struct comparison *compa
 	if (comparison->kind == COMPARISON_STRINGS && comparison->outcome)
 		hash = bytes_hash(operand_text_view(comparison->texts), 0);
 	else if (comparison->kind == COMPARISON_EQUALITY && !comparison->is_constant &&
-	         comparison->operands[0] == comparison->operands[1])
+	         comparison->operands[0] == comparison->operands[1] &&
+	         !may_be_address(comparison->operands[0]))
 		hash = mix_bits(comparison->operands[0]);
 	else
 		return;
