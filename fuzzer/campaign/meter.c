@@ -33,6 +33,7 @@ struct meter {
 	uint64_t next_second_chance_us;
 	uint64_t confirmed_hangs;
 	uint64_t first_response; /* its end, code and amount of output */
+	size_t first_stop;       /* how far it read, plus 1, the first time that it stopped early */
 	struct costs costs;
 	bool allows_cuts;
 	struct hash_map cut_inputs;
@@ -258,9 +259,13 @@ static void note_variety(struct meter *meter, struct bytes input, const struct o
 		meter->first_response = response;
 		describe_first_response(meter, seen);
 	}
-	/* A silent target still tells something if it stops reading early. */
+	/* A silent target still tells something by where it stops reading, unless it just looks at
+	 * a header of one size. */
+	size_t stop = seen->read_extent < input.size ? seen->read_extent + 1 : 0;
+	if (!meter->first_stop)
+		meter->first_stop = stop;
 	meter->counts.responses_vary =
-		response != meter->first_response || seen->read_extent < input.size;
+		response != meter->first_response || (stop && stop != meter->first_stop);
 }
 
 void meter_weigh(struct meter *meter, struct observation *observations, size_t count)

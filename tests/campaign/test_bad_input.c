@@ -74,6 +74,14 @@ Test(bad_input, a_target_that_rejects_everything_is_quoted)
 	               "rejects everything alike, with exit status 5 and no output");
 }
 
+Test(bad_input, so_is_one_that_always_stops_reading_at_the_same_byte)
+{
+	expect_refusal("cc -xc -o sniff - <<<'int getchar(void); int main(void) { getchar(); "
+	               "return 1; }'\n"
+	               "bfuzz run -o out -s 1 -E 2000 -- ./sniff",
+	               3, "rejects everything alike, with exit status 1");
+}
+
 Test(bad_input, help_covers_every_command)
 {
 	must("for command in $(bfuzz --help | sed -n 's/^  \\([a-z]*\\)  *[A-Z].*/\\1/p'); do\n"
