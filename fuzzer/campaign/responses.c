@@ -19,6 +19,7 @@ enum {
 	FREE_SECOND_LOOKS = 64,
 	JUDGED_PER_SECOND_LOOK = 16,
 	SHOWN_EXAMPLE_BYTES = 60,
+	FILE_LIMIT_TRIAL_MS = 500,
 };
 
 struct response_kind {
@@ -91,6 +92,20 @@ static bool find_refusal(struct responses *responses, struct oracle *oracle,
 	return true;
 }
 
+/* A run that meets the limit on file size is cut off, and so looks like a hang. */
+static bool find_file_limit(struct oracle *oracle, struct response_kind *kind)
+{
+	struct observation seen;
+	uint32_t limit_ms =
+		(uint32_t)size_min(oracle->options.executor.timeout_ms, FILE_LIMIT_TRIAL_MS);
+	if (!meter_run_fresh(oracle->meter, buffer_view(&kind->example), limit_ms, NULL, &seen))
+		return false;
+	if (refusals_have(executor_refusals(oracle->executor),
+	                  &(struct refusal){ .kind = REFUSED_FILE_SIZE }))
+		quote_add_refusal(&kind->quote, oracle->executor, NULL);
+	return true;
+}
+
 static bool ask_again(struct responses *responses, struct oracle *oracle,
                       struct response_kind *kind)
 {
@@ -149,7 +164,8 @@ static bool take_example(struct responses *responses, struct oracle *oracle,
 	strlcpy(kind->quote.ending.text, verdict->kind == VERDICT_CRASH ? "a crash" : "a time-out",
 	        sizeof kind->quote.ending.text);
 	kind->quote.status = -1;
-	return true;
+	return verdict->kind != VERDICT_HANG || responses->has_accepted || kind->count > 1 ||
+	       find_file_limit(oracle, kind);
 }
 
 /* Whether inputs of the kind seem to parse, while none has been accepted. A target that rejects in
@@ -284,6 +300,8 @@ static enum stage stage_of(const struct response_kind *kind, int syntax_status)
 {
 	if (kind->verdict == VERDICT_COMPLETE)
 		return STAGE_ACCEPTED;
+	if (kind->verdict == VERDICT_HANG && kind->quote.remedy.size)
+		return STAGE_REFUSED;
 	if (!is_rejection(kind->verdict) || kind->quote.status < 0)
 		return STAGE_NONE;
 	if (kind->is_syntax_error)

@@ -59,6 +59,10 @@ static void act(const char *action, const char *operand)
 			die(operand);
 		if (fseek(file, 0, SEEK_SET) != 0 || fputs(text, file) < 0 || fclose(file) != 0)
 			die(operand);
+	} else if (strcmp(action, "grow") == 0) {
+		FILE *file = fopen(operand, "w");
+		if (!file || ftruncate(fileno(file), 100 << 20) != 0)
+			die(operand);
 	} else if (strcmp(action, "read") == 0 && access(operand, R_OK) != 0) {
 		die(operand);
 	} else if (strcmp(action, "socket") == 0 && socket(AF_INET, SOCK_STREAM, 0) < 0) {

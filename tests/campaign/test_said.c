@@ -66,6 +66,12 @@ Test(said, so_is_a_refused_socket_for_a_sample_too)
 	expect_phrase(read_text("out/default/responses"), "which --allow-network allows");
 }
 
+Test(said, and_the_limit_on_file_size_though_it_looks_like_a_hang)
+{
+	const char *said = said_by(SHORT_RUN "-- picky @@ grow big");
+	expect_phrase(said, "which --file-limit none allows");
+}
+
 Test(said, a_refusal_that_every_run_meets_is_not_blamed)
 {
 	const char *said = said_by("NOSY=1 " SHORT_RUN "-- picky @@ quit");
