@@ -205,9 +205,16 @@ bool value_samples(const char *text, void *field, struct error *err)
 {
 	struct campaign_options *campaign = &((struct settings *)field)->campaign;
 	/* To afl-fuzz, "-i -" means to resume, which needs no asking here. */
-	return strcmp(text, "-") == 0 ||
-	       folder_read_all(text, RUN_MAX_INPUT_BYTES, MAX_SAMPLE_BYTES_IN_ALL,
-	                       &campaign->samples, &campaign->sample_paths, err);
+	if (strcmp(text, "-") == 0)
+		return true;
+	size_t before = campaign->samples.count;
+	if (!folder_read_all(text, RUN_MAX_INPUT_BYTES, MAX_SAMPLE_BYTES_IN_ALL, &campaign->samples,
+	                     &campaign->sample_paths, err))
+		return false;
+	if (campaign->samples.count == before)
+		command_say("warning: %s holds no sample; names that start with a dot are left out",
+		            text);
+	return true;
 }
 
 bool value_timeout(const char *text, void *field, struct error *err)

@@ -69,6 +69,9 @@ Test(samples, those_that_are_rejected_or_left_out_are_named_with_the_reason)
 	expect_phrase(said,
 	              "sample in/c is left out: its byte 0x32 at offset 1 is not in --alphabet");
 	expect_phrase(said, "samples: 1 valid, 1 rejected, 1 left out");
+	expect_phrase(
+		must("mkdir rc; echo 1 >rc/.apprc; bfuzz probe --adapter exit -i rc -- cat 2>&1"),
+		"warning: rc holds no sample");
 }
 
 #ifdef __x86_64__
