@@ -372,6 +372,8 @@ long mappings_madvise(const struct call *call)
 	case MADV_NOHUGEPAGE:
 	case MADV_DONTDUMP:
 	case MADV_DODUMP:
+	case MADV_DONTFORK:
+	case MADV_DOFORK:
 		return 0;
 	case MADV_DONTNEED:
 		return drop_pages(call);

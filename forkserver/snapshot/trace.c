@@ -3,6 +3,7 @@
 #include "forkserver/snapshot/trace.h"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "forkserver/host.h"
@@ -208,6 +209,9 @@ static long pass(const struct call *call, ucontext_t *context)
 		result = call_kernel(call);
 		host.rseq_area = result == 0 ? (uintptr_t)call->args[0] : host.rseq_area;
 		return result;
+	case SYS_madvise:
+		/* Runs are made in copies of this process, which need all its memory. */
+		return (int)call->args[2] == MADV_DONTFORK && !trickling ? 0 : call_kernel(call);
 	case SYS_close_range:
 		return pass_close_range(call);
 	case SYS_close:

@@ -49,6 +49,7 @@ int main(void)
 	static char *volatile large;
 	volatile char *old = map();
 	old[0] = 1;
+	madvise((void *)old, SIZE, MADV_DONTFORK);
 	large = memset(malloc(SIZE), 1, SIZE);
 	void *heap_end = sbrk(0);
 	char first = toy_read(STDIN_FILENO);
