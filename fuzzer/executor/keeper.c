@@ -216,13 +216,22 @@ struct vigil {
 	struct keeper_report *report;
 };
 
+/* A traced thread ends with a status of its own, and has its process's parent. */
+static bool is_thread_of(pid_t process, pid_t pid)
+{
+	char path[48];
+	snprintf(path, sizeof path, "/proc/%d/task/%d", process, pid);
+	return access(path, F_OK) == 0;
+}
+
 static void take_event(const struct keeper *keeper, struct vigil *vigil, const siginfo_t *event)
 {
 	pid_t pid = event->si_pid;
 	/* A tracer hears of every process, but only an orphan's status has no parent to judge it.
 	 */
 	bool is_orphan = event->si_code != CLD_TRAPPED && pid != vigil->target &&
-	                 !keeper->setup.shim_fds && parent_of(pid) == getpid();
+	                 !keeper->setup.shim_fds && parent_of(pid) == getpid() &&
+	                 !is_thread_of(vigil->target, pid);
 	int status;
 	if (waitpid(pid, &status, WNOHANG | __WALL) != pid)
 		return;

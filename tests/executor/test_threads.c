@@ -11,6 +11,12 @@ Test(threads, one_of_them_may_read_the_input)
 		(struct expectation){ .options.argv = COMMAND(hazard("threads"), "after-read") });
 }
 
+Test(threads, are_not_taken_for_processes_that_outlive_the_target)
+{
+	expect_exact((struct expectation){
+		.options.argv = COMMAND(hazard("threads"), "after-read", "always-0") });
+}
+
 Test(threads, started_in_each_run)
 {
 	expect_exact((struct expectation){

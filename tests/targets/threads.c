@@ -1,6 +1,8 @@
-/* Has a second thread read the input. argv[1] says when that thread starts. */
+/* Has a second thread read the input. argv[1] says when that thread starts. argv[2] may be
+ * always-0, for that status, or signals, to raise a harmless one in every run. */
 #include <pthread.h>
 #include <semaphore.h>
+#include <signal.h>
 
 #include "toy.h"
 
@@ -32,11 +34,14 @@ __attribute__((section(".preinit_array"),
 
 int main(int argc, char **argv)
 {
-	(void)argc;
 	start_if("before-read", argv);
 	toy_size = (size_t)read(STDIN_FILENO, toy_text, 1);
 	start_if("after-read", argv);
 	sem_post(&go);
 	pthread_join(reader, NULL);
-	return toy_judge();
+	const char *extra = argc > 2 ? argv[2] : "";
+	if (strcmp(extra, "signals") == 0)
+		raise(SIGWINCH);
+	int status = toy_judge();
+	return strcmp(extra, "always-0") == 0 ? 0 : status;
 }
