@@ -41,7 +41,7 @@ struct elf_traits {
 	bool is_32_bit;
 	bool is_static;
 	bool has_musl;
-	bool is_library;
+	const char *library_kind; /* NULL for a program */
 };
 
 /* The loader and a static PIE are libraries by type too, but have an entry and need no other. */
@@ -68,6 +68,8 @@ static struct elf_traits read_traits(Elf *elf)
 {
 	GElf_Ehdr header;
 	size_t count;
+	if (elf_kind(elf) == ELF_K_AR)
+		return (struct elf_traits){ .library_kind = "a static library" };
 	if (!gelf_getehdr(elf, &header) || elf_getphdrnum(elf, &count) != 0)
 		return (struct elf_traits){ 0 };
 	bool has_loader = false, has_musl = false, needs_others = false;
@@ -79,12 +81,15 @@ static struct elf_traits read_traits(Elf *elf)
 		has_musl |= segment.p_type == PT_INTERP && names_musl(elf, &segment);
 		needs_others |= segment.p_type == PT_DYNAMIC && needs_a_library(elf, &segment);
 	}
+	bool is_shared =
+		header.e_type == ET_DYN && !has_loader && (needs_others || !header.e_entry);
 	return (struct elf_traits){
 		.is_32_bit = gelf_getclass(elf) == ELFCLASS32,
 		.is_static = !has_loader,
 		.has_musl = has_musl,
-		.is_library =
-			header.e_type == ET_DYN && !has_loader && (needs_others || !header.e_entry),
+		.library_kind = is_shared                 ? "a shared library"
+		                : header.e_type == ET_REL ? "an object file"
+		                                          : NULL,
 	};
 }
 
@@ -133,12 +138,13 @@ static bool find_program(struct target *target, const char *name, const struct s
 		            strerror(errno));
 	if (!is_regular(name))
 		return fail(err, "the target %s is not a file; name the program itself", name);
-	if (examine_elf(name).is_library)
+	const char *library_kind = examine_elf(name).library_kind;
+	if (library_kind)
 		return fail(err,
-		            "the target %s is a shared library, not a program. Link it to a small "
+		            "the target %s is %s, not a program. Link it to a small "
 		            "main that passes it the input: docs/nothing-found.md has one of five "
 		            "lines",
-		            name);
+		            name, library_kind);
 	if (access(name, X_OK) != 0)
 		return fail(err, "the target %s is not executable; try chmod +x", name);
 	target->program = absolute(name, scratch);

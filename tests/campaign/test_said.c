@@ -141,6 +141,9 @@ Test(said, a_shared_library_is_told_from_a_program)
 	expect_refusal("cp $BFUZZ_BUILD_DIR/tests/targets/libearly.so .; " RUN "-- ./libearly.so",
 	               1, "is a shared library, not a program");
 	expect_refusal("chmod -x libearly.so; " RUN "-- ./libearly.so", 1, "is a shared library");
+	expect_refusal("echo 'int a;' | cc -xc -c -o a.o -; " RUN "-- ./a.o", 1,
+	               "is an object file");
+	expect_refusal("ar rc liba.a a.o; " RUN "-- ./liba.a", 1, "is a static library");
 }
 
 Test(said, the_manuals_harness_makes_a_target_of_a_library)
