@@ -17,6 +17,7 @@ struct ladder {
 	                       */
 	uint64_t deferred_runs;
 	int deferred_for; /* as in persistent_run */
+	bool has_mentioned_slowness;
 	bool is_observed; /* its servers have breakpoints */
 	/* Forked runs that only breakpoints can have spoiled: a fresh process has ended well. */
 	uint64_t disturbed_runs;

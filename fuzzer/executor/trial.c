@@ -17,6 +17,8 @@ enum {
 	FRESH_BUDGET_US = 600000,
 	/* The first run may have to wait for a slow start, of which nothing is known yet. */
 	FIRST_RUN_TIMEOUT_MS = 10000,
+	/* A trial of runs this long takes seconds, which must not pass in silence. */
+	MENTIONED_RUN_US = 400000,
 	LONG_INPUT_BYTES = 9000,
 	/* A snapshot at the first read is a little less sure, so it has to be much faster. */
 	SLOW_RUN_US = 300,
@@ -111,6 +113,19 @@ bool trial_run_fresh(struct trial *trial, struct ladder *ladder, struct error *e
 	return trial_run_inputs(trial, ladder, err);
 }
 
+static void mention_slowness(struct ladder *ladder, uint64_t run_us)
+{
+	const struct executor_options *options = ladder->launch.options;
+	if (run_us < MENTIONED_RUN_US || ladder->has_mentioned_slowness || !options->notice)
+		return;
+	ladder->has_mentioned_slowness = true;
+	char line[128];
+	snprintf(line, sizeof line,
+	         "a fresh process takes %.1f s, so choosing an executor will take a while",
+	         (double)run_us / 1e6);
+	options->notice(options->notice_context, line);
+}
+
 bool trial_run_inputs(struct trial *trial, struct ladder *ladder, struct error *err)
 {
 	uint64_t durations_us[MAX_TRIAL_INPUTS];
@@ -135,6 +150,9 @@ bool trial_run_inputs(struct trial *trial, struct ladder *ladder, struct error *
 		spent_us += took_us;
 		if (observation.end == RUN_EXITED || observation.end == RUN_SIGNALED)
 			fastest_us = took_us < fastest_us ? took_us : fastest_us;
+		/* The first run alone may have waited for the disk. */
+		if (trial->count == 2 && fastest_us != UINT64_MAX)
+			mention_slowness(ladder, fastest_us);
 		/* Doubled, since on a busy machine the start takes longer too. */
 		ladder->start_up_ms =
 			fastest_us == UINT64_MAX ? 0 : (uint32_t)(fastest_us * 2 / 1000);
@@ -282,6 +300,14 @@ static bool try_kind(const struct bench *bench, enum executor_kind kind, struct 
 	return true;
 }
 
+/* Where fork works with a drawback, why persistent mode failed still comes first. */
+static void note_reason(struct choice *choice, const struct attempt *attempt, bool adds)
+{
+	size_t kept = adds && !strstr(attempt->reason, choice->reason) ? strlen(choice->reason) : 0;
+	snprintf(choice->reason + kept, sizeof choice->reason - kept, "%s%s", kept ? "; " : "",
+	         attempt->reason);
+}
+
 bool trial_choose(const struct trial *trial, struct ladder *ladder, struct auditor *auditor,
                   enum executor_kind wanted, struct choice *choice, struct error *err)
 {
@@ -294,7 +320,7 @@ bool trial_choose(const struct trial *trial, struct ladder *ladder, struct audit
 		if (!try_kind(&bench, choice->kind, &attempt, err))
 			return false;
 		if (attempt.reason[0])
-			snprintf(choice->reason, sizeof choice->reason, "%s", attempt.reason);
+			note_reason(choice, &attempt, attempt.works && wanted == EXECUTOR_AUTO);
 		choice->reads_elsewhere = attempt.reads_elsewhere;
 		if (attempt.works)
 			break;

@@ -17,7 +17,7 @@ struct trial {
 
 struct choice {
 	enum executor_kind kind;
-	char reason[256];
+	char reason[400];
 	bool reads_elsewhere; /* the target's first process leaves the input to another */
 };
 

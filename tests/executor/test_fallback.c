@@ -32,6 +32,12 @@ Test(fallback, a_thread_that_starts_before_the_shim)
 	expect_fallback(COMMAND(hazard("threads"), "before-shim"), EXECUTOR_SPAWN, "threads");
 }
 
+Test(fallback, why_persistent_failed_is_told_before_where_it_is_forked)
+{
+	expect_fallback(COMMAND(hazard("threads"), "before-read", "signals"), EXECUTOR_FORK,
+	                "cannot be undone in place; the target's threads");
+}
+
 Test(fallback, state_that_copies_would_share)
 {
 	expect_fallback(COMMAND(hazard("shared_state"), "mapping"), EXECUTOR_FORK, "shared memory");

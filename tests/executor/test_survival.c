@@ -80,6 +80,18 @@ Test(survival, any_process_may_be_killed_from_outside)
 	}
 }
 
+Test(survival, a_slow_trial_is_announced)
+{
+	struct buffer said = { 0 };
+	executor_destroy(open_executor(
+		(struct executor_options){ .argv = COMMAND("sh", "-c", "sleep 0.4; cat"),
+	                                   .kind = EXECUTOR_SPAWN,
+	                                   .notice = keep_notice,
+	                                   .notice_context = &said }));
+	cr_expect(strstr(buffer_string(&said), "will take a while"));
+	buffer_finish(&said);
+}
+
 Test(survival, a_slow_start_is_not_held_against_a_run)
 {
 	struct executor *executor = open_executor((struct executor_options){
