@@ -28,6 +28,9 @@ static const struct expected {
 	{ 4, LOW_HALF, 0x6263 },
 	{ 4, LOW_HALF, 0x6465 },
 	{ 1, 'A', 0x66 },
+	{ 8, 0x4142434445464748, WORD },
+	{ 8, WORD, 0x6768 },
+	{ 8, WORD, 0x696a },
 };
 
 static bool has_integers(struct trace trace, struct expected expected)

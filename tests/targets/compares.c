@@ -29,6 +29,8 @@ ASSEMBLED(tests, "test $0x6100, %ecx");
 ASSEMBLED(ands, "and $-16, %ecx");
 ASSEMBLED(subtracts, "sub $0x6263, %ecx");
 ASSEMBLED(adds, "add $-0x6465, %ecx");
+ASSEMBLED(gathers, "movabs $0x4142434445464748, %rdx; xor -8(%rsp), %rdx; xor $0x6768, %rcx\n"
+                   "xor $0x696a, %rax; or %rdx, %rcx; or %rcx, %rax");
 ASSEMBLED(address, "lea global_word(%rip), %rax; cmp %rax, %rcx");
 /* Jumps lead to both ends of the comparison, which leaves no room for one. */
 ASSEMBLED(cramped, "mov $0x66, %al; jmp 1f; 1: cmp %al, %cl; 2: jo 3f; jo 2b; 3: cmp %al, %al");
@@ -68,7 +70,7 @@ int main(void)
 		long_registers, red_zone,      red_zone_second, indexed,
 		global_second,  global_first,  tests,           ands,
 		subtracts,      adds,          address,         cramped,
-		jumps,
+		jumps,          gathers,
 	};
 	static volatile size_t length = 7;
 	toy_read(STDIN_FILENO);

@@ -138,6 +138,41 @@ static bool guards_table(const struct lister *lister, uint32_t at)
 	return false;
 }
 
+/* ZYDIS_REGISTER_NONE for an operand of another kind. */
+static ZydisRegister whole_register(const ZydisDecodedOperand *operand)
+{
+	return operand->type == ZYDIS_OPERAND_TYPE_REGISTER
+	               ? ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64,
+	                                                  operand->reg.value)
+	               : ZYDIS_REGISTER_NONE;
+}
+
+/* An inlined memcmp takes the `xor` of each pair of words, gathers those with `or`, and tests only
+ * the last result. Returns whether the register is gathered so. */
+static bool is_gathered(const struct lister *lister, uint32_t at, ZydisRegister difference)
+{
+	struct instruction next;
+	ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
+	for (size_t i = 0; i < MAX_STEPS_TO_TEST && difference != ZYDIS_REGISTER_NONE; i++) {
+		if (!instruction_decode(&lister->decoder, lister->file->code, at, lister->end,
+		                        &next, operands) ||
+		    next.flow != FLOW_ON)
+			break;
+		at = instruction_end(&next);
+		ZydisRegister result = whole_register(&operands[0]);
+		struct site tested;
+		if (next.decoded.mnemonic == ZYDIS_MNEMONIC_OR &&
+		    (result == difference || whole_register(&operands[1]) == difference)) {
+			if (find_conditions(lister, at, &tested))
+				return tested.conditions[0] == IF_EQUAL;
+			difference = result;
+		} else if (result == difference) {
+			break;
+		}
+	}
+	return false;
+}
+
 /* Not the stack pointer, which a trampoline moves, nor the stack's guard word. */
 static bool can_load(const ZydisDecodedOperand *operand)
 {
@@ -145,8 +180,7 @@ static bool can_load(const ZydisDecodedOperand *operand)
 		return operand->mem.segment != ZYDIS_REGISTER_FS &&
 		       operand->mem.segment != ZYDIS_REGISTER_GS;
 	return operand->type == ZYDIS_OPERAND_TYPE_IMMEDIATE ||
-	       ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, operand->reg.value) !=
-	               ZYDIS_REGISTER_RSP;
+	       whole_register(operand) != ZYDIS_REGISTER_RSP;
 }
 
 static bool describe_arithmetic(const struct lister *lister, const struct instruction *instruction,
@@ -170,6 +204,11 @@ static bool describe_arithmetic(const struct lister *lister, const struct instru
 		.is_alone = are_same,
 	};
 	bool is_tested = find_conditions(lister, instruction_end(instruction), site);
+	if (!is_tested && site->operation == SITE_XORS && !are_same &&
+	    is_gathered(lister, instruction_end(instruction), whole_register(&operands[0]))) {
+		is_tested = true;
+		site->conditions[0] = IF_EQUAL;
+	}
 	if (!is_tested)
 		site->conditions[0] = IF_BELOW; /* as `sbb` and `adc` take it */
 	bool only_equality =
