@@ -8,6 +8,10 @@
 #include "forkserver/shim.h"
 #include "forkserver/snapshot/gate.h"
 
+/* The kernel puts an image that may go anywhere above all other mappings, so an access past its end
+ * faults. Here those places are taken. */
+#define GAP_BYTES (UINT64_C(1) << 20)
+
 static bool read_whole(long fd, void *to, size_t size, uint64_t offset)
 {
 	return sys(SYS_pread64, fd, to, size, offset) == (long)size;
@@ -83,7 +87,8 @@ bool image_map(struct image *image, uintptr_t hint)
 		high = at->p_vaddr + at->p_memsz > high ? at->p_vaddr + at->p_memsz : high;
 	}
 	bool is_fixed = image->header.e_type == ET_EXEC;
-	long place = sys(SYS_mmap, is_fixed ? low : hint, high - low, PROT_NONE,
+	size_t size = high - low + (is_fixed || hint ? 0 : GAP_BYTES);
+	long place = sys(SYS_mmap, is_fixed ? low : hint, size, PROT_NONE,
 	                 MAP_PRIVATE | MAP_ANONYMOUS | (is_fixed ? MAP_FIXED_NOREPLACE : 0), -1, 0);
 	if (sys_failed(place))
 		return false;

@@ -189,6 +189,16 @@ Test(exactness, a_stray_access_that_faults_in_a_fresh_process_faults_in_the_othe
 	cr_expect_gt(faults, 50);
 }
 
+Test(exactness, a_read_past_the_end_of_a_movable_static_program_faults, .disabled = !HAS_SNAPSHOTS)
+{
+	struct executor *executor = open_executor((struct executor_options){
+		.argv = COMMAND(hazard("mapped_file_static_pie")), .kind = EXECUTOR_PERSISTENT });
+	expect_status(executor, "a", 0);
+	expect_status(executor, "a", 0);
+	cr_expect_eq(run_text(executor, "e").end, RUN_SIGNALED);
+	executor_destroy(executor);
+}
+
 Test(exactness, a_timer_set_before_reading_still_fires)
 {
 	expect_exact((struct expectation){

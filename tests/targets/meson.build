@@ -5,7 +5,7 @@ early_library = shared_library('early', 'early_library.c', override_options: pla
 
 foreach name : [
   'closes_descriptors', 'early_size', 'ending', 'inconstant', 'leftovers', 'memory_map',
-  'file_work', 'own_ids', 'pool', 'teardown', 'reaches_out',
+  'file_work', 'mapped_file', 'own_ids', 'pool', 'teardown', 'reaches_out',
   'reader', 'shared_state', 'side_effects', 'signal_state', 'slow_start', 'spoils_input',
   'strays', 'text_argument', 'threads', 'unruly',
 ]
@@ -18,6 +18,7 @@ variants = {
   'reader_fortified': ['reader.c', '-O2', '-D_FORTIFY_SOURCE=2', '-D_FILE_OFFSET_BITS=64'],
   'reader_static': ['reader.c', '-static'],
   'reader_static_pie': ['reader.c', '-static-pie'],
+  'mapped_file_static_pie': ['mapped_file.c', '-static-pie'],
   'own_file': ['own_file.c', '-static'],
   'reader_32': ['reader.c', '-m32'],
   'leaky_gcc': ['leaky.c', '-fsanitize=leak'],
