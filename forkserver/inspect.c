@@ -155,7 +155,8 @@ static enum shim_refusal add_region(const char *line, size_t length)
 	line += sizeof "rw-p";
 	for (int offset_and_device = 0; offset_and_device < 3; offset_and_device++)
 		take_number(&line, 16);
-	region->is_anonymous = take_number(&line, 10) == 0;
+	region->inode = take_number(&line, 10);
+	region->is_anonymous = region->inode == 0;
 	if (region->start == (uintptr_t)shim_shared)
 		return SHIM_REFUSAL_NONE;
 	inventory.region_count++;

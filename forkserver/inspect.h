@@ -36,6 +36,7 @@ struct region {
 	int protection;
 	bool is_stack;
 	bool is_anonymous;
+	uint64_t inode;
 };
 
 struct inventory {

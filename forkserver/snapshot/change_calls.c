@@ -106,7 +106,7 @@ long change_open(const char *path, const char *name, long flags, long mode)
 	if (exists && (file->status.st_mode & OWNER_USE) != OWNER_USE)
 		worker_defer_run();
 	if (flags & O_TRUNC)
-		overlay_resize(file, 0);
+		overlay_change(file, 0);
 	return descriptors_open_overlay(file, flags);
 }
 
@@ -160,7 +160,7 @@ long change_truncate(const struct call *call)
 	const struct description *file = descriptors_find(call->args[0]);
 	if (!file || !file->overlay || (file->flags & O_ACCMODE) == O_RDONLY)
 		worker_defer_run();
-	overlay_resize(file->overlay, call->args[1]);
+	overlay_change(file->overlay, call->args[1]);
 	return 0;
 }
 

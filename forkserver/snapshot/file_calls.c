@@ -84,8 +84,7 @@ static long write_overlay(const struct description *file, const uint8_t *from, s
 	if (start > INT_MAX)
 		worker_defer_run();
 	*offset = start + (long)size;
-	if (*offset > old_size)
-		overlay_resize(file->overlay, *offset);
+	overlay_change(file->overlay, *offset > old_size ? *offset : old_size);
 	memcpy(file->overlay->data + start, from, size);
 	return (long)size;
 }

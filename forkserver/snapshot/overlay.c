@@ -125,13 +125,19 @@ void overlay_link(const char *name, struct overlay_file *file)
 	entry->file = file;
 }
 
+static struct timespec file_time(void)
+{
+	struct timespec now = { 0 };
+	sys(SYS_clock_gettime, CLOCK_REALTIME_COARSE, &now);
+	return now;
+}
+
 struct overlay_file *overlay_create(mode_t mode)
 {
 	size_t index = overlay->file_count;
 	if (index == MAX_FILES)
 		worker_defer_run();
-	struct timespec now;
-	sys(SYS_clock_gettime, CLOCK_REALTIME_COARSE, &now);
+	struct timespec now = file_time();
 	overlay->files[index] = (struct overlay_file){
 		.status = { .st_dev = folder.st_dev,
 		            .st_ino = FIRST_INODE + index,
@@ -147,10 +153,11 @@ struct overlay_file *overlay_create(mode_t mode)
 	return &overlay->files[overlay->file_count++];
 }
 
-void overlay_resize(struct overlay_file *file, long size)
+void overlay_change(struct overlay_file *file, long size)
 {
-	if ((size_t)size > max_bytes)
+	if ((size_t)size > max_bytes || file->is_mapped)
 		worker_defer_run();
+	file->status.st_ctim = file->status.st_mtim = file_time();
 	if (size < file->status.st_size)
 		memset(file->data + size, 0, (size_t)(file->status.st_size - size));
 	file->status.st_size = size;
@@ -197,6 +204,8 @@ static bool take_in(long fd, const struct stat *status)
 		struct overlay_file *file = overlay_create(0);
 		file->status = *status;
 		file->status.st_nlink = 0;
+		for (size_t i = 0; i < inventory.region_count; i++)
+			file->is_mapped |= inventory.regions[i].inode == status->st_ino;
 		is_in = sys(SYS_pread64, fd, file->data, status->st_size, 0) == status->st_size;
 	}
 	sys(SYS_close, fd);

@@ -11,6 +11,7 @@
 struct overlay_file {
 	struct stat status;
 	unsigned char *data; /* zeros from the size on */
+	bool is_mapped;      /* by the snapshot, where a change would not show */
 };
 
 struct overlay_entry {
@@ -41,7 +42,8 @@ void overlay_link(const char *name, struct overlay_file *file);
 /* An empty one, with no name yet. */
 struct overlay_file *overlay_create(mode_t mode);
 
-void overlay_resize(struct overlay_file *file, long size);
+/* Call before each change of the contents, with the size that they are to have. */
+void overlay_change(struct overlay_file *file, long size);
 
 /* Whether the kernel's listing of this folder could be wrong. */
 bool overlay_alters_listing(long real_fd);

@@ -50,3 +50,10 @@ Test(overlay, an_early_file_can_be_removed_in_every_run)
 	expect_exact(
 		(struct expectation){ .options.argv = COMMAND(hazard("shared_state"), "file") });
 }
+
+Test(overlay, a_change_shows_in_the_files_time_and_in_its_mapping)
+{
+	expect_exact((struct expectation){ .options.argv = COMMAND(hazard("mapped_file")),
+	                                   .inputs = LIST("m"),
+	                                   .slow_inputs = LIST("w", "t") });
+}
