@@ -73,7 +73,7 @@ static bool choose_stub_junk(struct inquiry *inquiry, const struct doubt *doubt,
                              struct bytes *addition)
 {
 	(void)inquiry;
-	*addition = junk_for_stub(doubt->input);
+	*addition = junk_for_stub(doubt->input, doubt->index);
 	return addition->size > 0;
 }
 

@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "adapters/text.h"
+#include "base/alloc.h"
 #include "base/ascii.h"
 
 #define LONG_JUNK_BYTES 66000
@@ -59,6 +60,10 @@ bool complaint_stands(const struct complaint *complaint, struct reader *reader, 
 		size_t index = position_index(position, &reading.place, junked);
 		if (index != VERDICT_NO_INDEX && index >= complaint->input_size)
 			return false;
+		/* Junk may spoil the echo of its own line, but not of an earlier one. */
+		if (index != complaint->index && complaint->input_size > 0 &&
+		    junked.data[complaint->input_size - 1] == '\n')
+			return false;
 	}
 	return observation->code == complaint->status && reading.place.line == complaint->line &&
 	       reading.place.number == complaint->number &&
@@ -75,10 +80,14 @@ static bool ends_inside_escape(struct bytes input)
 	return at > 0 && input.data[at - 1] == '\\';
 }
 
-struct bytes junk_for_stub(struct bytes input)
+struct bytes junk_for_stub(struct bytes input, size_t index)
 {
+	static const char *const brackets[] = { "())))", "[]]]]", "{}}}}" };
 	if (input.size == 0)
 		return input;
+	for (size_t i = 0; index < input.size && i < COUNT_OF(brackets); i++)
+		if (input.data[index] == (uint8_t)brackets[i][0] && !ends_inside_escape(input))
+			return bytes_of_string(brackets[i] + 1);
 	if (ends_inside_escape(input))
 		return bytes_of_string("00000000\"'");
 	uint8_t last = input.data[input.size - 1];

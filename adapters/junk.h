@@ -27,9 +27,9 @@ bool complaint_stands(const struct complaint *complaint, struct reader *reader, 
                       const struct observation *observation);
 
 /* Text that carries on from the input's last bytes, where other junk would cause the very error
- * that the end does: digits in a number or an escape, and a subscript after a name. May be empty.
- */
-struct bytes junk_for_stub(struct bytes input);
+ * that the end does: digits in a number or an escape, a subscript after a name, and closers if the
+ * error's index is at an opening bracket. May be empty. */
+struct bytes junk_for_stub(struct bytes input, size_t index);
 
 /* Appends junk that outlasts a field with a 16-bit length, and that has every pair of punctuation
  * marks, so as to close most kinds of comment. */

@@ -178,7 +178,10 @@ static size_t index_of_caret(const struct position_format *format, struct bytes 
 		struct bytes rest = output, below;
 		if (text_split(&rest, '\n', &below) && is_bare_caret(below))
 			continue;
-		return index_under_echo(above, column, input, format->in_characters);
+		/* A traceback marks lines of the program's own source too. */
+		size_t index = index_under_echo(above, column, input, format->in_characters);
+		if (index != VERDICT_NO_INDEX)
+			return index;
 	}
 	return VERDICT_NO_INDEX;
 }

@@ -102,9 +102,30 @@ static unsigned find_changed(struct study *study, const struct known *known, str
 	return changed;
 }
 
+/* Where a wrong token is reported in place of an earlier error of syntax, only garbage that is made
+ * of sound tokens shows which junk hides errors. It counts if its error is far from its end. */
+static void add_sound_garbage(struct trial *trial)
+{
+	struct study *study = trial->study;
+	struct bytes text = bytes_of_string("1 1 a = = a , , 1");
+	const struct note *note = ask(study, study->opener, text);
+	notebook_run(&study->notebook);
+	if (!study_rejects(study, note))
+		return;
+	struct reading reading;
+	reader_classify(study->reader, note->input, &note->response, &reading);
+	if (position_index(&reading.rule->position, &reading.place, note->input) >=
+	    note->input.size - text.size / 2)
+		return;
+	trial->garbage.count = size_min(trial->garbage.count, MAX_KNOWN - 1);
+	add_known(&trial->garbage, note);
+}
+
 /* The garbage whose errors outlast the mildest junk. */
 static struct known find_dead(struct trial *trial)
 {
+	if (trial->study->position_name)
+		add_sound_garbage(trial);
 	unsigned changed = find_changed(trial->study, &trial->garbage, bytes_of_string(" 0 a"));
 	struct known dead = { 0 };
 	for (size_t i = 0; i < trial->garbage.count; i++)

@@ -37,6 +37,12 @@ static const struct language javascript = {
 	LIST("if (", "a =", "{", "'a", "/* a", "try {}", "a."),
 	LIST(")", "a = )", "var 1 ", "if x ", "a b ", "f(1,)", "{\n]"),
 };
+/* Its errors come in a traceback, and a wrong token hides an earlier error of syntax. */
+static const struct language python = {
+	LIST("try:\n f(1, 'a b')\nexcept E:\n pass\n"),
+	LIST("for a in", "f(1,", "try: 1\n", "'a"),
+	LIST(")", "1 1 ", "if 1 1 ", "a = = 1 "),
+};
 static const struct language awk = {
 	LIST("BEGIN { x[1] = \"a b\"; if (x[1] ~ /a b/) print 1.5, f(2) }\nfunction f(n) { return "
 	     "n + 1 }\n",
@@ -178,6 +184,8 @@ TEST_INFERRED(json_verify, json, "json_verify")
 TEST_LOCATED(jq, json, "[\"\xc3\xa9\",\n 1} ", 9, "jq", ".")
 TEST_LOCATED(python, json, "[\"\xc3\xa9\", ] ", 7, "/usr/bin/python3", "-I", "-S", "-m",
              "json.tool")
+TEST_LOCATED(python_ast, python, "a = 1 + * 2 ", 8, "/usr/bin/python3", "-I", "-S", "-c",
+             "import ast,sys;ast.parse(sys.stdin.buffer.read())")
 TEST_LOCATED(luac, lua, "f()\nx = ) \ng()", 8, "luac5.4", "-p", "@@")
 TEST_INFERRED(mujs, javascript, build_path("subjects/mujs"))
 TEST_INFERRED(mawk, awk, "mawk", "-W", "dump", "-f", "@@")
