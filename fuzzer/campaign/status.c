@@ -6,7 +6,8 @@
 #include "campaign/text.h"
 
 enum {
-	STALE_AFTER_SECONDS = 300
+	STALE_AFTER_SECONDS = 300,
+	TELLING_REJECTED_INPUTS = 6,
 };
 
 void recent_lines_add(struct recent_lines *recent, struct bytes line)
@@ -46,7 +47,9 @@ static void quote_furthest(const struct status *status, struct buffer *text)
 static void explain_rejections(const struct status *status, struct buffer *text)
 {
 	const char *advice = status->responses.advice;
-	if (!status->responses_vary && status->first_response[0]) {
+	/* A silent target shows by its blocks that it tells inputs apart. */
+	bool gets_deeper = status->stats.rejected_count >= TELLING_REJECTED_INPUTS;
+	if (!status->responses_vary && status->first_response[0] && !gets_deeper) {
 		buffer_append_format(
 			text, "the target rejects everything alike, with %s. %s",
 			status->first_response,
@@ -58,7 +61,7 @@ static void explain_rejections(const struct status *status, struct buffer *text)
 	quote_furthest(status, text);
 	if (advice[0])
 		buffer_append_format(text, "%s", advice);
-	else if (status->makes_headway)
+	else if (status->makes_headway || (gets_deeper && !status->responses_vary))
 		buffer_append_format(text,
 		                     "The target takes some beginnings, but no whole input yet. "
 		                     "Help with -i, -x or --prefix, or allow more time or a "
