@@ -265,6 +265,8 @@ static void play(struct auto_search *search, size_t index)
 static double due_of(const struct auto_search *search, size_t index)
 {
 	const struct player *player = &search->players[index];
+	if (moves[index]->is_urgent && moves[index]->is_urgent(search->knowledge))
+		return -1;
 	if (player->cost > 0 || !search->knowledge->asker.has_slow_runs || moves[index]->is_cheap)
 		return player->due;
 	return player->due +

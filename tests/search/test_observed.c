@@ -83,6 +83,13 @@ Test(observed, readelf_accepts_files_made_from_nothing)
 	     "Magic");
 }
 
+Test(observed, keywords_that_a_name_is_compared_with_become_tokens_at_once)
+{
+	must("bfuzz run -o out -s 1 -E 4500 --guard none -- /usr/bin/python3 -I -S -c "
+	     "'import ast,sys;ast.parse(sys.stdin.buffer.read())'");
+	must("for word in from elif del; do grep -q \\\"$word\\\" out/default/tokens.dict; done");
+}
+
 Test(observed, the_same_seed_and_runs_give_the_same_inputs)
 {
 	must("for out in a b; do\n"

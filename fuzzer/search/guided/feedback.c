@@ -262,4 +262,8 @@ void feedback_review(struct knowledge *knowledge)
 	slate_clear(&feedback->considered);
 	while (feedback->tracing.finds.count > 0)
 		take_finds(knowledge);
+	for (size_t i = 0; i < feedback->tracing.words.count; i++)
+		sites_add_lead(&knowledge->sites, feedback->tracing.words.items[i]);
+	knowledge->sites.has_sure_leads |= feedback->tracing.words.count > 0;
+	bytes_list_finish(&feedback->tracing.words);
 }

@@ -3,8 +3,10 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "base/word.h"
 
 #define MAX_FOUND_BYTES ((size_t)4 << 20) /* between reviews */
+#define MAX_HEARD_WORDS 256
 #define MAX_MENDING_ROUNDS 10
 /* What any run costs beside its comparisons, in comparisons. */
 #define BASE_WORK 1000
@@ -32,6 +34,8 @@ void tracing_finish(struct tracing *tracing)
 	traced_finds_finish(&tracing->finds);
 	features_finish(&tracing->features);
 	buffer_finish(&tracing->prefixed);
+	bytes_list_finish(&tracing->words);
+	hash_map_finish(&tracing->heard);
 }
 
 static float slowness_of(const struct tracing *tracing, const struct trace *trace)
@@ -40,6 +44,36 @@ static float slowness_of(const struct tracing *tracing, const struct trace *trac
 		return COST_OF_CUT_SHORT;
 	return (float)(BASE_WORK + trace->work) / (float)tracing->least_work +
 	       (trace->was_deferred ? (float)COST_OF_DEFERRAL : 0);
+}
+
+static bool holds_word(struct bytes text, struct bytes word)
+{
+	for (size_t at = 0, end; at < text.size; at = end + 1) {
+		end = word_end(text, at);
+		if (bytes_equal(bytes_slice(text, at, end), word))
+			return true;
+	}
+	return false;
+}
+
+/* Any trace may show a table of keywords, which on a slow target is worth many runs. */
+static void overhear_words(struct tracing *tracing, struct bytes text, const struct trace *trace)
+{
+	for (const struct comparison *seen = trace->comparisons;
+	     seen < trace->comparisons + trace->count; seen++) {
+		for (size_t side = 0; side < 2 && seen->kind == COMPARISON_STRINGS; side++) {
+			struct bytes own = operand_text_view(&seen->texts[side]);
+			struct bytes rival = operand_text_view(&seen->texts[!side]);
+			if (own.size > 1 && rival.size > 1 &&
+			    tracing->heard.count < MAX_HEARD_WORDS &&
+			    word_end(rival, 0) == rival.size &&
+			    !hash_map_find(&tracing->heard, bytes_hash(rival, 0)) &&
+			    holds_word(text, own) && !holds_word(text, rival)) {
+				hash_map_add(&tracing->heard, bytes_hash(rival, 0));
+				bytes_list_add(&tracing->words, rival);
+			}
+		}
+	}
 }
 
 static bool trace_texts(struct tracing *tracing, struct bytes *texts, size_t count,
@@ -57,6 +91,8 @@ static bool trace_texts(struct tracing *tracing, struct bytes *texts, size_t cou
 			tracing->cost += COST_OF_CUT_SHORT;
 			continue;
 		}
+		if (texts[i].size <= SEARCH_SHORT_BYTES)
+			overhear_words(tracing, texts[i], &traces[i]);
 		if (!tracing->least_work || BASE_WORK + traces[i].work < tracing->least_work)
 			tracing->least_work = BASE_WORK + traces[i].work;
 		size_t logged_per_run = LOGGED_PER_RUN + tracing->least_work / WORK_PER_LOGGED;

@@ -1,6 +1,7 @@
 /* tracing.h: traces for a slate, as asker.h gives answers. Checksums are mended on the way, and
  * every input with a new feature is set aside for the feedback. */
 #pragma once
+#include "base/hash_map.h"
 #include "search/guided/checksums.h"
 #include "search/guided/features.h"
 #include "search/knowledge/asker.h"
@@ -24,6 +25,9 @@ struct tracing {
 	struct features features;
 	struct checksums checksums;
 	struct traced_finds finds; /* for the owner to take */
+	struct bytes_list
+		words; /* that a word of an input was compared with; for the owner to take */
+	struct hash_map heard;
 	struct buffer prefixed;
 	size_t least_work; /* of any run */
 	double cost;       /* in plain runs */

@@ -134,6 +134,16 @@ struct site *sites_pick(struct sites *sites, const struct vocabulary *vocabulary
 	return best;
 }
 
+struct site *sites_best(struct sites *sites)
+{
+	struct site *best = NULL;
+	for (struct site *site = sites->items; site < sites->items + sites->count; site++)
+		if (site->kind != SITE_OPERATORS && !site->is_slow &&
+		    site->promise > (best ? best->promise : 0))
+			best = site;
+	return best;
+}
+
 bool sites_next_guess(const struct sites *sites, struct site *site, const struct bytes_list *words,
                       struct snippet *guess)
 {

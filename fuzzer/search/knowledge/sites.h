@@ -55,6 +55,8 @@ struct sites {
 	/* Guesses with a reason behind them, such as the target's own hints. They go first. */
 	struct bytes_list leads;
 	struct hash_map lead_set;
+	bool has_sure_leads; /* the target was seen to look for them, and no site has had them yet
+	                      */
 };
 
 void sites_finish(struct sites *sites);
@@ -68,6 +70,9 @@ void sites_add_lead(struct sites *sites, struct bytes guess);
 /* The site that is expected to give most for its next guesses, or NULL. */
 struct site *sites_pick(struct sites *sites, const struct vocabulary *vocabulary,
                         const struct bytes_list *words);
+
+/* Of the quick sites for words, the one that has paid best, or NULL. */
+struct site *sites_best(struct sites *sites);
 
 /* Writes the site's next guess, which may be of the wrong kind for it. False if none is left. */
 bool sites_next_guess(const struct sites *sites, struct site *site, const struct bytes_list *words,

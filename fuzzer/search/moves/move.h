@@ -14,6 +14,8 @@ struct move {
 	/* Asks a slate or a few. `slate` is empty, and the move's to use. False if it has no work.
 	 */
 	bool (*play)(struct knowledge *knowledge, void *state, struct slate *slate);
+	/* Whether it goes next, out of turn. May be NULL. */
+	bool (*is_urgent)(const struct knowledge *knowledge);
 	void (*finish)(void *state); /* may be NULL */
 };
 

@@ -113,11 +113,20 @@ static bool open_site(struct knowledge *knowledge, struct site *site)
 	return true;
 }
 
+static bool screen_is_urgent(const struct knowledge *knowledge)
+{
+	return knowledge->sites.has_sure_leads && knowledge->sites.count > 0;
+}
+
 static bool screen_play(struct knowledge *knowledge, void *state, struct slate *slate)
 {
 	(void)state;
-	struct site *site = sites_pick(&knowledge->sites, &knowledge->vocabulary,
-	                               &knowledge->setup->options.words);
+	struct sites *sites = &knowledge->sites;
+	bool is_urgent = screen_is_urgent(knowledge);
+	struct site *site = is_urgent ? sites_best(sites)
+	                              : sites_pick(sites, &knowledge->vocabulary,
+	                                           &knowledge->setup->options.words);
+	sites->has_sure_leads &= !is_urgent;
 	if (!site)
 		return false;
 	bool is_in_region =
@@ -135,9 +144,11 @@ static bool screen_play(struct knowledge *knowledge, void *state, struct slate *
 	for (size_t i = 0; i < CONTROL_COUNT; i++)
 		add_at(slate, site, bytes_of_string(controls[i]));
 	struct bytes_list guesses = { 0 };
+	size_t count = site->glue.size ? GROUPS_PER_SLATE * SITE_GROUP_SIZE : GUESSES_PER_SLATE;
 	draw_guesses(knowledge, site,
-	             site->glue.size ? GROUPS_PER_SLATE * SITE_GROUP_SIZE : GUESSES_PER_SLATE,
+	             is_urgent ? size_min(count, sites->leads.count - site->leads_tried) : count,
 	             &guesses);
+	sites->has_sure_leads |= is_urgent && site->leads_tried < sites->leads.count;
 	if (site->glue.size)
 		sieve_guesses(knowledge, site, &guesses);
 	for (size_t i = 0; i < guesses.count; i++)
@@ -160,5 +171,6 @@ const struct move screen_move = {
 	.name = "screen",
 	.share = 20,
 	.is_cheap = true,
+	.is_urgent = screen_is_urgent,
 	.play = screen_play,
 };
