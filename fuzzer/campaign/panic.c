@@ -132,10 +132,12 @@ bool panic_find(const struct observation *observation, struct bytes input, struc
 		return false;
 	bool is_one_line = !memchr(text.data, '\n', text.size - 1);
 	bool has_succeeded = observation->end == RUN_EXITED && observation->code == 0;
+	bool has_died = observation->end == RUN_SIGNALED && !observation->is_reported;
 	for (size_t i = 0; i < RUNTIME_COUNT; i++) {
 		const struct runtime *runtime = &runtimes[i];
 		if ((is_one_line && !runtime->takes_one_line) ||
-		    (has_succeeded && !runtime->may_exit_with_0))
+		    (has_succeeded && !runtime->may_exit_with_0) ||
+		    (has_died && !runtime->may_abort))
 			continue;
 		struct bytes mark = bytes_of_string(runtime->mark);
 		if (bytes_contain(text, mark) && !bytes_contain(input, mark) &&

@@ -18,7 +18,7 @@ struct panic {
 	bool is_unknown_name;
 };
 
-/* False too if the report may be an echo of the input. */
+/* False too if the report may be an echo of the input, or cannot be why a signal came. */
 bool panic_find(const struct observation *observation, struct bytes input, struct panic *panic);
 
 /* Appends the functions that recur in the report's backtrace. */

@@ -62,31 +62,33 @@
 
 const struct runtime runtimes[] = {
 	/* Rust, since 1.73 and before */
-	{ " panicked at ", false, true, "panic",
+	{ " panicked at ", false, true, true, "panic",
 	  "thread '.*' (?:\\(\\d+\\) )?panicked at (?<place>.+:\\d+):\\n(?<message>.*)", NULL },
-	{ " panicked at '", false, true, "panic",
+	{ " panicked at '", false, true, true, "panic",
 	  "thread '.*' panicked at '(?<message>.*)', (?<place>\\S+)$", NULL },
-	{ "\ngoroutine ", false, false, "panic", GO_REPORT, "^(\\S+)\\(.*\\)\\n\\t" },
+	{ "\ngoroutine ", false, false, true, "panic", GO_REPORT, "^(\\S+)\\(.*\\)\\n\\t" },
 	/* Python, and one of its threads */
-	{ "  File \"", false, false, "uncaught", PYTHON_REPORT, PYTHON_FRAME },
-	{ "Exception in thread Thread-", false, true, "uncaught", PYTHON_REPORT, PYTHON_FRAME },
-	{ "Exception in thread \"", false, true, "uncaught", JVM_REPORT, "^\\tat (.*)\\(" },
+	{ "  File \"", false, false, false, "uncaught", PYTHON_REPORT, PYTHON_FRAME },
+	{ "Exception in thread Thread-", false, true, false, "uncaught", PYTHON_REPORT,
+	  PYTHON_FRAME },
+	{ "Exception in thread \"", false, true, false, "uncaught", JVM_REPORT, "^\\tat (.*)\\(" },
 	/* Node, which shows only the source of what is thrown if that is no Error */
-	{ "\nNode.js v", false, false, "uncaught", NODE_REPORT,
+	{ "\nNode.js v", false, false, true, "uncaught", NODE_REPORT,
 	  "^    at (?|(.*) \\(.*:\\d+\\)|(.*):\\d+:\\d+)$" },
-	{ "\nNode.js v", false, false, "uncaught value", "^(?<place>.+:\\d+)\\n.*\\n *\\^", NULL },
+	{ "\nNode.js v", false, false, true, "uncaught value", "^(?<place>.+:\\d+)\\n.*\\n *\\^",
+	  NULL },
 	/* Ruby */
-	{ ":in ", true, false, "uncaught",
+	{ ":in ", true, false, false, "uncaught",
 	  "^(?<place>\\S+:\\d+):in [`'].*?': (?<message>.*) \\((?<type>[A-Z][\\w:]*)\\)$",
 	  "^\\tfrom .*:in [`'](.*)'" },
 	/* OCaml */
-	{ "Fatal error: exception ", true, false, "uncaught",
+	{ "Fatal error: exception ", true, false, false, "uncaught",
 	  "Fatal error: exception (?<type>[\\w.]+)(?<message>.*)", NULL },
 	/* C++, with GNU's library and with LLVM's */
-	{ "terminate called after ", true, false, "uncaught",
+	{ "terminate called after ", true, false, true, "uncaught",
 	  "terminate called after throwing an instance of '(?<type>.*)'"
 	  "(?:\\n  what\\(\\):  (?<message>.*))?",
 	  NULL },
-	{ "uncaught exception of type ", true, false, "uncaught",
+	{ "uncaught exception of type ", true, false, true, "uncaught",
 	  "terminating .* uncaught exception of type (?<type>\\S+?)(?:: (?<message>.*))?$", NULL },
 };

@@ -8,6 +8,7 @@ struct runtime {
 		*mark; /* every rejected run is searched for this, and only then for the report */
 	bool takes_one_line;
 	bool may_exit_with_0; /* as when only one thread dies */
+	bool may_abort;       /* after its report, rather than exit */
 	const char *noun;
 	const char *report; /* its groups are named after the fields of struct panic */
 	const char *frame;  /* of a backtrace, with a function's name as its group; or NULL */

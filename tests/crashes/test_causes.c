@@ -1,5 +1,6 @@
 /* How a run's report is turned into the name of a bug. */
 #include <criterion/criterion.h>
+#include <signal.h>
 
 #include "base/alloc.h"
 #include "base/rng.h"
@@ -123,6 +124,13 @@ Test(causes, a_python_thread_may_die_in_a_run_that_succeeds)
 	seen.err = bytes_of_string(strchr(report, '\n'));
 	cr_expect_not(panic_find(&seen, bytes_of_string("x"), &panic),
 	              "a report that was only logged");
+}
+
+Test(causes, a_signal_after_a_traceback_is_a_crash_of_its_own)
+{
+	struct observation seen = { .end = RUN_SIGNALED, .code = SIGSEGV };
+	seen.err = bytes_of_string("Traceback:\n  File \"lex.py\", line 4, in scan\nKeyError: 1\n");
+	cr_expect_str_eq(cause_of_crash(&seen, bytes_of_string("x")).text, "SIGSEGV");
 }
 
 Test(causes, a_message_that_is_all_an_echo_is_left_out)
