@@ -228,8 +228,9 @@ Test(decoding, an_outcome_is_what_the_processor_finds)
 			operands[side] = pick_operand(&rng, site.width);
 		bool holds[8] = { false };
 		operations[site.operation](site.width, operands[0], operands[1], holds);
-		cr_assert_eq(site_compare(&site, 0, operands).outcome,
-		             holds[first] | holds[second] << 1);
+		struct comparison comparison;
+		site_compare(&site, 0, operands, &comparison);
+		cr_assert_eq(comparison.outcome, holds[first] | holds[second] << 1);
 	}
 }
 

@@ -81,8 +81,8 @@ void trace_log_add(struct trace_log *log, const struct planner *planner,
 		const struct site *site = &trampolines->sites[entries[i].site];
 		trace.before_complaint += i < quiet_entries;
 		if (site->kind != COMPARISON_STRINGS) {
-			comparisons[trace.count++] =
-				site_compare(site, entries[i].site, entries[i].operands);
+			site_compare(site, entries[i].site, entries[i].operands,
+			             &comparisons[trace.count++]);
 		} else if (i + SHIM_TEXT_ENTRIES < span.size) {
 			comparisons[trace.count++] = take_strings(log, &entries[i]);
 			i += SHIM_TEXT_ENTRIES;

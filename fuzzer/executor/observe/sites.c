@@ -350,16 +350,16 @@ static uint8_t outcome_of(const struct site *site, uint64_t left, uint64_t right
 		overflow = ~(left ^ right) & (left ^ result) & sign;
 	}
 	bool zero = result == 0, negative = result & sign, less = negative != overflow;
-	const bool holds[NO_CONDITION + 1] = {
-		[IF_OVERFLOW] = overflow, [IF_BELOW] = carry,
-		[IF_EQUAL] = zero,        [IF_NOT_ABOVE] = carry || zero,
-		[IF_NEGATIVE] = negative, [IF_PARITY] = !__builtin_parity((uint8_t)result),
-		[IF_LESS] = less,         [IF_NOT_GREATER] = less || zero,
-	};
-	return (uint8_t)(holds[site->conditions[0]] + 2 * holds[site->conditions[1]]);
+	int holds = overflow << IF_OVERFLOW | carry << IF_BELOW | zero << IF_EQUAL |
+	            (carry | zero) << IF_NOT_ABOVE | negative << IF_NEGATIVE |
+	            !__builtin_parity((uint8_t)result) << IF_PARITY | less << IF_LESS |
+	            (less | zero) << IF_NOT_GREATER;
+	return (uint8_t)((holds >> site->conditions[0] & 1) +
+	                 2 * (holds >> site->conditions[1] & 1));
 }
 
-struct comparison site_compare(const struct site *site, uint32_t number, const uint64_t *operands)
+void site_compare(const struct site *site, uint32_t number, const uint64_t *operands,
+                  struct comparison *comparison)
 {
 	uint64_t mask = width_mask(site->width);
 	uint64_t left = operands[0] & mask, right = operands[1] & mask;
@@ -368,7 +368,7 @@ struct comparison site_compare(const struct site *site, uint32_t number, const u
 		right = 0;
 	else if (site->operation == SITE_ADDS)
 		right = -right & mask;
-	return (struct comparison){
+	*comparison = (struct comparison){
 		number,
 		site->kind,
 		site->width,

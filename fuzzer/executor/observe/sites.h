@@ -46,4 +46,5 @@ void sites_list(struct listing *listing, const struct code_module *module,
                 const struct code_function *function);
 
 /* The comparison that a site of integers has made of these operands. */
-struct comparison site_compare(const struct site *site, uint32_t number, const uint64_t *operands);
+void site_compare(const struct site *site, uint32_t number, const uint64_t *operands,
+                  struct comparison *comparison);
