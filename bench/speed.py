@@ -103,14 +103,6 @@ def stock_programs(args: argparse.Namespace) -> dict[str, list[str]]:
     return {name: program.command for name, program in programs.items() if program.features}
 
 
-def compare_slow_starters(args: argparse.Namespace) -> str:
-    commands = stock_programs(args)
-    races = {name: race(args, name, {executor: partial(bfuzz_rate, args, executor, commands[name])
-                                     for executor in ("spawn", "auto")})
-             for name in SLOW_STARTERS}
-    return ratio_table(races, [("auto", "spawn")])
-
-
 def compare_workers(args: argparse.Namespace) -> str:
     contestants: dict[str, Contestant] = {
         f"-j {count}": partial(bfuzz_rate, args, "auto", ["json_verify"], workers=count)
@@ -254,7 +246,6 @@ def check_endurance(args: argparse.Namespace) -> str:
 SECTIONS = {
     "executors": compare_executors,
     "peers": compare_peers,
-    "slow-starters": compare_slow_starters,
     "programs": compare_programs,
     "workers": compare_workers,
     "crash-checks": compare_crash_checks,
