@@ -14,6 +14,7 @@ enum verdict_kind {
 
 struct verdict {
 	enum verdict_kind kind;
+	bool is_slow; /* the run took as long as dozens of others */
 	/* For VERDICT_INCORRECT, the byte offset at which the target put the error: at most the
 	 * input's size, and often the start of a token rather than the first wrong byte. */
 	size_t index;
@@ -22,7 +23,6 @@ struct verdict {
 	/* Tokens that the target said it expected. Valid until the next batch. */
 	const struct bytes *expected;
 	size_t expected_count;
-	bool is_slow; /* the run took as long as dozens of others */
 };
 
 /* "complete", "incomplete", "incorrect", "crash" or "hang". */

@@ -43,7 +43,7 @@ Test(install, works_from_a_prefix_with_a_space_and_no_checkout)
 	expect_phrase(read_text("out/default/valid.jsonl"), "HELLO");
 
 	must("'a prefix/bin/bfuzz' run -o static -s 1 -E 500 --executor fork -- "
-	     "$BFUZZ_BUILD_DIR/tests/targets/reader_static");
+	     "$BFUZZ_BUILD_DIR/tests/targets/reader_static read");
 
 	must("cd 'a prefix'; bash -n share/bash-completion/completions/bfuzz\n"
 	     "grep -q 'fail.-on.-findings' share/man/man1/bfuzz.1\n"

@@ -63,9 +63,10 @@ static bool validate(void *context, const struct bytes *inputs, size_t count,
 {
 	size_t *runs_left = context;
 	for (size_t i = 0; i < count; i++)
-		verdicts[i] = (struct verdict){ confirm(NULL, inputs[i]) ? VERDICT_COMPLETE
-			                                                 : VERDICT_INCORRECT,
-			                        .index = VERDICT_NO_INDEX };
+		verdicts[i] =
+			(struct verdict){ .kind = confirm(NULL, inputs[i]) ? VERDICT_COMPLETE
+			                                                   : VERDICT_INCORRECT,
+			                  .index = VERDICT_NO_INDEX };
 	*runs_left -= size_min(*runs_left, count);
 	return *runs_left > 0;
 }

@@ -334,6 +334,11 @@ void sites_list(struct listing *listing, const struct code_module *module,
 		mark_tables(&lister);
 }
 
+static unsigned bit_if(bool holds, unsigned place)
+{
+	return holds ? 1U << place : 0;
+}
+
 /* A bit for each of the site's conditions that holds after its operation. */
 static uint8_t outcome_of(const struct site *site, uint64_t left, uint64_t right)
 {
@@ -350,10 +355,11 @@ static uint8_t outcome_of(const struct site *site, uint64_t left, uint64_t right
 		overflow = ~(left ^ right) & (left ^ result) & sign;
 	}
 	bool zero = result == 0, negative = result & sign, less = negative != overflow;
-	int holds = overflow << IF_OVERFLOW | carry << IF_BELOW | zero << IF_EQUAL |
-	            (carry | zero) << IF_NOT_ABOVE | negative << IF_NEGATIVE |
-	            !__builtin_parity((uint8_t)result) << IF_PARITY | less << IF_LESS |
-	            (less | zero) << IF_NOT_GREATER;
+	unsigned holds = bit_if(overflow, IF_OVERFLOW) | bit_if(carry, IF_BELOW) |
+	                 bit_if(zero, IF_EQUAL) | bit_if(carry | zero, IF_NOT_ABOVE) |
+	                 bit_if(negative, IF_NEGATIVE) |
+	                 bit_if(!__builtin_parity((uint8_t)result), IF_PARITY) |
+	                 bit_if(less, IF_LESS) | bit_if(less | zero, IF_NOT_GREATER);
 	return (uint8_t)((holds >> site->conditions[0] & 1) +
 	                 2 * (holds >> site->conditions[1] & 1));
 }
