@@ -134,7 +134,7 @@ def real_programs(args: argparse.Namespace, folder: Path) -> dict[str, tuple[lis
     known = features.read_programs(ROOT / "bench" / "slow_features.toml", args.build)
     static = fuzzers.compile_subject("tinyc", ["gcc", "-O2", "-static"],
                                      ROOT / "subjects" / "main.c", folder / "tinyc")
-    programs = {
+    programs: dict[str, tuple[list[str], list[str]]] = {
         "ast.parse": ([], known["python"].command),
         "json.tool": ([], stock_programs(args)["python"]),
         "nasm": ([], ["nasm", "-o", "out.bin", "@@"]),
