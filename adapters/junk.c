@@ -3,7 +3,6 @@
 #include <ctype.h>
 
 #include "adapters/text.h"
-#include "base/alloc.h"
 #include "base/ascii.h"
 
 #define LONG_JUNK_BYTES 66000
@@ -82,14 +81,20 @@ static bool ends_inside_escape(struct bytes input)
 
 struct bytes junk_for_stub(struct bytes input, size_t index)
 {
-	static const char *const brackets[] = { "())))", "[]]]]", "{}}}}" };
 	if (input.size == 0)
 		return input;
-	for (size_t i = 0; index < input.size && i < COUNT_OF(brackets); i++)
-		if (input.data[index] == (uint8_t)brackets[i][0] && !ends_inside_escape(input))
-			return bytes_of_string(brackets[i] + 1);
 	if (ends_inside_escape(input))
 		return bytes_of_string("00000000\"'");
+	switch (index < input.size ? input.data[index] : 0) {
+	case '(':
+		return bytes_of_string("))))");
+	case '[':
+		return bytes_of_string("]]]]");
+	case '{':
+		return bytes_of_string("}}}}");
+	default:
+		break;
+	}
 	uint8_t last = input.data[input.size - 1];
 	bool follows_digit = input.size > 1 && is_digit(input.data[input.size - 2]);
 	if (last == '-' || last == '+' || last == '.' || (follows_digit && is_letter(last)))

@@ -46,13 +46,14 @@ static void review(struct costs *costs)
 	costs->slow_run_us = UINT64_C(1) << (order_of_rank(costs, total - slow_runs / 2) - 1);
 }
 
-void costs_weigh(struct costs *costs, struct observation *observations, size_t count, bool charges)
+uint64_t costs_weigh(struct costs *costs, struct observation *observations, size_t count,
+                     bool charges)
 {
+	uint64_t surcharges = 0;
 	for (struct observation *seen = observations; seen < observations + count; seen++) {
 		/* From here on, a run is slow for being whole, whatever its input. */
 		if (seen->is_cut && !costs->has_seen_cut)
-			*costs = (struct costs){ .has_seen_cut = true,
-				                 .surcharges = costs->surcharges };
+			*costs = (struct costs){ .has_seen_cut = true };
 		if (seen->end != RUN_EXITED || !seen->took_us ||
 		    seen->is_cut != costs->has_seen_cut)
 			continue;
@@ -61,8 +62,9 @@ void costs_weigh(struct costs *costs, struct observation *observations, size_t c
 		if (charges && costs->quick_order && is_slow(order, costs->quick_order))
 			seen->surcharge =
 				1U << size_min(order - costs->quick_order, GREATEST_SURCHARGE_BITS);
-		costs->surcharges += seen->surcharge;
+		surcharges += seen->surcharge;
 	}
 	if (!costs->quick_order)
 		review(costs);
+	return surcharges;
 }

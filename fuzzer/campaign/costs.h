@@ -15,8 +15,8 @@ struct costs {
 	bool has_seen_cut;
 	unsigned quick_order; /* 0 until the times are known to be far apart */
 	uint64_t slow_run_us; /* likewise; about the least that most slow runs take */
-	uint64_t surcharges;  /* their sum */
 };
 
-/* Learns from the runs, and if it `charges`, sets the surcharge of each. */
-void costs_weigh(struct costs *costs, struct observation *observations, size_t count, bool charges);
+/* Learns from the runs, and if it `charges`, sets the surcharge of each. Returns their sum. */
+uint64_t costs_weigh(struct costs *costs, struct observation *observations, size_t count,
+                     bool charges);

@@ -271,8 +271,8 @@ static void note_variety(struct meter *meter, struct bytes input, const struct o
 void meter_weigh(struct meter *meter, struct observation *observations, size_t count)
 {
 	/* With a limit on runs, each counts as one, and the seed alone decides what is tried. */
-	costs_weigh(&meter->costs, observations, count, !meter->budget->limits.execs);
-	meter->counts.surcharges = meter->costs.surcharges;
+	meter->counts.surcharges +=
+		costs_weigh(&meter->costs, observations, count, !meter->budget->limits.execs);
 }
 
 static bool run_chunk(struct meter *meter, const struct bytes *inputs, size_t count,

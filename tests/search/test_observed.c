@@ -34,27 +34,27 @@ Test(observed, records_are_completed_between_a_count_and_a_trailer)
 	cr_expect_str_eq(kinds, "date group heights link name point raster\n");
 }
 
+static long count_kinds_found(const char *name, int runs)
+{
+	const char *program = build_path(name);
+	const char *kinds =
+		must("bfuzz run -o out -s 1 -E %d -- '%s' >log\n"
+	             "for f in out/default/queue/*; do '%s' --kinds <$f; done | sort -u | wc -l",
+	             runs, program, program);
+	return strtol(kinds, NULL, 10);
+}
+
 /* Every frame that is added or resized spoils the size in the header. */
 Test(observed, a_field_that_holds_the_size_of_the_input_is_mended)
 {
-	const char *ferry = build_path("bench/ferry");
-	const char *kinds =
-		must("bfuzz run -o out -s 1 -E 300000 -- '%s' >log\n"
-	             "for f in out/default/queue/*; do '%s' --kinds <$f; done | sort -u | wc -l",
-	             ferry, ferry);
-	cr_expect_geq(strtol(kinds, NULL, 10), 4);
+	cr_expect_geq(count_kinds_found("bench/ferry", 300000), 4);
 }
 
 /* Its lengths are aligned, count their own header and stand twice, and a table of functions holds
  * its kinds of record. */
 Test(observed, records_grow_between_two_copies_of_their_length)
 {
-	const char *kiln = build_path("bench/kiln");
-	const char *kinds =
-		must("bfuzz run -o out -s 1 -E 150000 -- '%s' >log\n"
-	             "for f in out/default/queue/*; do '%s' --kinds <$f; done | sort -u | wc -l",
-	             kiln, kiln);
-	cr_expect_geq(strtol(kinds, NULL, 10), 5);
+	cr_expect_geq(count_kinds_found("bench/kiln", 150000), 5);
 }
 
 Test(observed, a_black_box_gets_nowhere_there_and_shows_no_blocks)
