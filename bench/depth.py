@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""How deep into twelve stock programs does a campaign with no seeds and no options get?
+"""How deep into the programs of depth.toml does a campaign with no seeds get?
 
 Counts, with `bfuzz coverage`, the basic blocks that the inputs in queue/ with exit status 0 reach
 beyond the empty input's, in the program and the library that parses for it. Prints Markdown tables.
@@ -7,19 +7,24 @@ With --invented, counts the kinds of record that it makes for two silent formats
 """
 
 import argparse
+import fcntl
+import hashlib
+import json
 import os
 import queue
 import re
+import shlex
 import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+import tomllib
 from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import fuzzers
@@ -33,33 +38,27 @@ INVENTED_SECONDS = 30
 OWN = "bfuzz"
 BLACK_BOX = "black-box"
 WITH_SAMPLES = "with-samples"
+BINARY = "binary"
+DEFAULT_GROUPS = ["text", BINARY]
 
 
 @dataclass(frozen=True)
 class Program:
-    command: str
-    is_text: bool
-    library: str | None = None
-
-    @property
-    def name(self) -> str:
-        return self.command.split()[0]
+    name: str
+    group: str
+    command: tuple[str, ...]
+    library: str | None
+    options: tuple[str, ...]
 
 
-PROGRAMS = [
-    Program("luac5.4 -p @@", True),
-    Program("xmllint --noout --nonet @@", True, "libxml2"),
-    Program("serdi -i turtle @@", True, "libserd"),
-    Program("glpsol --check -m @@", True, "libglpk"),
-    Program("mrbc -c @@", True),
-    Program("sassc -s", True, "libsass"),
-    Program("giftext @@", False, "libgif"),
-    Program("readelf -a @@", False),
-    Program("wasm-validate @@", False),
-    Program("pngcheck @@", False),
-    Program("djpeg @@", False, "libjpeg"),
-    Program("unzip -P x -t @@", False),
-]
+def read_programs() -> list[Program]:
+    groups = tomllib.loads(Path(__file__).with_suffix(".toml").read_text())
+    return [Program(name, group, tuple(shlex.split(entry["command"])), entry.get("library"),
+                    tuple(shlex.split(entry.get("options", ""))))
+            for group, entries in groups.items() for name, entry in entries.items()]
+
+
+PROGRAMS = read_programs()
 
 
 @dataclass(frozen=True)
@@ -91,11 +90,11 @@ Results = dict[tuple[Program, Contestant], list[Result]]
 
 
 def count_blocks(build: Path, program: Program, corpus: Path, pinned: list[str]) -> Result:
-    path = Path(shutil.which(program.name) or program.name).resolve()
+    path = Path(shutil.which(program.command[0]) or program.command[0]).resolve()
     observed = [str(path), *([program.library] if program.library else [])]
     figures = fuzzers.parse_stats(fuzzers.run(
-        [*pinned, str(build / "bfuzz"), "coverage", "--adapter=exit",
-         *(f"--observe={name}" for name in observed), str(corpus), "--", *program.command.split()]))
+        [*pinned, str(build / "bfuzz"), "coverage", "--adapter=exit", *program.options,
+         *(f"--observe={name}" for name in observed), str(corpus), "--", *program.command]))
     return Result(int(figures["valid_beyond_empty"]), int(figures["inputs"]),
                   int(figures["inputs_adding"]))
 
@@ -116,8 +115,8 @@ def run_for_peak_mb(command: list[str], log: Path) -> float:
     return peak_kb * 1024 / 1e6
 
 
-def seconds_for(args: argparse.Namespace, is_text: bool) -> int:
-    return int(args.seconds or (TEXT_SECONDS if is_text else BINARY_SECONDS))
+def seconds_for(args: argparse.Namespace, group: str) -> int:
+    return int(args.seconds or (BINARY_SECONDS if group == BINARY else TEXT_SECONDS))
 
 
 def measure(args: argparse.Namespace, trial: Trial, core: int) -> Result:
@@ -133,12 +132,43 @@ def measure(args: argparse.Namespace, trial: Trial, core: int) -> Result:
         samples = ["-i", str(contestant.samples / program.name)] if contestant.samples else []
         peak_mb = run_for_peak_mb(
             [*pinned, str(contestant.path), "run", "-o", str(output), "-s", str(trial.seed),
-             "-V", str(seconds_for(args, program.is_text)), "--disk-cap", DISK_CAP,
-             *contestant.options, *samples, "--", *program.command.split()], output / "log")
+             "-V", str(seconds_for(args, program.group)), "--disk-cap", DISK_CAP,
+             *contestant.options, *program.options, *samples, "--", *program.command],
+            output / "log")
         result = count_blocks(args.build, program, output / "default" / "queue", pinned)
         result.runs = int(fuzzers.read_stats(output)["execs_done"])
         result.peak_mb = peak_mb
     return result
+
+
+def trial_key(args: argparse.Namespace, trial: Trial) -> str:
+    """Names a contestant by its binary's contents, so that a rebuilt one is measured anew."""
+    program, contestant = trial.program, trial.contestant
+    digest = hashlib.sha256(contestant.path.read_bytes()).hexdigest()[:12]
+    samples = ["-i", str(contestant.samples)] if contestant.samples else []
+    return shlex.join([digest, "-s", str(trial.seed), "-V", str(seconds_for(args, program.group)),
+                       *contestant.options, *program.options, *samples, "--", *program.command])
+
+
+def update_results(path: Path, additions: dict[str, Result]) -> dict[str, Result]:
+    """Returns all that the file then holds. Several benchmarks may share it at once."""
+    with path.open("a+") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        file.seek(0)
+        results = {key: Result(**fields) for key, fields in json.loads(file.read() or "{}").items()}
+        if additions:
+            results |= additions
+            file.truncate(0)
+            json.dump({key: asdict(result) for key, result in results.items()}, file, indent=1)
+    return results
+
+
+def recall_or_measure(args: argparse.Namespace, trial: Trial, core: int) -> Result:
+    if not args.results or trial.contestant.is_saved:
+        return measure(args, trial, core)
+    key = trial_key(args, trial)
+    return (update_results(args.results, {}).get(key)
+            or update_results(args.results, {key: measure(args, trial, core)})[key])
 
 
 def list_trials(programs: list[Program], contestants: list[Contestant], seeds: int) -> list[Trial]:
@@ -167,7 +197,7 @@ def run_trials(args: argparse.Namespace, trials: list[Trial]) -> Results:
     def on_a_free_core(trial: Trial) -> Result:
         core = free_cores.get()
         try:
-            result = measure(args, trial, core)
+            result = recall_or_measure(args, trial, core)
         finally:
             free_cores.put(core)
         tell_of(trial, result)
@@ -199,31 +229,52 @@ def figure_table(results: Results, programs: list[Program], contestants: list[Co
          for program in programs])
 
 
+def median_blocks(results: Results, program: Program, contestant: Contestant) -> float | None:
+    blocks = [result.blocks for result in results[program, contestant]]
+    return statistics.median(blocks) if blocks else None
+
+
+def by_group(programs: list[Program]) -> dict[str, list[Program]]:
+    groups = defaultdict(list)
+    for program in programs:
+        groups[program.group].append(program)
+    return groups
+
+
+def valid_table(results: Results, programs: list[Program], contestants: list[Contestant]) -> str:
+    def cell(members: list[Program], contestant: Contestant) -> str:
+        having = [each for each in members if median_blocks(results, each, contestant)]
+        return f"{len(having)} of {len(members)}"
+
+    return fuzzers.markdown_table(
+        ["Group", *(each.name for each in contestants)],
+        [[group, *(cell(members, each) for each in contestants)]
+         for group, members in by_group(programs).items()])
+
+
 def ratio_table(results: Results, programs: list[Program], contestants: list[Contestant]) -> str:
-    """A ratio to no blocks, or to no corpus, is left blank, and so is a mean that would need it."""
+    """A ratio to no blocks, or to no corpus, is left blank, and left out of its group's mean."""
     def ratio(program: Program, other: Contestant) -> float | None:
-        ours, theirs = ([result.blocks for result in results[program, each]]
-                        for each in (contestants[0], other))
-        if not ours or not theirs or statistics.median(theirs) == 0:
-            return None
-        return statistics.median(ours) / statistics.median(theirs)
+        ours, theirs = (median_blocks(results, program, each) for each in (contestants[0], other))
+        return ours / theirs if ours is not None and theirs else None
 
-    def text_mean(other: Contestant) -> float | None:
-        ratios = [ratio(program, other) for program in programs if program.is_text]
-        known = [each for each in ratios if each is not None]
-        if not known or len(known) < len(ratios):
-            return None
-        return statistics.geometric_mean(known) if all(known) else 0
-
-    def cell(value: float | None) -> str:
+    def ratio_cell(program: Program, other: Contestant) -> str:
+        value = ratio(program, other)
         return "" if value is None else f"{value:.2f}x"
+
+    def mean_cell(members: list[Program], other: Contestant) -> str:
+        known = [value for each in members if (value := ratio(each, other)) is not None]
+        if not known:
+            return ""
+        mean = statistics.geometric_mean(known) if all(known) else 0
+        return f"{mean:.2f}x" + (f" over {len(known)}" if len(known) < len(members) else "")
 
     others = contestants[1:]
     return fuzzers.markdown_table(
         ["Program", *(f"against {each.name}" for each in others)],
-        [*([program.name, *(cell(ratio(program, each)) for each in others)]
-           for program in programs),
-         ["Geometric mean, text programs", *(cell(text_mean(each)) for each in others)]])
+        [*([program.name, *(ratio_cell(program, each) for each in others)] for program in programs),
+         *([f"Geometric mean, {group} programs", *(mean_cell(members, each) for each in others)]
+           for group, members in by_group(programs).items())])
 
 
 def print_tables(results: Results, programs: list[Program], contestants: list[Contestant]) -> None:
@@ -235,6 +286,8 @@ def print_tables(results: Results, programs: list[Program], contestants: list[Co
     live = [each for each in contestants if not each.is_saved]
     show("Blocks that valid inputs reach, beyond the empty input's", contestants,
          lambda result: result.blocks)
+    print("### Programs with a valid input that goes beyond the empty one, in the median campaign"
+          f"\n\n{valid_table(results, programs, contestants)}")
     if len(contestants) > 1:
         print(f"### Ratios of {contestants[0].name}'s median blocks\n\n"
               f"{ratio_table(results, programs, contestants)}")
@@ -292,8 +345,9 @@ def parse_arguments() -> argparse.Namespace:
 
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, default=fuzzers.ROOT / "build", help="build folder")
-    parser.add_argument("--programs", type=names, help="with commas between, or text or binary "
-                        f"(default: {','.join(program.name for program in PROGRAMS)})")
+    parser.add_argument("--programs", type=names, default=DEFAULT_GROUPS,
+                        help="programs or groups, with commas between: "
+                        f"{', '.join(by_group(PROGRAMS))} (default: {','.join(DEFAULT_GROUPS)})")
     parser.add_argument("--contestants", type=names, help="with commas between; ratios are those "
                         f"of the first (default: {OWN},{BLACK_BOX} and all that are added)")
     parser.add_argument("--against", type=other_binary, action="append", default=[],
@@ -308,6 +362,8 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--jobs", type=int, default=1,
                         help="campaigns at once, each on its own core (default: 1)")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="keep the campaigns here")
+    parser.add_argument("--results", type=Path, metavar="FILE", help="store each campaign's "
+                        "figures in this JSON file, and reuse those of the same binary and options")
     parser.add_argument("--invented", action="store_true",
                         help=f"measure {' and '.join(INVENTED)} instead, with bfuzz alone")
     args = parser.parse_args()
@@ -321,14 +377,12 @@ def parse_arguments() -> argparse.Namespace:
     return args
 
 
-def choose_programs(names: list[str] | None) -> list[Program]:
-    known = {program.name: [program] for program in PROGRAMS}
-    known["text"] = [program for program in PROGRAMS if program.is_text]
-    known["binary"] = [program for program in PROGRAMS if not program.is_text]
-    if unknown := [name for name in names or [] if name not in known]:
+def choose_programs(names: list[str]) -> list[Program]:
+    known = {program.name: [program] for program in PROGRAMS} | by_group(PROGRAMS)
+    if unknown := [name for name in names if name not in known]:
         sys.exit(f"there is no program called {unknown[0]}; there are {', '.join(known)}")
-    programs = [program for name in names or ["text", "binary"] for program in known[name]]
-    if missing := [program.name for program in programs if not shutil.which(program.name)]:
+    programs = [program for name in names for program in known[name]]
+    if missing := [program.name for program in programs if not shutil.which(program.command[0])]:
         sys.exit(f"not installed: {', '.join(missing)}; ./dev bench depth installs them")
     return list(dict.fromkeys(programs))
 
@@ -356,8 +410,8 @@ def main() -> None:
     contestants = choose_contestants(args)
     results = run_trials(args, list_trials(programs, contestants, args.seeds))
     print_tables(results, programs, contestants)
-    print(f"Medians and ranges of {args.seeds}. {seconds_for(args, True)} s a campaign for text "
-          f"formats and {seconds_for(args, False)} s for binary ones, {args.jobs} at a time. "
+    print(f"Medians and ranges of {args.seeds}. {seconds_for(args, 'text')} s a campaign for text "
+          f"formats and {seconds_for(args, BINARY)} s for binary ones, {args.jobs} at a time. "
           f"{fuzzers.describe_machine()}.")
 
 

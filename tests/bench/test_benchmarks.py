@@ -79,12 +79,23 @@ class Benchmarks(unittest.TestCase):
         report = run_benchmark("depth.py", "--seconds=1", "--seeds=1", "--programs=luac5.4",
                                "--against", f"other={BUILD / 'bfuzz'}", "--saved", corpus.parent,
                                "--contestants=other,files", "--keep", self.folder / "kept")
+        self.assertIn("| text | 1 of 1 | 1 of 1 |", report)
         blocks, ratios, shares, *_ = (row.replace(",", "").split(" | ") for row in
                                       re.findall(r"^\| luac5.4 \| (.*) \|$", report, re.MULTILINE))
         self.assertEqual(ratios, [f"{int(blocks[0]) / int(blocks[1]):.2f}x"])
         self.assertIn(f"| Geometric mean, text programs | {ratios[0]} |", report)
         self.assertEqual(shares[1], "50%")
         self.assertTrue((self.folder / "kept" / "other-luac5.4-1" / "default" / "queue").is_dir())
+
+    @unittest.skipUnless(shutil.which("dash"), "needs dash")
+    def test_depth_reuses_stored_results(self):
+        path = self.folder / "results.json"
+        options = ["--seconds=1", "--seeds=1", "--programs=dash", "--contestants=bfuzz",
+                   "--results", path]
+        run_benchmark("depth.py", *options)
+        [(key, result)] = json.loads(path.read_text()).items()
+        path.write_text(json.dumps({key: result | {"blocks": 123456}}))
+        self.assertIn("| dash | 123,456 |", run_benchmark("depth.py", *options))
 
     @unittest.skipUnless(shutil.which("json_verify"), "needs json_verify")
     def test_repair_damages_files_and_measures_what_is_kept(self):
