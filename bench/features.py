@@ -20,6 +20,9 @@ import fuzzers
 
 HERE = Path(__file__).resolve().parent
 DEFAULT_KEYWORD = r"(?<!\\)\b{}\b"
+# Many lexers take any such byte for a letter, which makes the word beside it part of a name.
+WHOLE_WORD = r"(?<![\x80-\xff]){}(?![\x80-\xff])"
+ALL = "all"
 MATCHES_TRIED = 600  # for one feature, shortest inputs first
 GOOD_SHARE = 0.8
 
@@ -38,6 +41,7 @@ class Program:
     features: list[Feature]
     unless: re.Pattern[bytes] | None
     silent: bool
+    extra: bool
 
 
 @dataclass
@@ -55,7 +59,8 @@ class Contestant:
 
 
 def read_features(entry: dict[str, Any]) -> list[Feature]:
-    rules = {word: entry.get("keyword", DEFAULT_KEYWORD).replace("{}", word)
+    keyword = entry.get("keyword", DEFAULT_KEYWORD).replace("{}", WHOLE_WORD)
+    rules = {word: keyword.replace("{}", re.escape(word))
              for word in entry.get("keywords", "").split()}
     features = []
     for name, rule in (rules | entry.get("features", {})).items():
@@ -73,6 +78,7 @@ def read_programs(path: Path, build: Path) -> dict[str, Program]:
             read_features(entries[entry.get("like", name)]),
             re.compile(entry["unless"].encode()) if "unless" in entry else None,
             entry.get("silent", False),
+            entry.get("extra", False),
         )
         for name, entry in entries.items()
     }
@@ -91,14 +97,17 @@ def accepts(program: Program, data: bytes, folder: Path) -> bool:
     return done.returncode == 0 and not (program.silent and done.stderr)
 
 
+def is_syntax(program: Program, match: re.Match[bytes], spoiler: bytes, folder: Path) -> bool:
+    data = match.string
+    spans = [match.span(group) for group in range(1, match.re.groups + 1)] or [match.span()]
+    return not any(accepts(program, data[:start] + spoiler + data[end:], folder)
+                   for start, end in spans) and accepts(program, data, folder)
+
+
 def is_reached(program: Program, feature: Feature, queue: list[bytes], folder: Path) -> bool:
     matches = [match for data in queue for match in feature.pattern.finditer(data)]
-    for match in matches[:MATCHES_TRIED]:
-        start, end = match.span(match.lastindex or 0)
-        spoiled = match.string[:start] + feature.spoiler + match.string[end:]
-        if not accepts(program, spoiled, folder) and accepts(program, match.string, folder):
-            return True
-    return False
+    return any(is_syntax(program, match, feature.spoiler, folder)
+               for match in matches[:MATCHES_TRIED])
 
 
 def describe_furthest(instance: Path) -> str:
@@ -180,7 +189,8 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--seconds", type=int, default=60, help="for each campaign (default: 60)")
     parser.add_argument("--runs", type=int, help="end each campaign after this many runs too")
     parser.add_argument("--seeds", type=int, default=1, help="campaigns to average (default: 1)")
-    parser.add_argument("--programs", type=names, help="with commas between (default: all)")
+    parser.add_argument("--programs", type=names, help=f"with commas between, or {ALL} "
+                        "(default: those not marked extra)")
     parser.add_argument("--strategies", type=names, default="auto,black-box,paper,random",
                         help="with commas between (default: auto,black-box,paper,random)")
     parser.add_argument("--disable-moves", action="append", default=[], metavar="MOVES",
@@ -198,7 +208,8 @@ def main() -> None:
     args = parse_arguments()
     known = read_programs(args.data, args.build)
     programs = []
-    for name in args.programs or known:
+    usual = [name for name, program in known.items() if not program.extra]
+    for name in known if args.programs == [ALL] else args.programs or usual:
         if name not in known:
             sys.exit(f"there is no program called {name}; there are {', '.join(known)}")
         if shutil.which(known[name].command[0]):

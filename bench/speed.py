@@ -100,7 +100,8 @@ def compare_peers(args: argparse.Namespace) -> str:
 
 def stock_programs(args: argparse.Namespace) -> dict[str, list[str]]:
     programs = features.read_programs(ROOT / "bench" / "features.toml", args.build)
-    return {name: program.command for name, program in programs.items() if program.features}
+    return {name: program.command for name, program in programs.items()
+            if program.features and not program.extra}
 
 
 def compare_workers(args: argparse.Namespace) -> str:
