@@ -8,6 +8,7 @@
 #include <sys/personality.h>
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
+#include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
@@ -216,22 +217,23 @@ struct vigil {
 	struct keeper_report *report;
 };
 
-/* A traced thread ends with a status of its own, and has its process's parent. */
-static bool is_thread_of(pid_t process, pid_t pid)
+/* Grows when a process is reaped by its parent, but not when a tracer only hears of its end. */
+static uint64_t reaped_usage(void)
 {
-	char path[48];
-	snprintf(path, sizeof path, "/proc/%d/task/%d", process, pid);
-	return access(path, F_OK) == 0;
+	struct rusage usage = { 0 };
+	getrusage(RUSAGE_CHILDREN, &usage);
+	return (uint64_t)(usage.ru_minflt + usage.ru_nvcsw + usage.ru_utime.tv_usec +
+	                  usage.ru_stime.tv_usec);
 }
 
 static void take_event(const struct keeper *keeper, struct vigil *vigil, const siginfo_t *event)
 {
 	pid_t pid = event->si_pid;
-	/* A tracer hears of every process, but only an orphan's status has no parent to judge it.
-	 */
-	bool is_orphan = event->si_code != CLD_TRAPPED && pid != vigil->target &&
-	                 !keeper->setup.shim_fds && parent_of(pid) == getpid() &&
-	                 !is_thread_of(vigil->target, pid);
+	/* A tracer hears of every process and thread, but only an orphan's status has no parent to
+	 * judge it. Asking for the parent would not do: it may end between that and the wait. */
+	bool may_be_orphan =
+		event->si_code != CLD_TRAPPED && pid != vigil->target && !keeper->setup.shim_fds;
+	uint64_t usage = may_be_orphan ? reaped_usage() : 0;
 	int status;
 	if (waitpid(pid, &status, WNOHANG | __WALL) != pid)
 		return;
@@ -242,7 +244,7 @@ static void take_event(const struct keeper *keeper, struct vigil *vigil, const s
 		vigil->has_ended = true;
 		vigil->kin_deadline_us =
 			clock_now_us() + keeper->start.kin_patience_ms * UINT64_C(1000);
-	} else if (is_orphan) {
+	} else if (may_be_orphan && reaped_usage() != usage) {
 		vigil->report->kin = KIN_ENDED;
 		vigil->report->kin_status = status ? status : vigil->report->kin_status;
 	}

@@ -40,12 +40,23 @@ Test(survival, descendants_end_with_their_run)
 	adopt_orphans();
 	FOR_EACH_KIND (kind) {
 		struct executor *executor = open_unruly(kind);
+		/* The trial may have left the server down. */
+		expect_status(executor, "()", 0);
 		size_t serving = find_descendants("unruly", NULL, 0);
 		for (int i = 0; i < 10; i++)
 			expect_status(executor, "d", 0);
 		cr_assert_leq(find_descendants("unruly", NULL, 0), serving);
 		executor_destroy(executor);
 	}
+}
+
+Test(survival, a_daemon_that_ends_along_with_its_parent_keeps_its_status)
+{
+	struct executor *executor =
+		open_executor((struct executor_options){ .argv = COMMAND(hazard("daemon")) });
+	for (int i = 0; i < 1000; i++)
+		expect_status(executor, ")", 1);
+	executor_destroy(executor);
 }
 
 Test(survival, a_target_that_smashes_memory_or_kills_its_server_gets_a_true_verdict)
