@@ -27,10 +27,10 @@ Test(said, the_summary_and_the_report_count_each_response_and_give_an_example)
 Test(said, the_words_stay_text_on_the_screen_and_in_the_report)
 {
 	need_program("script");
-	const char *screen =
-		must("NO_COLOR=1 TERM=xterm script -qc \"stty cols 100 rows 40; " SHORT_RUN
-	             "-- picky @@ fail $'<i>\\033[7m' >summary\" typescript\n"
-	             "bfuzz report out");
+	const char *screen = must(
+		"SHELL=$BASH NO_COLOR=1 TERM=xterm script -qc \"stty cols 100 rows 40; " SHORT_RUN
+		"-- picky @@ fail $'<i>\\033[7m' >summary\" typescript\n"
+		"bfuzz report out");
 	expect_phrase(screen, "What the target said  inputs, status, example");
 	expect_phrase(screen, "`            <i>\\x1b[7m");
 	cr_expect_null(strstr(screen, "\033[7m"));

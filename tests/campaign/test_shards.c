@@ -13,7 +13,7 @@ static void set_up_hosts(void)
 	                                "while [[ $1 == -* ]]; do shift; done\n"
 	                                "cd \"${0%/*}/../hosts/$1\" || exit 255\n"
 	                                "shift; [[ $1 == -- ]] && shift\n"
-	                                "HOME=$PWD exec sh -c \"$*\"\n");
+	                                "HOME=$PWD exec env -u SHELL sh -c \"$*\"\n");
 }
 
 Test(shards, named_files_are_sent_and_no_host_overwrites_anothers_results)
