@@ -17,7 +17,7 @@ add_project_arguments(
 # The product is held to these as well; tests are not.
 strict_args = cc.get_supported_arguments('-Wconversion', '-Wold-style-definition')
 
-# Headers are named from here: "base/bytes.h", "adapters/adapter.h", "forkserver/protocol.h".
+# Headers are named from here: "base/bytes.h", "target/oracle.h", "forkserver/protocol.h".
 includes = include_directories('.', 'fuzzer')
 
 libbsd = dependency('libbsd')
@@ -39,6 +39,7 @@ subdir('fuzzer/words')
 subdir('fuzzer/grammar')
 subdir('fuzzer/repair')
 subdir('adapters')
+subdir('fuzzer/target')
 subdir('fuzzer/campaign')
 subdir('fuzzer/cli')
 subdir('fuzzer/library')

@@ -1,7 +1,7 @@
 #!/bin/sh
 # Prints the C table of builtin.h for the rule files given as arguments.
 set -eu
-echo '#include "adapters/builtin.h"'
+echo '#include "adapters/rules/builtin.h"'
 echo 'const struct builtin_adapter builtin_adapters[] = {'
 for file; do
 	echo "{ \"$(basename "$file" .adapter)\","

@@ -3,8 +3,8 @@
 
 #include "base/file.h"
 #include "base/observation.h"
-#include "grammar/read.h"
-#include "grammar/recogniser.h"
+#include "grammar/cfg/read.h"
+#include "grammar/cfg/recogniser.h"
 
 int main(int argc, char **argv)
 {

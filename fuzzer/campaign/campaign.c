@@ -7,11 +7,11 @@
 
 #include "base/alloc.h"
 #include "base/rng.h"
+#include "base/text.h"
 #include "campaign/diff/partner.h"
 #include "campaign/rebuild.h"
 #include "campaign/samples.h"
-#include "campaign/summary.h"
-#include "campaign/text.h"
+#include "campaign/ui/summary.h"
 #include "campaign/worker.h"
 #include "executor/observe/coverage.h"
 
@@ -520,7 +520,7 @@ bool campaign_has_valid_input(const struct campaign *campaign)
 		return campaign->hub.status.stats.valid_inputs > 0;
 	bool has_one = campaign->rebuild.valid_inputs > 0;
 	for (size_t i = 0; i < campaign->options.jobs; i++)
-		has_one |= campaign->workers[i].ledger.has_canary;
+		has_one |= campaign->workers[i].pending.has_canary;
 	return has_one;
 }
 

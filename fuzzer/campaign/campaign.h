@@ -1,9 +1,9 @@
 /* campaign.h: run a search on a target, and keep what it finds in an output folder. */
 #pragma once
-#include "campaign/oracle.h"
-#include "campaign/stats.h"
-#include "campaign/valid_log.h"
+#include "campaign/store/stats.h"
+#include "campaign/store/valid_log.h"
 #include "search/search.h"
+#include "target/oracle.h"
 
 #define CAMPAIGN_MAX_JOBS 256
 

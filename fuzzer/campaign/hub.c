@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "campaign/text.h"
+#include "base/text.h"
 
 enum {
 	/* The figures are saved every second at first, and then as often as afl-fuzz plots. */

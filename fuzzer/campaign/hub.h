@@ -2,10 +2,10 @@
 #pragma once
 #include <pthread.h>
 
-#include "campaign/block_figures.h"
-#include "campaign/display.h"
 #include "campaign/responses.h"
-#include "campaign/store.h"
+#include "campaign/store/block_figures.h"
+#include "campaign/store/store.h"
+#include "campaign/ui/display.h"
 
 /* The budget and valid_log_admit need no lock. Everything else, the functions below included, is
  * used only between hub_lock and hub_unlock once there are threads. It must not be moved. */

@@ -7,10 +7,10 @@
 #include "base/clock.h"
 #include "base/escape.h"
 #include "base/file.h"
+#include "base/text.h"
 #include "campaign/diff/partner.h"
-#include "campaign/recheck.h"
-#include "campaign/recipe.h"
-#include "campaign/text.h"
+#include "campaign/findings/recheck.h"
+#include "campaign/findings/recipe.h"
 
 #define REBUILDS_NAME "rebuilds"
 #define REPORT_NAME "report"
@@ -159,20 +159,20 @@ static enum standing standing_of(const struct oracle *oracle, struct bytes whole
 static bool judge_freshly(struct oracle *oracle, struct bytes whole, enum standing *standing)
 {
 	struct observation seen;
-	if (!meter_run_fresh(oracle->meter, whole, oracle->options.executor.timeout_ms, NULL,
-	                     &seen))
+	if (!budgeted_runner_run_fresh(oracle->runner, whole, oracle->options.executor.timeout_ms,
+	                               NULL, &seen))
 		return false;
 	*standing = standing_of(oracle, whole, &seen);
 	if (is_failure(*standing))
-		meter_report(oracle->meter, whole, &seen);
+		budgeted_runner_report(oracle->runner, whole, &seen);
 	return true;
 }
 
 static bool explain_stop(const struct replay *replay, struct error *err)
 {
 	const struct partner *partner = replay->worker->partner;
-	return meter_check(replay->worker->oracle.meter, err) &&
-	       (!partner || meter_check(partner->second.oracle.meter, err)) &&
+	return budgeted_runner_check(replay->worker->oracle.runner, err) &&
+	       (!partner || budgeted_runner_check(partner->second.oracle.runner, err)) &&
 	       fail(err, "the stored inputs were not all replayed, so give --rebuilt again");
 }
 
@@ -266,7 +266,7 @@ static bool replay_stored(struct replay *replay, struct bytes whole, const char 
 {
 	struct oracle *oracle = &replay->worker->oracle;
 	struct observation seen;
-	if (!meter_run_aside(oracle->meter, whole, &seen))
+	if (!budgeted_runner_run_aside(oracle->runner, whole, &seen))
 		return false;
 	enum standing before = standing_before(replay, path, when_saved);
 	enum standing now = standing_of(oracle, whole, &seen);

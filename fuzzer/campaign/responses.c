@@ -70,8 +70,8 @@ static struct response_kind *find_kind(const struct responses *responses, uint64
 
 static bool run_fresh(struct oracle *oracle, struct bytes whole, struct observation *seen)
 {
-	return meter_run_fresh(oracle->meter, whole, oracle->options.executor.timeout_ms, NULL,
-	                       seen);
+	return budgeted_runner_run_fresh(oracle->runner, whole, oracle->options.executor.timeout_ms,
+	                                 NULL, seen);
 }
 
 /* Only a fresh process shows what confinement refuses. Much of that is no cause of a rejection,
@@ -98,7 +98,8 @@ static bool find_file_limit(struct oracle *oracle, struct response_kind *kind)
 	struct observation seen;
 	uint32_t limit_ms =
 		(uint32_t)size_min(oracle->options.executor.timeout_ms, FILE_LIMIT_TRIAL_MS);
-	if (!meter_run_fresh(oracle->meter, buffer_view(&kind->example), limit_ms, NULL, &seen))
+	if (!budgeted_runner_run_fresh(oracle->runner, buffer_view(&kind->example), limit_ms, NULL,
+	                               &seen))
 		return false;
 	if (refusals_have(executor_refusals(oracle->executor),
 	                  &(struct refusal){ .kind = REFUSED_FILE_SIZE }))
@@ -110,7 +111,7 @@ static bool ask_again(struct responses *responses, struct oracle *oracle,
                       struct response_kind *kind)
 {
 	struct observation seen;
-	if (!meter_run_aside(oracle->meter, buffer_view(&kind->example), &seen))
+	if (!budgeted_runner_run_aside(oracle->runner, buffer_view(&kind->example), &seen))
 		return false;
 	quote_take(&kind->quote, oracle->executor, &seen);
 	struct bytes output = buffer_view(&kind->quote.output);
@@ -189,7 +190,8 @@ static bool refine_key(struct responses *responses, struct oracle *oracle, struc
 	responses->second_looks++;
 	struct buffer whole = { 0 };
 	struct observation seen;
-	bool going = meter_run_aside(oracle->meter, oracle_wrap(oracle, input, &whole), &seen);
+	bool going = budgeted_runner_run_aside(oracle->runner, oracle_wrap(oracle, input, &whole),
+	                                       &seen);
 	buffer_finish(&whole);
 	if (!going)
 		return false;

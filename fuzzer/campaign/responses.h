@@ -3,9 +3,9 @@
  * Counting looks only at verdicts. The target's words come from one more run of the example. */
 #pragma once
 #include "campaign/near_misses.h"
-#include "campaign/oracle.h"
-#include "campaign/quote.h"
-#include "campaign/response_table.h"
+#include "campaign/store/response_table.h"
+#include "target/oracle.h"
+#include "target/quote.h"
 
 /* All zeros is empty. */
 struct responses {

@@ -2,7 +2,7 @@
 
 #include "base/complaint.h"
 #include "base/escape.h"
-#include "campaign/quote.h"
+#include "target/quote.h"
 
 #define MAX_SAMPLES_NAMED 20
 #define SHOWN_PATH_BYTES 200
@@ -72,8 +72,8 @@ static void explain_rejection(struct oracle *oracle, struct bytes whole,
 	struct observation fresh;
 	quote_take(&quote, oracle->executor, response);
 	if (text_tells_of_denial(buffer_view(&quote.output)) &&
-	    meter_run_fresh(oracle->meter, whole, oracle->options.executor.timeout_ms, NULL,
-	                    &fresh))
+	    budgeted_runner_run_fresh(oracle->runner, whole, oracle->options.executor.timeout_ms,
+	                              NULL, &fresh))
 		quote_add_refusal(&quote, oracle->executor, NULL);
 	quote_print(&quote, why);
 	if (quote.remedy.size)
@@ -99,7 +99,7 @@ static enum sample_fate try_sample(struct oracle *oracle, const struct search_op
 		buffer_append(&prefixed, search->prefix);
 	buffer_append(&prefixed, input);
 	struct bytes whole = oracle_wrap(oracle, buffer_view(&prefixed), &wrapped);
-	struct runner runner = meter_runner(oracle->meter);
+	struct runner runner = budgeted_runner_interface(oracle->runner);
 	struct observation response;
 	enum sample_fate fate = SAMPLE_VALID;
 	if (!runner.run(runner.context, &whole, 1, RUN_PLAIN, &response) ||

@@ -1,8 +1,8 @@
 /* samples.h: the user's own inputs, as a campaign takes them. */
 #pragma once
-#include "campaign/oracle.h"
-#include "campaign/queue.h"
+#include "campaign/store/queue.h"
 #include "search/search.h"
+#include "target/oracle.h"
 
 /* Appends, once each, those that are given and those that an earlier run kept in the queue. */
 void samples_gather(const struct bytes_list *given, const struct queue *queue,

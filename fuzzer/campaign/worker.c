@@ -3,8 +3,8 @@
 #include <bsd/string.h>
 
 #include "base/clock.h"
+#include "base/text.h"
 #include "campaign/diff/candidates.h"
-#include "campaign/text.h"
 
 enum {
 	IMPORT_EVERY_SECONDS = 3,
@@ -24,7 +24,7 @@ static void publish_figures(struct worker *worker)
 	if (worker->is_second)
 		return;
 	const struct executor_status *executor = executor_status(worker->oracle.executor);
-	const struct meter_counts *counts = meter_counts(worker->oracle.meter);
+	const struct run_counts *counts = budgeted_runner_counts(worker->oracle.runner);
 	struct status *status = &worker->hub->status;
 	struct stats *total = &status->stats;
 	struct stats *own = &worker->published;
@@ -40,7 +40,7 @@ static void publish_figures(struct worker *worker)
 	total->exec_timeout = counts->working_timeout_ms;
 	responses_add_to(&worker->hub->responses, &worker->responses);
 	status->responses_vary |= counts->responses_vary;
-	status->expects_valid = worker->ledger.line_count > 0 ||
+	status->expects_valid = worker->pending.line_count > 0 ||
 	                        (worker->responses.is_empty_promising && !worker->responses.judged);
 	status->makes_headway |= worker->saw_dead_end && worker->saw_way_on;
 	if (!status->first_response[0])
@@ -89,7 +89,7 @@ static bool seeks_heap_errors(const struct worker *worker)
 /* One step of the search may keep many inputs, and each takes several runs. */
 static void guard_kept(struct worker *worker, struct bytes input, bool is_valid)
 {
-	if (seeks_heap_errors(worker) && meter_count(worker->oracle.meter, 0))
+	if (seeks_heap_errors(worker) && budgeted_runner_count(worker->oracle.runner, 0))
 		guarding_check_soon(&worker->guarding,
 		                    oracle_wrap(&worker->oracle, input, &worker->whole), is_valid);
 }
@@ -105,9 +105,9 @@ static void on_keep(void *context, struct bytes input, const char *reason)
 {
 	struct worker *worker = context;
 	propose(worker, CANDIDATE_KEPT, input);
-	if (worker->is_second || ledger_keep(&worker->ledger, input, reason))
+	if (worker->is_second || pending_inputs_keep(&worker->pending, input, reason))
 		guard_kept(worker, input, true);
-	ledger_relieve(&worker->ledger);
+	pending_inputs_relieve(&worker->pending);
 }
 
 static void on_keep_rejected(void *context, struct bytes input)
@@ -115,7 +115,7 @@ static void on_keep_rejected(void *context, struct bytes input)
 	struct worker *worker = context;
 	propose(worker, CANDIDATE_NEW_REJECTED, input);
 	if (!worker->is_second)
-		ledger_keep_rejected(&worker->ledger, input);
+		pending_inputs_keep_rejected(&worker->pending, input);
 	guard_kept(worker, input, false);
 }
 
@@ -129,13 +129,13 @@ bool worker_init(struct worker *worker, struct hub *hub, const struct oracle_opt
                  struct error *err)
 {
 	worker->hub = hub;
-	worker->ledger = (struct ledger){ .hub = hub, .oracle = &worker->oracle };
+	worker->pending = (struct pending_inputs){ .hub = hub, .oracle = &worker->oracle };
 	worker->guarding = (struct guarding){ .oracle = &worker->oracle };
 	triage_init(&worker->triage, hub, &worker->oracle, &worker->guarding);
 	core_claim_enter(&worker->core);
 	struct oracle_options guarded = *options;
 	guarded.executor.guards = true;
-	struct meter_listener listener = { on_tick, on_suspect, on_slow, on_odd, worker };
+	struct run_listener listener = { on_tick, on_suspect, on_slow, on_odd, worker };
 	return oracle_init(&worker->oracle, &guarded, &hub->budget, listener, err);
 }
 
@@ -149,7 +149,7 @@ void worker_finish(struct worker *worker)
 	near_misses_finish(&worker->misses);
 	guarding_finish(&worker->guarding);
 	buffer_finish(&worker->whole);
-	ledger_finish(&worker->ledger);
+	pending_inputs_finish(&worker->pending);
 	observing_finish(&worker->observing);
 	oracle_finish(&worker->oracle);
 	core_claim_finish(&worker->core);
@@ -170,11 +170,11 @@ static bool validate(void *context, const struct bytes *inputs, size_t count,
 {
 	struct worker *worker = context;
 	struct validator judge = judge_validator(worker->oracle.judge);
-	meter_allow_cuts(worker->oracle.meter, !worker->oracle.options.runs_whole);
+	budgeted_runner_allow_cuts(worker->oracle.runner, !worker->oracle.options.runs_whole);
 	bool is_judged = judge.validate(judge.context, inputs, count, verdicts);
 	if (is_judged && !worker->is_second)
-		ledger_record(&worker->ledger, inputs, verdicts, count);
-	meter_allow_cuts(worker->oracle.meter, false);
+		pending_inputs_record(&worker->pending, inputs, verdicts, count);
+	budgeted_runner_allow_cuts(worker->oracle.runner, false);
 	if (!is_judged)
 		return false;
 	/* The rejections in a batch that was cut short must not teach the search anything. */
@@ -184,7 +184,7 @@ static bool validate(void *context, const struct bytes *inputs, size_t count,
 	for (size_t i = 0; worker->candidates && i < count; i++)
 		propose(worker, candidates_rate(worker->candidates, inputs[i], &verdicts[i]),
 		        inputs[i]);
-	ledger_relieve(&worker->ledger);
+	pending_inputs_relieve(&worker->pending);
 	return responses_count(&worker->responses, &worker->oracle, inputs, verdicts, count) &&
 	       observing_review(&worker->observing, inputs, verdicts, count) &&
 	       (!seeks_heap_errors(worker) ||
@@ -229,7 +229,7 @@ static void give_news(struct worker *worker)
 		if (dictionary_add(&hub->store.dictionary, worker->new_tokens.items[i]))
 			recent_lines_add(&hub->status.tokens, worker->new_tokens.items[i]);
 	bytes_list_finish(&worker->new_tokens);
-	ledger_commit(&worker->ledger);
+	pending_inputs_commit(&worker->pending);
 	worker->rejected_seen = hub->store.rejected.names.count;
 	worker->tokens_seen = hub->store.dictionary.tokens.count;
 	worker->queue_seen = hub->store.queue.names.count;
@@ -237,7 +237,7 @@ static void give_news(struct worker *worker)
 
 void worker_exchange_news(struct worker *worker)
 {
-	ledger_vouch(&worker->ledger);
+	pending_inputs_vouch(&worker->pending);
 	hub_lock(worker->hub);
 	take_news(worker);
 	give_news(worker);
@@ -309,7 +309,7 @@ bool worker_step(struct worker *worker)
 	if (!budget_has_time(&worker->hub->budget, now_us))
 		return false;
 	import_from_peers(worker, now_us);
-	if (ledger_is_due(&worker->ledger, now_us))
+	if (pending_inputs_is_due(&worker->pending, now_us))
 		worker_exchange_news(worker);
 	near_misses_offer(&worker->misses, worker->search);
 	triage_step(&worker->triage, now_us);
@@ -330,6 +330,6 @@ void worker_end(struct worker *worker)
 		           text_of_count(unguarded).text);
 	triage_drain(&worker->triage);
 	struct error err;
-	if (!meter_check(worker->oracle.meter, &err))
+	if (!budgeted_runner_check(worker->oracle.runner, &err))
 		hub_fail(worker->hub, &err);
 }

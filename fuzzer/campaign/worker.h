@@ -2,12 +2,12 @@
  * workers through the hub. */
 #pragma once
 #include "campaign/cores.h"
-#include "campaign/ledger.h"
-#include "campaign/observing.h"
-#include "campaign/peers.h"
+#include "campaign/findings/triage.h"
+#include "campaign/pending_inputs.h"
 #include "campaign/responses.h"
-#include "campaign/triage.h"
+#include "campaign/store/peers.h"
 #include "search/search.h"
+#include "target/observing.h"
 
 struct candidates;
 struct partner;
@@ -18,7 +18,7 @@ struct worker {
 	struct core_claim core;
 	struct oracle oracle;
 	struct observing observing;
-	struct ledger ledger;
+	struct pending_inputs pending;
 	struct guarding guarding;
 	struct triage triage;
 	struct responses responses;

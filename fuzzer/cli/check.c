@@ -1,9 +1,9 @@
 /* check.c: `bfuzz check`. */
 #include "base/file.h"
-#include "campaign/input_files.h"
-#include "campaign/quote.h"
-#include "campaign/recheck.h"
+#include "campaign/findings/recheck.h"
+#include "campaign/store/input_files.h"
 #include "cli/command.h"
+#include "target/quote.h"
 
 enum {
 	/* As often as a campaign tries to confirm a crash. */
@@ -96,9 +96,9 @@ static bool show_response(const struct oracle *oracle, struct bytes file, struct
 {
 	struct buffer whole = { 0 }, text = { 0 };
 	struct observation seen;
-	bool ok = meter_run_fresh(oracle->meter,
-	                          oracle_wrap(oracle, oracle_unwrap(oracle, file), &whole),
-	                          oracle->options.executor.timeout_ms, NULL, &seen) ||
+	bool ok = budgeted_runner_run_fresh(
+			  oracle->runner, oracle_wrap(oracle, oracle_unwrap(oracle, file), &whole),
+			  oracle->options.executor.timeout_ms, NULL, &seen) ||
 	          command_explain_stop(oracle, err);
 	if (ok)
 		quote_print_whole(oracle->executor, &seen, &text);

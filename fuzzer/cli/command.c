@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "base/alloc.h"
-#include "campaign/folder.h"
-#include "campaign/text.h"
+#include "base/text.h"
+#include "campaign/store/folder.h"
 
 const struct command *command_at(size_t index)
 {
@@ -91,7 +91,7 @@ bool command_start_oracle(const struct settings *settings, struct budget *budget
 	struct oracle_options options = settings->campaign.oracle;
 	options.executor.notice = on_notice;
 	budget_init(budget, settings->campaign.limits);
-	return oracle_init(oracle, &options, budget, (struct meter_listener){ 0 }, err);
+	return oracle_init(oracle, &options, budget, (struct run_listener){ 0 }, err);
 }
 
 bool command_settle_adapter(const struct settings *settings, struct oracle *oracle,
@@ -111,6 +111,6 @@ bool command_settle_adapter(const struct settings *settings, struct oracle *orac
 
 bool command_explain_stop(const struct oracle *oracle, struct error *err)
 {
-	return meter_check(oracle->meter, err) &&
+	return budgeted_runner_check(oracle->runner, err) &&
 	       fail(err, "stopped because %s", stop_reason_text(oracle->budget->reason));
 }

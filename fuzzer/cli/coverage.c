@@ -1,9 +1,9 @@
 /* coverage.c: `bfuzz coverage`. */
 #include "base/file.h"
-#include "campaign/block_table.h"
-#include "campaign/input_files.h"
-#include "campaign/observing.h"
+#include "campaign/store/block_table.h"
+#include "campaign/store/input_files.h"
 #include "cli/command.h"
+#include "target/observing.h"
 
 /* Of inputs. */
 struct replay_counts {
@@ -21,7 +21,7 @@ static bool replay_input(struct observing *observing, struct bytes input,
 {
 	struct oracle *oracle = observing->oracle;
 	struct coverage *coverage = oracle->options.executor.coverage;
-	struct runner runner = meter_runner(oracle->meter);
+	struct runner runner = budgeted_runner_interface(oracle->runner);
 	struct buffer wrapped = { 0 };
 	struct bytes whole = oracle_wrap(oracle, input, &wrapped);
 	struct observation seen;

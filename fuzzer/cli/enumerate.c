@@ -6,9 +6,9 @@
 #include "base/alloc.h"
 #include "base/ascii.h"
 #include "base/clock.h"
+#include "base/text.h"
 #include "campaign/cores.h"
-#include "campaign/text.h"
-#include "campaign/valid_line.h"
+#include "campaign/store/valid_line.h"
 #include "cli/command.h"
 #include "words/words.h"
 
@@ -189,7 +189,7 @@ static bool walk(struct listing *listing)
 	if (!flush(listing))
 		return false;
 	for (size_t i = 0; i < listing->options.target_count; i++)
-		if (!meter_check(listing->sides[i].oracle.meter, listing->err))
+		if (!budgeted_runner_check(listing->sides[i].oracle.runner, listing->err))
 			return false;
 	char *share = describe_share(listing);
 	char *lead = whole ? alloc_format("the walk was whole")

@@ -2,12 +2,12 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "campaign/folder.h"
-#include "campaign/text.h"
-#include "campaign/valid_line.h"
+#include "base/text.h"
+#include "campaign/store/folder.h"
+#include "campaign/store/valid_line.h"
 #include "cli/command.h"
-#include "grammar/read.h"
-#include "grammar/sampler.h"
+#include "grammar/cfg/read.h"
+#include "grammar/cfg/sampler.h"
 
 #define DEFAULT_COUNT 10
 #define FLUSH_BYTES (64 * 1024)

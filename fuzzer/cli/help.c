@@ -1,6 +1,6 @@
 #include "cli/help.h"
 
-#include "campaign/text.h"
+#include "base/text.h"
 
 enum {
 	WIDTH = 80,

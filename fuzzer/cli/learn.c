@@ -3,10 +3,10 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
-#include "campaign/store.h"
+#include "campaign/store/store.h"
 #include "cli/command.h"
+#include "grammar/cfg/write.h"
 #include "grammar/learn/learner.h"
-#include "grammar/write.h"
 
 #define GRAMMAR_NAME "grammar.json"
 #define FIRST_SEARCH_EXECS 300000

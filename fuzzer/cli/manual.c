@@ -2,7 +2,7 @@
  * the tables of commands and options. */
 #include <stdio.h>
 
-#include "adapters/adapter.h"
+#include "adapters/rules/adapter.h"
 #include "base/alloc.h"
 #include "base/ascii.h"
 #include "cli/options.h"

@@ -1,6 +1,6 @@
 /* merge.c: `bfuzz merge`. */
-#include "campaign/merge.h"
-#include "campaign/text.h"
+#include "campaign/store/merge.h"
+#include "base/text.h"
 #include "cli/command.h"
 
 static void print_growth(struct buffer *text, const char *label, uint64_t before, uint64_t after)

@@ -3,7 +3,7 @@
 
 #include "base/alloc.h"
 #include "base/file.h"
-#include "campaign/recheck.h"
+#include "campaign/findings/recheck.h"
 #include "cli/command.h"
 
 static void say_outcome(const char *path, const struct outcome *outcome)
@@ -25,7 +25,7 @@ static bool confirm_hang(struct oracle *oracle, const struct buffer *smaller, st
 	struct outcome again;
 	if (!reproduce(oracle, buffer_view(smaller), NULL, &again, NULL)) {
 		command_say("stopped before the result was seen to hang for the full limit");
-		return meter_check(oracle->meter, err);
+		return budgeted_runner_check(oracle->runner, err);
 	}
 	return again.end == RUN_TIMED_OUT ||
 	       fail(err,
@@ -60,7 +60,7 @@ static bool minimize_input(const struct settings *settings, struct oracle *oracl
 	size_t size = input->size;
 	bool whole =
 		reproduce_smaller(oracle, input, &outcome, budget_deadline_us(oracle->budget, 0));
-	if (!meter_check(oracle->meter, err) ||
+	if (!budgeted_runner_check(oracle->runner, err) ||
 	    (outcome.end == RUN_TIMED_OUT && !confirm_hang(oracle, input, err)))
 		return false;
 	command_say("from %zu bytes to %zu%s", size, input->size,

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
-#include "campaign/text.h"
+#include "base/text.h"
 
 /* The arguments that are left, ending in NULL. getopt_long is not used since it takes any
  * abbreviation, and each new option would then break somebody's script. */

@@ -6,11 +6,11 @@
 #include "base/alloc.h"
 #include "base/escape.h"
 #include "base/file.h"
-#include "campaign/observing.h"
-#include "campaign/text.h"
+#include "base/text.h"
 #include "cli/command.h"
 #include "executor/observe/coverage.h"
 #include "repair/repair.h"
+#include "target/observing.h"
 
 #define DEFAULT_SECONDS 60
 #define MAX_SHOWN_BYTES 60
@@ -47,7 +47,7 @@ static bool confirm(void *context, struct bytes text)
 	struct error err;
 	if (!executor_run_fresh(oracle->executor, whole, oracle->options.executor.timeout_ms, &seen,
 	                        NULL, &err))
-		return meter_fail(oracle->meter, &err);
+		return budgeted_runner_fail(oracle->runner, &err);
 	bool accepts = seen.end == RUN_EXITED && judge_accepts(oracle->judge, whole, &seen);
 	job->was_refuted |= !accepts;
 	return accepts;
@@ -59,7 +59,7 @@ static bool observe(void *context, struct observer *observer)
 	struct error err;
 	*observer = observing_observer(&job->observing);
 	return observing_init(&job->observing, &job->oracle, &err) ||
-	       meter_fail(job->oracle.meter, &err);
+	       budgeted_runner_fail(job->oracle.runner, &err);
 }
 
 /* Whatever the names and links, and also if the shell has put standard output there. */
@@ -157,7 +157,7 @@ static enum exit_status run_job(struct job *job, const struct settings *settings
 		if (check_spares_original(job->path, result_path, err) &&
 		    command_write_result(settings, result_path, result, err))
 			status = EXIT_FINE;
-	} else if (meter_check(job->oracle.meter, err)) {
+	} else if (budgeted_runner_check(job->oracle.runner, err)) {
 		explain_failure(job, end, err);
 		status = EXIT_NOTHING_FOUND;
 	}

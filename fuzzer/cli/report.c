@@ -1,6 +1,6 @@
 /* report.c: `bfuzz report`. */
-#include "campaign/report.h"
-#include "campaign/instance.h"
+#include "campaign/ui/report.h"
+#include "campaign/store/instance.h"
 #include "cli/command.h"
 
 static enum exit_status report(const struct settings *settings, struct error *err)

@@ -1,7 +1,7 @@
 /* settings.h: everything that a command line can say. */
 #pragma once
 #include "campaign/campaign.h"
-#include "campaign/dictionary.h"
+#include "campaign/store/dictionary.h"
 
 /* What was not given is zero, except as settings_init says. Strings point into argv. */
 struct settings {

@@ -1,7 +1,8 @@
 grammar_lib = static_library('grammar',
   files(
-    'enumerate.c', 'grammar.c', 'left_recursion.c', 'read.c', 'recogniser.c', 'sampler.c', 'tidy.c',
-    'write.c',
+    'enumerate.c',
+    'cfg/grammar.c', 'cfg/left_recursion.c', 'cfg/read.c', 'cfg/recogniser.c', 'cfg/sampler.c',
+    'cfg/tidy.c', 'cfg/write.c',
     'learn/automaton.c', 'learn/clashes.c', 'learn/compose.c', 'learn/cut_down.c',
     'learn/draft.c', 'learn/explain.c', 'learn/explore.c',
     'learn/factor.c', 'learn/fit.c', 'learn/guess.c', 'learn/scope.c',

@@ -1,14 +1,2 @@
-/* recogniser.h: tell whether a grammar gives a text, by Earley's algorithm. */
-#pragma once
-#include "grammar/grammar.h"
-
-struct recogniser;
-
-/* Borrows the grammar, which needs a rule. */
-struct recogniser *recogniser_create(const struct grammar *grammar);
-
-/* Accepts NULL. */
-void recogniser_destroy(struct recogniser *recogniser);
-
-/* Takes cubic time at worst. */
-bool recogniser_accepts(struct recogniser *recogniser, struct bytes text);
+/* The former name of this header. */
+#include "grammar/cfg/recogniser.h"

@@ -1,8 +1,8 @@
 /* real_target.h: a judge for a real program, with a named or an inferred adapter. */
 #pragma once
-#include "adapters/infer.h"
-#include "adapters/inference/notebook.h"
-#include "adapters/judge.h"
+#include "adapters/infer/infer.h"
+#include "adapters/infer/notebook.h"
+#include "adapters/judge/judge.h"
 #include "executor/executor.h"
 
 struct real_target {

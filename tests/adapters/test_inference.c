@@ -1,8 +1,8 @@
 /* One language, reported in many ways: the inferred verdicts are compared with the true ones. */
 #include <criterion/criterion.h>
 
-#include "adapters/position.h"
-#include "adapters/rules.h"
+#include "adapters/rules/position.h"
+#include "adapters/rules/rules.h"
 #include "base/rng.h"
 #include "toy.h"
 

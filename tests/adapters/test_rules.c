@@ -1,9 +1,9 @@
 /* Rule files, and what their rules make of given responses. */
 #include <criterion/criterion.h>
 
-#include "adapters/judge.h"
-#include "adapters/rules.h"
-#include "adapters/shapes.h"
+#include "adapters/judge/judge.h"
+#include "adapters/rules/rules.h"
+#include "adapters/rules/shapes.h"
 #include "base/alloc.h"
 #include "base/rng.h"
 #include "tests/support/sandbox.h"

@@ -2,7 +2,7 @@
 
 #include <criterion/criterion.h>
 
-#include "adapters/text.h"
+#include "adapters/rules/text.h"
 #include "base/ascii.h"
 #include "base/rng.h"
 

@@ -5,8 +5,8 @@
  *
  * Comments run from #| to |#, which no junk in the product names. */
 #pragma once
-#include "adapters/infer.h"
-#include "adapters/judge.h"
+#include "adapters/infer/infer.h"
+#include "adapters/judge/judge.h"
 
 struct toy_result {
 	enum verdict_kind kind;

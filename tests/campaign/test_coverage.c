@@ -1,6 +1,6 @@
 /* Blocks as the user sees them: `bfuzz coverage`, and a campaign's figures, report and merge. */
-#include "campaign/block_figures.h"
-#include "campaign/screen.h"
+#include "campaign/store/block_figures.h"
+#include "campaign/ui/screen.h"
 #include "tests/campaign/shell.h"
 
 /* Each letter enters a function of its own, and only the capitals are rejected. */

@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "base/alloc.h"
-#include "campaign/triage.h"
+#include "campaign/findings/triage.h"
 #include "tests/campaign/shell.h"
 
 /* Minimising a hang is cut short by the clock, so this one is as small as can be already. */
@@ -90,7 +90,7 @@ Test(findings, a_hang_that_contains_a_saved_one_is_the_same_entry)
 	struct oracle oracle;
 	struct error err;
 	hub_init(&hub, (struct limits){ 0 }, "", false);
-	cr_assert(oracle_init(&oracle, &options, &hub.budget, (struct meter_listener){ 0 }, &err) &&
+	cr_assert(oracle_init(&oracle, &options, &hub.budget, (struct run_listener){ 0 }, &err) &&
 	                  store_init(&hub.store, sandbox_path("out"), "default",
 	                             &(struct identity){ .command = "x" },
 	                             (struct valid_log_caps){ 0 }, &err),

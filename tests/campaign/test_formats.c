@@ -6,10 +6,10 @@
 #include "base/complaint.h"
 #include "base/escape.h"
 #include "base/rng.h"
-#include "campaign/dictionary.h"
-#include "campaign/screen.h"
-#include "campaign/text.h"
-#include "campaign/valid_line.h"
+#include "base/text.h"
+#include "campaign/store/dictionary.h"
+#include "campaign/store/valid_line.h"
+#include "campaign/ui/screen.h"
 
 static struct bytes random_bytes(struct rng *rng, size_t most, struct buffer *bytes)
 {

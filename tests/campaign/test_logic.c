@@ -3,12 +3,12 @@
 #include <criterion/criterion.h>
 
 #include "base/rng.h"
-#include "campaign/cause.h"
-#include "campaign/costs.h"
-#include "campaign/distinct.h"
-#include "campaign/shrink.h"
-#include "campaign/status.h"
+#include "base/shrink.h"
+#include "campaign/store/distinct.h"
+#include "campaign/ui/status.h"
 #include "cli/options.h"
+#include "target/cause.h"
+#include "target/costs.h"
 
 /* Of 1,000 runs, one in `period` is the slow one. Gives the surcharge of the last, which is. */
 static uint32_t weigh(struct costs *costs, struct observation quick, struct observation slow,

@@ -1,7 +1,7 @@
 /* Resuming, kills, full disks, refusals and caps. */
 #include <stdio.h>
 
-#include "campaign/ledger.h"
+#include "campaign/pending_inputs.h"
 #include "tests/campaign/shell.h"
 
 #define CAMPAIGN "bfuzz run -o out -s 1 "
@@ -153,7 +153,7 @@ Test(lose_nothing, after_a_step_down_only_what_a_fresh_process_accepts_is_saved)
 	struct error err;
 	hub_init(&hub, (struct limits){ 0 }, "", false);
 	cr_assert(oracle_init(&oracle, &(struct oracle_options){ .executor.argv = argv },
-	                      &hub.budget, (struct meter_listener){ 0 }, &err) &&
+	                      &hub.budget, (struct run_listener){ 0 }, &err) &&
 	                  oracle_load_adapter(&oracle, "exit", &err) &&
 	                  store_init(&hub.store, sandbox_path("out"), "default",
 	                             &(struct identity){ .command = "x" },
@@ -162,16 +162,16 @@ Test(lose_nothing, after_a_step_down_only_what_a_fresh_process_accepts_is_saved)
 	if (executor_status(oracle.executor)->kind != EXECUTOR_PERSISTENT)
 		cr_skip_test("needs a snapshot after the start");
 
-	struct ledger ledger = { .hub = &hub, .oracle = &oracle };
+	struct pending_inputs pending = { .hub = &hub, .oracle = &oracle };
 	const struct bytes inputs[] = { bytes_of_string("()"), bytes_of_string(")"),
 		                        bytes_of_string("!)") };
 	const struct verdict all_valid[3] = { { .kind = VERDICT_COMPLETE } };
-	ledger_keep(&ledger, inputs[0], "right");
-	ledger_keep(&ledger, inputs[1], "wrong");
-	ledger_record(&ledger, inputs, all_valid, 3);
+	pending_inputs_keep(&pending, inputs[0], "right");
+	pending_inputs_keep(&pending, inputs[1], "wrong");
+	pending_inputs_record(&pending, inputs, all_valid, 3);
 	cr_assert_not_null(freopen(sandbox_path("notices"), "w", stderr));
-	ledger_vouch(&ledger);
-	ledger_commit(&ledger);
+	pending_inputs_vouch(&pending);
+	pending_inputs_commit(&pending);
 	oracle_finish(&oracle);
 
 	struct bytes_list valid = valid_inputs_of("out/default");

@@ -4,8 +4,8 @@
 
 #include "base/alloc.h"
 #include "base/rng.h"
-#include "campaign/cause.h"
-#include "campaign/panic.h"
+#include "target/cause.h"
+#include "target/panic.h"
 
 static const struct {
 	const char *report;

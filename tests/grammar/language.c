@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
-#include "grammar/read.h"
+#include "grammar/cfg/read.h"
 
 #define POSITIONS 32
 

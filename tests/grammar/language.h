@@ -4,7 +4,7 @@
 
 #include "base/rng.h"
 #include "base/verdict.h"
-#include "grammar/grammar.h"
+#include "grammar/cfg/grammar.h"
 
 /* Reads a grammar file's text, in which a backquote stands for a double quote. */
 struct grammar grammar_of(const char *text);

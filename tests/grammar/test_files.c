@@ -1,7 +1,7 @@
 /* Reading and writing grammars. */
 #include "base/alloc.h"
-#include "grammar/read.h"
-#include "grammar/write.h"
+#include "grammar/cfg/read.h"
+#include "grammar/cfg/write.h"
 #include "tests/grammar/language.h"
 
 static bool gives(const struct grammar *grammar, const char *text)

@@ -1,10 +1,10 @@
 /* The learner against grammars that it is not shown, with a few short examples of each. */
 #include "base/alloc.h"
 #include "base/ascii.h"
+#include "grammar/cfg/recogniser.h"
+#include "grammar/cfg/sampler.h"
+#include "grammar/cfg/write.h"
 #include "grammar/learn/learner.h"
-#include "grammar/recogniser.h"
-#include "grammar/sampler.h"
-#include "grammar/write.h"
 #include "tests/grammar/language.h"
 
 #define SAMPLES 200

@@ -1,9 +1,9 @@
 /* The recogniser, the sampler and the rewritings, on random grammars. */
 #include "base/alloc.h"
-#include "grammar/left_recursion.h"
-#include "grammar/recogniser.h"
-#include "grammar/sampler.h"
-#include "grammar/tidy.h"
+#include "grammar/cfg/left_recursion.h"
+#include "grammar/cfg/recogniser.h"
+#include "grammar/cfg/sampler.h"
+#include "grammar/cfg/tidy.h"
 #include "tests/grammar/language.h"
 
 static const char *const texts[] = { "a", "b", "c", "ab" };

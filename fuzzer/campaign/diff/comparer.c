@@ -4,8 +4,8 @@
 
 #include "base/clock.h"
 #include "base/escape.h"
-#include "campaign/examiner.h"
-#include "campaign/recipe.h"
+#include "campaign/findings/examiner.h"
+#include "campaign/findings/recipe.h"
 
 enum {
 	MAX_SUSPECTS = 1024,
@@ -52,7 +52,7 @@ static bool learn_agreed(struct comparer *comparer)
 	struct bytes_list *agreed = &comparer->agreed;
 	bool going = true;
 	for (size_t i = 0; going && i < agreed->count; i++)
-		going = meter_count(comparer->sides[0].oracle->meter, 0) &&
+		going = budgeted_runner_count(comparer->sides[0].oracle->runner, 0) &&
 		        side_learn_turns(&comparer->sides[0], &agreed->items[i], 1) &&
 		        side_learn_turns(&comparer->sides[1], &agreed->items[i], 1);
 	bytes_list_finish(agreed);
@@ -77,7 +77,7 @@ static bool note_difference(struct comparer *comparer, struct bytes input,
 		*shortest = input.size + 1;
 		bytes_list_add(&comparer->suspects, input);
 	}
-	return meter_count(comparer->sides[0].oracle->meter, 0);
+	return budgeted_runner_count(comparer->sides[0].oracle->runner, 0);
 }
 
 void comparer_try(struct comparer *comparer, size_t source, struct candidates *candidates,
@@ -87,7 +87,8 @@ void comparer_try(struct comparer *comparer, size_t source, struct candidates *c
 	struct bytes_list inputs = { 0 };
 	struct reply answers[RUN_MAX_BATCH], replies[SIDES];
 	const struct limits *limits = &comparer->hub->budget.limits;
-	size_t most = limits->execs ? RUN_MAX_BATCH : meter_chunk_size(other->oracle->meter);
+	size_t most =
+		limits->execs ? RUN_MAX_BATCH : budgeted_runner_chunk_size(other->oracle->runner);
 	enum candidate_kind kind = candidates_take(candidates, most, &inputs);
 	enum reply_kind own = kind == CANDIDATE_NEW_REJECTED ? REPLY_REJECTS : REPLY_ACCEPTS;
 	bool going = side_ask(other, inputs.items, inputs.count, answers);

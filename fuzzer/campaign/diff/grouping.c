@@ -4,8 +4,8 @@
 #include "base/ascii.h"
 #include "base/clock.h"
 #include "base/rng.h"
+#include "base/shrink.h"
 #include "campaign/diff/candidates.h"
-#include "campaign/shrink.h"
 
 enum {
 	LONG_NUMBER_DIGITS = 5,

@@ -108,7 +108,7 @@ bool partner_step(struct partner *partner)
 		if (has_work(partner, next) &&
 		    (task == TASKS || partner->spent[next] < partner->spent[task]))
 			task = next;
-	if (task == TASKS || !meter_may_run(partner->first->oracle.meter))
+	if (task == TASKS || !budgeted_runner_may_run(partner->first->oracle.runner))
 		return false;
 
 	uint64_t before = spending(partner);

@@ -1,6 +1,6 @@
 #include "campaign/diff/side.h"
 
-#include "adapters/reader.h"
+#include "adapters/judge/reader.h"
 #include "base/escape.h"
 #include "base/rng.h"
 #include "executor/observe/watcher.h"
@@ -17,7 +17,8 @@ void side_init(struct side *side, struct oracle *oracle, bool is_inferred)
 	};
 	struct bytes junk = bytes_of_string(")}]\1(");
 	struct observation seen;
-	side->fails_by_status = is_inferred && meter_run_aside(oracle->meter, junk, &seen) &&
+	side->fails_by_status = is_inferred &&
+	                        budgeted_runner_run_aside(oracle->runner, junk, &seen) &&
 	                        seen.end == RUN_EXITED && seen.code != 0 &&
 	                        !reader_accepts(side->reader, junk, &seen);
 }
@@ -55,7 +56,7 @@ static struct reply reply_of(struct side *side, struct bytes input, const struct
 
 bool side_ask(struct side *side, const struct bytes *inputs, size_t count, struct reply *replies)
 {
-	struct runner runner = meter_runner(side->oracle->meter);
+	struct runner runner = budgeted_runner_interface(side->oracle->runner);
 	struct observation observations[RUN_MAX_BATCH];
 	if (count && !runner.run(runner.context, inputs, count, RUN_PLAIN, observations))
 		return false;
@@ -67,7 +68,7 @@ bool side_ask(struct side *side, const struct bytes *inputs, size_t count, struc
 bool side_ask_aside(struct side *side, struct bytes input, struct reply *reply)
 {
 	struct observation seen;
-	if (!meter_run_aside(side->oracle->meter, input, &seen))
+	if (!budgeted_runner_run_aside(side->oracle->runner, input, &seen))
 		return false;
 	*reply = reply_of(side, input, &seen, NULL);
 	return true;
@@ -78,8 +79,8 @@ bool side_ask_fresh(struct side *side, struct bytes input, struct reply *reply,
 {
 	struct oracle *oracle = side->oracle;
 	struct observation seen;
-	if (!meter_run_fresh(oracle->meter, input, oracle->options.executor.timeout_ms, NULL,
-	                     &seen))
+	if (!budgeted_runner_run_fresh(oracle->runner, input, oracle->options.executor.timeout_ms,
+	                               NULL, &seen))
 		return false;
 	*reply = reply_of(side, input, &seen, message);
 	return true;
@@ -95,7 +96,7 @@ static bool trace_one(struct side *side, struct bytes input, struct trace *trace
 	side->runs++;
 	return watcher_trace(executor_watcher(side->oracle->executor), &input, 1, &seen, trace,
 	                     &err) ||
-	       meter_fail(side->oracle->meter, &err);
+	       budgeted_runner_fail(side->oracle->runner, &err);
 }
 
 static uint64_t turn_of(const struct comparison *comparison)

@@ -2,7 +2,7 @@
  * takes on an input but has never taken on one that both targets accept. A turn is one outcome of
  * one comparison. */
 #pragma once
-#include "campaign/oracle.h"
+#include "target/oracle.h"
 
 #define SIDE_MAX_TURNS 32
 
