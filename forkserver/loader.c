@@ -9,6 +9,7 @@
 #include "forkserver/host.h"
 #include "forkserver/shim.h"
 #include "forkserver/snapshot/image.h"
+#include "forkserver/start.h"
 
 /* Where the kernel puts a movable program that has an interpreter. */
 #define PROGRAM_ADDRESS UINT64_C(0x555555554000)

@@ -1,4 +1,6 @@
-shim_sources = files('arguments.c', 'identity.c', 'inspect.c', 'server.c', 'shim.c')
+shim_sources = files(
+  'arguments.c', 'identity.c', 'inspect.c', 'original.c', 'server.c', 'shim.c', 'start.c',
+)
 # The shim runs between two instructions of someone else's program, so it brings no runtime.
 shim_link_args = ['-Wl,-z,now', '-nostartfiles']
 shim_args = strict_args + ['-fno-stack-protector', '-U_FORTIFY_SOURCE']
@@ -14,6 +16,7 @@ if host_machine.cpu_family() == 'x86_64'
     'snapshot/timeline.c', 'snapshot/trace_threads.c', 'snapshot/vdso.c',
     'snapshot/mappings.c', 'snapshot/pages.c', 'snapshot/patch.c', 'snapshot/path_calls.c',
     'snapshot/signals.c', 'snapshot/touch.c', 'snapshot/trace.c', 'snapshot/worker.c',
+    'snapshot/worker_exits.c',
   )
   # A system call leaves the vector registers alone, and so must its stand-in.
   shim_args += '-mgeneral-regs-only'

@@ -5,6 +5,8 @@
 
 #include "forkserver/observe/observe.h"
 #include "forkserver/snapshot/overlay.h"
+#include "forkserver/snapshot/trace.h"
+#include "forkserver/snapshot/worker.h"
 
 long sys_call(long number, long a, long b, long c, long d, long e, long f)
 {
@@ -31,8 +33,9 @@ bool overlay_init(void)
 	return true;
 }
 
-void worker_run(void)
+void worker_run(const ucontext_t *stopped)
 {
+	(void)stopped;
 	shim_refuse(SHIM_REFUSAL_NO_DISPATCH);
 }
 

@@ -4,6 +4,7 @@
 
 #include "forkserver/host.h"
 #include "forkserver/shim.h"
+#include "forkserver/start.h"
 
 /* Weak, so that the shim needs no library but libc, of any age. */
 #pragma weak _r_debug

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/prctl.h>
-#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -11,74 +10,16 @@
 #include "forkserver/identity.h"
 #include "forkserver/inspect.h"
 #include "forkserver/observe/observe.h"
+#include "forkserver/original.h"
 #include "forkserver/shim.h"
 #include "forkserver/snapshot/overlay.h"
-
-enum {
-	INTERVAL_TIMERS = 3,
-	KNOWN_POSIX_TIMERS = 64,
-};
-
-/* What the server changes for its own sake, or fork drops, and each child gets back. */
-static struct {
-	uint64_t signal_mask;
-	struct kernel_sigaction child_action;
-	struct itimerval timers[INTERVAL_TIMERS];
-	uint64_t posix_timers; /* a bit for each id */
-	long process_id;
-	long parent_id;
-} original;
+#include "forkserver/snapshot/worker.h"
 
 static const uint64_t every_signal = UINT64_MAX;
 
-static bool is_armed(const struct itimerval *timer)
-{
-	return timer->it_value.tv_sec || timer->it_value.tv_usec;
-}
-
-bool server_saw_timers(void)
-{
-	for (int which = 0; which < INTERVAL_TIMERS; which++)
-		if (is_armed(&original.timers[which]))
-			return true;
-	return false;
-}
-
-bool server_saw_posix_timer(long id)
-{
-	return (unsigned long)id < KNOWN_POSIX_TIMERS && (original.posix_timers >> id & 1);
-}
-
-long server_process_id(void)
-{
-	return original.process_id;
-}
-
-long server_parent_id(void)
-{
-	return original.parent_id;
-}
-
-const struct kernel_sigaction *server_saw_child_action(void)
-{
-	return &original.child_action;
-}
-
 static void become_server(void)
 {
-	static const struct kernel_sigaction default_action;
-	static const struct itimerval disarmed;
-
-	sys(SYS_rt_sigprocmask, SIG_SETMASK, &every_signal, &original.signal_mask,
-	    KERNEL_SIGSET_BYTES);
-	/* With SIGCHLD ignored, there would be no status to wait for. */
-	sys_sigaction(SIGCHLD, &default_action, &original.child_action);
-	for (int which = 0; which < INTERVAL_TIMERS; which++)
-		sys(SYS_setitimer, which, &disarmed, &original.timers[which]);
-	for (int id = 0; inventory.has_posix_timers && id < KNOWN_POSIX_TIMERS; id++)
-		original.posix_timers |= (uint64_t)(sys(SYS_timer_getoverrun, id) >= 0) << id;
-	original.process_id = sys(SYS_getpid);
-	original.parent_id = sys(SYS_getppid);
+	original_set_aside();
 	/* A run's orphans then come here, where they are noticed. */
 	sys(SYS_prctl, PR_SET_CHILD_SUBREAPER, 1);
 	observe_init();
@@ -94,12 +35,7 @@ static void become_target(void)
 	sys(SYS_close, SHIM_FD_COMMANDS);
 	sys(SYS_close, SHIM_FD_REPLIES);
 	arguments_deliver(&shim_shared->runs[0]);
-	for (int which = 0; which < INTERVAL_TIMERS; which++)
-		if (is_armed(&original.timers[which]))
-			sys(SYS_setitimer, which, &original.timers[which], NULL);
-	if (original.child_action.handler || original.child_action.flags)
-		sys_sigaction(SIGCHLD, &original.child_action, NULL);
-	sys(SYS_rt_sigprocmask, SIG_SETMASK, &original.signal_mask, NULL, KERNEL_SIGSET_BYTES);
+	original_give_back();
 	observe_start_forked_run();
 }
 
@@ -180,13 +116,13 @@ static bool serve_forks(void)
 	}
 }
 
-static _Noreturn void serve_workers(void)
+static _Noreturn void serve_workers(const ucontext_t *stopped)
 {
 	for (;;) {
 		observe_catch_up();
 		long worker = fork_process();
 		if (worker == 0)
-			worker_run();
+			worker_run(stopped);
 		shim_reply(SHIM_WORKER_GONE, wait_for(worker));
 		/* A batch that was sent to the old worker must not reach the new one. */
 		while (shim_await_command().end != 0)
@@ -194,7 +130,7 @@ static _Noreturn void serve_workers(void)
 	}
 }
 
-bool server_run(void)
+bool server_run(const ucontext_t *stopped)
 {
 	enum shim_refusal refusal = inspect_process();
 	if (refusal)
@@ -205,6 +141,6 @@ bool server_run(void)
 		shim_refuse(SHIM_REFUSAL_FILES);
 	become_server();
 	if (shim_shared->setup.role == SHIM_ROLE_PERSISTENT)
-		serve_workers();
+		serve_workers(stopped);
 	return serve_forks();
 }

@@ -6,9 +6,7 @@
 #include <sys/resource.h>
 
 #include "forkserver/addresses.h"
-#include "forkserver/arguments.h"
 #include "forkserver/host.h"
-#include "forkserver/server.h"
 
 enum {
 	MAX_ENVIRONMENT_ENTRIES = 2048,
@@ -137,18 +135,4 @@ void shim_attach(void)
 		shim_refuse(SHIM_REFUSAL_RESOURCES);
 	if (shim_shared->setup.version != SHIM_PROTOCOL_VERSION)
 		shim_refuse(SHIM_REFUSAL_VERSION);
-}
-
-void shim_start(int argc, char **argv)
-{
-	const struct shim_setup *setup = &shim_shared->setup;
-	if (setup->input_as_text)
-		arguments_find_placeholder(argc, argv);
-
-	if (setup->role == SHIM_ROLE_FORK && setup->point == SHIM_POINT_BEFORE_MAIN) {
-		if (server_run())
-			trace_trickle();
-	} else if (!trace_to_snapshot()) {
-		shim_refuse(SHIM_REFUSAL_NO_DISPATCH);
-	}
 }

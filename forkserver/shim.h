@@ -15,12 +15,11 @@
 
 extern struct shim_shared *shim_shared;
 
-/* These three start the shim, in this order. The first takes the shim's entries out, so that the
- * target and its children see a plain environment; it is false if they are not there, and so no
- * fuzzer is. The last returns where the target is to go on. */
+/* These two come before shim_start, in this order. The first takes the shim's entries out, so that
+ * the target and its children see a plain environment; it is false if they are not there, and so no
+ * fuzzer is. */
 bool shim_leave_environment(char **environment);
 void shim_attach(void);
-void shim_start(int argc, char **argv);
 
 void shim_reply(enum shim_reply_kind kind, int value);
 
@@ -47,15 +46,3 @@ struct shim_link shim_link_of(long fd);
 
 /* A copy of environment that loads the shim into the next program too. NULL if it is too large. */
 char *const *shim_environment(char *const *environment);
-
-/* The rest is in snapshot/, which exists for x86-64 only. */
-
-/* Lets the target run on to the setup's point, and serves from there. False if the machine cannot
- * intercept system calls. */
-bool trace_to_snapshot(void);
-
-/* From now on, gives this process its input a byte at a time, and records how far it asked. */
-void trace_trickle(void);
-
-/* Runs batches from the traced snapshot in this process, until it has to be replaced. */
-_Noreturn void worker_run(void);

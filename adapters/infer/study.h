@@ -1,9 +1,9 @@
 /* study.h: what the steps of an inference share. Each step writes its part of a rule file, and
  * reads responses through the parts written so far, as a campaign will. */
 #pragma once
-#include "adapters/infer/infer.h"
 #include "adapters/infer/notebook.h"
 #include "adapters/judge/reader.h"
+#include "adapters/rules/adapter.h"
 
 #define MAX_PROBES 72
 #define MAX_STARTERS 3

@@ -6,6 +6,7 @@
 #include "adapters/rules/builtin.h"
 #include "adapters/rules/learned.h"
 #include "adapters/rules/message.h"
+#include "adapters/rules/rules.h"
 #include "adapters/rules/text.h"
 #include "base/escape.h"
 #include "base/file.h"

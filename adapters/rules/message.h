@@ -1,10 +1,26 @@
 /* message.h: find the line of a response that holds the error, and hide what varies in it. */
 #pragma once
-#include "adapters/rules/rules.h"
+#include "adapters/rules/pattern.h"
 #include "base/observation.h"
 
 /* What the input's path becomes, since it differs between campaigns. */
 #define MESSAGE_PATH_MASK "<input>"
+
+/* The parts of a response that a rule can look at. */
+enum source {
+	SOURCE_STDOUT,
+	SOURCE_STDERR,
+	SOURCE_MESSAGE,
+	SOURCE_COUNT,
+};
+
+struct message_format {
+	enum source stream; /* the other stream serves if this one has no message */
+	bool is_absent;     /* the output holds no message, only an echo or results */
+	bool last_line;
+	struct pattern *filter; /* or NULL */
+	struct pattern_list noise;
+};
 
 static inline struct bytes message_stream(const struct observation *observation, enum source stream)
 {

@@ -1,6 +1,7 @@
 /* rule_file.c: read the text of an adapter. */
 #include <stdlib.h>
 
+#include "adapters/rules/adapter.h"
 #include "adapters/rules/learned.h"
 #include "adapters/rules/rules.h"
 #include "adapters/rules/text.h"

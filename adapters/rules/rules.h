@@ -1,7 +1,7 @@
-/* rules.h: the inside of an adapter, for the files of this folder. docs/adapters.md has the
+/* rules.h: the inside of an adapter, for the files under adapters/. docs/adapters.md has the
  * meaning of each field, under the key of the same name. */
 #pragma once
-#include "adapters/rules/adapter.h"
+#include "adapters/rules/message.h"
 #include "adapters/rules/pattern.h"
 #include "adapters/rules/position.h"
 
@@ -20,14 +20,6 @@ enum outcome {
 	OUTCOME_CRASH,
 };
 
-/* The parts of a response that a rule can look at. */
-enum source {
-	SOURCE_STDOUT,
-	SOURCE_STDERR,
-	SOURCE_MESSAGE,
-	SOURCE_COUNT,
-};
-
 enum rejection_test {
 	TEST_POSITION, /* incomplete unless the error lies before the end */
 	TEST_JUNK,     /* incorrect if appended junk leaves the error as it was */
@@ -42,14 +34,6 @@ struct rule {
 	struct pattern *patterns[SOURCE_COUNT]; /* NULL matches anything */
 	struct pattern *vetoes[SOURCE_COUNT];   /* these must not match */
 	struct position_format position;
-};
-
-struct message_format {
-	enum source stream; /* the other stream serves if this one has no message */
-	bool is_absent;     /* the output holds no message, only an echo or results */
-	bool last_line;
-	struct pattern *filter; /* or NULL */
-	struct pattern_list noise;
 };
 
 struct adapter {

@@ -4,7 +4,8 @@
 
 #include "forkserver/observe/breakpoints.h"
 #include "forkserver/shim.h"
-#include "forkserver/snapshot/worker.h"
+#include "forkserver/snapshot/gate.h"
+#include "forkserver/snapshot/worker_exits.h"
 #include "forkserver/x86.h"
 
 enum {

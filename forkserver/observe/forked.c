@@ -6,7 +6,6 @@
 
 #include "forkserver/observe/libc.h"
 #include "forkserver/observe/modules.h"
-#include "forkserver/observe/observe.h"
 #include "forkserver/shim.h"
 #include "forkserver/snapshot/gate.h"
 
@@ -19,6 +18,7 @@ enum {
 typedef int sigaction_function(int, const struct sigaction *, struct sigaction *);
 
 static sigaction_function *inner_sigaction;
+static trap_taker *take_trap;
 static long first_pid;
 static bool lock;
 
@@ -51,7 +51,7 @@ static void on_trap(int signal, siginfo_t *info, void *context)
 	(void)signal;
 	while (__atomic_test_and_set(&lock, __ATOMIC_ACQUIRE))
 		sys(SYS_sched_yield);
-	if (observe_take_trap(info, context) == TRAP_FOREIGN)
+	if (!take_trap(info, context))
 		abandon_run();
 	__atomic_clear(&lock, __ATOMIC_RELEASE);
 }
@@ -144,8 +144,9 @@ static int stand_in_mprotect(uintptr_t start, size_t size, int protection)
 	return libc_result(sys(SYS_mprotect, start, size, protection));
 }
 
-void forked_prepare(void)
+void forked_prepare(trap_taker *taker)
 {
+	take_trap = taker;
 	inner_sigaction = (sigaction_function *)libc_find("__libc_sigaction");
 	libc_replace("_exit", (libc_function *)stand_in_exit);
 	libc_replace("pthread_sigmask", (libc_function *)stand_in_pthread_sigmask);

@@ -71,6 +71,11 @@ enum trap observe_take_trap(const siginfo_t *info, void *context)
 	return TRAP_PASSED;
 }
 
+static bool take_own_trap(const siginfo_t *info, void *context)
+{
+	return observe_take_trap(info, context) != TRAP_FOREIGN;
+}
+
 void observe_catch_up(void)
 {
 	if (!plan || plan->module_count == 0)
@@ -83,7 +88,7 @@ void observe_catch_up(void)
 		if (modules_loader_hook())
 			code_replace((uint8_t *)modules_loader_hook(), &breakpoint, 1);
 		if (shim_shared->setup.role == SHIM_ROLE_FORK)
-			forked_prepare();
+			forked_prepare(take_own_trap);
 		hooked = true;
 	}
 	if (!watches_blocks())

@@ -6,7 +6,7 @@
 #include "forkserver/inspect.h"
 #include "forkserver/snapshot/gate.h"
 #include "forkserver/snapshot/pages.h"
-#include "forkserver/snapshot/worker.h"
+#include "forkserver/snapshot/worker_exits.h"
 
 enum {
 	READ_WRITE = PROT_READ | PROT_WRITE,

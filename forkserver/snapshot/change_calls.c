@@ -4,7 +4,7 @@
 
 #include "forkserver/shim.h"
 #include "forkserver/snapshot/descriptors.h"
-#include "forkserver/snapshot/worker.h"
+#include "forkserver/snapshot/worker_exits.h"
 
 #define OWNER_USE (S_IRUSR | S_IWUSR)
 

@@ -5,7 +5,8 @@
 #include <unistd.h>
 
 #include "forkserver/shim.h"
-#include "forkserver/snapshot/worker.h"
+#include "forkserver/snapshot/gate.h"
+#include "forkserver/snapshot/worker_exits.h"
 
 enum {
 	BLOCK_BYTES = 512,

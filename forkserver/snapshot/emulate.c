@@ -8,7 +8,7 @@
 #include <sys/times.h>
 #include <sys/utsname.h>
 
-#include "forkserver/server.h"
+#include "forkserver/original.h"
 #include "forkserver/snapshot/change_calls.h"
 #include "forkserver/snapshot/file_calls.h"
 #include "forkserver/snapshot/mappings.h"
@@ -17,7 +17,7 @@
 #include "forkserver/snapshot/signals.h"
 #include "forkserver/snapshot/thread_calls.h"
 #include "forkserver/snapshot/threads.h"
-#include "forkserver/snapshot/worker.h"
+#include "forkserver/snapshot/worker_exits.h"
 
 enum {
 	CALL_NUMBERS = SYS_faccessat2 + 1,
@@ -108,7 +108,7 @@ static long ask_kernel_once(const struct call *call)
  * libc saw before the snapshot. */
 static long tell_id(const struct call *call)
 {
-	return call->number == SYS_getppid ? server_parent_id() : server_process_id();
+	return call->number == SYS_getppid ? original_parent_id() : original_process_id();
 }
 
 /* malloc asks for some in every run. Each run gets other bytes, but they are no secret. */

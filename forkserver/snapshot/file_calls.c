@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "forkserver/snapshot/descriptors.h"
-#include "forkserver/snapshot/worker.h"
+#include "forkserver/snapshot/worker_exits.h"
 
 /* The kernel fails on a protected page where a write from here would open it, so what the kernel
  * gives comes by way of this. */

@@ -7,7 +7,7 @@
 #include "forkserver/inspect.h"
 #include "forkserver/snapshot/gate.h"
 #include "forkserver/snapshot/pages.h"
-#include "forkserver/snapshot/worker.h"
+#include "forkserver/snapshot/worker_exits.h"
 
 enum {
 	GAP_BYTES = 16 << 20,

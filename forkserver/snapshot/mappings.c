@@ -10,7 +10,7 @@
 #include "forkserver/snapshot/descriptors.h"
 #include "forkserver/snapshot/heap.h"
 #include "forkserver/snapshot/pages.h"
-#include "forkserver/snapshot/worker.h"
+#include "forkserver/snapshot/worker_exits.h"
 
 enum {
 	MAX_RANGES = 256,

@@ -4,7 +4,7 @@
 
 #include "forkserver/snapshot/descriptors.h"
 #include "forkserver/snapshot/mappings.h"
-#include "forkserver/snapshot/worker.h"
+#include "forkserver/snapshot/worker_exits.h"
 
 /* Covers every mapping of the input in this run. Those are anonymous copies, which cannot grow,
  * be read in again or refuse writes as a file's pages do. */

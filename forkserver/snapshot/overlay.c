@@ -8,7 +8,8 @@
 
 #include "forkserver/inspect.h"
 #include "forkserver/shim.h"
-#include "forkserver/snapshot/worker.h"
+#include "forkserver/snapshot/gate.h"
+#include "forkserver/snapshot/worker_exits.h"
 
 enum {
 	MAX_FILES = 16, /* that one run makes, with those of the snapshot */

@@ -10,7 +10,7 @@
 #include "forkserver/snapshot/change_calls.h"
 #include "forkserver/snapshot/descriptors.h"
 #include "forkserver/snapshot/file_calls.h"
-#include "forkserver/snapshot/worker.h"
+#include "forkserver/snapshot/worker_exits.h"
 
 /* A path as the kernel is to look it up. */
 struct lookup {

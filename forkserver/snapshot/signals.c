@@ -1,9 +1,8 @@
 #include "forkserver/snapshot/signals.h"
 
 #include "forkserver/inspect.h"
-#include "forkserver/server.h"
-#include "forkserver/snapshot/threads.h"
-#include "forkserver/snapshot/worker.h"
+#include "forkserver/original.h"
+#include "forkserver/snapshot/worker_exits.h"
 
 /* The kernel drops the rest. The last two, SA_RESTORER and SA_EXPOSE_TAGBITS, libc does not name.
  */
@@ -36,16 +35,16 @@ struct thread_signals *signals_of_thread(void)
 	return &current.thread;
 }
 
-void signals_init(const ucontext_t *snapshot)
+void signals_init(const ucontext_t *snapshot, bool has_threads)
 {
 	original.thread = current.thread;
-	if (!threads_exist()) {
+	if (!has_threads) {
 		original.thread.mask = *(const uint64_t *)&snapshot->uc_sigmask;
 		sys(SYS_sigaltstack, NULL, &original.thread.stack);
 	}
 	for (long signal = 1; signal <= KERNEL_SIGNALS; signal++)
 		sys_sigaction(signal, NULL, &original.actions[signal]);
-	original.actions[SIGCHLD] = *server_saw_child_action();
+	original.actions[SIGCHLD] = *original_child_action();
 	signals_restore();
 }
 
@@ -59,14 +58,14 @@ void signals_restore(void)
 
 bool signals_timer_is_set(void)
 {
-	return alarm_seconds || server_saw_timers() || inventory.has_posix_timers;
+	return alarm_seconds || original_has_timers() || inventory.has_posix_timers;
 }
 
 /* Any other use of a timer is deferred, so nothing can see that it is still there. */
 long signals_timer_delete(const struct call *call)
 {
 	int id = (int)call->args[0];
-	if (!server_saw_posix_timer(id) || (deleted_timers >> id & 1))
+	if (!original_has_posix_timer(id) || (deleted_timers >> id & 1))
 		worker_defer_run();
 	deleted_timers |= (uint64_t)1 << id;
 	return 0;
@@ -74,7 +73,7 @@ long signals_timer_delete(const struct call *call)
 
 long signals_alarm(const struct call *call)
 {
-	if (server_saw_timers())
+	if (original_has_timers())
 		worker_defer_run();
 	long left = alarm_seconds;
 	alarm_seconds = (unsigned)call->args[0];

@@ -11,7 +11,7 @@ struct thread_signals {
 struct thread_signals *signals_of_thread(void);
 
 /* Call before the worker installs its own handlers. */
-void signals_init(const ucontext_t *snapshot);
+void signals_init(const ucontext_t *snapshot, bool has_threads);
 void signals_restore(void);
 
 /* Whether a timer of the target's would go off if it ran for long. */

@@ -8,7 +8,7 @@
 
 #include "forkserver/snapshot/threads.h"
 #include "forkserver/snapshot/timeline.h"
-#include "forkserver/snapshot/worker.h"
+#include "forkserver/snapshot/worker_exits.h"
 
 #define SHARES_ALL (CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD)
 #define UNDERSTOOD                                                                 \

@@ -3,11 +3,11 @@
 #include <asm/prctl.h>
 #include <sys/mman.h>
 
-#include "forkserver/server.h"
+#include "forkserver/original.h"
 #include "forkserver/shim.h"
 #include "forkserver/snapshot/patch.h"
 #include "forkserver/snapshot/timeline.h"
-#include "forkserver/snapshot/worker.h"
+#include "forkserver/snapshot/worker_exits.h"
 
 enum {
 	MAX_THREADS = 256,
@@ -59,7 +59,7 @@ struct thread *threads_current(void)
 
 long threads_own_id(void)
 {
-	return threads_exist() ? threads_current()->id : server_process_id();
+	return threads_exist() ? threads_current()->id : original_process_id();
 }
 
 bool threads_is_stand_in(long id)
@@ -82,7 +82,7 @@ static void start_threading(void)
 		worker_defer_run();
 	table->threads[0] = (struct thread){
 		.state = THREAD_READY,
-		.id = (int)(is_in_worker ? server_process_id() : sys(SYS_getpid)),
+		.id = (int)(is_in_worker ? original_process_id() : sys(SYS_getpid)),
 	};
 	int *id_to_clear = NULL;
 	sys(SYS_prctl, PR_GET_TID_ADDRESS, &id_to_clear);

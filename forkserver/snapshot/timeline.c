@@ -3,7 +3,7 @@
 #include <sys/time.h>
 
 #include "forkserver/snapshot/vdso.h"
-#include "forkserver/snapshot/worker.h"
+#include "forkserver/snapshot/worker_exits.h"
 
 enum {
 	/* Far enough to be never, and near enough not to overflow. */

@@ -22,8 +22,6 @@ enum {
 	STREAM_ALLOCATOR_BYTES = 256 /* at least */
 };
 
-const ucontext_t *trace_snapshot;
-
 static bool trickling;
 
 /* A trap with SIGSYS blocked or handled elsewhere would kill the target, so its wishes about that
@@ -273,8 +271,7 @@ static void serve_from(ucontext_t *context)
 		return;
 	stop_tracing(context);
 	clock_unpin();
-	trace_snapshot = context;
-	bool trickles = server_run();
+	bool trickles = server_run(context);
 	*mask_after_return(context) &= ~observe_needed_signals();
 	if (trickles) {
 		set_mask(*mask_after_return(context));

@@ -1,7 +1,10 @@
-/* trace.h: the traced target, as it was when it was stopped. */
+/* trace.h: follow the target's system calls, to the point where it is stopped. */
 #pragma once
-#include <ucontext.h>
+#include <stdbool.h>
 
-/* Its registers, signal mask and alternate stack, at a system call that has yet to be made. This
- * lies on the target's stack, so a worker copies it before the first run. */
-extern const ucontext_t *trace_snapshot;
+/* Lets the target run on to the setup's point, and serves from there. False if the machine cannot
+ * intercept system calls. */
+bool trace_to_snapshot(void);
+
+/* From now on, gives this process its input a byte at a time, and records how far it asked. */
+void trace_trickle(void);

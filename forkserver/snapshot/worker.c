@@ -16,8 +16,8 @@
 #include "forkserver/snapshot/patch.h"
 #include "forkserver/snapshot/signals.h"
 #include "forkserver/snapshot/threads.h"
-#include "forkserver/snapshot/trace.h"
 #include "forkserver/snapshot/trail.h"
+#include "forkserver/snapshot/worker_exits.h"
 
 enum {
 	STACK_BYTES = 64 << 10,
@@ -111,17 +111,13 @@ static _Noreturn void end_run(enum shim_run_end end, int code)
 	gate_restart(restore_and_go_on);
 }
 
-void worker_exit_run(int status)
+static __attribute__((noreturn)) void exit_run(int status)
 {
-	if (!run)
-		sys_exit(status);
 	end_run(SHIM_RUN_EXITED, status & 0xff);
 }
 
-void worker_defer_run(void)
+static __attribute__((noreturn)) void defer_run(void)
 {
-	if (!run)
-		shim_refuse(SHIM_REFUSAL_THREADS);
 	end_run(SHIM_RUN_DEFERRED, (int)current_call);
 }
 
@@ -240,17 +236,18 @@ static _Noreturn void set_up(void)
 		shim_refuse(SHIM_REFUSAL_RESOURCES);
 	mappings_init();
 	gate_dispatch(true);
+	worker_exits_set((struct worker_exits){ exit_run, defer_run });
 	shim_reply(SHIM_READY, 0);
 	start_run();
 }
 
-void worker_run(void)
+void worker_run(const ucontext_t *stopped)
 {
 	static _Alignas(16) uint8_t stack[STACK_BYTES];
 
 	sys(SYS_prctl, PR_SET_PDEATHSIG, SIGKILL);
-	context_save(&snapshot, trace_snapshot);
-	signals_init(trace_snapshot);
+	context_save(&snapshot, stopped);
+	signals_init(stopped, threads_exist());
 	gate_stack_top = (uintptr_t)(stack + sizeof stack);
 	gate_restart(set_up);
 }

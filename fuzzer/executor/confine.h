@@ -2,8 +2,8 @@
  * It guards against accidents of generated programs, not against a target written to escape. */
 #pragma once
 #include "executor/call_filter.h"
-#include "executor/executor.h"
 #include "executor/mirror.h"
+#include "executor/options.h"
 
 struct confinement {
 	struct confinement_options options;

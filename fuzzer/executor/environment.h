@@ -1,6 +1,6 @@
 /* environment.h: the variables that one start of the target gets. */
 #pragma once
-#include "executor/executor.h"
+#include "executor/options.h"
 
 /* Appends the entries of plain that the setting does not omit, and those that it calls for. */
 void environment_build(const struct bytes_list *plain, const struct run_setting *setting,

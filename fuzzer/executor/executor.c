@@ -24,17 +24,6 @@ enum {
 	SAMPLES_PER_REWORDING = 8,
 };
 
-const char *executor_kind_name(enum executor_kind kind)
-{
-	static const char *const names[] = {
-		[EXECUTOR_AUTO] = "auto",
-		[EXECUTOR_PERSISTENT] = "persistent",
-		[EXECUTOR_FORK] = "fork",
-		[EXECUTOR_SPAWN] = "spawn",
-	};
-	return names[kind];
-}
-
 void executor_notice(const struct executor *executor, const char *line)
 {
 	if (executor->options.notice)

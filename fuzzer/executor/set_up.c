@@ -7,6 +7,7 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
+#include "executor/executor.h"
 #include "executor/libraries.h"
 #include "executor/observe/watcher.h"
 #include "executor/state.h"

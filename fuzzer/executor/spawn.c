@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "executor/refusals.h"
 #include "executor/waiting.h"
 
 enum {

@@ -2,8 +2,8 @@
  */
 #pragma once
 #include "executor/audit.h"
-#include "executor/executor.h"
 #include "executor/guarded.h"
+#include "executor/options.h"
 
 enum {
 	/* Samples take about one part in this many of the time. */

@@ -1,6 +1,6 @@
 /* target.h: the command to run, checked and made ready. */
 #pragma once
-#include "executor/executor.h"
+#include "executor/options.h"
 #include "executor/scratch.h"
 
 enum input_route {
