@@ -13,7 +13,7 @@ if host_machine.cpu_family() == 'x86_64'
     'observe/symbols.c', 'snapshot/arena.c', 'snapshot/context.c', 'snapshot/heap.c',
     'snapshot/change_calls.c', 'snapshot/image.c', 'snapshot/overlay.c', 'snapshot/trail.c',
     'snapshot/memory_calls.c', 'snapshot/thread_calls.c', 'snapshot/threads.c',
-    'snapshot/timeline.c', 'snapshot/trace_threads.c', 'snapshot/vdso.c',
+    'snapshot/finalizer.c', 'snapshot/timeline.c', 'snapshot/trace_threads.c', 'snapshot/vdso.c',
     'snapshot/mappings.c', 'snapshot/pages.c', 'snapshot/patch.c', 'snapshot/path_calls.c',
     'snapshot/signals.c', 'snapshot/touch.c', 'snapshot/trace.c', 'snapshot/worker.c',
     'snapshot/worker_exits.c',

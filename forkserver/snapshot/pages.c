@@ -8,6 +8,7 @@
 #include "forkserver/inspect.h"
 #include "forkserver/observe/modules.h"
 #include "forkserver/shim.h"
+#include "forkserver/snapshot/finalizer.h"
 #include "forkserver/snapshot/gate.h"
 
 enum {
@@ -71,6 +72,7 @@ bool pages_admit(uintptr_t address)
 	if (!region || open_count == MAX_OPEN_PAGES ||
 	    !set_protection(start, start + PAGE_BYTES, region->protection))
 		return false;
+	finalizer_note_write(start);
 
 	/* A closed page leaves its copy behind in the slot, for the next to use. */
 	struct open_page *page = &open_pages[open_count];
@@ -143,6 +145,7 @@ bool pages_protect(uintptr_t stack_pointer)
 	if (inspect_regions() != SHIM_REFUSAL_NONE)
 		return false;
 	pass_over_observed_code();
+	finalizer_init();
 	/* Mapped after the inventory, which so leaves them out. */
 	open_pages = shim_map(MAX_OPEN_PAGES * sizeof *open_pages, PROT_READ | PROT_WRITE, -1);
 	copies = shim_map((size_t)MAX_OPEN_PAGES * PAGE_BYTES, PROT_READ | PROT_WRITE, -1);
@@ -218,30 +221,41 @@ void pages_reprotect(uintptr_t start, uintptr_t end, int protection)
 
 typedef long long lane __attribute__((vector_size(32), may_alias));
 
+enum {
+	LANES = CHUNK_BYTES / sizeof(lane)
+};
+
 /* The time goes into moving lines through the cache. So this writes only what differs, and reads
- * no copy of what was zeros. */
+ * no copy of what was zeros. What differs varies with the input, so it is found with no branch. */
 __attribute__((target("avx2"))) static bool restore_page_with_avx2(const struct open_page *page)
 {
-	enum {
-		LANES = CHUNK_BYTES / sizeof(lane)
-	};
-	static const lane zeros[LANES];
-	bool changed = false;
-	for (size_t chunk = 0; chunk < CHUNKS; chunk++) {
-		lane *live = (lane *)page->address + chunk * LANES;
-		const lane *saved = (page->filled >> chunk) & 1
-		                            ? (const lane *)page->copy + chunk * LANES
-		                            : zeros;
+	lane(*live)[LANES] = (void *)page->address;
+	const lane(*saved)[LANES] = (const void *)page->copy;
+	const unsigned filled = page->filled;
+	unsigned changed = 0;
+	for (unsigned left = filled; left; left &= left - 1) {
+		int chunk = __builtin_ctz(left);
 		lane difference = { 0 };
 #pragma GCC unroll 8
 		for (size_t i = 0; i < LANES; i++)
-			difference |= live[i] ^ saved[i];
-		if (__builtin_ia32_ptestz256(difference, difference))
-			continue;
+			difference |= live[chunk][i] ^ saved[chunk][i];
+		changed |= (unsigned)!__builtin_ia32_ptestz256(difference, difference) << chunk;
+	}
+	for (unsigned left = (uint16_t)~filled; left; left &= left - 1) {
+		int chunk = __builtin_ctz(left);
+		lane bits = { 0 };
 #pragma GCC unroll 8
 		for (size_t i = 0; i < LANES; i++)
-			live[i] = saved[i];
-		changed = true;
+			bits |= live[chunk][i];
+		changed |= (unsigned)!__builtin_ia32_ptestz256(bits, bits) << chunk;
+	}
+	for (unsigned left = changed; left; left &= left - 1) {
+		static const lane zeros[LANES];
+		int chunk = __builtin_ctz(left);
+		const lane *source = filled >> chunk & 1 ? saved[chunk] : zeros;
+#pragma GCC unroll 8
+		for (size_t i = 0; i < LANES; i++)
+			live[chunk][i] = source[i];
 	}
 	return changed;
 }

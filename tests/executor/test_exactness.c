@@ -97,7 +97,11 @@ Test(exactness, each_way_of_ending)
 		.options.argv = COMMAND(hazard("ending")),
 		.options.signals_only = true,
 		.inputs = LIST("e(", "_(", "q)", "r", "x"),
-		.deferred_inputs = LIST("a", "f", "t", "o", "d", "h", "p"),
+		.deferred_inputs = LIST("a", "f", "t", "o", "d", "h", "p", "l"),
+	});
+	expect_exact((struct expectation){
+		.options.argv = COMMAND(hazard("destructor")),
+		.deferred_inputs = LIST("a"),
 	});
 }
 

@@ -1,4 +1,5 @@
 /* Ends in the way that the first byte picks. */
+#include <link.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <sys/syscall.h>
@@ -37,6 +38,14 @@ __attribute__((noinline)) static int recurse(size_t depth)
 	return recurse(depth - 1) + frame[0];
 }
 
+/* Only the loader's part of exit stumbles over this. */
+static void spoil_loaders_record(void)
+{
+	for (const ElfW(Dyn) *entry = _DYNAMIC; entry->d_tag != DT_NULL; entry++)
+		if (entry->d_tag == DT_DEBUG)
+			((struct r_debug *)entry->d_un.d_ptr)->r_map->l_addr = 0;
+}
+
 int main(void)
 {
 	switch (toy_read(STDIN_FILENO)) {
@@ -50,6 +59,9 @@ int main(void)
 		return (int)syscall(SYS_exit, 256 + 23);
 	case 'x':
 		atexit(change_status);
+		break;
+	case 'l':
+		spoil_loaders_record();
 		break;
 	case 'a':
 		abort();
