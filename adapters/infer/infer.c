@@ -151,7 +151,7 @@ static void adopt_opener(struct study *study)
 {
 	struct buffer *part = &study->parts[PART_PREFIX];
 	buffer_append_format(part, "\n# It parses nothing until it has read this.\nprefix = ");
-	text_quote(part, study->opener);
+	escape_quoted(part, study->opener, ESCAPE_C);
 	buffer_append_byte(part, '\n');
 	study_redraft(study);
 }

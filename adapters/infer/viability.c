@@ -5,6 +5,7 @@
 #include "adapters/rules/text.h"
 #include "base/alloc.h"
 #include "base/ascii.h"
+#include "base/escape.h"
 
 #define MAX_KNOWN 12
 
@@ -180,7 +181,7 @@ static void write_junk_test(struct trial *trial, const struct known *dead)
 		"test = junk\n");
 	for (size_t i = 0; i < trial->junk.count; i++) {
 		buffer_append_format(part, "junk = ");
-		text_quote(part, trial->junk.items[i]);
+		escape_quoted(part, trial->junk.items[i], ESCAPE_C);
 		buffer_append_byte(part, '\n');
 	}
 	if (dead->count > 0 && bears_long_junk(trial->study, dead))

@@ -4,6 +4,7 @@
 
 #include "adapters/rules/text.h"
 #include "base/alloc.h"
+#include "base/escape.h"
 
 /* In the order of their enums. */
 static const char *const summary_names[] = { "varies", "incomplete", "incorrect",
@@ -28,7 +29,7 @@ static void print_shape_text(const struct shape *shape, struct buffer *text)
 		else
 			buffer_append_byte(&spelled, (uint8_t)*at);
 	}
-	text_quote(text, buffer_view(&spelled));
+	escape_quoted(text, buffer_view(&spelled), ESCAPE_C);
 	buffer_append_byte(text, '\n');
 	buffer_finish(&spelled);
 }
@@ -43,7 +44,7 @@ static void print_refuted(const struct evidence *evidence, struct buffer *text)
 	if (count == 0)
 		return;
 	buffer_append_format(text, "viable-after = ");
-	text_quote(text, (struct bytes){ endings, count });
+	escape_quoted(text, (struct bytes){ endings, count }, ESCAPE_C);
 	buffer_append_byte(text, '\n');
 }
 

@@ -1,11 +1,9 @@
 #include "adapters/rules/text.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 #include <strings.h>
 
-static const char escape_letters[] = "nrt\\\"";
-static const char escaped_bytes[] = "\n\r\t\\\"";
+#include "base/escape.h"
 
 struct bytes text_trim(struct bytes text)
 {
@@ -102,38 +100,6 @@ bool text_to_offset(struct bytes text, uint32_t *number)
 	return text.size > 0;
 }
 
-void text_quote(struct buffer *quoted, struct bytes raw)
-{
-	buffer_append_byte(quoted, '"');
-	for (size_t i = 0; i < raw.size; i++) {
-		uint8_t byte = raw.data[i];
-		const char *known = byte ? strchr(escaped_bytes, byte) : NULL;
-		if (known)
-			buffer_append_format(quoted, "\\%c", escape_letters[known - escaped_bytes]);
-		else if (isprint(byte))
-			buffer_append_byte(quoted, byte);
-		else
-			buffer_append_format(quoted, "\\x%02x", byte);
-	}
-	buffer_append_byte(quoted, '"');
-}
-
-/* Reads what follows a backslash. Returns how many bytes that took, or 0 if it is no escape. */
-static size_t read_escape(struct bytes text, struct buffer *raw)
-{
-	const char *known = text.size && text.data[0] ? strchr(escape_letters, text.data[0]) : NULL;
-	if (known) {
-		buffer_append_byte(raw, (uint8_t)escaped_bytes[known - escape_letters]);
-		return 1;
-	}
-	if (text.size < 3 || text.data[0] != 'x' || !isxdigit(text.data[1]) ||
-	    !isxdigit(text.data[2]))
-		return 0;
-	char digits[] = { (char)text.data[1], (char)text.data[2], '\0' };
-	buffer_append_byte(raw, (uint8_t)strtoul(digits, NULL, 16));
-	return 3;
-}
-
 bool text_unquote(struct buffer *raw, struct bytes quoted, struct error *err)
 {
 	if (quoted.size == 0 || quoted.data[0] != '"') {
@@ -148,10 +114,12 @@ bool text_unquote(struct buffer *raw, struct bytes quoted, struct error *err)
 			buffer_append_byte(raw, quoted.data[i]);
 			continue;
 		}
-		size_t used = read_escape(bytes_slice(quoted, i + 1, quoted.size), raw);
+		uint8_t byte;
+		size_t used = escape_read(bytes_slice(quoted, i, quoted.size), ESCAPE_C, &byte);
 		if (used == 0)
 			return fail(err, "unknown escape; use \\n, \\r, \\t, \\\\, \\\" or \\xNN");
-		i += used;
+		buffer_append_byte(raw, byte);
+		i += used - 1;
 	}
 	return fail(err, "the closing quote is missing");
 }

@@ -28,8 +28,6 @@ bool text_to_number(struct bytes text, uint32_t *number);
  */
 bool text_to_offset(struct bytes text, uint32_t *number);
 
-/* Appends the bytes in double quotes, as printable ASCII with C's escapes. */
-void text_quote(struct buffer *quoted, struct bytes raw);
-
-/* The reverse. Text that does not start with a double quote stands for itself. */
+/* The reverse of escape_quoted in C's style. Text that does not start with a double quote stands
+ * for itself. */
 bool text_unquote(struct buffer *raw, struct bytes quoted, struct error *err);

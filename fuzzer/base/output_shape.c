@@ -1,8 +1,9 @@
 #include "base/output_shape.h"
 
+#include <strings.h>
+
 #include "base/ascii.h"
 #include "base/rng.h"
-#include <strings.h>
 
 #define READ_BYTES 32
 #define READ_ITEMS 2
@@ -18,12 +19,40 @@ static bool is_echo(struct bytes word, struct bytes input)
 	return false;
 }
 
+/* A word, or any other single byte. */
+static struct bytes item_at(struct bytes output, size_t start)
+{
+	size_t end = start;
+	while (end < output.size && is_word_byte(output.data[end]))
+		end++;
+	return bytes_slice(output, start, size_max(end, start + 1));
+}
+
+/* Counts, times, process ids, addresses and random ids are all words with digits. */
+static bool is_number(struct bytes item)
+{
+	for (size_t i = 0; i < item.size; i++)
+		if (is_digit(item.data[i]))
+			return true;
+	return false;
+}
+
 static uint64_t shape_of_word(struct bytes word, struct bytes input)
 {
-	for (size_t i = 0; i < word.size; i++)
-		if (is_digit(word.data[i]))
-			return '0';
+	if (is_number(word))
+		return '0';
 	return word.size < LEAST_OWN_WORD || is_echo(word, input) ? 'a' : bytes_hash(word, 0);
+}
+
+uint64_t output_shape_whole(struct bytes output, uint64_t seed)
+{
+	for (size_t at = 0; at < output.size;) {
+		struct bytes item = item_at(output, at);
+		if (!is_number(item))
+			seed = bytes_hash(item, seed);
+		at += item.size;
+	}
+	return seed;
 }
 
 uint64_t output_shape(struct bytes output, struct bytes input)
@@ -36,11 +65,8 @@ uint64_t output_shape(struct bytes output, struct bytes input)
 			break;
 		if (is_space(byte))
 			continue;
-		size_t start = at;
-		while (is_word_byte(byte) && at + 1 < output.size &&
-		       is_word_byte(output.data[at + 1]))
-			at++;
-		struct bytes item = bytes_slice(output, start, at + 1);
+		struct bytes item = item_at(output, at);
+		at += item.size - 1;
 		shape = mix_bits(shape + (is_word_byte(byte) ? shape_of_word(item, input)
 		                          : byte & 0x80      ? 0x80
 		                                             : byte));

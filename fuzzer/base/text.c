@@ -128,13 +128,6 @@ bool text_next_line(struct bytes *rest, struct bytes *line)
 	return true;
 }
 
-int text_hex_digit(uint8_t character)
-{
-	if (!isxdigit(character))
-		return -1;
-	return isdigit(character) ? character - '0' : tolower(character) - 'a' + 10;
-}
-
 void text_append_message(struct buffer *text, const char *message)
 {
 	buffer_append(text, bytes_of_string("bfuzz: "));

@@ -31,9 +31,6 @@ void text_append_shell_words(struct buffer *text, char *const *words);
  * spaces and tabs around it. False if nothing is left. */
 bool text_next_line(struct bytes *rest, struct bytes *line);
 
-/* The value of a hexadecimal digit, or -1. */
-int text_hex_digit(uint8_t character);
-
 /* Appends "bfuzz: ", the message and a newline. Control characters become question marks, since a
  * message may quote a path. */
 void text_append_message(struct buffer *text, const char *message);

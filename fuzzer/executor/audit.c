@@ -1,7 +1,8 @@
 #include "executor/audit.h"
 
-#include <ctype.h>
 #include <sys/wait.h>
+
+#include "base/output_shape.h"
 
 enum {
 	/* A target that takes each of two ways at random passes for steady once in 2^this. */
@@ -14,20 +15,6 @@ int response_ending(const struct observation *observation)
 	return (int)observation->end * 256 + (observation->code & 0xff);
 }
 
-/* Times, process ids, addresses and random ids are all words with digits. */
-static uint64_t hash_shape(struct bytes text, uint64_t hash)
-{
-	for (size_t start = 0, end; start < text.size; start = end) {
-		bool has_digit = false;
-		for (end = start; end < text.size && isalnum(text.data[end]); end++)
-			has_digit = has_digit || isdigit(text.data[end]);
-		end += end == start;
-		if (!has_digit)
-			hash = bytes_hash(bytes_slice(text, start, end), hash);
-	}
-	return hash;
-}
-
 struct response response_of(const struct observation *observation)
 {
 	int ending = response_ending(observation);
@@ -36,8 +23,9 @@ struct response response_of(const struct observation *observation)
 		return (struct response){ ending, (uint64_t)ending, (uint64_t)ending };
 	return (struct response){
 		.ending = ending,
-		.shape = hash_shape(observation->err,
-		                    hash_shape(observation->out, (uint64_t)ending) + 1),
+		.shape = output_shape_whole(observation->err,
+		                            output_shape_whole(observation->out, (uint64_t)ending) +
+		                                    1),
 		.whole = bytes_hash(observation->err,
 		                    bytes_hash(observation->out, (uint64_t)ending)),
 	};

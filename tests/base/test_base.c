@@ -36,6 +36,32 @@ Test(escape, leaves_only_printable_ascii)
 	buffer_finish(&text);
 }
 
+Test(escape, every_style_keeps_its_format_and_reads_every_byte_back)
+{
+	static const char *const formats[] = {
+		[ESCAPE_C] = "\"a \\\"\\\\\\n\\x00\\xff\"",
+		[ESCAPE_JSON] = "\"a \\\"\\\\\\n\\u0000\\u00ff\"",
+		[ESCAPE_DICTIONARY] = "\"a \\\"\\\\\\x0a\\x00\\xff\"",
+	};
+	for (enum escape_style style = ESCAPE_C; style <= ESCAPE_DICTIONARY; style++) {
+		struct buffer text = { 0 };
+		escape_quoted(&text, (struct bytes){ (const uint8_t *)"a \"\\\n\0\xff", 7 }, style);
+		cr_expect_str_eq(buffer_string(&text), formats[style]);
+		for (unsigned value = 0; value <= UINT8_MAX; value++) {
+			uint8_t byte = (uint8_t)value, read = (uint8_t)~value;
+			text.size = 0;
+			escape_append(&text, (struct bytes){ &byte, 1 }, style, "\"");
+			if (text.size == 1)
+				continue;
+			cr_assert_eq(escape_read(buffer_view(&text), style, &read), text.size);
+			cr_assert_eq(read, byte);
+			text.size--;
+			cr_assert_eq(escape_read(buffer_view(&text), style, &read), 0);
+		}
+		buffer_finish(&text);
+	}
+}
+
 Test(file, reads_up_to_the_limit_and_refuses_more)
 {
 	struct buffer contents = { 0 };

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "base/escape.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "campaign/store/folder.h"
@@ -39,40 +40,19 @@ static bool parse_label(struct bytes label, unsigned long *level)
 	return true;
 }
 
-static bool is_octal(uint8_t byte)
-{
-	return byte >= '0' && byte <= '7';
-}
-
-/* False after an unknown escape, which loses its backslash as in AFL++. Dictionaries in the wild
- * use \n, \r and \t, and libFuzzer recommends entries in octal, so those are known too. */
+/* False after an unknown escape, which loses its backslash as in AFL++. */
 static bool unescape(struct bytes value, struct buffer *token)
 {
-	static const char letters[] = "\\\"nrt";
-	static const char meanings[] = "\\\"\n\r\t";
 	bool is_known = true;
-	for (size_t i = 0; i < value.size; i++) {
-		const uint8_t *at = &value.data[i];
-		size_t left = value.size - i - 1;
-		const char *letter = left ? memchr(letters, at[1], sizeof letters - 1) : NULL;
-		if (*at != '\\') {
-			buffer_append_byte(token, *at);
-		} else if (letter) {
-			buffer_append_byte(token, (uint8_t)meanings[letter - letters]);
-			i++;
-		} else if (left >= 3 && tolower(at[1]) == 'x' && isxdigit(at[2]) &&
-		           isxdigit(at[3])) {
-			int byte = text_hex_digit(at[2]) * 16 + text_hex_digit(at[3]);
-			buffer_append_byte(token, (uint8_t)byte);
-			i += 3;
-		} else if (left >= 3 && at[1] >= '0' && at[1] <= '3' && is_octal(at[2]) &&
-		           is_octal(at[3])) {
-			int byte = (at[1] - '0') * 64 + (at[2] - '0') * 8 + (at[3] - '0');
-			buffer_append_byte(token, (uint8_t)byte);
-			i += 3;
-		} else {
+	for (size_t at = 0; at < value.size;) {
+		uint8_t byte = value.data[at];
+		struct bytes rest = bytes_slice(value, at, value.size);
+		size_t used = byte == '\\' ? escape_read(rest, ESCAPE_DICTIONARY, &byte) : 1;
+		if (used)
+			buffer_append_byte(token, byte);
+		else
 			is_known = false;
-		}
+		at += size_max(used, 1);
 	}
 	return is_known;
 }
@@ -201,16 +181,7 @@ void dictionary_print(const struct dictionary *dictionary, struct buffer *text)
 		struct bytes token = dictionary->tokens.items[i];
 		if (token.size > DICTIONARY_MAX_PRINTED_TOKEN_BYTES)
 			continue;
-		buffer_append_byte(text, '"');
-		for (size_t at = 0; at < token.size; at++) {
-			uint8_t byte = token.data[at];
-			if (!text_is_printable(byte))
-				buffer_append_format(text, "\\x%02x", byte);
-			else if (byte == '"' || byte == '\\')
-				buffer_append_format(text, "\\%c", byte);
-			else
-				buffer_append_byte(text, byte);
-		}
-		buffer_append(text, bytes_of_string("\"\n"));
+		escape_quoted(text, token, ESCAPE_DICTIONARY);
+		buffer_append_byte(text, '\n');
 	}
 }

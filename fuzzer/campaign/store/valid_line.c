@@ -3,17 +3,11 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "base/escape.h"
 #include "base/text.h"
 
 static const char input_key[] = "\"input\":\"";
 static const char line_end[] = "\"}\n";
-/* The bytes with a short escape, and the letter of each. */
-static const char named_bytes[] = "\"\\\n\r\t";
-static const char named_letters[] = "\"\\nrt";
-
-enum {
-	LONGEST_ESCAPE = sizeof "\\u00ff" - 1
-};
 
 struct valid_stamp valid_stamp_at(uint64_t elapsed_us, uint64_t execs)
 {
@@ -25,51 +19,11 @@ struct valid_stamp valid_stamp_at(uint64_t elapsed_us, uint64_t execs)
 	return stamp;
 }
 
-static uint8_t *put_escape(uint8_t *out, uint8_t byte)
-{
-	static const char hex[] = "0123456789abcdef";
-	*out++ = '\\';
-	for (size_t i = 0; i < sizeof named_bytes - 1; i++) {
-		if (byte == (uint8_t)named_bytes[i]) {
-			*out++ = (uint8_t)named_letters[i];
-			return out;
-		}
-	}
-	const char code[] = { 'u', '0', '0', hex[byte >> 4], hex[byte & 15] };
-	return mempcpy(out, code, sizeof code);
-}
-
 void valid_line_append(struct buffer *lines, const struct valid_stamp *stamp, struct bytes input)
 {
-	size_t most = stamp->size + input.size * LONGEST_ESCAPE + sizeof line_end;
-	if (lines->capacity - lines->size < most)
-		buffer_reserve(lines, most);
-	uint8_t *out = mempcpy(lines->data + lines->size, stamp->text, stamp->size);
-	for (size_t i = 0; i < input.size; i++) {
-		uint8_t byte = input.data[i];
-		if (text_is_printable(byte) && byte != '"' && byte != '\\')
-			*out++ = byte;
-		else
-			out = put_escape(out, byte);
-	}
-	out = mempcpy(out, line_end, sizeof line_end - 1);
-	lines->size = (size_t)(out - lines->data);
-}
-
-/* Reads what follows a backslash. Gives the position after it, or NULL. */
-static const uint8_t *take_escape(const uint8_t *at, const uint8_t *end, uint8_t *byte)
-{
-	const char *letter = at < end ? memchr(named_letters, *at, sizeof named_letters - 1) : NULL;
-	if (letter) {
-		*byte = (uint8_t)named_bytes[letter - named_letters];
-		return at + 1;
-	}
-	if (end - at < 5 || memcmp(at, "u00", 3) != 0)
-		return NULL;
-	int high = text_hex_digit(at[3]);
-	int low = text_hex_digit(at[4]);
-	*byte = (uint8_t)(high * 16 + low);
-	return high < 0 || low < 0 ? NULL : at + 5;
+	buffer_append(lines, (struct bytes){ (const uint8_t *)stamp->text, stamp->size });
+	escape_append(lines, input, ESCAPE_JSON, "\"");
+	buffer_append(lines, bytes_of_string(line_end));
 }
 
 bool valid_line_parse(struct bytes line, struct buffer *input)
@@ -86,14 +40,16 @@ bool valid_line_parse(struct bytes line, struct buffer *input)
 
 	buffer_reserve(input, line.size);
 	uint8_t *out = input->data;
-	for (at += key_size; at && at < end; out++) {
+	for (at += key_size; at < end; out++) {
 		if (*at == '"' || !text_is_printable(*at))
 			return false;
-		if (*at == '\\')
-			at = take_escape(at + 1, end, out);
-		else
-			*out = *at++;
+		*out = *at;
+		struct bytes rest = { at, (size_t)(end - at) };
+		size_t used = *at == '\\' ? escape_read(rest, ESCAPE_JSON, out) : 1;
+		if (used == 0)
+			return false;
+		at += used;
 	}
 	input->size = (size_t)(out - input->data);
-	return at != NULL;
+	return true;
 }

@@ -4,6 +4,7 @@
 
 #include "base/alloc.h"
 #include "base/ascii.h"
+#include "base/escape.h"
 
 #define BNF_COLUMNS 80
 
@@ -67,25 +68,6 @@ static size_t set_number(struct writer *writer, size_t set)
 	return writer->set_numbers[set];
 }
 
-/* `special` bytes get a backslash; those that do not print get `escape` and two hex digits. */
-static void put_byte(struct writer *writer, uint8_t byte, const char *special, const char *escape)
-{
-	if (byte == '\n' || byte == '\t' || byte == '\r')
-		put(writer, byte == '\n' ? "\\n" : byte == '\t' ? "\\t" : "\\r");
-	else if (byte != ' ' && !is_graphic(byte))
-		buffer_append_format(writer->text, "%s%02x", escape, byte);
-	else
-		buffer_append_format(writer->text, "%s%c", strchr(special, byte) ? "\\" : "", byte);
-}
-
-static void put_quoted(struct writer *writer, struct bytes text, const char *escape)
-{
-	put(writer, "\"");
-	for (size_t i = 0; i < text.size; i++)
-		put_byte(writer, text.data[i], "\"\\", escape);
-	put(writer, "\"");
-}
-
 static void put_json_symbol(struct writer *writer, struct symbol symbol)
 {
 	if (symbol.kind == SYMBOL_RULE) {
@@ -100,7 +82,7 @@ static void put_json_symbol(struct writer *writer, struct symbol symbol)
 			put(writer, "\"<\", ");
 			text = bytes_slice(text, 1, text.size);
 		}
-		put_quoted(writer, text, "\\u00");
+		escape_quoted(writer->text, text, ESCAPE_JSON);
 	}
 }
 
@@ -126,7 +108,7 @@ static void put_json_set(struct writer *writer, size_t set)
 	buffer_append_format(writer->text, ",\n  \"<bytes_%zu>\": [", set_number(writer, set));
 	for (unsigned i = 0; i < count; i++) {
 		put(writer, i ? ", [" : "[");
-		put_quoted(writer, (struct bytes){ &members[i], 1 }, "\\u00");
+		escape_quoted(writer->text, (struct bytes){ &members[i], 1 }, ESCAPE_JSON);
 		put(writer, "]");
 	}
 	put(writer, "]");
@@ -157,7 +139,7 @@ static void put_nautilus_text(struct writer *writer, struct bytes text)
 			continue;
 		}
 		put(writer, text.data[i] == '{' || text.data[i] == '}' ? "\\\\" : "");
-		put_byte(writer, text.data[i], "\"", "\\x");
+		escape_append(writer->text, bytes_slice(text, i, i + 1), ESCAPE_C, "\"");
 	}
 }
 
@@ -217,10 +199,14 @@ void grammar_print_nautilus(const struct grammar *grammar, struct buffer *text)
 	writer_finish(&writer);
 }
 
+static void put_range_end(struct writer *writer, uint8_t byte)
+{
+	escape_append(writer->text, (struct bytes){ &byte, 1 }, ESCAPE_C, "]^-");
+}
+
 /* As in a regular expression, and negated where that is shorter. */
 static void put_ranges(struct writer *writer, const struct byte_set *set)
 {
-	static const char special[] = "]\\^-";
 	uint8_t members[BYTE_VALUES];
 	unsigned count = byte_set_list(set, members);
 	bool negated = count > BYTE_VALUES * 3 / 4 && count < BYTE_VALUES;
@@ -231,10 +217,10 @@ static void put_ranges(struct writer *writer, const struct byte_set *set)
 		unsigned last = first;
 		while (last + 1 < BYTE_VALUES && byte_set_has(set, last + 1) != negated)
 			last++;
-		put_byte(writer, (uint8_t)first, special, "\\x");
+		put_range_end(writer, (uint8_t)first);
 		if (last > first + 1) {
 			put(writer, "-");
-			put_byte(writer, (uint8_t)last, special, "\\x");
+			put_range_end(writer, (uint8_t)last);
 			first = last;
 		}
 	}
@@ -252,7 +238,8 @@ static void put_bnf_alternative(struct writer *writer, const struct alternative 
 		else if (symbol.kind == SYMBOL_SET)
 			put_ranges(writer, &writer->grammar->sets[symbol.id]);
 		else
-			put_quoted(writer, writer->grammar->texts.items[symbol.id], "\\x");
+			escape_quoted(writer->text, writer->grammar->texts.items[symbol.id],
+			              ESCAPE_C);
 	}
 }
 
