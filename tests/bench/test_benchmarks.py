@@ -12,6 +12,7 @@ import unittest
 from pathlib import Path
 
 import repair
+import tokens
 from fuzzers import ROOT, parse_stats
 from paper import coverage
 
@@ -106,6 +107,33 @@ class Benchmarks(unittest.TestCase):
         report = run_benchmark("repair.py", "--formats=json", "--files=2", "--cache", self.folder)
         self.assertIn("| json, cut short | 1 | 1 | 1 | 0 |", report)
         self.assertIn("| json, spoil | 1 | 1 | 1 |", report)
+
+    def test_tokens_counts_each_token_and_class_once(self):
+        languages = tokens.read_languages()
+        entries = tokens.parse_dictionary(rb"""# A comment
+"@base"
+"BASE"
+"base"
+"AVAU"
+"(>"
+"@pre"
+"@prefi"
+"\"\"\""
+"'a'"
+"<\x61>"
+"<b>"
+"true "
+""")
+        score = tokens.score(languages["turtle"], entries)
+        self.assertEqual(score.false, [b"base", b"AVAU", b"(>", b"@prefi", b"<b>", b"true "])
+        self.assertEqual(score.missed, [b"@prefix", b"^^", b"false", b"prefix", b"true"])
+        self.assertEqual(score.real_share(), 0.5)
+        self.assertEqual(tokens.score(languages["json"], []).real_share(), 0)
+
+    @unittest.skipUnless(shutil.which("json_verify"), "needs json_verify")
+    def test_tokens_runs_a_campaign(self):
+        report = run_benchmark("tokens.py", "--seconds=1", "--seeds=1", "--programs=json")
+        self.assertRegex(report, r"\| json \| \d+% of \d+ \| \d of 3 \|")
 
     def compare_responses(self, misdeed):
         (self.folder / "sample").write_text("(" * 20)
