@@ -1,4 +1,4 @@
-/* original.h: what the stopped target had, and the server changes for its own sake or fork drops. */
+/* original.h: what the stopped target had, and the server changes or fork drops. */
 #pragma once
 #include "forkserver/sys.h"
 
