@@ -99,10 +99,15 @@ Test(exactness, each_way_of_ending)
 		.inputs = LIST("e(", "_(", "q)", "r", "x"),
 		.deferred_inputs = LIST("a", "f", "t", "o", "d", "h", "p", "l"),
 	});
-	expect_exact((struct expectation){
-		.options.argv = COMMAND(hazard("destructor")),
-		.deferred_inputs = LIST("a"),
-	});
+}
+
+Test(exactness, destructors_always_run)
+{
+	for (const char *const *name = LIST("destructor", "destructor_static_pie"); *name; name++)
+		expect_exact((struct expectation){
+			.options.argv = COMMAND(hazard(*name)),
+			.deferred_inputs = LIST("a"),
+		});
 }
 
 Test(exactness, other_files_and_early_constructors)

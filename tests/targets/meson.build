@@ -19,6 +19,7 @@ variants = {
   'reader_static': ['reader.c', '-static'],
   'reader_static_pie': ['reader.c', '-static-pie'],
   'mapped_file_static_pie': ['mapped_file.c', '-static-pie'],
+  'destructor_static_pie': ['destructor.c', '-static-pie'],
   'own_file': ['own_file.c', '-static'],
   'reader_32': ['reader.c', '-m32'],
   'leaky_gcc': ['leaky.c', '-fsanitize=leak'],
