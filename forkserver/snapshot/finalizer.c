@@ -16,6 +16,8 @@ enum {
 	MAX_HANDLERS_IN_A_LIST = 32,
 	CXA_FLAVOR = 4,
 	MANGLING_ROTATION = 17,
+	STUB_TEST_OPERAND = 13,
+	STUB_TEST_END = 18,
 };
 
 /* The start of glibc's first list of exit handlers, and the oldest in it. */
@@ -36,32 +38,45 @@ static size_t watched_count;
 static void (*run_destructors)(void);
 static volatile bool is_needed;
 
-/* In a pattern, ? stands for any byte. */
-static bool code_matches(uintptr_t address, const char *pattern)
+/* In a pattern, ? stands for any byte. Returns the code past any landing pad, or NULL. */
+static const char *match_code(uintptr_t address, const char *pattern)
 {
 	static const char landing_pad[] = "\xf3\x0f\x1e\xfa";
 	const struct region *region = inspect_region_at(address);
 	if (!region || region->protection != (PROT_READ | PROT_EXEC) ||
 	    region->end - address < strlen(landing_pad) + strlen(pattern))
-		return false;
+		return NULL;
 	const char *code = (const char *)address;
 	if (memcmp(code, landing_pad, strlen(landing_pad)) == 0)
 		code += strlen(landing_pad);
-	for (; *pattern; pattern++, code++)
-		if (*pattern != '?' && *pattern != *code)
-			return false;
-	return true;
+	for (size_t i = 0; pattern[i]; i++)
+		if (pattern[i] != '?' && pattern[i] != code[i])
+			return NULL;
+	return code;
+}
+
+/* The stub tests a pointer to __cxa_finalize, which a program may define for itself. */
+static bool finalizes_in_c_library(const char *stub)
+{
+	int32_t distance;
+	memcpy(&distance, stub + STUB_TEST_OPERAND, sizeof distance);
+	const uintptr_t *function = (const uintptr_t *)(stub + STUB_TEST_END + distance);
+	return inspect_region_at((uintptr_t)function) &&
+	       inspect_region_at(*function) == inspect_region_at(host.stream_allocator);
 }
 
 /* An empty _fini, or GCC's __do_global_dtors_aux in either of its builds. That only runs exit
  * handlers that are left, and none is left once the oldest has its turn. */
 static bool is_idle(uintptr_t function)
 {
-	return code_matches(function, "\x48\x83\xec\x08\x48\x83\xc4\x08\xc3") ||
-	       code_matches(function, "\x80\x3d?????\x75?\x55\x48\x83\x3d?????\x48\x89\xe5\x74\x0c"
-	                              "\x48\x8b\x3d????\xe8????\xe8????\xc6\x05????\x01\x5d\xc3") ||
-	       code_matches(function, "\x80\x3d?????\x75?\x55\x48\x89\xe5"
-	                              "\xe8????\xc6\x05????\x01\x5d\xc3");
+	const char *stub =
+		match_code(function, "\x80\x3d?????\x75?\x55\x48\x83\x3d?????\x48\x89\xe5\x74\x0c"
+	                             "\x48\x8b\x3d????\xe8????\xe8????\xc6\x05????\x01\x5d\xc3");
+	if (stub)
+		return finalizes_in_c_library(stub);
+	return match_code(function, "\x48\x83\xec\x08\x48\x83\xc4\x08\xc3") ||
+	       match_code(function, "\x80\x3d?????\x75?\x55\x48\x89\xe5"
+	                            "\xe8????\xc6\x05????\x01\x5d\xc3");
 }
 
 static bool watch(const void *start, size_t size)

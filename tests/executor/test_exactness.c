@@ -108,6 +108,7 @@ Test(exactness, destructors_always_run)
 			.options.argv = COMMAND(hazard(*name)),
 			.deferred_inputs = LIST("a"),
 		});
+	expect_exact((struct expectation){ .options.argv = COMMAND(hazard("own_finalize")) });
 }
 
 Test(exactness, other_files_and_early_constructors)
