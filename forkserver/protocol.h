@@ -8,7 +8,7 @@
 
 #include "forkserver/capture.h"
 
-#define SHIM_PROTOCOL_VERSION 5
+#define SHIM_PROTOCOL_VERSION 6
 
 /* The last entries of the target's environment, in this order. The shim takes them out again. */
 #define SHIM_ENV_ACTIVE "BFUZZ_SHIM=1"
@@ -43,6 +43,7 @@ enum {
 	SHIM_MAX_COMPARISONS = 8 << 10, /* for each run */
 	SHIM_MAX_VISITS = 300,          /* that are logged for one site in one run */
 	SHIM_MAX_OPERAND_BYTES = 32,
+	SHIM_OPENED_BYTES = 64 << 10,
 	SHIM_MAX_STEPS = 64,
 	SHIM_MAX_CUTS = 8,
 	SHIM_CYCLE_SHIFT = 10, /* a trail's unit of time is 2^this processor cycles */
@@ -234,7 +235,9 @@ struct shim_shared {
 	uint32_t output_used[CAPTURE_STREAMS];
 	/* What the target printed before it was stopped, and so prints in every run. */
 	uint32_t preamble_size[CAPTURE_STREAMS];
-	uint32_t unused;
+	/* The files that it had opened to read by then: whole paths, each with its NUL. */
+	uint32_t opened_size;
+	char opened[SHIM_OPENED_BYTES];
 	uint8_t preamble[CAPTURE_STREAMS][CAPTURE_BYTES];
 	struct shim_run runs[SHIM_MAX_BATCH];
 	uint32_t wants_trails;

@@ -178,6 +178,28 @@ static long pass_path(const struct call *call, size_t index, bool reads_link)
 	return (long)size;
 }
 
+/* Notes the file, whose words may be tokens of the language. */
+static long pass_open(const struct call *call, size_t index)
+{
+	long fd = pass_path(call, index, false);
+	if (trickling || fd < 0 || call->args[index + 1] & (O_ACCMODE | O_DIRECTORY))
+		return fd;
+	char link[] = "/proc/self/fd/0000000000", *end = link + sizeof "/proc/self/fd/";
+	for (long rest = fd; rest >= 10; rest /= 10)
+		end++;
+	*end = '\0';
+	for (long rest = fd; end[-1] != '/'; rest /= 10)
+		*--end = (char)('0' + rest % 10);
+	uint32_t used = shim_shared->opened_size;
+	long room = SHIM_OPENED_BYTES - (long)used;
+	long size = sys(SYS_readlink, link, shim_shared->opened + used, room);
+	if (size > 0 && size < room) {
+		shim_shared->opened[used + size] = '\0';
+		shim_shared->opened_size = used + (uint32_t)size + 1;
+	}
+	return fd;
+}
+
 static long pass(const struct call *call, ucontext_t *context)
 {
 	long result;
@@ -196,10 +218,11 @@ static long pass(const struct call *call, ucontext_t *context)
 	case SYS_execve:
 		return pass_execve(call);
 	case SYS_open:
+	case SYS_openat:
+		return pass_open(call, call->number == SYS_openat);
 	case SYS_stat:
 	case SYS_readlink:
 		return pass_path(call, 0, call->number == SYS_readlink);
-	case SYS_openat:
 	case SYS_newfstatat:
 	case SYS_readlinkat:
 		return pass_path(call, 1, call->number == SYS_readlinkat);

@@ -96,5 +96,5 @@ const struct executor_status *executor_status(const struct executor *executor);
 const char *executor_input_path(const struct executor *executor);
 
 /* Paths of the files that make up the target, as far as they are known: the program first, then
- * files named in its command, then its libraries. */
+ * files named in its command, then its libraries and the files that it opens before its input. */
 const struct bytes_list *executor_target_files(const struct executor *executor);

@@ -242,6 +242,7 @@ static enum server_result start(struct server *server, struct error *err)
 	empty_pipe(server->shim_fds[SHIM_END(SHIM_FD_COMMANDS)]);
 	empty_pipe(server->reply_fd);
 	write_setup(server);
+	server->shared->opened_size = 0;
 	struct keeper_command command = { .tracing = server->tracing,
 		                          .setting = { .guard = server->guard, .is_hasty = true } };
 	if (!tree_start(&server->tree, command, err))

@@ -344,3 +344,17 @@ void target_note_mapped_files(struct target *target, pid_t pid)
 	free(line);
 	fclose(maps);
 }
+
+void target_note_opened_files(struct target *target, const struct scratch *scratch,
+                              struct bytes paths)
+{
+	for (const uint8_t *end; (end = memchr(paths.data, '\0', paths.size));) {
+		const char *path = text_of(paths);
+		struct stat info;
+		/* The files of /proc have no size, and nor has the input yet. */
+		if (!path_beneath(path, scratch->work) && !path_beneath(path, "/sys") &&
+		    stat(path, &info) == 0 && info.st_size > 0 && info.st_mode & S_IROTH)
+			note_file(target, path);
+		paths = bytes_slice(paths, (size_t)(end - paths.data) + 1, paths.size);
+	}
+}

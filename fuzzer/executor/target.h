@@ -33,5 +33,10 @@ bool target_can_take(const struct target *target, struct bytes input);
 /* Adds the code files that a running process of the target has mapped. */
 void target_note_mapped_files(struct target *target, pid_t pid);
 
+/* Adds to its files those of these paths, each ended by a NUL, that anyone may read. Their words
+ * end up in saved inputs, so a private file is left out. */
+void target_note_opened_files(struct target *target, const struct scratch *scratch,
+                              struct bytes paths);
+
 /* Appends argument with replacement in place of its "@@". */
 void target_fill_placeholder(struct buffer *filled, const char *argument, struct bytes replacement);

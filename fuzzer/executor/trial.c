@@ -256,6 +256,10 @@ static bool try_executor(const struct bench *bench, enum executor_kind kind, enu
 		return result == SERVER_DOWN;
 	attempt->started = true;
 	target_note_mapped_files(&ladder->launch.target, tree_target_pid(&server->tree));
+	target_note_opened_files(
+		&ladder->launch.target, &ladder->launch.scratch,
+		(struct bytes){ (const uint8_t *)server->shared->opened,
+	                        size_min(server->shared->opened_size, SHIM_OPENED_BYTES) });
 	return compare_runs(bench, kind, attempt, err);
 }
 

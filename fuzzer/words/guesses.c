@@ -14,6 +14,7 @@
 
 /* The doubt that each way of cutting a string adds. */
 enum {
+	DOUBT_TAG_OPENER = -3, /* in all, as a program has few and little is valid without them */
 	DOUBT_QUOTED = 1,
 	DOUBT_MARKED = 1,
 	DOUBT_OTHER_CASE = 2,
@@ -155,6 +156,13 @@ static bool is_directive(struct bytes piece)
 	       strchr("#@%.\\!&:$", piece.data[0]);
 }
 
+/* Such as <?php or <!ENTITY. */
+static bool is_tag_opener(struct bytes piece)
+{
+	return piece.size >= 5 && piece.data[0] == '<' && is_punctuation(piece.data[1]) &&
+	       piece.data[1] != '/' && count_bytes(piece, is_letter) + 2 == piece.size;
+}
+
 static bool is_compound_byte(uint8_t byte)
 {
 	return is_lower(byte) || byte == '-';
@@ -187,6 +195,8 @@ static void add_piece(struct guesses *guesses, struct bytes piece, int doubt, bo
 		add_exactly(guesses, piece, doubt);
 	if (is_directive(piece) || (alone && is_compound(piece)))
 		guesses_add_token(guesses, piece, doubt + DOUBT_MARKED);
+	if (is_tag_opener(piece))
+		guesses_add_token(guesses, piece, DOUBT_TAG_OPENER);
 	if (word_bytes > 0 && word_bytes < piece.size) {
 		add_exactly(guesses, piece, doubt + DOUBT_MIXED);
 		doubt += alone ? DOUBT_IN_SENTENCE : 0;

@@ -21,6 +21,7 @@
 
 struct scanner {
 	struct bytes section;
+	size_t width;             /* of an entry, in bytes */
 	size_t start, end;        /* the surroundings */
 	size_t next, check, base; /* where the tables start. Places are counted in entries */
 	size_t fallback;          /* likewise; 0 if it was not found */
@@ -45,10 +46,15 @@ struct path {
 
 static size_t entry_at(const struct scanner *scanner, size_t place)
 {
-	uint16_t entry = 0;
-	if (place < scanner->section.size / sizeof entry)
-		memcpy(&entry, scanner->section.data + place * sizeof entry, sizeof entry);
-	return entry;
+	uint16_t narrow = 0;
+	uint32_t wide = 0;
+	if ((place + 1) * scanner->width > scanner->section.size)
+		return 0;
+	if (scanner->width == sizeof narrow)
+		memcpy(&narrow, scanner->section.data + place * sizeof narrow, sizeof narrow);
+	else
+		memcpy(&wide, scanner->section.data + place * sizeof wide, sizeof wide);
+	return narrow | wide;
 }
 
 /* Next is a zero and then states. The stuck row leads to the first inner state for the end of the
@@ -65,13 +71,14 @@ static bool take_as_next(struct scanner *scanner, size_t start, size_t end)
 	scanner->class_count = end - 1 - row;
 	scanner->first_inner_state = entry_at(scanner, row);
 	if (scanner->class_count < FEWEST_CLASSES || scanner->class_count > BYTE_VALUES ||
-	    scanner->stuck_row < scanner->class_count || scanner->first_inner_state % 2 == 0)
+	    scanner->stuck_row < scanner->class_count || scanner->first_inner_state % 2 == 0 ||
+	    stuck > UINT16_MAX)
 		return false;
 	for (size_t place = start; place < end; place++)
 		if (entry_at(scanner, place) > stuck)
 			return false;
 	scanner->start = start - size_min(start, SURROUNDINGS);
-	scanner->end = size_min(end + SURROUNDINGS, scanner->section.size / sizeof(uint16_t));
+	scanner->end = size_min(end + SURROUNDINGS, scanner->section.size / scanner->width);
 	return true;
 }
 
@@ -129,12 +136,12 @@ static bool are_classes(const struct scanner *scanner, size_t offset, size_t wid
 
 static bool are_narrow_classes(const struct scanner *scanner, size_t place)
 {
-	return are_classes(scanner, place * sizeof(uint16_t), 1);
+	return are_classes(scanner, place * scanner->width, 1);
 }
 
 static bool are_wide_classes(const struct scanner *scanner, size_t place)
 {
-	return are_classes(scanner, place * sizeof(uint16_t), sizeof(uint32_t));
+	return are_classes(scanner, place * scanner->width, sizeof(uint32_t));
 }
 
 /* A file may hold several scanners, so the nearest table is taken. */
@@ -161,7 +168,7 @@ static bool find_spellings(struct scanner *scanner)
 	                                                               : 0;
 	memset(scanner->spellings, 0, sizeof scanner->spellings);
 	for (uint8_t byte = '!'; width > 0 && is_graphic(byte); byte++) {
-		size_t class = scanner->section.data[place * sizeof(uint16_t) + byte * width];
+		size_t class = scanner->section.data[place * scanner->width + byte * width];
 		uint8_t *spelling = &scanner->spellings[class];
 		if (!*spelling || (is_lower(byte) && !is_lower(*spelling)))
 			*spelling = byte;
@@ -239,11 +246,11 @@ static void add_tokens(const struct scanner *scanner, int doubt, struct guesses 
 	free(states);
 }
 
-void scanner_tables_read(struct bytes section, int doubt, struct guesses *guesses)
+static void read_tables(struct bytes section, size_t width, int doubt, struct guesses *guesses)
 {
-	struct scanner scanner = { .section = section };
+	struct scanner scanner = { .section = section, .width = width };
 	size_t candidates = 0;
-	size_t count = section.size / sizeof(uint16_t);
+	size_t count = section.size / width;
 	for (size_t start = 0, end = 1; start < count && candidates < MAX_CANDIDATES;
 	     start = end++) {
 		while (entry_at(&scanner, end) != 0)
@@ -258,4 +265,10 @@ void scanner_tables_read(struct bytes section, int doubt, struct guesses *guesse
 			scanner.fallback = 0;
 		add_tokens(&scanner, doubt, guesses);
 	}
+}
+
+void scanner_tables_read(struct bytes section, int doubt, struct guesses *guesses)
+{
+	read_tables(section, sizeof(uint16_t), doubt, guesses);
+	read_tables(section, sizeof(uint32_t), doubt, guesses);
 }

@@ -1,4 +1,4 @@
-/* words.c: find the strings in ELF files and scripts. */
+/* words.c: find the strings in ELF files, scripts and data. */
 #include "words/words.h"
 
 #include "base/alloc.h"
@@ -19,6 +19,7 @@
 #define DOUBT_IN_CODE 8
 #define DOUBT_OF_CAPITALS_IN_CODE 2 /* prefixes and pushes on x86-64 spell many */
 #define DOUBT_IN_LIBRARY 2
+#define DOUBT_IN_BINARY_DATA 3
 
 struct scan {
 	struct guesses guesses;
@@ -130,12 +131,37 @@ static void scan_elf(struct scan *scan, Elf *elf, bool want_code)
 	}
 }
 
-static void scan_script(struct scan *scan, Elf *file)
+/* A script's string literals are as good as a program's. */
+static void scan_literals(struct scan *scan, struct bytes text)
+{
+	for (size_t at = 0; at < text.size; at++) {
+		if (!is_quote(text.data[at]))
+			continue;
+		size_t end = at + 1;
+		while (end < text.size && is_graphic(text.data[end]) && !is_quote(text.data[end]))
+			end++;
+		if (end < text.size && text.data[end] == text.data[at]) {
+			guesses_add_string(&scan->guesses, bytes_slice(text, at + 1, end),
+			                   scan->doubt);
+			at = end;
+		}
+	}
+}
+
+/* A script, or else data or a compiled module. */
+static void scan_other(struct scan *scan, Elf *file)
 {
 	size_t size = 0;
-	const char *text = elf_rawfile(file, &size);
-	if (text && !memchr(text, 0, size_min(size, 4096)))
-		scan_strings(scan, (struct bytes){ (const uint8_t *)text, size });
+	const uint8_t *data = (const uint8_t *)elf_rawfile(file, &size);
+	if (!data)
+		return;
+	struct bytes contents = { data,
+		                  size_min(size, size_min(scan->bytes_left, MAX_SECTION_BYTES)) };
+	if (memchr(data, 0, size_min(size, 4096)))
+		scan->doubt += DOUBT_IN_BINARY_DATA;
+	else
+		scan_literals(scan, contents);
+	scan_strings(scan, contents);
 }
 
 static void scan_file(struct scan *scan, const char *path, bool want_code)
@@ -149,20 +175,22 @@ static void scan_file(struct scan *scan, const char *path, bool want_code)
 		if (elf_kind(file) == ELF_K_ELF)
 			scan_elf(scan, file, want_code);
 		else if (file && !want_code)
-			scan_script(scan, file);
+			scan_other(scan, file);
 		elf_end(file);
 	}
 	close(fd);
 }
 
-/* Every program has these, and they parse nothing of its language. */
+/* Every program has these, and they hold nothing of its language. */
 static bool is_c_runtime(const char *path)
 {
-	static const char *const starts[] = { "libc.so",    "libm.so",  "ld-linux", "libgcc_s.",
-		                              "libstdc++.", "libasan.", "libubsan." };
-	const char *slash = strrchr(path, '/');
-	for (size_t i = 0; i < COUNT_OF(starts); i++)
-		if (strncmp(slash ? slash + 1 : path, starts[i], strlen(starts[i])) == 0)
+	static const char *const parts[] = {
+		"/libc.so",  "/libm.so",   "/ld-linux",    "/libgcc_s.", "/libstdc++.",
+		"/libasan.", "/libubsan.", "/ld.so.cache", "/locale/",   "/locale.alias",
+		"/gconv/",   "/zoneinfo/", "/etc/passwd",  "/etc/group", "/etc/nsswitch.conf"
+	};
+	for (size_t i = 0; i < COUNT_OF(parts); i++)
+		if (strstr(path, parts[i]))
 			return true;
 	return false;
 }

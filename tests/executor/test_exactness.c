@@ -1,5 +1,6 @@
 /* Targets on which the fastest executor must give exactly what a plain run does. */
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/alloc.h"
@@ -117,6 +118,27 @@ Test(exactness, other_files_and_early_constructors)
 		.options.argv = COMMAND(hazard("other_files")),
 		.inputs = LIST("l", "o", "d", "u", "n"),
 	});
+}
+
+Test(exactness, files_opened_before_the_input_are_the_targets_unless_private)
+{
+	if (!HAS_SNAPSHOTS)
+		cr_skip_test("the target is not watched as it starts");
+	const char *module = sandbox_write("module", bytes_of_string(":\n"));
+	const char *secret = sandbox_write("secret", bytes_of_string(":\n"));
+	cr_assert(chmod(module, 0644) == 0 && chmod(secret, 0600) == 0);
+	char *script = alloc_format(". %s; . %s; read line", module, secret);
+	struct executor *executor = open_executor(
+		(struct executor_options){ .argv = COMMAND("/bin/sh", "-c", script) });
+	const struct bytes_list *files = executor_target_files(executor);
+	size_t modules = 0;
+	for (size_t i = 0; i < files->count; i++) {
+		modules += bytes_contain(files->items[i], bytes_of_string("/module"));
+		cr_expect_not(bytes_contain(files->items[i], bytes_of_string("/secret")));
+	}
+	cr_expect_eq(modules, 1);
+	executor_destroy(executor);
+	free(script);
 }
 
 Test(exactness, closing_every_descriptor)

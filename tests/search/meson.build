@@ -5,11 +5,18 @@ scanner = shared_module('scanner',
   c_args: '-w',
   override_options: ['b_sanitize=none', 'debug=false'],
 )
+wide_scanner = shared_module('wide_scanner',
+  custom_target(input: 'scanner.l', output: 'wide_scanner.c',
+    command: [find_program('flex'), '--align', '-o', '@OUTPUT@', '@INPUT@'],
+  ),
+  c_args: '-w',
+  override_options: ['b_sanitize=none', 'debug=false'],
+)
 unit_tests += {
   'search': executable('test_search',
     'language.c', 'test_auto.c', 'test_guided.c', 'test_paper.c', 'test_words.c', 'trial.c',
     c_args: '-DSCANNER_PATH="@0@"'.format(scanner.full_path()),
-    link_depends: scanner,
+    link_depends: [scanner, wide_scanner],
     dependencies: [test_support, adapters, search, words],
   ),
 }

@@ -114,6 +114,31 @@ Test(words, are_read_from_the_tables_of_a_flex_scanner)
 	bytes_list_finish(&words);
 }
 
+Test(words, are_read_from_scanner_tables_with_wide_entries)
+{
+	struct bytes_list words = words_in(build_path("tests/search/libwide_scanner.so"));
+	cr_expect_lt(rank_of(&words, "/plox-v2/"), rank_of(&words, "zimbre"));
+	bytes_list_finish(&words);
+}
+
+Test(words, tag_openers_and_the_literals_of_a_script_come_first)
+{
+	const char *script = "import other\nif w in(\"grelt\",'vosk'):usage('Start with <?zorp now')\n<?zorp \n";
+	struct bytes_list words = words_in(sandbox_write("script", bytes_of_string(script)));
+	cr_expect_eq(rank_of(&words, "<?zorp"), 0);
+	cr_expect_lt(rank_of(&words, "grelt"), rank_of(&words, "other"));
+	cr_expect_lt(rank_of(&words, "vosk"), rank_of(&words, "other"));
+	bytes_list_finish(&words);
+}
+
+Test(words, come_from_binary_data)
+{
+	static const uint8_t module[] = "\0\0\xda\5grelt\xda\4vosk\0";
+	struct bytes_list words = words_in(sandbox_write("module", (struct bytes){ module, sizeof module }));
+	cr_expect_neq(rank_of(&words, "grelt"), NOWHERE);
+	bytes_list_finish(&words);
+}
+
 Test(words, keywords_that_share_a_rule_of_a_scanner_are_whole)
 {
 	struct bytes_list words = words_in(SCANNER_PATH);
