@@ -131,7 +131,7 @@ static void scan_elf(struct scan *scan, Elf *elf, bool want_code)
 	}
 }
 
-/* A script's string literals are as good as a program's. */
+/* A script's string literals are nearly as good as a program's. */
 static void scan_literals(struct scan *scan, struct bytes text)
 {
 	for (size_t at = 0; at < text.size; at++) {
@@ -142,7 +142,7 @@ static void scan_literals(struct scan *scan, struct bytes text)
 			end++;
 		if (end < text.size && text.data[end] == text.data[at]) {
 			guesses_add_string(&scan->guesses, bytes_slice(text, at + 1, end),
-			                   scan->doubt);
+			                   scan->doubt + 1);
 			at = end;
 		}
 	}
@@ -157,11 +157,11 @@ static void scan_other(struct scan *scan, Elf *file)
 		return;
 	struct bytes contents = { data,
 		                  size_min(size, size_min(scan->bytes_left, MAX_SECTION_BYTES)) };
-	if (memchr(data, 0, size_min(size, 4096)))
-		scan->doubt += DOUBT_IN_BINARY_DATA;
-	else
-		scan_literals(scan, contents);
+	bool is_script = !memchr(data, 0, size_min(size, 4096));
+	scan->doubt += is_script ? 0 : DOUBT_IN_BINARY_DATA;
 	scan_strings(scan, contents);
+	if (is_script)
+		scan_literals(scan, contents);
 }
 
 static void scan_file(struct scan *scan, const char *path, bool want_code)
