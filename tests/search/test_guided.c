@@ -1,7 +1,7 @@
 /* The parts of the comparison solver, against targets that are functions. */
 #include <criterion/criterion.h>
 
-#include "adapters/numbers.h"
+#include "adapters/judge/numbers.h"
 #include "base/alloc.h"
 #include "search/guided/solutions.h"
 #include "search/guided/trim.h"

@@ -2,7 +2,7 @@
 #pragma once
 #include "base/bytes.h"
 #include "base/rng.h"
-#include "grammar/byte_set.h"
+#include "grammar/cfg/byte_set.h"
 
 #define AUTOMATON_MAX_STATES 40
 #define AUTOMATON_DEAD 0

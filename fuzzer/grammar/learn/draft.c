@@ -6,10 +6,10 @@
 #include "base/escape.h"
 #include "grammar/learn/factor.h"
 #include "grammar/learn/spell_out.h"
-#include "grammar/left_recursion.h"
-#include "grammar/recogniser.h"
-#include "grammar/sampler.h"
-#include "grammar/tidy.h"
+#include "grammar/cfg/left_recursion.h"
+#include "grammar/cfg/recogniser.h"
+#include "grammar/cfg/sampler.h"
+#include "grammar/cfg/tidy.h"
 
 #define MAX_COVERAGE_INPUTS 300
 #define MAX_COVERAGE_BYTES 120

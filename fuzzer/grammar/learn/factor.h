@@ -1,6 +1,6 @@
 /* factor.h: turn a sketch into rules. */
 #pragma once
-#include "grammar/grammar.h"
+#include "grammar/cfg/grammar.h"
 #include "grammar/learn/sketch.h"
 
 /* Fills an empty grammar with a grammar of tokens: the id of each text symbol is a token's number,

@@ -1,7 +1,7 @@
 /* learner.h: learn a grammar from valid inputs and from questions to the target. */
 #pragma once
 #include "base/verdict.h"
-#include "grammar/grammar.h"
+#include "grammar/cfg/grammar.h"
 
 #define LEARNER_PRECISION_SAMPLES 1000
 

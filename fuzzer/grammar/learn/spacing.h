@@ -1,7 +1,7 @@
 /* spacing.h: find out how a language treats white space and stray text. */
 #pragma once
 #include "base/ascii.h"
-#include "grammar/byte_set.h"
+#include "grammar/cfg/byte_set.h"
 #include "grammar/learn/questions.h"
 
 struct spacing {

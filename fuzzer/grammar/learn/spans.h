@@ -1,6 +1,6 @@
 /* spans.h: parse a sentence by a sketch, and tell what each span of it is and could be. */
 #pragma once
-#include "grammar/byte_set.h"
+#include "grammar/cfg/byte_set.h"
 #include "grammar/learn/sketch.h"
 
 struct spans;

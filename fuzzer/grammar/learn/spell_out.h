@@ -1,7 +1,7 @@
 /* spell_out.h: from a tidy grammar of tokens (see factor.h) to grammars of bytes. Both functions
  * fill an empty grammar. */
 #pragma once
-#include "grammar/grammar.h"
+#include "grammar/cfg/grammar.h"
 #include "grammar/learn/clashes.h"
 
 /* For people: the same rules with the tokens spelled. Only the root mentions blanks. */

@@ -1,6 +1,6 @@
 /* speller.h: the rules that spell tokens and blanks, made as they are first needed. */
 #pragma once
-#include "grammar/grammar.h"
+#include "grammar/cfg/grammar.h"
 #include "grammar/learn/lexicon.h"
 
 /* Set the first three members and leave the rest zero. The grammar needs its root already. */

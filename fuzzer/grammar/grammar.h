@@ -1,2 +1,0 @@
-/* The former name of this header. */
-#include "grammar/cfg/grammar.h"
