@@ -19,3 +19,12 @@ static inline size_t word_end(struct bytes text, size_t at)
 		at++;
 	return at;
 }
+
+/* Whether it has a byte that text hardly ever does. */
+static inline bool is_binary(struct bytes text)
+{
+	for (size_t i = 0; i < text.size; i++)
+		if (text.data[i] < '\t')
+			return true;
+	return false;
+}

@@ -57,11 +57,20 @@ void feedback_add_constant(struct knowledge *knowledge, struct bytes constant)
 		bytes_list_add(&feedback->constants, constant);
 }
 
+/* A parser of text also matches pieces of tokens, and runs of several. There a match is only a lead,
+ * and reaches the listener once the screening has shown it to be a token. */
+static void report_match(struct knowledge *knowledge, struct bytes match)
+{
+	const struct seeds *seeds = &knowledge->feedback.seeds;
+	if (seeds->binary_valid_count * 2 >= seeds->valid.count)
+		knowledge_report(knowledge, match);
+}
+
 void feedback_add_token(struct knowledge *knowledge, struct bytes token)
 {
 	feedback_add_constant(knowledge, token);
 	sites_add_lead(&knowledge->sites, token);
-	knowledge_report(knowledge, token);
+	report_match(knowledge, token);
 }
 
 void feedback_add_words(struct knowledge *knowledge, struct bytes_list *words)
@@ -70,7 +79,7 @@ void feedback_add_words(struct knowledge *knowledge, struct bytes_list *words)
 		feedback_add_constant(knowledge, words->items[i]);
 		sites_add_lead(&knowledge->sites, words->items[i]);
 		if (is_word(words->items[i]))
-			knowledge_report(knowledge, words->items[i]);
+			report_match(knowledge, words->items[i]);
 	}
 	bytes_list_finish(words);
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "base/word.h"
 #include "search/strategy.h"
 
 #define DRAWS 8
@@ -71,6 +72,7 @@ void seeds_add(struct seeds *seeds, struct seed seed, struct bytes untrimmed)
 	*hash_map_at(&seeds->by_text, bytes_hash(buffer_view(&seed.text), 0)) = seed.rank;
 	*hash_map_at(&seeds->by_text, bytes_hash(untrimmed, 0)) = seed.rank;
 	list_add(&seeds->all, added);
+	seeds->binary_valid_count += is_valid(seed.answer) && is_binary(buffer_view(&seed.text));
 	list_add(is_valid(seed.answer) ? &seeds->valid : &seeds->rejected, added);
 	if (seed.text.size <= SEARCH_SHORT_BYTES)
 		list_add(&seeds->unsolved[seed.rank], added);

@@ -45,6 +45,7 @@ struct seeds {
 	struct hash_map by_text; /* to the rank */
 	struct hash_map valid_blocks;
 	size_t bytes_used;
+	size_t binary_valid_count;
 };
 
 static inline size_t seed_body_size(const struct seed *seed)

@@ -44,14 +44,6 @@ static size_t count_above_one(struct bytes text)
 	return count;
 }
 
-static bool is_binary(struct bytes text)
-{
-	for (size_t i = 0; i < text.size; i++)
-		if (text.data[i] < '\t')
-			return true;
-	return false;
-}
-
 /* In a binary format, 0 and 1 are the values least likely to be wrong in some way that shows later.
  */
 static void propose_plainer(struct bytes text, struct slate *slate, struct rng *rng)
