@@ -90,6 +90,15 @@ Test(observed, keywords_that_a_name_is_compared_with_become_tokens_at_once)
 	must("for word in from elif del; do grep -q \\\"$word\\\" out/default/tokens.dict; done");
 }
 
+Test(observed, pieces_that_a_text_parser_matches_stay_out_of_the_dictionary)
+{
+	need_program("luac5.4");
+	must("bfuzz run -o out -s 1 -E 30000 --guard none -- luac5.4 -p @@");
+	expect_phrase(read_text("out/default/tokens.dict"), "\"elseif\"");
+	cr_expect_str_empty(
+		must("sed -E '/^#/d; /^\"([a-z]+|[[:punct:]]{2,4})\"$/d' out/default/tokens.dict"));
+}
+
 Test(observed, the_same_seed_and_runs_give_the_same_inputs)
 {
 	must("for out in a b; do\n"

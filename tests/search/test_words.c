@@ -123,7 +123,8 @@ Test(words, are_read_from_scanner_tables_with_wide_entries)
 
 Test(words, tag_openers_and_the_literals_of_a_script_come_first)
 {
-	const char *script = "import other\nif w in(\"grelt\",'vosk'):usage('Start with <?zorp now')\n<?zorp \n";
+	const char *script =
+		"import other\nif w in(\"grelt\",'vosk'):usage('Start with <?zorp now')\n<?zorp \n";
 	struct bytes_list words = words_in(sandbox_write("script", bytes_of_string(script)));
 	cr_expect_eq(rank_of(&words, "<?zorp"), 0);
 	cr_expect_lt(rank_of(&words, "grelt"), rank_of(&words, "other"));
@@ -134,7 +135,8 @@ Test(words, tag_openers_and_the_literals_of_a_script_come_first)
 Test(words, come_from_binary_data)
 {
 	static const uint8_t module[] = "\0\0\xda\5grelt\xda\4vosk\0";
-	struct bytes_list words = words_in(sandbox_write("module", (struct bytes){ module, sizeof module }));
+	struct bytes_list words =
+		words_in(sandbox_write("module", (struct bytes){ module, sizeof module }));
 	cr_expect_neq(rank_of(&words, "grelt"), NOWHERE);
 	bytes_list_finish(&words);
 }
