@@ -4,12 +4,12 @@
 
 #include "base/alloc.h"
 #include "base/escape.h"
-#include "grammar/learn/factor.h"
-#include "grammar/learn/spell_out.h"
 #include "grammar/cfg/left_recursion.h"
 #include "grammar/cfg/recogniser.h"
 #include "grammar/cfg/sampler.h"
 #include "grammar/cfg/tidy.h"
+#include "grammar/learn/factor.h"
+#include "grammar/learn/spell_out.h"
 
 #define MAX_COVERAGE_INPUTS 300
 #define MAX_COVERAGE_BYTES 120

@@ -57,8 +57,8 @@ void feedback_add_constant(struct knowledge *knowledge, struct bytes constant)
 		bytes_list_add(&feedback->constants, constant);
 }
 
-/* A parser of text also matches pieces of tokens, and runs of several. There a match is only a lead,
- * and reaches the listener once the screening has shown it to be a token. */
+/* A parser of text also matches pieces of tokens, and runs of several. There a match is only a
+ * lead, and reaches the listener once the screening has shown it to be a token. */
 static void report_match(struct knowledge *knowledge, struct bytes match)
 {
 	const struct seeds *seeds = &knowledge->feedback.seeds;

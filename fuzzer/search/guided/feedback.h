@@ -40,7 +40,8 @@ void feedback_consider(struct knowledge *knowledge, struct bytes text);
 /* Something that the target has compared the input with. */
 void feedback_add_constant(struct knowledge *knowledge, struct bytes constant);
 
-/* Likewise, once writing it into the input has made the comparison pass. In a binary format, the listener hears of it. */
+/* Likewise, once writing it into the input has made the comparison pass. In a binary format, the
+ * listener hears of it. */
 void feedback_add_token(struct knowledge *knowledge, struct bytes token);
 
 /* Takes what was matched a byte at a time, and empties the list. Only a word is surely a token. */
