@@ -25,7 +25,7 @@ adapters_lib = static_library('adapters',
   files(
     'rules/adapter.c', 'rules/echo.c', 'rules/evidence.c', 'rules/learned.c', 'rules/message.c',
     'rules/pattern.c', 'rules/position.c', 'rules/rule_file.c', 'rules/shapes.c', 'rules/text.c',
-    'judge/batch.c', 'judge/expected.c', 'judge/inquiry.c', 'judge/judge.c', 'judge/junk.c',
+    'judge/run_list.c', 'judge/expected.c', 'judge/inquiry.c', 'judge/judge.c', 'judge/junk.c',
     'judge/numbers.c', 'judge/reader.c', 'judge/where.c',
     'infer/acceptance.c', 'infer/infer.c', 'infer/locating.c', 'infer/message_line.c',
     'infer/noise.c', 'infer/notebook.c', 'infer/openers.c', 'infer/starters.c', 'infer/study.c',

@@ -3,7 +3,7 @@
 
 Precision uses this file's own sampler, and a fresh process of the target for each sample. Recall
 uses inputs that the learner never sees: RECALL/NAME.jsonl, with lines like those of valid.jsonl,
-and for the invented languages, programs that are made here.
+and for XML and the invented languages, programs that are made here.
 """
 
 import argparse
@@ -15,7 +15,7 @@ import time
 from pathlib import Path
 
 from fuzzers import ROOT, describe_machine, markdown_table, on_cores, progress, run
-from invented import GRAMMARS, Grammar
+from invented import GRAMMARS, XML, Grammar
 
 SAMPLES = 1000
 SAMPLE_BYTES = 200  # from here on, a sample is finished in the shortest way
@@ -78,6 +78,8 @@ def count_parsed(build: Path, grammar: Path, inputs: list[bytes], scratch: Path)
 def recall_inputs(name: str, folder: Path) -> list[bytes]:
     if name in GRAMMARS:
         return sample(GRAMMARS[name], SAMPLES)
+    if name == "xml":
+        return sample(XML, SAMPLES)
     with open(folder / f"{name}.jsonl", encoding="utf-8-sig") as lines:
         return [json.loads(line)["input"].encode("latin-1") for line in lines if line.strip()]
 
@@ -114,7 +116,8 @@ def main() -> None:
     parser.add_argument("--build", type=lambda path: Path(path).resolve(), default=ROOT / "build")
     parser.add_argument("--seconds", type=int, default=120)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--only", action="append", choices=["json", "tinyc", *GRAMMARS, "lua"])
+    parser.add_argument("--only", action="append",
+                        choices=["json", "tinyc", *GRAMMARS, "lua", "xml"])
     parser.add_argument("--keep", type=Path, metavar="DIR",
                         help="learn into this folder, and only measure a grammar that is there")
     options = parser.parse_args()
@@ -123,6 +126,7 @@ def main() -> None:
         "tinyc": [str(options.build / "subjects" / "tinyc")],
         **{name: [str(options.build / "bench" / name)] for name in GRAMMARS},
         "lua": ["luac5.4", "-p", "@@"],
+        "xml": ["xmlwf"],
     }
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)

@@ -57,4 +57,16 @@ ORRERY: Grammar = {
     "<gap>": [[], [], [], [" "], [" "], ["\n\t"], [" # a note\n"]],
 }
 
+# Not invented, but no public set is small enough. Keys have a space, so that no tag is one.
+XML: Grammar = {
+    "<start>": [["<an element>"], ["<an element>", "\n"], ["<!--", "<a text>", "-->", "<start>"]],
+    "<an element>": [symbols for name in ["a", "item", "B2"] for symbols in [
+        ["<" + name, "<an attribute>", "/>"],
+        ["<" + name, "<an attribute>", ">", "<a content>", f"</{name}>"]]],
+    "<an attribute>": [[], [], [' id="', "<a text>", '"'], [" x='", "<a text>", "' y='1'"]],
+    "<a content>": [[], ["<a text>"], ["<an element>", "<a content>"],
+                    ["<![CDATA[", "<a text>", "]]>", "<a content>"]],
+    "<a text>": [[], [], *([piece, "<a text>"] for piece in ["word", " ", "&amp;", "&#65;"])],
+}
+
 GRAMMARS = {"loom": LOOM, "orrery": ORRERY}

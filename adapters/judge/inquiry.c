@@ -12,20 +12,21 @@ struct round {
 
 static bool hold_round(struct inquiry *inquiry, const struct round *round)
 {
-	struct batch *batch = inquiry->batch;
+	struct run_list *batch = inquiry->batch;
 	struct doubt *asked[RUN_MAX_BATCH];
 	for (size_t next = 0; next < inquiry->count;) {
 		size_t count = 0;
-		for (batch_clear(batch); next < inquiry->count && !batch_is_full(batch); next++) {
+		for (run_list_clear(batch); next < inquiry->count && !run_list_is_full(batch);
+		     next++) {
 			struct doubt *doubt = &inquiry->doubts[next];
 			struct bytes addition = round->addition;
 			if (doubt->is_settled ||
 			    (round->choose && !round->choose(inquiry, doubt, &addition)))
 				continue;
 			asked[count++] = doubt;
-			batch_add(batch, doubt->input, addition);
+			run_list_add(batch, doubt->input, addition);
 		}
-		if (!batch_run(batch, round->mode))
+		if (!run_list_run(batch, round->mode))
 			return false;
 		for (size_t i = 0; i < count; i++) {
 			if (batch->observations[i].end == RUN_SKIPPED)

@@ -1,7 +1,7 @@
 /* inquiry.h: the further runs that settle a verdict which the first run left open. */
 #pragma once
-#include "adapters/judge/batch.h"
 #include "adapters/judge/junk.h"
+#include "adapters/judge/run_list.h"
 
 /* One open verdict. It holds the cautious answer, incomplete, until a run shows another. */
 struct doubt {
@@ -21,7 +21,7 @@ struct doubt {
 struct inquiry {
 	const struct adapter *adapter;
 	struct reader *reader;
-	struct batch *batch;
+	struct run_list *batch;
 	struct doubt doubts[RUN_MAX_BATCH];
 	size_t count;
 	struct buffer filler; /* the long junk or the padding, made when first needed */

@@ -21,7 +21,7 @@ struct judge {
 	struct adapter *adapter;
 	struct reader *reader;
 	struct reader *crash_reader; /* NULL without a [crash] rule */
-	struct batch batch;
+	struct run_list batch;
 	struct inquiry inquiry;
 	bool is_auditing;
 	uint64_t accepted_count;
@@ -49,7 +49,7 @@ void judge_destroy(struct judge *judge)
 	if (!judge)
 		return;
 	inquiry_finish(&judge->inquiry);
-	batch_finish(&judge->batch);
+	run_list_finish(&judge->batch);
 	reader_destroy(judge->reader);
 	reader_destroy(judge->crash_reader);
 	free(judge);
@@ -227,11 +227,11 @@ static bool judge_batch(struct judge *judge, const struct bytes *inputs, size_t 
 {
 	const struct adapter *adapter = judge->adapter;
 	bool trickles = adapter->test == TEST_READING && adapter->padding == 0;
-	struct batch *batch = &judge->batch;
-	batch_clear(batch);
+	struct run_list *batch = &judge->batch;
+	run_list_clear(batch);
 	for (size_t i = 0; i < count; i++)
-		batch_add(batch, inputs[i], (struct bytes){ 0 });
-	if (!batch_run(batch, trickles ? RUN_TRICKLE : RUN_PLAIN))
+		run_list_add(batch, inputs[i], (struct bytes){ 0 });
+	if (!run_list_run(batch, trickles ? RUN_TRICKLE : RUN_PLAIN))
 		return false;
 
 	judge->inquiry.count = 0;

@@ -11,6 +11,8 @@ struct bytes {
 	size_t size;
 };
 
+#define NO_BYTES ((struct bytes){ NULL, 0 })
+
 /* An owned, growing string. All zeros is an empty buffer; lowering size truncates it. */
 struct buffer {
 	uint8_t *data;

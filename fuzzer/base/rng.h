@@ -17,6 +17,12 @@ static inline uint64_t mix_bits(uint64_t word)
 	return word ^ (word >> 31);
 }
 
+/* A well-mixed key for a few numbers together. */
+static inline uint64_t hash_of_four(uint64_t a, uint64_t b, uint64_t c, uint64_t d)
+{
+	return mix_bits(mix_bits(mix_bits(a + 1) + b) + (c << 32 ^ c >> 32) + d);
+}
+
 static inline uint64_t rng_next(struct rng *rng)
 {
 	rng->state += 0x9e3779b97f4a7c15;

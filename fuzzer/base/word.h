@@ -20,6 +20,12 @@ static inline size_t word_end(struct bytes text, size_t at)
 	return at;
 }
 
+/* The end of the word at a place, or else of the one byte there. */
+static inline size_t unit_end(struct bytes text, size_t at)
+{
+	return size_min(size_max(word_end(text, at), at + 1), text.size);
+}
+
 /* Whether it has a byte that text hardly ever does. */
 static inline bool is_binary(struct bytes text)
 {

@@ -26,7 +26,7 @@ enum {
 	MAX_SHOWN_BYTES = 40,
 };
 
-enum standing {
+enum rebuilt_standing {
 	STANDING_VALID,
 	STANDING_REJECTED,
 	STANDING_CRASH,
@@ -83,7 +83,8 @@ static void parse_report(struct replay *replay, struct bytes text)
 		char *copy = text_printable_copy(line), now[16], path[512];
 		/* That copy has question marks for tabs. */
 		bool is_whole = sscanf(copy, "%*[a-z]?%*[a-z]?%15[a-z]?%511[^?]", now, path) == 2;
-		for (enum standing standing = 0; is_whole && standing < STANDINGS; standing++)
+		for (enum rebuilt_standing standing = 0; is_whole && standing < STANDINGS;
+		     standing++)
 			if (strcmp(now, standing_names[standing]) == 0)
 				*hash_map_at(&replay->earlier,
 				             bytes_hash(bytes_of_string(path), 0)) = standing;
@@ -114,16 +115,16 @@ static bool open_folder(struct replay *replay, struct error *err)
 	return ok && folder_make(path_join(instance, replay->folder.text).text, err);
 }
 
-static enum standing standing_before(const struct replay *replay, const char *path,
-                                     enum standing when_saved)
+static enum rebuilt_standing standing_before(const struct replay *replay, const char *path,
+                                             enum rebuilt_standing when_saved)
 {
 	const uint64_t *earlier =
 		hash_map_find(&replay->earlier, bytes_hash(bytes_of_string(path), 0));
-	return earlier ? (enum standing)(*earlier) : when_saved;
+	return earlier ? (enum rebuilt_standing)(*earlier) : when_saved;
 }
 
-static void record(struct replay *replay, enum news news, enum standing before, enum standing now,
-                   const char *path, const char *remark)
+static void record(struct replay *replay, enum news news, enum rebuilt_standing before,
+                   enum rebuilt_standing now, const char *path, const char *remark)
 {
 	struct buffer name = { 0 };
 	escape_for_display(&name, bytes_of_string(path), PATH_MAX);
@@ -141,13 +142,13 @@ static void record(struct replay *replay, enum news news, enum standing before, 
 	buffer_finish(&name);
 }
 
-static bool is_failure(enum standing standing)
+static bool is_failure(enum rebuilt_standing standing)
 {
 	return standing == STANDING_CRASH || standing == STANDING_HANG;
 }
 
-static enum standing standing_of(const struct oracle *oracle, struct bytes whole,
-                                 const struct observation *seen)
+static enum rebuilt_standing standing_of(const struct oracle *oracle, struct bytes whole,
+                                         const struct observation *seen)
 {
 	if (seen->end == RUN_SIGNALED || seen->end == RUN_TIMED_OUT)
 		return seen->end == RUN_SIGNALED ? STANDING_CRASH : STANDING_HANG;
@@ -156,7 +157,8 @@ static enum standing standing_of(const struct oracle *oracle, struct bytes whole
 	               : STANDING_REJECTED;
 }
 
-static bool judge_freshly(struct oracle *oracle, struct bytes whole, enum standing *standing)
+static bool judge_freshly(struct oracle *oracle, struct bytes whole,
+                          enum rebuilt_standing *standing)
 {
 	struct observation seen;
 	if (!budgeted_runner_run_fresh(oracle->runner, whole, oracle->options.executor.timeout_ms,
@@ -205,7 +207,7 @@ static bool replay_finding(struct replay *replay, struct finding *finding, struc
 	struct worker *worker = replay->worker;
 	struct bytes input = buffer_view(&finding->input);
 	struct path path = finding_path(finding);
-	enum standing before = standing_before(
+	enum rebuilt_standing before = standing_before(
 		replay, path.text, finding->kind == FINDING_CRASH ? STANDING_CRASH : STANDING_HANG);
 	if (!recheck_input(&worker->guarding, input, TRIES_FOR_A_FINDING, recheck))
 		return explain_stop(replay, err);
@@ -215,7 +217,8 @@ static bool replay_finding(struct replay *replay, struct finding *finding, struc
 		if (!recheck_input(&failing->guarding, input, TRIES_FOR_A_FINDING, recheck))
 			return explain_stop(replay, err);
 	}
-	enum standing now = recheck->outcome.end == RUN_SIGNALED ? STANDING_CRASH : STANDING_HANG;
+	enum rebuilt_standing now =
+		recheck->outcome.end == RUN_SIGNALED ? STANDING_CRASH : STANDING_HANG;
 	if (recheck_has_failed(recheck)) {
 		describe_anew(&failing->oracle, finding, recheck);
 	} else if (is_failure(before) && find_blind_spot(worker, finding)) {
@@ -247,9 +250,9 @@ static bool replay_findings(struct replay *replay, struct error *err)
 }
 
 static void record_input(struct replay *replay, struct bytes whole, const char *path,
-                         enum standing when_saved, enum standing now)
+                         enum rebuilt_standing when_saved, enum rebuilt_standing now)
 {
-	enum standing before = standing_before(replay, path, when_saved);
+	enum rebuilt_standing before = standing_before(replay, path, when_saved);
 	replay->other_inputs++;
 	if (now == before && now == when_saved)
 		return;
@@ -262,14 +265,14 @@ static void record_input(struct replay *replay, struct bytes whole, const char *
 
 /* The fast executor sees that most are as they were, and a fresh process judges the rest. */
 static bool replay_stored(struct replay *replay, struct bytes whole, const char *path,
-                          enum standing when_saved)
+                          enum rebuilt_standing when_saved)
 {
 	struct oracle *oracle = &replay->worker->oracle;
 	struct observation seen;
 	if (!budgeted_runner_run_aside(oracle->runner, whole, &seen))
 		return false;
-	enum standing before = standing_before(replay, path, when_saved);
-	enum standing now = standing_of(oracle, whole, &seen);
+	enum rebuilt_standing before = standing_before(replay, path, when_saved);
+	enum rebuilt_standing now = standing_of(oracle, whole, &seen);
 	if (now != before && (now != STANDING_HANG || replay->full_timeouts < MAX_FULL_TIMEOUTS)) {
 		if (!judge_freshly(oracle, whole, &now))
 			return false;
@@ -281,8 +284,8 @@ static bool replay_stored(struct replay *replay, struct bytes whole, const char 
 	       guarding_check(&replay->worker->guarding, whole, now == STANDING_VALID);
 }
 
-static bool replay_queue(struct replay *replay, const struct queue *queue, enum standing when_saved,
-                         struct error *err)
+static bool replay_queue(struct replay *replay, const struct queue *queue,
+                         enum rebuilt_standing when_saved, struct error *err)
 {
 	struct buffer input = { 0 };
 	bool ok = true;
@@ -304,7 +307,7 @@ static bool replay_differences(struct replay *replay, struct error *err)
 		struct bytes input = differences->inputs.items[i];
 		struct path path =
 			path_join(DIFFERENCES_NAME, (const char *)differences->names.items[i].data);
-		enum standing first, second;
+		enum rebuilt_standing first, second;
 		if (!judge_freshly(&worker->oracle, input, &first) ||
 		    !judge_freshly(&worker->partner->second.oracle, input, &second))
 			return explain_stop(replay, err);

@@ -289,7 +289,7 @@ static int find_syntax_status(const struct responses *total)
 }
 
 /* How far an input must get to draw a response. No run shows that, so it is judged by signs. */
-enum stage {
+enum response_stage {
 	STAGE_NONE,
 	STAGE_PARSING,
 	STAGE_AFTER_PARSING, /* it has no position, and does not read as a syntax error */
@@ -298,7 +298,7 @@ enum stage {
 	STAGE_ACCEPTED,
 };
 
-static enum stage stage_of(const struct response_kind *kind, int syntax_status)
+static enum response_stage stage_of(const struct response_kind *kind, int syntax_status)
 {
 	if (kind->verdict == VERDICT_COMPLETE)
 		return STAGE_ACCEPTED;
@@ -316,7 +316,7 @@ static enum stage stage_of(const struct response_kind *kind, int syntax_status)
 }
 
 /* Within a stage, the furthest kind is the one that no short input draws. */
-static size_t depth_of(const struct response_kind *kind, enum stage stage)
+static size_t depth_of(const struct response_kind *kind, enum response_stage stage)
 {
 	return stage == STAGE_PARSING ? kind->good_bytes : kind->example_size;
 }
@@ -324,10 +324,10 @@ static size_t depth_of(const struct response_kind *kind, enum stage stage)
 static const struct response_kind *find_furthest(const struct responses *total, int syntax_status)
 {
 	const struct response_kind *best = NULL;
-	enum stage best_stage = STAGE_NONE;
+	enum response_stage best_stage = STAGE_NONE;
 	for (const struct response_kind *kind = total->kinds; kind < total->kinds + total->count;
 	     kind++) {
-		enum stage stage = stage_of(kind, syntax_status);
+		enum response_stage stage = stage_of(kind, syntax_status);
 		if (kind->count == 0 && stage <= STAGE_PARSING)
 			continue;
 		if (stage > best_stage ||
@@ -365,7 +365,7 @@ static void advise(struct response_table *table, const struct responses *total,
                    const struct response_kind *furthest, int syntax_status)
 {
 	struct buffer text = { 0 };
-	enum stage stage = stage_of(furthest, syntax_status);
+	enum response_stage stage = stage_of(furthest, syntax_status);
 	if (stage == STAGE_REFUSED)
 		buffer_append(&text, buffer_view(&furthest->quote.remedy));
 	else if (stage == STAGE_OWN_STATUS && furthest->quote.status)

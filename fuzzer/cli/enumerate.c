@@ -10,21 +10,21 @@
 #include "campaign/cores.h"
 #include "campaign/store/valid_line.h"
 #include "cli/command.h"
-#include "words/words.h"
+#include "lexicon/words.h"
 
 #define PROGRESS_EVERY_US (2 * US_PER_SECOND)
 
-struct listing;
+struct input_listing;
 
-struct side {
-	struct listing *listing;
+struct listed_target {
+	struct input_listing *listing;
 	struct oracle oracle;
 	struct validator validator;
 };
 
-struct listing {
+struct input_listing {
 	struct budget budget;
-	struct side sides[ENUMERATE_MAX_TARGETS];
+	struct listed_target sides[ENUMERATE_MAX_TARGETS];
 	struct enumerate_options options;
 	struct enumerate_counts counts;
 	uint64_t found;
@@ -36,7 +36,7 @@ struct listing {
 
 static void on_accepted(void *context, struct bytes text, unsigned targets)
 {
-	struct listing *listing = context;
+	struct input_listing *listing = context;
 	bool compares = listing->options.target_count > 1;
 	if (compares && targets == 3)
 		return;
@@ -51,7 +51,7 @@ static void on_accepted(void *context, struct bytes text, unsigned targets)
 	listing->found++;
 }
 
-static bool flush(struct listing *listing)
+static bool flush(struct input_listing *listing)
 {
 	listing->output_failed = listing->output_failed ||
 	                         !command_print(buffer_view(&listing->lines), listing->err);
@@ -59,7 +59,7 @@ static bool flush(struct listing *listing)
 	return !listing->output_failed;
 }
 
-static void say_counts(const struct listing *listing, const char *lead)
+static void say_counts(const struct input_listing *listing, const char *lead)
 {
 	command_say("%s: %s %s, %s inputs tried in %s runs, %s dead prefixes pruned", lead,
 	            text_of_count(listing->found).text,
@@ -70,7 +70,7 @@ static void say_counts(const struct listing *listing, const char *lead)
 }
 
 /* Release with free. */
-static char *describe_share(const struct listing *listing)
+static char *describe_share(const struct input_listing *listing)
 {
 	double percent = 100 * listing->counts.share_done;
 	return listing->options.shortest_first
@@ -82,8 +82,8 @@ static char *describe_share(const struct listing *listing)
 static bool validate(void *context, const struct bytes *inputs, size_t count,
                      struct verdict *verdicts)
 {
-	struct side *side = context;
-	struct listing *listing = side->listing;
+	struct listed_target *side = context;
+	struct input_listing *listing = side->listing;
 	if (clock_now_us() >= listing->next_progress_us) {
 		char *share = describe_share(listing), *lead = alloc_format("%s walked", share);
 		free(share);
@@ -125,7 +125,7 @@ static void choose_symbols(const struct settings *settings, struct bytes_list *s
 			bytes_list_add(symbols, (struct bytes){ &byte, 1 });
 }
 
-static bool read_settings(struct listing *listing, const struct settings *settings)
+static bool read_settings(struct input_listing *listing, const struct settings *settings)
 {
 	const struct search_options *search = &settings->campaign.search;
 	struct enumerate_options *options = &listing->options;
@@ -158,7 +158,7 @@ static void collect_tokens(const struct oracle *oracle, struct bytes_list *token
 
 /* --adapter is the first target's. A slow run must not pass for a hang, so no time-out is scaled.
  */
-static bool start_targets(struct listing *listing, const struct settings *settings)
+static bool start_targets(struct input_listing *listing, const struct settings *settings)
 {
 	struct settings own[ENUMERATE_MAX_TARGETS] = { *settings, *settings };
 	own[1].campaign.oracle.executor.argv = settings->campaign.second_argv;
@@ -171,7 +171,7 @@ static bool start_targets(struct listing *listing, const struct settings *settin
 			return false;
 	}
 	for (size_t i = 0; i < listing->options.target_count; i++) {
-		struct side *side = &listing->sides[i];
+		struct listed_target *side = &listing->sides[i];
 		if (!command_settle_adapter(&own[i], &side->oracle, listing->err))
 			return false;
 		side->listing = listing;
@@ -182,7 +182,7 @@ static bool start_targets(struct listing *listing, const struct settings *settin
 	return true;
 }
 
-static bool walk(struct listing *listing)
+static bool walk(struct input_listing *listing)
 {
 	listing->next_progress_us = clock_now_us() + PROGRESS_EVERY_US;
 	bool whole = enumerate(&listing->options, &listing->counts);
@@ -207,7 +207,7 @@ static bool walk(struct listing *listing)
 
 static enum exit_status list_inputs(const struct settings *settings, struct error *err)
 {
-	struct listing listing = { .err = err };
+	struct input_listing listing = { .err = err };
 	struct core_claim core = { 0 };
 	enum exit_status status = EXIT_USAGE;
 	if (read_settings(&listing, settings)) {

@@ -16,7 +16,7 @@
 #define MAX_SHOWN_BYTES 60
 #define MAX_SHOWN_CHANGES 100
 
-struct job {
+struct repair_job {
 	const char *path;
 	struct bytes file;
 	struct oracle oracle;
@@ -28,7 +28,7 @@ struct job {
 static bool validate(void *context, const struct bytes *inputs, size_t count,
                      struct verdict *verdicts)
 {
-	struct job *job = context;
+	struct repair_job *job = context;
 	struct validator judge = judge_validator(job->oracle.judge);
 	bool going = judge.validate(judge.context, inputs, count, verdicts);
 	/* Each holds a copy of an input, and nothing here has a use for them. */
@@ -40,7 +40,7 @@ static bool validate(void *context, const struct bytes *inputs, size_t count,
 
 static bool confirm(void *context, struct bytes text)
 {
-	struct job *job = context;
+	struct repair_job *job = context;
 	struct oracle *oracle = &job->oracle;
 	struct bytes whole = oracle_wrap(oracle, text, &job->whole);
 	struct observation seen;
@@ -55,7 +55,7 @@ static bool confirm(void *context, struct bytes text)
 
 static bool observe(void *context, struct observer *observer)
 {
-	struct job *job = context;
+	struct repair_job *job = context;
 	struct error err;
 	*observer = observing_observer(&job->observing);
 	return observing_init(&job->observing, &job->oracle, &err) ||
@@ -99,7 +99,7 @@ static void say_change(struct bytes file, size_t at, struct bytes old, struct by
 }
 
 /* The draft lacks the adapter's prefix and suffix, and so may the file. */
-static void say_changes(const struct job *job, const struct draft *draft)
+static void say_changes(const struct repair_job *job, const struct draft *draft)
 {
 	struct bytes prefix = adapter_prefix(job->oracle.adapter), none = { 0 };
 	struct bytes suffix = adapter_suffix(job->oracle.adapter);
@@ -126,7 +126,7 @@ static void say_changes(const struct job *job, const struct draft *draft)
 		            text_of_count(job->file.size).text, count, count == 1 ? "" : "s");
 }
 
-static void explain_failure(const struct job *job, enum repair_end end, struct error *err)
+static void explain_failure(const struct repair_job *job, enum repair_end end, struct error *err)
 {
 	bool was_stopped = end == REPAIR_STOPPED;
 	const char *advice = was_stopped ? "Allow more with -V or -E, or check" : "Check";
@@ -142,7 +142,7 @@ static void explain_failure(const struct job *job, enum repair_end end, struct e
 	          advice);
 }
 
-static enum exit_status run_job(struct job *job, const struct settings *settings,
+static enum exit_status run_job(struct repair_job *job, const struct settings *settings,
                                 const char *result_path, struct error *err)
 {
 	const struct repair_options options = {
@@ -183,7 +183,7 @@ static enum exit_status repair_contents(const struct settings *given, struct byt
 		campaign->search.seed = 0;
 
 	struct budget budget;
-	struct job job = { .path = settings.operands[0], .file = file };
+	struct repair_job job = { .path = settings.operands[0], .file = file };
 	enum exit_status status = EXIT_ERROR;
 	if (command_start_oracle(&settings, &budget, &job.oracle, err) &&
 	    command_settle_adapter(&settings, &job.oracle, err))

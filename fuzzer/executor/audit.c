@@ -42,14 +42,14 @@ bool audit_run(struct auditor *auditor, struct ladder *ladder, enum executor_kin
 }
 
 /* The coarsest level at which two responses differ. */
-enum difference {
+enum run_difference {
 	DIFFER_NOT,
 	DIFFER_IN_DIGITS,
 	DIFFER_IN_SHAPE,
 	DIFFER_IN_ENDING,
 };
 
-static enum difference difference_between(struct response a, struct response b)
+static enum run_difference difference_between(struct response a, struct response b)
 {
 	if (a.ending != b.ending)
 		return DIFFER_IN_ENDING;
@@ -67,7 +67,7 @@ bool audit_difference(struct auditor *auditor, struct ladder *ladder, enum execu
                       struct bytes input, struct response fast, struct response fresh,
                       enum audit_result *result, struct error *err)
 {
-	enum difference found = difference_between(fast, fresh);
+	enum run_difference found = difference_between(fast, fresh);
 	*result = found == DIFFER_NOT ? AUDIT_SAME : AUDIT_VARIES;
 	/* Near the time limit, the same run may or may not finish. */
 	if (found == DIFFER_NOT || timed_out(fresh))
@@ -85,7 +85,7 @@ bool audit_difference(struct auditor *auditor, struct ladder *ladder, enum execu
 			return false;
 		if (timed_out(again))
 			return true;
-		enum difference natural = difference_between(again, fresh);
+		enum run_difference natural = difference_between(again, fresh);
 		auditor->ending_varies |= natural >= DIFFER_IN_ENDING;
 		auditor->shape_varies |= natural >= DIFFER_IN_SHAPE;
 		if (natural >= found)

@@ -17,7 +17,7 @@ void cutter_finish(struct cutter *cutter)
 }
 
 /* Accepted inputs get the time, since only those that have run whole are saved. */
-static size_t pick_samples(struct cutter *cutter, const struct batch *batch, size_t *places)
+static size_t pick_samples(struct cutter *cutter, const struct run_batch *batch, size_t *places)
 {
 	uint64_t now_us = clock_now_us();
 	uint64_t due_us =
@@ -40,7 +40,8 @@ static size_t pick_samples(struct cutter *cutter, const struct batch *batch, siz
 }
 
 enum server_result cutter_run_whole(struct cutter *cutter, struct server *leader,
-                                    const struct batch *batch, int *deferred_for, struct error *err)
+                                    const struct run_batch *batch, int *deferred_for,
+                                    struct error *err)
 {
 	struct server *whole = &cutter->whole;
 	if (cutter->cuts.trusted_count == 0)
@@ -54,16 +55,16 @@ enum server_result cutter_run_whole(struct cutter *cutter, struct server *leader
 }
 
 static enum server_result run_samples(struct cutter *cutter, struct server *leader,
-                                      const struct batch *batch, const size_t *places, size_t count,
-                                      struct error *err)
+                                      const struct run_batch *batch, const size_t *places,
+                                      size_t count, struct error *err)
 {
 	struct bytes inputs[RUN_MAX_BATCH];
 	struct observation observations[RUN_MAX_BATCH];
 	bool answered[RUN_MAX_BATCH] = { false };
 	for (size_t i = 0; i < count; i++)
 		inputs[i] = batch->inputs[places[i]];
-	struct batch samples = { inputs,       count,    batch->mode, batch->timeout_ms,
-		                 observations, answered, NULL,        true };
+	struct run_batch samples = { inputs,       count,    batch->mode, batch->timeout_ms,
+		                     observations, answered, NULL,        true };
 	int ignored;
 	if (cutter_run_whole(cutter, leader, &samples, &ignored, err) == SERVER_BROKEN)
 		return SERVER_BROKEN;
@@ -76,7 +77,7 @@ static enum server_result run_samples(struct cutter *cutter, struct server *lead
 	return SERVER_OK;
 }
 
-enum server_result cutter_run(struct cutter *cutter, struct server *server, struct batch *batch,
+enum server_result cutter_run(struct cutter *cutter, struct server *server, struct run_batch *batch,
                               int *deferred_for, struct error *err)
 {
 	batch->cuts = &cutter->cuts;
@@ -100,7 +101,7 @@ enum server_result cutter_run(struct cutter *cutter, struct server *server, stru
 	return result;
 }
 
-void cutter_learn(struct cutter *cutter, const struct batch *batch)
+void cutter_learn(struct cutter *cutter, const struct run_batch *batch)
 {
 	for (size_t i = 0; batch->wants_trails && i < batch->count; i++)
 		if (!batch->observations[i].is_cut)

@@ -20,13 +20,13 @@ struct cutter {
 void cutter_finish(struct cutter *cutter);
 
 /* As persistent_run. The outputs also end with the cutter's next batch. */
-enum server_result cutter_run(struct cutter *cutter, struct server *server, struct batch *batch,
+enum server_result cutter_run(struct cutter *cutter, struct server *server, struct run_batch *batch,
                               int *deferred_for, struct error *err);
 
 /* Likewise, with no run cut. While runs can be, these go to the worker for whole ones. */
 enum server_result cutter_run_whole(struct cutter *cutter, struct server *leader,
-                                    const struct batch *batch, int *deferred_for,
+                                    const struct run_batch *batch, int *deferred_for,
                                     struct error *err);
 
 /* Call once every run of that batch has its observation. */
-void cutter_learn(struct cutter *cutter, const struct batch *batch);
+void cutter_learn(struct cutter *cutter, const struct run_batch *batch);

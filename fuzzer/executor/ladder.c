@@ -168,7 +168,7 @@ static uint32_t deferred_timeout_ms(const struct ladder *ladder, size_t place)
 	return (uint32_t)size_max(ladder->timeout_ms, size_min(least_ms, ladder->full_timeout_ms));
 }
 
-static enum server_result run_in_place(struct ladder *ladder, struct batch *batch,
+static enum server_result run_in_place(struct ladder *ladder, struct run_batch *batch,
                                        struct error *err)
 {
 	struct server *server = &ladder->persistent;
@@ -187,9 +187,9 @@ bool ladder_run(struct ladder *ladder, enum executor_kind kind, const struct byt
                 struct output_store *store, struct error *err)
 {
 	bool answered[RUN_MAX_BATCH] = { false };
-	struct batch batch = { inputs,       count,
-		               mode,         ladder->timeout_ms,
-		               observations, .answered = answered };
+	struct run_batch batch = { inputs,       count,
+		                   mode,         ladder->timeout_ms,
+		                   observations, .answered = answered };
 	store->used = 0;
 	if (kind == EXECUTOR_PERSISTENT && run_in_place(ladder, &batch, err) == SERVER_BROKEN)
 		return false;

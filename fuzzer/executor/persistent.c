@@ -11,7 +11,7 @@ enum {
 };
 
 /* Copies in as many inputs from first on as fit and can be delivered. Returns where it stopped. */
-static size_t load_inputs(struct server *server, const struct batch *batch, size_t first)
+static size_t load_inputs(struct server *server, const struct run_batch *batch, size_t first)
 {
 	struct shim_shared *shared = server->shared;
 	uint32_t used = 0;
@@ -74,8 +74,8 @@ static enum tree_event await_batch(struct server *server, uint32_t timeout_ms,
 }
 
 /* Runs first up to *end. If the worker is lost, lowers *end to the run that it was at. */
-static enum server_result run_loaded(struct server *server, const struct batch *batch, size_t first,
-                                     size_t *end, struct error *err)
+static enum server_result run_loaded(struct server *server, const struct run_batch *batch,
+                                     size_t first, size_t *end, struct error *err)
 {
 	server->shared->current = (uint32_t)first;
 	server_send(server, (struct shim_command){ (uint32_t)first, (uint32_t)*end,
@@ -96,7 +96,7 @@ static enum server_result run_loaded(struct server *server, const struct batch *
 	return event == TREE_INTERRUPTED ? server_result_of(event, err) : SERVER_OK;
 }
 
-enum server_result persistent_run(struct server *server, const struct batch *batch,
+enum server_result persistent_run(struct server *server, const struct run_batch *batch,
                                   int *deferred_for, struct error *err)
 {
 	struct shim_shared *shared = server->shared;

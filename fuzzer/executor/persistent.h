@@ -3,7 +3,7 @@
 #include "executor/cuts.h"
 #include "executor/server.h"
 
-struct batch {
+struct run_batch {
 	const struct bytes *inputs;
 	size_t count;
 	enum run_mode mode;
@@ -16,5 +16,5 @@ struct batch {
 
 /* Answers what it can, also with SERVER_DOWN. The outputs are valid until the server's next batch.
  * If it leaves a run, *deferred_for is the system call that it made, or minus its signal. */
-enum server_result persistent_run(struct server *server, const struct batch *batch,
+enum server_result persistent_run(struct server *server, const struct run_batch *batch,
                                   int *deferred_for, struct error *err);

@@ -5,34 +5,33 @@
 
 #include "base/alloc.h"
 #include "base/ascii.h"
-#include "base/hash_map.h"
+#include "query/query.h"
 
 #define BATCH 256
-#define MAX_REMEMBERED ((size_t)1 << 20)
 #define NOT_REJECTED SIZE_MAX
 
 /* How a text stands with one target. */
-struct standing {
+struct prefix_status {
 	bool given_up;
 	/* Where the symbol starts since which every verdict has been `incorrect`. */
 	size_t rejected_from;
 };
 
-struct node {
+struct walk_node {
 	struct bytes text;
-	struct standing standings[ENUMERATE_MAX_TARGETS];
+	struct prefix_status standings[ENUMERATE_MAX_TARGETS];
 	double share;
 };
 
 struct level {
-	struct node nodes[BATCH];
+	struct walk_node nodes[BATCH];
 	size_t last_symbol_sizes[BATCH];
 	unsigned accepted[BATCH]; /* a bit for each target */
 	size_t count;
 	uint8_t *texts;
 };
 
-struct walk {
+struct enumeration {
 	const struct enumerate_options *options;
 	struct enumerate_counts *counts;
 	struct hash_map token_starts; /* every proper prefix of a token */
@@ -40,9 +39,10 @@ struct walk {
 	struct bytes_list symbols; /* each once */
 	size_t shortest_symbol;
 	bool symbols_overlap;
-	size_t least_new;           /* shorter texts have been reported by an earlier walk */
-	bool has_longer;            /* a text was left out for its length */
-	struct hash_map remembered; /* by text and target: the kind of verdict */
+	size_t least_new; /* shorter texts have been reported by an earlier walk */
+	bool has_longer;  /* a text was left out for its length */
+	struct query queries[ENUMERATE_MAX_TARGETS];
+	struct batch batch;
 };
 
 static bool continues_word(uint8_t byte)
@@ -51,7 +51,7 @@ static bool continues_word(uint8_t byte)
 }
 
 /* Whether the text may end in the first part of a token that holds the byte at `from`. */
-static bool may_be_half_typed(const struct walk *walk, struct bytes text, size_t from)
+static bool may_be_half_typed(const struct enumeration *walk, struct bytes text, size_t from)
 {
 	size_t at = from + !is_space(text.data[from]);
 	while (at < text.size && continues_word(text.data[at]))
@@ -66,8 +66,8 @@ static bool may_be_half_typed(const struct walk *walk, struct bytes text, size_t
 	return false;
 }
 
-static void update(const struct walk *walk, struct standing *standing, struct bytes text,
-                   size_t last_symbol_size, enum verdict_kind kind)
+static void update(const struct enumeration *walk, struct prefix_status *standing,
+                   struct bytes text, size_t last_symbol_size, enum verdict_kind kind)
 {
 	if (kind != VERDICT_INCORRECT || walk->options->pruning == PRUNE_NOTHING ||
 	    last_symbol_size == 0) {
@@ -81,50 +81,34 @@ static void update(const struct walk *walk, struct standing *standing, struct by
 	                     !may_be_half_typed(walk, text, standing->rejected_from);
 }
 
-static void note_verdict(struct walk *walk, struct level *level, size_t i, size_t target,
+static void note_verdict(struct enumeration *walk, struct level *level, size_t i, size_t target,
                          enum verdict_kind kind)
 {
-	struct node *node = &level->nodes[i];
+	struct walk_node *node = &level->nodes[i];
 	level->accepted[i] |= (unsigned)(kind == VERDICT_COMPLETE) << target;
 	if (node->text.size >= walk->least_new)
 		walk->counts->undecided += kind == VERDICT_CRASH || kind == VERDICT_HANG;
 	update(walk, &node->standings[target], node->text, level->last_symbol_sizes[i], kind);
 }
 
-static bool ask_target(struct walk *walk, struct level *level, size_t target)
+static bool ask_target(struct enumeration *walk, struct level *level, size_t target)
 {
-	struct bytes inputs[BATCH];
-	struct verdict verdicts[BATCH];
-	size_t asked[BATCH], count = 0;
+	struct query *query = &walk->queries[target];
+	struct batch *batch = &walk->batch;
+	batch_clear(batch);
+	query->skips_look_ups = true;
 	for (size_t i = 0; i < level->count; i++) {
-		struct bytes text = level->nodes[i].text;
-		if (level->nodes[i].standings[target].given_up)
-			continue;
-		const uint64_t *kind =
-			text.size < walk->least_new
-				? hash_map_find(&walk->remembered, bytes_hash(text, target))
-				: NULL;
-		if (kind) {
-			note_verdict(walk, level, i, target, (enum verdict_kind) * kind);
-		} else {
-			asked[count] = i;
-			inputs[count++] = text;
-		}
+		query->skips_look_ups &= level->nodes[i].text.size >= walk->least_new;
+		if (!level->nodes[i].standings[target].given_up)
+			batch_add(batch, level->nodes[i].text, NO_BYTES, NO_BYTES, i);
 	}
-	struct validator validator = walk->options->targets[target];
-	if (count > 0 && !validator.validate(validator.context, inputs, count, verdicts))
-		return false;
-	for (size_t k = 0; k < count; k++) {
-		note_verdict(walk, level, asked[k], target, verdicts[k].kind);
-		if (walk->counts->length < walk->options->max_len &&
-		    walk->remembered.count < MAX_REMEMBERED)
-			*hash_map_at(&walk->remembered, bytes_hash(inputs[k], target)) =
-				verdicts[k].kind;
-	}
-	return true;
+	query_ask(query, batch);
+	for (size_t k = 0; k < batch->count && !query->stopped; k++)
+		note_verdict(walk, level, batch->items[k].tag, target, batch_answer(batch, k).kind);
+	return !query->stopped;
 }
 
-static bool judge_level(struct walk *walk, struct level *level)
+static bool judge_level(struct enumeration *walk, struct level *level)
 {
 	const struct enumerate_options *options = walk->options;
 	memset(level->accepted, 0, sizeof level->accepted);
@@ -150,7 +134,7 @@ static bool ends_with(struct bytes text, struct bytes end)
 
 /* Symbols such as "a", "b" and "ab" spell one text in several ways. Only the way that ends in the
  * earliest symbol is walked, so no text comes twice and none need be remembered. */
-static bool is_first_spelling(const struct walk *walk, struct bytes text, size_t last_symbol)
+static bool is_first_spelling(const struct enumeration *walk, struct bytes text, size_t last_symbol)
 {
 	text = bytes_slice(text, walk->options->prefix.size, text.size);
 	bool spelled[ENUMERATE_MAX_LEN + 1] = { true };
@@ -165,11 +149,11 @@ static bool is_first_spelling(const struct walk *walk, struct bytes text, size_t
 	return !spelled[text.size];
 }
 
-static bool add_child(struct walk *walk, struct level *level, const struct node *parent,
+static bool add_child(struct enumeration *walk, struct level *level, const struct walk_node *parent,
                       size_t symbol_number)
 {
 	struct bytes symbol = walk->symbols.items[symbol_number];
-	struct node child = *parent;
+	struct walk_node child = *parent;
 	uint8_t *text = level->texts + level->count * walk->options->max_len;
 	child.text = (struct bytes){ text, parent->text.size + symbol.size };
 	child.share /= (double)walk->symbols.count;
@@ -186,7 +170,7 @@ static bool add_child(struct walk *walk, struct level *level, const struct node 
 	return true;
 }
 
-static bool is_leaf(struct walk *walk, const struct node *node)
+static bool is_leaf(struct enumeration *walk, const struct walk_node *node)
 {
 	size_t next_size = node->text.size + walk->shortest_symbol;
 	bool is_dead = true;
@@ -201,7 +185,7 @@ static bool is_leaf(struct walk *walk, const struct node *node)
 }
 
 /* Judges the level's texts, walks everything below them, and leaves the level empty. */
-static bool walk_level(struct walk *walk, struct level *level)
+static bool walk_level(struct enumeration *walk, struct level *level)
 {
 	if (level->count == 0)
 		return true;
@@ -209,7 +193,7 @@ static bool walk_level(struct walk *walk, struct level *level)
 	below->texts = alloc_resize(NULL, BATCH, walk->options->max_len + 1);
 	bool going = judge_level(walk, level);
 	for (size_t i = 0; going && i < level->count; i++) {
-		const struct node *node = &level->nodes[i];
+		const struct walk_node *node = &level->nodes[i];
 		if (is_leaf(walk, node)) {
 			walk->counts->share_done += node->share;
 			continue;
@@ -229,7 +213,7 @@ static bool walk_level(struct walk *walk, struct level *level)
 	return going;
 }
 
-static void index_symbols(struct walk *walk)
+static void index_symbols(struct enumeration *walk)
 {
 	struct hash_map seen = { 0 };
 	walk->shortest_symbol = ENUMERATE_MAX_LEN + 1;
@@ -244,7 +228,7 @@ static void index_symbols(struct walk *walk)
 	hash_map_finish(&seen);
 }
 
-static void index_tokens(struct walk *walk)
+static void index_tokens(struct enumeration *walk)
 {
 	for (size_t i = 0; i < walk->options->tokens.count; i++) {
 		struct bytes token = walk->options->tokens.items[i];
@@ -258,15 +242,18 @@ static void index_tokens(struct walk *walk)
 bool enumerate(const struct enumerate_options *options, struct enumerate_counts *counts)
 {
 	*counts = (struct enumerate_counts){ 0 };
-	struct walk walk = { .options = options, .counts = counts };
+	struct enumeration walk = { .options = options, .counts = counts };
 	index_symbols(&walk);
 	index_tokens(&walk);
+	for (size_t i = 0; i < options->target_count; i++)
+		query_init(&walk.queries[i], options->targets[i],
+		           &(struct query_limits){ .max_len = SIZE_MAX });
 	struct level *top = alloc_zeroed(1, sizeof *top);
 	bool whole = true;
 	counts->length = options->shortest_first ? size_min(options->prefix.size, options->max_len)
 	                                         : options->max_len;
 	for (;; walk.least_new = ++counts->length) {
-		top->nodes[0] = (struct node){ .text = options->prefix, .share = 1 };
+		top->nodes[0] = (struct walk_node){ .text = options->prefix, .share = 1 };
 		top->count = options->prefix.size <= options->max_len;
 		counts->share_done = 0;
 		walk.has_longer = false;
@@ -274,7 +261,9 @@ bool enumerate(const struct enumerate_options *options, struct enumerate_counts 
 		if (!whole || !walk.has_longer || counts->length == options->max_len)
 			break;
 	}
-	hash_map_finish(&walk.remembered);
+	for (size_t i = 0; i < options->target_count; i++)
+		query_finish(&walk.queries[i]);
+	batch_finish(&walk.batch);
 	free(top);
 	bytes_list_finish(&walk.symbols);
 	hash_map_finish(&walk.token_starts);

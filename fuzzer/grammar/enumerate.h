@@ -21,7 +21,7 @@ struct enumerate_options {
 	struct bytes prefix;
 	size_t max_len; /* with the prefix; at most ENUMERATE_MAX_LEN */
 	enum pruning pruning;
-	bool shortest_first; /* walk once for each length, remembering verdicts in up to 64 MiB */
+	bool shortest_first; /* walk once for each length */
 	struct validator targets[ENUMERATE_MAX_TARGETS];
 	size_t target_count;
 	/* Told once of each text that a target accepts; bit N stands for target N. */
@@ -38,6 +38,6 @@ struct enumerate_counts {
 	size_t length;      /* of the longest texts in that tree */
 };
 
-/* True if the walk was whole, and false if a validator cut it short. Other memory grows only
+/* True if the walk was whole, and false if a validator cut it short. Memory grows only
  * with max_len. The same options and verdicts give the same order. */
 bool enumerate(const struct enumerate_options *options, struct enumerate_counts *counts);

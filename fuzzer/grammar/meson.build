@@ -6,12 +6,12 @@ grammar_lib = static_library('grammar',
     'learn/automaton.c', 'learn/clashes.c', 'learn/compose.c', 'learn/cut_down.c',
     'learn/draft.c', 'learn/explain.c', 'learn/explore.c',
     'learn/factor.c', 'learn/fit.c', 'learn/guess.c', 'learn/scope.c',
-    'learn/learner.c', 'learn/lexicon.c', 'learn/phrase.c',
-    'learn/prune.c', 'learn/questions.c', 'learn/repair.c', 'learn/sketch.c', 'learn/spacing.c',
+    'learn/learner.c', 'learn/terminals.c', 'learn/phrase.c',
+    'learn/prune.c',  'learn/repair.c', 'learn/sketch.c', 'learn/spacing.c',
     'learn/spans.c', 'learn/spell_out.c', 'learn/speller.c', 'learn/token_class.c',
     'learn/tokenise.c', 'learn/tree.c',
   ),
   c_args: strict_args,
-  dependencies: [base, jansson],
+  dependencies: [lexicon, jansson],
 )
-grammar = declare_dependency(link_with: grammar_lib, dependencies: [base, jansson])
+grammar = declare_dependency(link_with: grammar_lib, dependencies: [lexicon, jansson])

@@ -3,7 +3,7 @@
 #include "base/alloc.h"
 #include "base/hash_map.h"
 #include "base/observation.h"
-#include "search/guided/complete.h"
+#include "search/solver/advance.h"
 
 /* For each unit of effort. */
 #define MAX_STEPS 32
@@ -16,7 +16,7 @@
 #define MAX_PLACES 4 /* where one operand is looked for */
 #define WINDOW_BYTES 512
 #define TAINT_ATTEMPTS 3 /* of a long text, a taint covers a part that it chooses */
-#define MAX_SLATE_BYTES ((size_t)64 << 20)
+#define MAX_BATCH_BYTES ((size_t)64 << 20)
 
 struct solver {
 	struct prober *prober;
@@ -24,11 +24,10 @@ struct solver {
 	struct rng *rng;
 	size_t effort;
 	size_t max_loss;
-	struct search_setup setup;
-	struct asker asker;
+	struct query query;
 	struct tracing tracing;
 	struct taint taint;
-	struct slate slate;
+	struct batch batch;
 	struct hash_map muted;
 
 	/* Of the draft's run. */
@@ -60,8 +59,8 @@ static uint64_t fingerprint_of(const struct trace *trace)
 /* The trace lasts until the next. */
 static bool trace_text(struct solver *solver, struct bytes text, struct trace *trace)
 {
-	const struct observer *observer = &solver->setup.options.observer;
-	solver->prober->stopped = solver->prober->stopped || solver->asker.stopped ||
+	const struct observer *observer = &solver->tracing.observer;
+	solver->prober->stopped = solver->prober->stopped || solver->query.stopped ||
 	                          !observer->trace(observer->context, &text, 1, trace);
 	return !solver->prober->stopped;
 }
@@ -70,7 +69,7 @@ static bool trace_text(struct solver *solver, struct bytes text, struct trace *t
  * sites, such as a decompressor's, are left out until the trace has room. */
 static bool trace_to_the_end(struct solver *solver, struct bytes text, struct trace *trace)
 {
-	const struct observer *observer = &solver->setup.options.observer;
+	const struct observer *observer = &solver->tracing.observer;
 	for (size_t busy = BUSY_VISITS; trace_text(solver, text, trace);) {
 		if (trace->count < LONG_TRACE || busy < LEAST_BUSY_VISITS)
 			return true;
@@ -118,12 +117,12 @@ static void write_in_place(struct solver *solver, struct bytes stored, struct by
 {
 	struct bytes text = draft_view(solver->draft);
 	for (size_t end = size_min(solver->read_end + stored.size, text.size), places = 0;
-	     end >= stored.size && places < MAX_PLACES && solver->slate.text.size < MAX_SLATE_BYTES;
+	     end >= stored.size && places < MAX_PLACES && solver->batch.text.size < MAX_BATCH_BYTES;
 	     end--) {
 		size_t start = end - stored.size;
 		if (!bytes_equal(bytes_slice(text, start, end), stored))
 			continue;
-		slate_add(&solver->slate, bytes_slice(text, 0, start), wanted,
+		batch_add(&solver->batch, bytes_slice(text, 0, start), wanted,
 		          bytes_slice(text, end, text.size), 0);
 		places++;
 	}
@@ -156,7 +155,7 @@ static void list_substitutes(struct solver *solver, const struct trace *trace)
 {
 	size_t left = SUBSTITUTED_COMPARISONS * solver->effort;
 	uint32_t last_site = UINT32_MAX;
-	slate_clear(&solver->slate);
+	batch_clear(&solver->batch);
 	for (size_t i = size_min(trace->before_complaint, trace->count); i-- > 0 && left > 0;) {
 		const struct comparison *comparison = &trace->comparisons[i];
 		if (comparison->site == last_site || comparison->kind == COMPARISON_MASK ||
@@ -185,7 +184,7 @@ static size_t distance_of(const struct solver *solver, struct bytes text)
 	return distance;
 }
 
-static void on_trace(void *context, const struct slate *slate, size_t index,
+static void on_trace(void *context, const struct batch *batch, size_t index,
                      const struct trace *trace)
 {
 	struct solver *solver = context;
@@ -195,7 +194,7 @@ static void on_trace(void *context, const struct slate *slate, size_t index,
 	if (trace->end == TRACE_CUT_SHORT || progress <= solver->progress ||
 	    progress < solver->winner_progress)
 		return;
-	struct bytes text = slate_text(slate, index);
+	struct bytes text = batch_text(batch, index);
 	size_t distance = distance_of(solver, text);
 	if (distance == SIZE_MAX ||
 	    (progress == solver->winner_progress && distance >= solver->winner_distance))
@@ -209,7 +208,7 @@ static void on_trace(void *context, const struct slate *slate, size_t index,
 static void race(struct solver *solver)
 {
 	struct bytes text = draft_view(solver->draft);
-	tracing_run(&solver->tracing, &solver->slate, &text,
+	tracing_run(&solver->tracing, &solver->batch, &text,
 	            (struct trace_listener){ on_trace, solver });
 	traced_finds_finish(&solver->tracing.finds);
 }
@@ -221,17 +220,17 @@ static void race_solutions(struct solver *solver, size_t start)
 	                   TAINTED_BYTES * solver->effort, solver->rng))
 		return;
 	/* With the checksums that the taint has shown, the text may mend as it is. */
-	slate_clear(&solver->slate);
-	slate_add(&solver->slate, draft_view(solver->draft), NO_BYTES, NO_BYTES, 0);
-	solutions_write_sizes(&solver->taint, solver->asker.room, &solver->slate);
+	batch_clear(&solver->batch);
+	batch_add(&solver->batch, draft_view(solver->draft), NO_BYTES, NO_BYTES, 0);
+	solutions_write_sizes(&solver->taint, solver->query.room, &solver->batch);
 	race(solver);
-	size_t count = complete_last_goals(&solver->taint, goals);
+	size_t count = advance_last_goals(&solver->taint, goals);
 	for (size_t i = 0, byte; i < count; i++) {
-		slate_clear(&solver->slate);
-		solutions_write(&goals[i], true, &solver->slate);
+		batch_clear(&solver->batch);
+		solutions_write(&goals[i], true, &solver->batch);
 		if (solutions_need_sweep(&goals[i], &byte) &&
-		    goals[i].taint->text.size * (UINT8_MAX + 1) < MAX_SLATE_BYTES)
-			solutions_write_sweep(&goals[i], byte, &solver->slate);
+		    goals[i].taint->text.size * (UINT8_MAX + 1) < MAX_BATCH_BYTES)
+			solutions_write_sweep(&goals[i], byte, &solver->batch);
 		race(solver);
 	}
 }
@@ -240,9 +239,9 @@ static void race_padding(struct solver *solver)
 {
 	struct buffer padded = { 0 };
 	buffer_append(&padded, draft_view(solver->draft));
-	complete_pad(&solver->tracing, &padded, solver->rng);
-	slate_clear(&solver->slate);
-	slate_add(&solver->slate, buffer_view(&padded), NO_BYTES, NO_BYTES, 0);
+	advance_pad(&solver->tracing, &padded, solver->rng);
+	batch_clear(&solver->batch);
+	batch_add(&solver->batch, buffer_view(&padded), NO_BYTES, NO_BYTES, 0);
 	race(solver);
 	buffer_finish(&padded);
 }
@@ -281,15 +280,10 @@ bool compare_and_mend(struct prober *prober, struct observer observer, struct dr
                       size_t effort, size_t max_loss, struct rng *rng)
 {
 	struct solver solver = {
-		prober,
-		draft,
-		rng,
-		effort,
-		max_loss,
-		.setup = { { .max_len = RUN_MAX_INPUT_BYTES, .observer = observer }, prober->validator },
+		prober, draft, rng, effort, max_loss, .tracing = { &solver.query, observer },
 	};
-	asker_init(&solver.asker, &solver.setup, (struct run_observer){ 0 });
-	solver.tracing.asker = &solver.asker;
+	query_init(&solver.query, prober->validator,
+	           &(struct query_limits){ .max_len = RUN_MAX_INPUT_BYTES });
 	bool is_valid = false;
 	for (size_t steps = 0; steps <= MAX_STEPS * effort; steps++) {
 		/* This also shows the observer the code that the last step has opened up. */
@@ -297,12 +291,12 @@ bool compare_and_mend(struct prober *prober, struct observer observer, struct dr
 		if (is_valid || steps == MAX_STEPS * effort || !step(&solver))
 			break;
 	}
-	prober->stopped = prober->stopped || solver.asker.stopped;
+	prober->stopped = prober->stopped || solver.query.stopped;
 	buffer_finish(&solver.winner);
 	hash_map_finish(&solver.muted);
-	slate_finish(&solver.slate);
+	batch_finish(&solver.batch);
 	taint_finish(&solver.taint);
 	tracing_finish(&solver.tracing);
-	asker_finish(&solver.asker);
+	query_finish(&solver.query);
 	return is_valid;
 }

@@ -14,7 +14,7 @@
 #define MAX_NAMED_CLOSERS 8
 #define LEAST_LISTED 1024
 
-struct contest {
+struct mend_contest {
 	struct prober *prober;
 	struct bytes text;
 	size_t error_end;
@@ -39,26 +39,26 @@ struct diagnosis mend_diagnose(struct prober *prober, struct bytes text)
 		                                       : locate_error(prober, text, whole, 0) };
 }
 
-static bool is_won(const struct contest *contest)
+static bool is_won(const struct mend_contest *contest)
 {
 	return contest->has_winner && contest->outcome.kind == VERDICT_COMPLETE;
 }
 
-static bool is_convinced(const struct contest *contest)
+static bool is_convinced(const struct mend_contest *contest)
 {
 	return is_won(contest) || contest->progress >= contest->convincing ||
 	       (contest->has_winner && contest->outcome.kind == VERDICT_INCOMPLETE);
 }
 
 /* Where an edit's progress is counted from, in the text as it is. */
-static size_t baseline_of(const struct contest *contest, struct edit edit)
+static size_t baseline_of(const struct mend_contest *contest, struct edit edit)
 {
 	size_t removed = edit.end - edit.start;
 	return size_max(contest->error_end, edit.end) + (removed > 1 ? removed / 4 : 0);
 }
 
 /* A prefix that must be free of errors if the edit is to beat the winner. */
-static size_t bar_of(const struct contest *contest, struct edit edit)
+static size_t bar_of(const struct mend_contest *contest, struct edit edit)
 {
 	return locate_cut(contest->text, baseline_of(contest, edit) + contest->progress);
 }
@@ -68,7 +68,7 @@ static size_t after_edit(size_t at, struct edit edit)
 	return at - (edit.end - edit.start) + edit.text.size;
 }
 
-static void consider(struct contest *contest, struct probe passed, struct verdict whole)
+static void consider(struct mend_contest *contest, struct probe passed, struct verdict whole)
 {
 	struct edit edit = passed.edit;
 	/* An edit that opens a string or a comment gets to the end too, by hiding the rest. */
@@ -91,15 +91,15 @@ static void consider(struct contest *contest, struct probe passed, struct verdic
 	contest->progress = progress;
 }
 
-static bool passes_bar(const struct contest *contest, struct probe probe, struct verdict prefix,
-                       struct verdict whole)
+static bool passes_bar(const struct mend_contest *contest, struct probe probe,
+                       struct verdict prefix, struct verdict whole)
 {
 	return verdict_is_viable(whole) ||
 	       !locate_shows_error(contest->prober, prefix, after_edit(probe.limit, probe.edit),
 	                           whole);
 }
 
-static void try_batch(struct contest *contest, const struct proposal *proposals, size_t count)
+static void try_batch(struct mend_contest *contest, const struct proposal *proposals, size_t count)
 {
 	struct probe probes[PROBER_BATCH] = { 0 };
 	struct verdict wholes[PROBER_BATCH], prefixes[PROBER_BATCH];
@@ -137,7 +137,7 @@ static void try_batch(struct contest *contest, const struct proposal *proposals,
 	}
 }
 
-static void try_all(struct contest *contest, const struct proposals *proposals, size_t least)
+static void try_all(struct mend_contest *contest, const struct proposals *proposals, size_t least)
 {
 	for (size_t at = 0; at < proposals->count && !contest->prober->stopped &&
 	                    !(at < least ? is_won : is_convinced)(contest);
@@ -173,8 +173,8 @@ bool mend_error(struct prober *prober, const struct grams *grams, struct draft *
                 struct diagnosis *diagnosis, size_t effort)
 {
 	struct bytes text = draft_view(draft);
-	struct contest contest = { prober, text, diagnosis->end,
-		                   .convincing = CONVINCING_BYTES * effort };
+	struct mend_contest contest = { prober, text, diagnosis->end,
+		                        .convincing = CONVINCING_BYTES * effort };
 	struct bytes_list tokens = { 0 };
 	struct proposals proposals = { 0 };
 	const struct fault fault = { text, diagnosis->end, &tokens };

@@ -18,7 +18,7 @@
 #define TOKEN_PLACES 8
 #define REMOVAL_PLACES 6 /* of each kind, on each side */
 
-struct lister {
+struct proposal_lister {
 	struct proposals *proposals;
 	const struct grams *grams;
 	const struct fault *fault;
@@ -71,7 +71,8 @@ static bool fits(const struct grams *grams, struct bytes text, struct edit edit,
 }
 
 /* Puts each byte in place of the stretch, which is one byte or none. */
-static void add_bytes(const struct lister *lister, struct edit edit, int base, bool is_near)
+static void add_bytes(const struct proposal_lister *lister, struct edit edit, int base,
+                      bool is_near)
 {
 	const struct grams *grams = lister->grams;
 	struct proposals *proposals = lister->proposals;
@@ -93,7 +94,7 @@ static void add_bytes(const struct lister *lister, struct edit edit, int base, b
 		proposals->items[i].score -= PER_DOUBLED_RANK * doublings(i - first);
 }
 
-static void add_byte_edits(const struct lister *lister, size_t at, size_t near)
+static void add_byte_edits(const struct proposal_lister *lister, size_t at, size_t near)
 {
 	struct bytes text = lister->fault->text;
 	size_t end = lister->fault->end, distance = at < end ? end - 1 - at : at - end + 1;
@@ -121,7 +122,7 @@ static bool is_line_start(struct bytes text, size_t at)
 	return at == 0 || at == text.size || text.data[at - 1] == '\n';
 }
 
-static void add_tokens(const struct lister *lister)
+static void add_tokens(const struct proposal_lister *lister)
 {
 	const struct fault *fault = lister->fault;
 	for (size_t at = fault->end + 1, places = 0; at-- > 0 && places < TOKEN_PLACES;) {
@@ -138,7 +139,7 @@ static void add_tokens(const struct lister *lister)
 void proposals_list_small(struct proposals *proposals, const struct grams *grams,
                           const struct fault *fault, size_t most)
 {
-	const struct lister lister = { proposals, grams, fault };
+	const struct proposal_lister lister = { proposals, grams, fault };
 	proposals->count = 0;
 	for (size_t byte = 0; byte <= UINT8_MAX; byte++)
 		proposals->every_byte[byte] = (uint8_t)byte;

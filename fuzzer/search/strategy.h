@@ -3,9 +3,6 @@
 #include "search/search.h"
 
 #define SEARCH_BATCH 128
-/* A longer input, such as a real sample, would slow every move that built on it, and its trace
- * would leave nothing new for short ones to be kept for. It is only mutated, or gives parts. */
-#define SEARCH_SHORT_BYTES 1024
 
 /* Outlives the strategy that it is given to. */
 struct search_setup {

@@ -1,4 +1,4 @@
-target_dependencies = [base, adapters, executor, words, libm]
+target_dependencies = [base, adapters, executor, lexicon, libm]
 target = declare_dependency(
   link_with: static_library('target',
     files(

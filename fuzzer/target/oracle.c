@@ -1,8 +1,8 @@
 #include "target/oracle.h"
 
 #include "base/complaint.h"
+#include "lexicon/words.h"
 #include "target/quote.h"
-#include "words/words.h"
 
 /* NULL if the quote's remedy is the likely one. */
 static const char *guess_why_unread(const struct oracle *oracle, const struct quote *quote)

@@ -35,7 +35,7 @@ ALLOWED = {
     "fuzzer/cli/": ["fuzzer/", "adapters/"],
     "fuzzer/library/": ["fuzzer/search/search.h"],
 }
-UNCHECKED = ("fuzzer/search/", "fuzzer/words/", "fuzzer/grammar/learn/", "adapters/numbers.h")
+UNCHECKED = ("fuzzer/search/", "fuzzer/words/", "fuzzer/grammar/learn/", "adapters/judge/numbers.h")
 
 
 def includes_of(path):
@@ -49,8 +49,7 @@ def includes_of(path):
 def read_includes():
     paths = {str(path.relative_to(ROOT)): path for top in ("adapters", "forkserver", "fuzzer")
              for path in sorted((ROOT / top).rglob("*.[chS]"))}
-    return {name: [each for each in includes_of(path) if not each.startswith(UNCHECKED)]
-            for name, path in paths.items() if not name.startswith(UNCHECKED)}
+    return {name: list(includes_of(path)) for name, path in paths.items()}
 
 
 def may_include(source, header):

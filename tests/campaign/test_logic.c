@@ -3,7 +3,7 @@
 #include <criterion/criterion.h>
 
 #include "base/rng.h"
-#include "base/shrink.h"
+#include "base/shrinker.h"
 #include "campaign/store/distinct.h"
 #include "campaign/ui/status.h"
 #include "cli/options.h"
@@ -56,7 +56,7 @@ Test(distinct, the_set_tells_new_from_old_up_to_its_capacity)
 
 Test(distinct, the_sketch_counts_within_three_percent)
 {
-	static struct sketch sketch;
+	static struct distinct_sketch sketch;
 	uint64_t count = 0;
 	for (uint64_t goal = 100; goal <= 1000000; goal *= 10) {
 		for (; count < goal; count++) {
@@ -100,10 +100,10 @@ Test(shrink, reaches_the_least_input_and_keeps_the_property_when_stopped)
 		input.size = 0;
 		append_nest(&rng, 2 + (int)rng_below(&rng, 20), &input);
 		int runs_left = 3;
-		cr_assert_not(shrink(&input, has_deep_x, &runs_left));
+		cr_assert_not(shrink_minimally(&input, has_deep_x, &runs_left));
 		runs_left = 100000;
 		cr_assert_eq(has_deep_x(&runs_left, buffer_view(&input)), SHRINK_KEEPS);
-		cr_assert(shrink(&input, has_deep_x, &runs_left));
+		cr_assert(shrink_minimally(&input, has_deep_x, &runs_left));
 		cr_assert_str_eq(buffer_string(&input), "((x))");
 	}
 	buffer_finish(&input);

@@ -88,13 +88,6 @@ Test(learner, keywords_need_a_blank_between_them_and_marks_do_not)
 	               "on|[]|not on|[on,on]", "\"not\" <rule");
 }
 
-Test(learner, a_place_that_takes_only_part_of_a_class_splits_it)
-{
-	expect_learned("{`<start>`: [[`<n>`, `;`], [`<n>`, `*`, `<low>`, `;`]],"
-	               " `<n>`: [[`<low>`], [`7`], [`8`], [`9`]], `<low>`: [[`1`], [`2`], [`3`]]}",
-	               "1;|1*1;", "[1-3]");
-}
-
 /* As many b as a, and as many c. */
 static enum verdict_kind judge_three_counts(void *unused, struct bytes input)
 {

@@ -4,7 +4,7 @@
 
 #include "base/rng.h"
 #include "repair/repair.h"
-#include "search/guided/fields.h"
+#include "search/solver/fields.h"
 
 #define MAGIC 0x00c0ffee
 #define HEADER_BYTES 8

@@ -17,7 +17,7 @@ unit_tests += {
     'language.c', 'test_auto.c', 'test_guided.c', 'test_paper.c', 'test_words.c', 'trial.c',
     c_args: '-DSCANNER_PATH="@0@"'.format(scanner.full_path()),
     link_depends: [scanner, wide_scanner],
-    dependencies: [test_support, adapters, search, words],
+    dependencies: [test_support, adapters, search],
   ),
 }
 executable('sealed', 'sealed.c', dependencies: zlib,

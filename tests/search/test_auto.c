@@ -146,11 +146,11 @@ Test(auto, takes_a_compound_for_one_keyword)
 	trial_finish(&trial);
 }
 
-Test(auto, delving_finishes_constructs_by_itself)
+Test(auto, constructs_are_finished_with_no_mutation)
 {
 	struct language language = recipe_language(TELLS_VIABILITY);
 	struct trial trial = trial_of(&language, 1, 100000);
-	trial.options.disabled_moves = "close,branch,splice,nest,havoc";
+	trial.options.disabled_moves = "mutate";
 	run_until_every_token_is_used(&trial, recipes);
 }
 
@@ -421,7 +421,7 @@ Test(auto, names_the_moves_when_one_is_unknown)
 	struct error err;
 	cr_assert_null(search_create(&options, (struct validator){ 0 },
 	                             (struct search_listener){ 0 }, &err));
-	cr_assert(strstr(err.message, "\"dance\"") && strstr(err.message, "survey, screen"));
+	cr_assert(strstr(err.message, "\"dance\"") && strstr(err.message, "expand, discover"));
 }
 
 Test(auto, ends_when_every_input_has_been_asked)

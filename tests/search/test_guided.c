@@ -3,8 +3,8 @@
 
 #include "adapters/judge/numbers.h"
 #include "base/alloc.h"
-#include "search/guided/solutions.h"
-#include "search/guided/trim.h"
+#include "base/shrinker.h"
+#include "search/solver/solutions.h"
 
 /* A target that compares one field of its input, scaled and shifted, with a constant. If it has a
  * sum, it first checks that against the two bytes at the end. */
@@ -14,8 +14,7 @@ struct toy {
 	uint64_t scale, shift, wanted;
 	bool has_sum;
 	struct comparison comparisons[OBSERVER_MAX_TRACES][2];
-	struct search_setup setup;
-	struct asker asker;
+	struct query query;
 	struct tracing tracing;
 };
 
@@ -58,24 +57,24 @@ static bool sees_blocks(void *context)
 static bool solve_last(struct toy *toy, struct buffer *text, struct rng *rng)
 {
 	struct taint taint = { 0 };
-	struct slate slate = { 0 };
+	struct batch batch = { 0 };
 	cr_assert(taint_measure(&taint, &toy->tracing, buffer_view(text), 0, 256, rng));
 	for (size_t at = 0; at < taint.influence_count;) {
 		struct goal goal = { &taint, .place = taint.influences[at].comparison };
 		taint_next(&taint, &at, goal.sides);
 		if (goal.place + 1 == taint.trace.count)
-			solutions_write(&goal, false, &slate);
+			solutions_write(&goal, false, &batch);
 	}
-	tracing_run(&toy->tracing, &slate, &NO_BYTES, (struct trace_listener){ 0 });
+	tracing_run(&toy->tracing, &batch, &NO_BYTES, (struct trace_listener){ 0 });
 	bool is_passed = false;
-	for (size_t i = 0; i < slate.count && !is_passed; i++) {
+	for (size_t i = 0; i < batch.count && !is_passed; i++) {
 		struct comparison made[2];
-		run_toy(toy, slate_text(&slate, i), made);
+		run_toy(toy, batch_text(&batch, i), made);
 		is_passed = made[taint.trace.count - 1].outcome && made[0].outcome;
 		text->size = 0;
-		buffer_append(text, slate_text(&slate, i));
+		buffer_append(text, batch_text(&batch, i));
 	}
-	slate_finish(&slate);
+	batch_finish(&batch);
 	taint_finish(&taint);
 	return is_passed;
 }
@@ -96,12 +95,10 @@ static void expect_solved(uint64_t seed, bool has_sum)
 	uint64_t solution = old ^ (1 + rng_below(&rng, width_mask(toy->format.width)));
 	toy->wanted = solution * toy->scale + toy->shift;
 	toy->has_sum = has_sum;
-	toy->setup.options = (struct search_options){ .max_len = 1000,
-		                                      .observer.trace = trace_toy,
-		                                      .observer.sees_blocks = sees_blocks,
-		                                      .observer.context = toy };
-	toy->asker = (struct asker){ .setup = &toy->setup, .room = 1000 };
-	toy->tracing.asker = &toy->asker;
+	toy->tracing.observer =
+		(struct observer){ .sees_blocks = sees_blocks, .trace = trace_toy, .context = toy };
+	toy->query = (struct query){ .room = 1000 };
+	toy->tracing.query = &toy->query;
 
 	if (has_sum) {
 		cr_assert(solve_last(toy, &text, &rng), "the sum, seed %lu", seed);
@@ -126,12 +123,12 @@ Test(solver, a_field_behind_a_checksum_is_solved_and_the_sum_mended)
 		expect_solved(seed, true);
 }
 
-static void keep_if_marked(void *context, struct slate *slate, bool *keeps)
+static void keep_if_marked(void *context, struct buffer *candidates, size_t count, bool *keeps)
 {
 	(void)context;
-	cr_assert_leq(slate->count, TRIM_BATCH);
-	for (size_t i = 0; i < slate->count; i++)
-		keeps[i] = bytes_contain(slate_text(slate, i), bytes_of_string("mark"));
+	cr_assert_leq(count, SHRINK_BATCH);
+	for (size_t i = 0; i < count; i++)
+		keeps[i] = bytes_contain(buffer_view(&candidates[i]), bytes_of_string("mark"));
 }
 
 Test(trim, what_matters_stays_and_most_of_the_rest_goes)
@@ -142,7 +139,7 @@ Test(trim, what_matters_stays_and_most_of_the_rest_goes)
 		struct buffer text = { 0 };
 		for (size_t i = 0, place = rng_below(&rng, 200); i < 200; i++)
 			buffer_append(&text, bytes_of_string(i == place ? "mark " : "ab, "));
-		trim(&text, (struct trim_test){ keep_if_marked, NULL }, &rng);
+		shrink_roughly(&text, (struct shrink_test){ keep_if_marked, NULL }, &rng);
 		cr_assert(bytes_contain(buffer_view(&text), bytes_of_string("mark")));
 		total += text.size;
 		buffer_finish(&text);

@@ -4,9 +4,9 @@
 #include "base/hash_map.h"
 #include "base/output_shape.h"
 #include "base/rng.h"
+#include "lexicon/scanner_tables.h"
+#include "lexicon/words.h"
 #include "tests/support/sandbox.h"
-#include "words/scanner_tables.h"
-#include "words/words.h"
 #include <criterion/criterion.h>
 #include <sys/stat.h>
 

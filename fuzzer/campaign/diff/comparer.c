@@ -218,13 +218,13 @@ static void save(struct comparer *comparer, struct bytes input, size_t lenient, 
 	buffer_finish(&details);
 }
 
-enum form {
+enum input_form {
 	FORM_LEAST,
 	FORM_UNFINISHED, /* the time for minimising it ran out */
 	FORM_VARIANT,    /* a smaller input has the same fault */
 };
 
-static void save_if_new(struct comparer *comparer, struct bytes input, enum form form)
+static void save_if_new(struct comparer *comparer, struct bytes input, enum input_form form)
 {
 	struct disagreement new;
 	struct kinship kinship = { 0 };

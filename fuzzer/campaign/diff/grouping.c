@@ -4,7 +4,7 @@
 #include "base/ascii.h"
 #include "base/clock.h"
 #include "base/rng.h"
-#include "base/shrink.h"
+#include "base/shrinker.h"
 #include "campaign/diff/candidates.h"
 
 enum {
@@ -123,7 +123,7 @@ uint64_t disagreement_find_stray(struct side sides[SIDES], struct bytes input)
 	return 0;
 }
 
-struct trial {
+struct disagreement_trial {
 	struct side *sides;
 	struct disagreement wanted;
 	struct side *keeper; /* the side whose turn must stay */
@@ -135,7 +135,7 @@ struct trial {
 
 static enum shrink_answer try_candidate(void *context, struct bytes candidate)
 {
-	struct trial *trial = context;
+	struct disagreement_trial *trial = context;
 	struct side *lenient = &trial->sides[trial->wanted.lenient];
 	struct side *strict = &trial->sides[!trial->wanted.lenient];
 	struct reply reply;
@@ -168,7 +168,7 @@ static enum shrink_answer try_candidate(void *context, struct bytes candidate)
 bool disagreement_minimise(struct side sides[SIDES], struct buffer *input, uint64_t deadline_us)
 {
 	for (;;) {
-		struct trial trial = { .sides = sides, .deadline_us = deadline_us };
+		struct disagreement_trial trial = { .sides = sides, .deadline_us = deadline_us };
 		if (!disagreement_find(sides, buffer_view(input), &trial.wanted) ||
 		    !trial.wanted.is_one)
 			return false;
@@ -177,7 +177,7 @@ bool disagreement_minimise(struct side sides[SIDES], struct buffer *input, uint6
 		trial.keeper = &sides[wanted->strict_turn ? !wanted->lenient : wanted->lenient];
 		trial.turn = wanted->strict_turn ? wanted->strict_turn
 		                                 : turns_first(&wanted->lenient_turns);
-		bool is_whole = shrink(input, try_candidate, &trial);
+		bool is_whole = shrink_minimally(input, try_candidate, &trial);
 		if (!trial.was_misled)
 			return is_whole;
 	}
@@ -235,7 +235,7 @@ bool disagreement_find_core(struct side sides[SIDES], struct bytes input,
 		has_tried[trial.culprit] = true;
 		core->size = 0;
 		buffer_append(core, input);
-		if (shrink(core, try_core, &trial) && core->size < input.size &&
+		if (shrink_minimally(core, try_core, &trial) && core->size < input.size &&
 		    is_core_of(sides, buffer_view(core), disagreement))
 			return true;
 	}

@@ -12,7 +12,7 @@ enum {
 	MORE_UNITS = 64,
 };
 
-struct probe {
+struct overrun_probe {
 	struct oracle *oracle;
 	struct bytes input;
 	size_t start; /* of the stretch */
@@ -22,7 +22,7 @@ struct probe {
 };
 
 /* Fills the stretch with repeats of its first unit, and has more of them besides. */
-static bool crashes_with_more(struct probe *probe, size_t units)
+static bool crashes_with_more(struct overrun_probe *probe, size_t units)
 {
 	struct bytes input = probe->input;
 	struct buffer *tried = &probe->tried;
@@ -36,7 +36,7 @@ static bool crashes_with_more(struct probe *probe, size_t units)
 	       probe->outcome.end == RUN_SIGNALED;
 }
 
-static bool is_overrun(struct probe *probe, const struct outcome *crash)
+static bool is_overrun(struct overrun_probe *probe, const struct outcome *crash)
 {
 	/* The stretch may be a keyword that leads to another bug. */
 	if (!crashes_with_more(probe, 0))
@@ -49,7 +49,8 @@ static bool is_overrun(struct probe *probe, const struct outcome *crash)
 	       cause_names_smashed_function(&probe->outcome.cause);
 }
 
-static bool find_overrun(struct probe *probe, const struct outcome *crash, uint64_t deadline_us)
+static bool find_overrun(struct overrun_probe *probe, const struct outcome *crash,
+                         uint64_t deadline_us)
 {
 	size_t size = probe->input.size, step = size_max(STRETCH_BYTES / 2, size / MAX_STRETCHES);
 	for (probe->unit_bytes = 1; probe->unit_bytes <= MAX_UNIT_BYTES; probe->unit_bytes++)
@@ -62,7 +63,7 @@ static bool find_overrun(struct probe *probe, const struct outcome *crash, uint6
 bool overrun_lengthen(struct oracle *oracle, struct buffer *input, const struct outcome *crash,
                       uint64_t deadline_us, struct cause *smashed)
 {
-	struct probe probe = { .oracle = oracle, .input = buffer_view(input) };
+	struct overrun_probe probe = { .oracle = oracle, .input = buffer_view(input) };
 	bool found = !crash->is_reported && find_overrun(&probe, crash, deadline_us) &&
 	             !outcomes_agree(&probe.outcome, crash);
 	if (found) {

@@ -5,7 +5,7 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
-#include "base/shrink.h"
+#include "base/shrinker.h"
 #include "base/text.h"
 #include "forkserver/placeholder.h"
 
@@ -122,7 +122,7 @@ static bool find_needs(struct need_search *search, struct buffer *given)
 	}
 	try_the_often_needed(search, given);
 	return always_comes_with(search, buffer_view(given)) &&
-	       shrink(given, try_with_only, search) &&
+	       shrink_minimally(given, try_with_only, search) &&
 	       always_comes_with(search, buffer_view(given));
 }
 

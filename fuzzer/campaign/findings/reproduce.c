@@ -4,7 +4,7 @@
 #include "base/clock.h"
 #include "base/escape.h"
 #include "base/rng.h"
-#include "base/shrink.h"
+#include "base/shrinker.h"
 #include "base/text.h"
 
 enum {
@@ -94,14 +94,15 @@ bool outcomes_agree(const struct outcome *a, const struct outcome *b)
 	                              : a->code == b->code && a->complaint == b->complaint;
 }
 
-struct trial {
+struct outcome_trial {
 	struct oracle *oracle;
 	const struct outcome *wanted;
 	uint64_t deadline_us;
 	bool slow; /* the input may take longer than the working limit to end as it does */
 };
 
-static bool run_fast(const struct trial *trial, struct bytes candidate, struct observation *seen)
+static bool run_fast(const struct outcome_trial *trial, struct bytes candidate,
+                     struct observation *seen)
 {
 	struct oracle *oracle = trial->oracle;
 	struct error err;
@@ -118,7 +119,7 @@ static bool run_fast(const struct trial *trial, struct bytes candidate, struct o
 /* The fast executor weeds out most candidates, and a fresh process has the last word. */
 static enum shrink_answer try_candidate(void *context, struct bytes candidate)
 {
-	const struct trial *trial = context;
+	const struct outcome_trial *trial = context;
 	const struct outcome *wanted = trial->wanted;
 	struct observation seen;
 	if (clock_now_us() >= trial->deadline_us || !run_fast(trial, candidate, &seen))
@@ -143,6 +144,7 @@ bool reproduce_smaller(struct oracle *oracle, struct buffer *input, const struct
 {
 	uint64_t working_us =
 		budgeted_runner_counts(oracle->runner)->working_timeout_ms * UINT64_C(1000);
-	struct trial trial = { oracle, wanted, deadline_us, wanted->took_us > 2 * working_us };
-	return shrink(input, try_candidate, &trial);
+	struct outcome_trial trial = { oracle, wanted, deadline_us,
+		                       wanted->took_us > 2 * working_us };
+	return shrink_minimally(input, try_candidate, &trial);
 }

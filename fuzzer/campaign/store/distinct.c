@@ -43,7 +43,7 @@ bool seen_set_add(struct seen_set *set, uint64_t hash)
 	return false;
 }
 
-void sketch_add(struct sketch *sketch, uint64_t hash)
+void sketch_add(struct distinct_sketch *sketch, uint64_t hash)
 {
 	_Atomic uint8_t *slot = &sketch->ranks[hash >> (64 - SKETCH_INDEX_BITS)];
 	uint8_t rank =
@@ -53,7 +53,7 @@ void sketch_add(struct sketch *sketch, uint64_t hash)
 		atomic_store_explicit(slot, rank, memory_order_relaxed);
 }
 
-uint64_t sketch_estimate(const struct sketch *sketch)
+uint64_t sketch_estimate(const struct distinct_sketch *sketch)
 {
 	const size_t count = COUNT_OF(sketch->ranks);
 	const double slots = (double)count;

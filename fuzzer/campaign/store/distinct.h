@@ -36,9 +36,9 @@ bool seen_set_add(struct seen_set *set, uint64_t hash);
 #define SKETCH_INDEX_BITS 14
 
 /* HyperLogLog: counts any number of distinct hashes to within about 1%. All zeros is empty. */
-struct sketch {
+struct distinct_sketch {
 	_Atomic uint8_t ranks[1 << SKETCH_INDEX_BITS];
 };
 
-void sketch_add(struct sketch *sketch, uint64_t hash);
-uint64_t sketch_estimate(const struct sketch *sketch);
+void sketch_add(struct distinct_sketch *sketch, uint64_t hash);
+uint64_t sketch_estimate(const struct distinct_sketch *sketch);

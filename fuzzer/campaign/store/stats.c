@@ -15,7 +15,7 @@ enum {
 	PLOT_COLUMNS = 13,
 };
 
-struct field {
+struct stats_field {
 	const char *key;
 	size_t offset;
 };
@@ -26,7 +26,7 @@ struct field {
 	}
 
 /* afl-fuzz needs the first two in this order. */
-static const struct field counts[] = {
+static const struct stats_field counts[] = {
 	FIELD(start_time),
 	FIELD(last_update),
 	FIELD(run_time),
@@ -60,7 +60,7 @@ static const struct field counts[] = {
 	FIELD(saved_differences),
 };
 
-static const struct field names[] = {
+static const struct stats_field names[] = {
 	{ "afl_banner", offsetof(struct stats, banner) },
 	FIELD(target_mode),
 	FIELD(adapter),

@@ -30,7 +30,7 @@ struct valid_log {
 	_Atomic enum valid_log_state state;
 	bool overflowed;      /* now or in an earlier run, so some inputs were only counted */
 	struct seen_set seen; /* the inputs that are written or about to be */
-	struct sketch sketch; /* all inputs, so that counting goes on past a cap */
+	struct distinct_sketch sketch; /* all inputs, so that counting goes on past a cap */
 };
 
 /* Opens the log in a folder, which it borrows, and reads what is there already. Call

@@ -12,7 +12,7 @@
 /* An instruction's length and flow follow from the bytes before its displacement and immediate, and
  * even a large program has few such forms. So they are kept in a trie, with a row for each start,
  * and the decoder sees each only once. */
-struct form {
+struct instruction_form {
 	uint16_t next_row; /* if more bytes are needed */
 	uint8_t length;    /* otherwise this; 0 if the form has not been seen */
 	uint8_t flow : 4;
@@ -23,7 +23,7 @@ struct form {
 struct sweep {
 	ZydisDecoder decoder;
 	struct bytes code;
-	struct form (*forms)[BYTE_VALUES];
+	struct instruction_form (*forms)[BYTE_VALUES];
 	uint16_t last_row;
 	uint8_t *starts;  /* of instructions */
 	uint8_t *padding; /* and functions that did not decode */
@@ -43,13 +43,14 @@ static void set_bit(uint8_t *map, uint32_t offset)
 	map[offset / 8] |= (uint8_t)(1 << offset % 8);
 }
 
-static struct form learn_form(struct sweep *sweep, uint32_t at, uint32_t end)
+static struct instruction_form learn_form(struct sweep *sweep, uint32_t at, uint32_t end)
 {
 	struct instruction instruction;
 	if (!instruction_decode(&sweep->decoder, sweep->code, at, end, &instruction, NULL))
-		return (struct form){ 0 };
+		return (struct instruction_form){ 0 };
 	const ZydisDecodedInstructionRaw *raw = &instruction.decoded.raw;
-	struct form form = { .length = instruction.decoded.length, .flow = instruction.flow & 0xf };
+	struct instruction_form form = { .length = instruction.decoded.length,
+		                         .flow = instruction.flow & 0xf };
 	if (raw->imm[0].is_relative)
 		form.distance_size = raw->imm[0].size / 8U & 0xfU;
 	size_t size = raw->disp.size     ? raw->disp.offset
@@ -57,7 +58,7 @@ static struct form learn_form(struct sweep *sweep, uint32_t at, uint32_t end)
 	                                 : form.length;
 	if (sweep->last_row + size >= MAX_FORM_ROWS)
 		return form;
-	struct form *entry = &sweep->forms[0][sweep->code.data[at]];
+	struct instruction_form *entry = &sweep->forms[0][sweep->code.data[at]];
 	for (size_t i = 1; i < size; i++) {
 		entry->next_row = entry->next_row ? entry->next_row : ++sweep->last_row;
 		entry = &sweep->forms[entry->next_row][sweep->code.data[at + i]];
@@ -66,15 +67,15 @@ static struct form learn_form(struct sweep *sweep, uint32_t at, uint32_t end)
 }
 
 /* Its length is 0 if no instruction lies between the two places. */
-static struct form form_at(struct sweep *sweep, uint32_t at, uint32_t end)
+static struct instruction_form form_at(struct sweep *sweep, uint32_t at, uint32_t end)
 {
-	struct form form = sweep->forms[0][sweep->code.data[at]];
+	struct instruction_form form = sweep->forms[0][sweep->code.data[at]];
 	for (uint32_t next = at + 1; form.next_row && next < end; next++)
 		form = sweep->forms[form.next_row][sweep->code.data[next]];
 	return form.length && form.length <= end - at ? form : learn_form(sweep, at, end);
 }
 
-static uint64_t target_of(const struct sweep *sweep, struct form form, uint32_t end)
+static uint64_t target_of(const struct sweep *sweep, struct instruction_form form, uint32_t end)
 {
 	uint64_t distance = 0;
 	for (size_t i = 1; i <= form.distance_size; i++)
@@ -84,7 +85,7 @@ static uint64_t target_of(const struct sweep *sweep, struct form form, uint32_t 
 
 static bool decode_function(struct sweep *sweep, uint32_t start, uint32_t end)
 {
-	struct form form;
+	struct instruction_form form;
 	bool leads = true;
 	sweep->target_count = 0;
 	for (uint32_t at = start; at < end; at += form.length) {

@@ -18,7 +18,7 @@ struct header {
 };
 
 /* One more follows the last, for its end. A record starts with the same offset, then its name's. */
-struct entry {
+struct go_entry {
 	uint32_t text_offset;
 	uint32_t other_offset;
 };
@@ -32,7 +32,8 @@ bool go_table_init(struct go_table *table, struct bytes section, uint64_t text_s
 	if ((header.magic != MAGIC_1_18 && header.magic != MAGIC_1_20) ||
 	    header.pointer_bytes != sizeof(uint64_t) || header.names_offset > section.size ||
 	    header.entries_offset > section.size ||
-	    header.function_count >= (section.size - header.entries_offset) / sizeof(struct entry))
+	    header.function_count >=
+	            (section.size - header.entries_offset) / sizeof(struct go_entry))
 		return false;
 	*table = (struct go_table){
 		.names = bytes_slice(section, header.names_offset, section.size),
@@ -45,7 +46,7 @@ bool go_table_init(struct go_table *table, struct bytes section, uint64_t text_s
 
 struct go_function go_table_at(const struct go_table *table, size_t index)
 {
-	struct entry entries[2], record;
+	struct go_entry entries[2], record;
 	memcpy(entries, table->entries.data + index * sizeof *entries, sizeof entries);
 	struct go_function function = { table->text_start + entries[0].text_offset,
 		                        entries[1].text_offset - entries[0].text_offset, NULL };

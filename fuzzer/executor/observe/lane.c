@@ -56,14 +56,14 @@ bool lane_run(struct lane *lane, const struct ladder *ladder, const struct bytes
 {
 	bool answered[RUN_MAX_BATCH] = { false };
 	uint32_t timeout_ms = ladder->timeout_ms * TIMEOUT_FACTOR;
-	struct batch batch = { inputs,
-		               count,
-		               RUN_PLAIN,
-		               timeout_ms,
-		               observations,
-		               answered,
-		               lane->is_whole ? NULL : &ladder->cutter.cuts,
-		               false };
+	struct run_batch batch = { inputs,
+		                   count,
+		                   RUN_PLAIN,
+		                   timeout_ms,
+		                   observations,
+		                   answered,
+		                   lane->is_whole ? NULL : &ladder->cutter.cuts,
+		                   false };
 	int deferred_for;
 	lane->outputs.used = 0;
 	if (follow(&lane->persistent, &ladder->persistent, ladder->persistent.point) &&

@@ -15,7 +15,7 @@ enum {
 	HOP_REACH_BYTES = 100, /* a short jump reaches 127, and a window may grow backwards */
 };
 
-struct writer {
+struct code_writer {
 	ZydisDecoder decoder;
 	struct trampolines *trampolines;
 	struct plan *plan;
@@ -26,7 +26,7 @@ struct writer {
 	bool failed;
 };
 
-static void emit(struct writer *writer, const void *code, size_t size)
+static void emit(struct code_writer *writer, const void *code, size_t size)
 {
 	writer->failed |= size > sizeof writer->code - writer->patch.code_size;
 	if (writer->failed)
@@ -37,7 +37,7 @@ static void emit(struct writer *writer, const void *code, size_t size)
 
 /* Makes the distance that starts `back` bytes before the end of the last instruction lead to an
  * offset in the module's code. */
-static void aim(struct writer *writer, size_t back, int64_t target)
+static void aim(struct code_writer *writer, size_t back, int64_t target)
 {
 	struct plan_patch *patch = &writer->patch;
 	writer->failed |= patch->fixup_count == PLAN_MAX_FIXUPS;
@@ -48,14 +48,14 @@ static void aim(struct writer *writer, size_t back, int64_t target)
 	patch->fixups[patch->fixup_count++] = (uint16_t)(patch->code_size - back);
 }
 
-static void emit_jump(struct writer *writer, uint32_t target)
+static void emit_jump(struct code_writer *writer, uint32_t target)
 {
 	EMIT(writer, OP_JUMP, 0, 0, 0, 0);
 	aim(writer, sizeof(int32_t), target);
 }
 
 /* Loads an operand into rax, with the stack pointer so many bytes lower than it was. */
-static void emit_load(struct writer *writer, const struct instruction *instruction,
+static void emit_load(struct code_writer *writer, const struct instruction *instruction,
                       const ZydisDecodedOperand *operand, int64_t lowered)
 {
 	if (operand->type == ZYDIS_OPERAND_TYPE_IMMEDIATE) {
@@ -94,7 +94,7 @@ static void emit_load(struct writer *writer, const struct instruction *instructi
 }
 
 /* The other half of this is forkserver/observe/log.S. */
-static void emit_log(struct writer *writer, const struct site *site,
+static void emit_log(struct code_writer *writer, const struct site *site,
                      const struct instruction *instruction, const ZydisDecodedOperand *operands)
 {
 	EMIT(writer, 0x48, 0x8d, 0x64, 0x24, (uint8_t)-RED_ZONE_BYTES); /* lea -128(%rsp), %rsp */
@@ -121,7 +121,7 @@ static void emit_log(struct writer *writer, const struct site *site,
 }
 
 /* A call becomes a jump, since the patch has made the call. */
-static void emit_moved(struct writer *writer, const struct instruction *instruction)
+static void emit_moved(struct code_writer *writer, const struct instruction *instruction)
 {
 	const ZydisDecodedInstruction *decoded = &instruction->decoded;
 	int64_t referred;
@@ -141,7 +141,8 @@ static void emit_moved(struct writer *writer, const struct instruction *instruct
 	}
 }
 
-static void write_window(struct writer *writer, const struct step *first, const struct step *last)
+static void write_window(struct code_writer *writer, const struct step *first,
+                         const struct step *last)
 {
 	uint32_t end = last->offset + last->size;
 	writer->failed = false;
@@ -201,7 +202,7 @@ static struct window widen(const struct listing *listing, size_t at, size_t size
 }
 
 /* False if there is no room, or the window cannot be written. */
-static bool add_patch(struct writer *writer, struct window window, int8_t hop)
+static bool add_patch(struct code_writer *writer, struct window window, int8_t hop)
 {
 	struct trampolines *trampolines = writer->trampolines;
 	struct step *steps = trampolines->listing.steps;
@@ -225,7 +226,7 @@ static bool add_patch(struct writer *writer, struct window window, int8_t hop)
 
 /* Makes room for a jump within a short jump's reach of the window, by moving a stretch of code that
  * has no site and is long enough for two jumps. Returns the distance from the window, or 0. */
-static int8_t make_hop(struct writer *writer, struct window short_window)
+static int8_t make_hop(struct code_writer *writer, struct window short_window)
 {
 	const struct listing *listing = &writer->trampolines->listing;
 	const struct step *steps = listing->steps;
@@ -254,8 +255,8 @@ void trampolines_add(struct trampolines *trampolines, struct plan *plan,
                      const struct code_function *function)
 {
 	const struct listing *listing = &trampolines->listing;
-	struct writer writer = { instruction_decoder(false), trampolines,    plan, index,
-		                 module->file.code,          .failed = false };
+	struct code_writer writer = { instruction_decoder(false), trampolines,    plan, index,
+		                      module->file.code,          .failed = false };
 	sites_list(&trampolines->listing, module, function);
 	/* Windows that hold a jump come first, so that no hop takes their room. */
 	for (int is_short = 0; is_short <= 1; is_short++) {

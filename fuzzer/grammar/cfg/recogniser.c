@@ -6,7 +6,7 @@
 #include "base/rng.h"
 
 /* The alternatives lie end to end as steps, so that a place in one is a single number. */
-struct step {
+struct dotted_step {
 	enum {
 		STEP_BYTE,
 		STEP_SET,
@@ -31,7 +31,7 @@ struct items {
 struct recogniser {
 	const struct grammar *grammar;
 	struct shortest *shortest;
-	struct step *steps;
+	struct dotted_step *steps;
 	size_t step_count;
 	size_t step_capacity;
 	uint32_t *first_steps; /* by rule, and one more */
@@ -45,7 +45,7 @@ struct recogniser {
 	struct hash_map waiting; /* from an offset and a rule to one more than the last item */
 };
 
-static void add_step(struct recogniser *recogniser, struct step step)
+static void add_step(struct recogniser *recogniser, struct dotted_step step)
 {
 	recogniser->steps = alloc_reserve(recogniser->steps, &recogniser->step_capacity,
 	                                  recogniser->step_count + 1, sizeof step);
@@ -56,13 +56,13 @@ static void add_steps(struct recogniser *recogniser, struct symbol symbol)
 {
 	if (symbol.kind != SYMBOL_TEXT) {
 		add_step(recogniser,
-		         (struct step){ symbol.kind == SYMBOL_SET ? STEP_SET : STEP_RULE,
-		                        symbol.id });
+		         (struct dotted_step){ symbol.kind == SYMBOL_SET ? STEP_SET : STEP_RULE,
+		                               symbol.id });
 		return;
 	}
 	struct bytes text = recogniser->grammar->texts.items[symbol.id];
 	for (size_t i = 0; i < text.size; i++)
-		add_step(recogniser, (struct step){ STEP_BYTE, text.data[i] });
+		add_step(recogniser, (struct dotted_step){ STEP_BYTE, text.data[i] });
 }
 
 struct recogniser *recogniser_create(const struct grammar *grammar)
@@ -76,7 +76,7 @@ struct recogniser *recogniser_create(const struct grammar *grammar)
 		for (size_t i = 0; i < rule->count; i++) {
 			for (size_t at = 0; at < rule->alternatives[i].count; at++)
 				add_steps(recogniser, rule->alternatives[i].symbols[at]);
-			add_step(recogniser, (struct step){ STEP_END, number });
+			add_step(recogniser, (struct dotted_step){ STEP_END, number });
 		}
 		recogniser->first_steps[number + 1] = (uint32_t)recogniser->step_count;
 	}
@@ -114,7 +114,7 @@ static void append(struct items *list, uint32_t step, uint32_t origin)
 
 static void add_item(struct recogniser *recogniser, uint32_t at, uint32_t origin)
 {
-	struct step step = recogniser->steps[at];
+	struct dotted_step step = recogniser->steps[at];
 	if (step.kind == STEP_BYTE || step.kind == STEP_SET) {
 		if (recogniser->offset == recogniser->text.size)
 			return;
@@ -140,7 +140,7 @@ static void predict(struct recogniser *recogniser, size_t rule)
 static void process(struct recogniser *recogniser, size_t index)
 {
 	struct item item = recogniser->chart.items[index];
-	struct step step = recogniser->steps[item.step];
+	struct dotted_step step = recogniser->steps[item.step];
 	if (step.kind == STEP_RULE) {
 		uint64_t *last =
 			hash_map_at(&recogniser->waiting, pair_key(recogniser->offset, step.id));

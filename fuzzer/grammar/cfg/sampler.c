@@ -9,7 +9,7 @@
 #define SPARE_CHOICES 1024
 
 /* An alternative, ready for use. */
-struct choice {
+struct sized_choice {
 	const struct symbol *symbols;
 	size_t count;
 	size_t growth; /* how much longer it is, at least, than its rule's shortest text */
@@ -17,9 +17,9 @@ struct choice {
 };
 
 struct menu {
-	const struct choice *choices;
+	const struct sized_choice *choices;
 	size_t count;
-	const struct choice *shortest; /* NULL if that text is empty */
+	const struct sized_choice *shortest; /* NULL if that text is empty */
 };
 
 struct members {
@@ -28,16 +28,16 @@ struct members {
 };
 
 /* The rest of an alternative that was left for one of its rules. */
-struct frame {
+struct pending_symbols {
 	const struct symbol *next, *end;
 };
 
 struct sampler {
 	const struct grammar *grammar;
-	struct choice *choices;
+	struct sized_choice *choices;
 	struct menu *menus;   /* by rule */
 	struct members *sets; /* by set */
-	struct frame *stack;
+	struct pending_symbols *stack;
 	size_t stack_capacity;
 	uint8_t *text;
 	size_t max_bytes;
@@ -58,7 +58,7 @@ static void build_menus(struct sampler *sampler, const struct shortest *shortest
 	size_t total = 0;
 	for (size_t rule = 0; rule < grammar->rule_count; rule++)
 		total += grammar->rules[rule].count;
-	struct choice *next = sampler->choices = alloc_zeroed(total + 1, sizeof *next);
+	struct sized_choice *next = sampler->choices = alloc_zeroed(total + 1, sizeof *next);
 	sampler->menus = alloc_zeroed(grammar->rule_count + 1, sizeof *sampler->menus);
 	for (size_t rule = 0; rule < grammar->rule_count; rule++) {
 		struct shortest least = shortest[rule];
@@ -68,8 +68,9 @@ static void build_menus(struct sampler *sampler, const struct shortest *shortest
 		for (size_t i = 0; i < grammar->rules[rule].count; i++) {
 			const struct alternative *from = &grammar->rules[rule].alternatives[i];
 			size_t size = grammar_shortest_of(grammar, shortest, from);
-			*next++ = (struct choice){ from->symbols, from->count, size - least.size,
-				                   sole_byte(grammar, from) };
+			*next++ = (struct sized_choice){ from->symbols, from->count,
+				                         size - least.size,
+				                         sole_byte(grammar, from) };
 		}
 	}
 }
@@ -115,12 +116,13 @@ struct allowance {
 	size_t choices;
 };
 
-static const struct choice *choose(const struct menu *menu, struct allowance *left, struct rng *rng)
+static const struct sized_choice *choose(const struct menu *menu, struct allowance *left,
+                                         struct rng *rng)
 {
 	if (left->choices == 0)
 		return menu->shortest;
 	left->choices--;
-	const struct choice *choice = &menu->choices[rng_below(rng, menu->count)];
+	const struct sized_choice *choice = &menu->choices[rng_below(rng, menu->count)];
 	if (choice->growth > left->bytes)
 		return menu->shortest;
 	left->bytes -= choice->growth;
@@ -142,7 +144,7 @@ static uint8_t *put_terminal(const struct sampler *sampler, struct symbol symbol
 	return out + 1;
 }
 
-static void push(struct sampler *sampler, size_t depth, struct frame frame)
+static void push(struct sampler *sampler, size_t depth, struct pending_symbols frame)
 {
 	if (depth == sampler->stack_capacity)
 		sampler->stack = alloc_reserve(sampler->stack, &sampler->stack_capacity, depth + 1,
@@ -155,7 +157,7 @@ struct bytes sampler_next(struct sampler *sampler, struct rng *rng)
 	static const struct symbol root[] = { { SYMBOL_RULE, GRAMMAR_START } };
 	struct allowance left = { sampler->spare_bytes,
 		                  sampler->max_bytes * CHOICES_PER_BYTE + SPARE_CHOICES };
-	struct frame frame = { root, root + 1 };
+	struct pending_symbols frame = { root, root + 1 };
 	uint8_t *out = sampler->text;
 	for (size_t depth = 0; frame.next < frame.end || depth > 0;) {
 		if (frame.next == frame.end)
@@ -165,13 +167,14 @@ struct bytes sampler_next(struct sampler *sampler, struct rng *rng)
 			out = put_terminal(sampler, symbol, out, rng);
 			continue;
 		}
-		const struct choice *choice = choose(&sampler->menus[symbol.id], &left, rng);
+		const struct sized_choice *choice = choose(&sampler->menus[symbol.id], &left, rng);
 		if (choice && choice->byte >= 0) {
 			*out++ = (uint8_t)choice->byte;
 		} else if (choice && choice->count > 0) {
 			if (frame.next < frame.end)
 				push(sampler, depth++, frame);
-			frame = (struct frame){ choice->symbols, choice->symbols + choice->count };
+			frame = (struct pending_symbols){ choice->symbols,
+				                          choice->symbols + choice->count };
 		}
 	}
 	return (struct bytes){ sampler->text, (size_t)(out - sampler->text) };

@@ -8,7 +8,7 @@
 
 #define BNF_COLUMNS 80
 
-struct writer {
+struct grammar_writer {
 	const struct grammar *grammar;
 	struct buffer *text;
 	uint32_t *order;
@@ -19,7 +19,7 @@ struct writer {
 };
 
 /* Rules that share a name are numbered in the order that they are printed. */
-static void name_rules(struct writer *writer)
+static void name_rules(struct grammar_writer *writer)
 {
 	struct hash_map totals = { 0 }, used = { 0 };
 	for (size_t i = 0; i < writer->count; i++) {
@@ -38,16 +38,17 @@ static void name_rules(struct writer *writer)
 	hash_map_finish(&used);
 }
 
-static void writer_init(struct writer *writer, const struct grammar *grammar, struct buffer *text)
+static void writer_init(struct grammar_writer *writer, const struct grammar *grammar,
+                        struct buffer *text)
 {
-	*writer = (struct writer){ .grammar = grammar, .text = text };
+	*writer = (struct grammar_writer){ .grammar = grammar, .text = text };
 	writer->order = grammar_reachable(grammar, &writer->count);
 	writer->names = alloc_zeroed(grammar->rule_count + 1, sizeof *writer->names);
 	writer->set_numbers = alloc_zeroed(grammar->set_count + 1, sizeof *writer->set_numbers);
 	name_rules(writer);
 }
 
-static void writer_finish(struct writer *writer)
+static void writer_finish(struct grammar_writer *writer)
 {
 	for (size_t i = 0; i < writer->count; i++)
 		free(writer->names[writer->order[i]]);
@@ -56,19 +57,19 @@ static void writer_finish(struct writer *writer)
 	free(writer->order);
 }
 
-static void put(struct writer *writer, const char *text)
+static void put(struct grammar_writer *writer, const char *text)
 {
 	buffer_append(writer->text, bytes_of_string(text));
 }
 
-static size_t set_number(struct writer *writer, size_t set)
+static size_t set_number(struct grammar_writer *writer, size_t set)
 {
 	if (writer->set_numbers[set] == 0)
 		writer->set_numbers[set] = ++writer->sets_mentioned;
 	return writer->set_numbers[set];
 }
 
-static void put_json_symbol(struct writer *writer, struct symbol symbol)
+static void put_json_symbol(struct grammar_writer *writer, struct symbol symbol)
 {
 	if (symbol.kind == SYMBOL_RULE) {
 		buffer_append_format(writer->text, "\"<%s>\"", writer->names[symbol.id]);
@@ -86,7 +87,7 @@ static void put_json_symbol(struct writer *writer, struct symbol symbol)
 	}
 }
 
-static void put_json_rule(struct writer *writer, size_t number)
+static void put_json_rule(struct grammar_writer *writer, size_t number)
 {
 	const struct rule *rule = &writer->grammar->rules[number];
 	buffer_append_format(writer->text, "  \"<%s>\": [", writer->names[number]);
@@ -101,7 +102,7 @@ static void put_json_rule(struct writer *writer, size_t number)
 	put(writer, "\n  ]");
 }
 
-static void put_json_set(struct writer *writer, size_t set)
+static void put_json_set(struct grammar_writer *writer, size_t set)
 {
 	uint8_t members[BYTE_VALUES];
 	unsigned count = byte_set_list(&writer->grammar->sets[set], members);
@@ -116,7 +117,7 @@ static void put_json_set(struct writer *writer, size_t set)
 
 void grammar_print_json(const struct grammar *grammar, struct buffer *text)
 {
-	struct writer writer;
+	struct grammar_writer writer;
 	writer_init(&writer, grammar, text);
 	put(&writer, "{\n");
 	for (size_t i = 0; i < writer.count; i++) {
@@ -131,7 +132,7 @@ void grammar_print_json(const struct grammar *grammar, struct buffer *text)
 }
 
 /* In Nautilus a backslash escapes a brace, but cannot itself be escaped. So it has a rule. */
-static void put_nautilus_text(struct writer *writer, struct bytes text)
+static void put_nautilus_text(struct grammar_writer *writer, struct bytes text)
 {
 	for (size_t i = 0; i < text.size; i++) {
 		if (text.data[i] == '\\') {
@@ -143,13 +144,13 @@ static void put_nautilus_text(struct writer *writer, struct bytes text)
 	}
 }
 
-static void put_nautilus_name(struct writer *writer, size_t rule)
+static void put_nautilus_name(struct grammar_writer *writer, size_t rule)
 {
 	for (const char *letter = writer->names[rule]; *letter; letter++)
 		buffer_append_byte(writer->text, to_upper((uint8_t)*letter));
 }
 
-static void put_nautilus_alternative(struct writer *writer, size_t rule,
+static void put_nautilus_alternative(struct grammar_writer *writer, size_t rule,
                                      const struct alternative *alternative)
 {
 	put(writer, "ctx.rule(\"");
@@ -171,7 +172,7 @@ static void put_nautilus_alternative(struct writer *writer, size_t rule,
 	put(writer, "\")\n");
 }
 
-static void put_nautilus_set(struct writer *writer, size_t set)
+static void put_nautilus_set(struct grammar_writer *writer, size_t set)
 {
 	uint8_t members[BYTE_VALUES];
 	unsigned count = byte_set_list(&writer->grammar->sets[set], members);
@@ -185,7 +186,7 @@ static void put_nautilus_set(struct writer *writer, size_t set)
 
 void grammar_print_nautilus(const struct grammar *grammar, struct buffer *text)
 {
-	struct writer writer;
+	struct grammar_writer writer;
 	writer_init(&writer, grammar, text);
 	for (size_t i = 0; i < writer.count; i++) {
 		const struct rule *rule = &grammar->rules[writer.order[i]];
@@ -199,13 +200,13 @@ void grammar_print_nautilus(const struct grammar *grammar, struct buffer *text)
 	writer_finish(&writer);
 }
 
-static void put_range_end(struct writer *writer, uint8_t byte)
+static void put_range_end(struct grammar_writer *writer, uint8_t byte)
 {
 	escape_append(writer->text, (struct bytes){ &byte, 1 }, ESCAPE_C, "]^-");
 }
 
 /* As in a regular expression, and negated where that is shorter. */
-static void put_ranges(struct writer *writer, const struct byte_set *set)
+static void put_ranges(struct grammar_writer *writer, const struct byte_set *set)
 {
 	uint8_t members[BYTE_VALUES];
 	unsigned count = byte_set_list(set, members);
@@ -227,7 +228,8 @@ static void put_ranges(struct writer *writer, const struct byte_set *set)
 	put(writer, "]");
 }
 
-static void put_bnf_alternative(struct writer *writer, const struct alternative *alternative)
+static void put_bnf_alternative(struct grammar_writer *writer,
+                                const struct alternative *alternative)
 {
 	put(writer, alternative->count ? "" : " \"\"");
 	for (size_t at = 0; at < alternative->count; at++) {
@@ -243,7 +245,7 @@ static void put_bnf_alternative(struct writer *writer, const struct alternative 
 	}
 }
 
-static void put_bnf_rule(struct writer *writer, size_t number)
+static void put_bnf_rule(struct grammar_writer *writer, size_t number)
 {
 	const struct rule *rule = &writer->grammar->rules[number];
 	struct buffer *text = writer->text;
@@ -266,7 +268,7 @@ static void put_bnf_rule(struct writer *writer, size_t number)
 
 void grammar_print_bnf(const struct grammar *grammar, struct buffer *text)
 {
-	struct writer writer;
+	struct grammar_writer writer;
 	writer_init(&writer, grammar, text);
 	/* The structure first, and then the tokens. */
 	for (int kept = 0; kept <= 1; kept++)

@@ -264,7 +264,7 @@ static bool refine(struct table *table, struct rng *rng)
 	for (size_t i = 0; i < tests.count && !refined && !table->over; i++) {
 		struct bytes test = tests.items[i];
 		refined = members[i] != table->automaton->accepting[run(table->automaton, test)] &&
-		          !table->teacher.is_exception(table->teacher.context, test) &&
+
 		          learn_from(table, test);
 	}
 	free(members);

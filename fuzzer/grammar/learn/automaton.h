@@ -16,10 +16,8 @@ struct automaton {
 };
 
 struct teacher {
-	/* Says which of the texts belong to the language. False means that the work is over. */
+	/* Sets members[i] if text i belongs to the language. False means that the work is over. */
 	bool (*classify)(void *context, const struct bytes_list *texts, bool *members);
-	/* Whether a text is too special to learn from, as a keyword is among names. */
-	bool (*is_exception)(void *context, struct bytes text);
 	void *context;
 };
 

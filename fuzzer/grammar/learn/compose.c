@@ -3,19 +3,21 @@
  */
 #include "grammar/learn/syntax.h"
 
-#define MAX_DEPTH 3
+#include "base/spans.h"
+#include "lexicon/priors.h"
 
-struct range {
-	size_t start, end;
-};
+#define MAX_DEPTH 3
 
 /* 1 for an opening bracket, -1 for a closing one, and otherwise 0. */
 static int nesting_of(const struct syntax *syntax, size_t token)
 {
-	const struct buffer *text = &syntax->lexicon->tokens[token].text;
-	if (text->size != 1 || !text->data[0])
-		return 0;
-	return (strchr("([{", text->data[0]) != NULL) - (strchr(")]}", text->data[0]) != NULL);
+	struct bytes text = buffer_view(&syntax->terminals->tokens[token].text);
+	for (size_t i = 0; text.size == 1 && i < SURE_BRACKETS; i++) {
+		struct bytes pair = prior_at(PRIOR_BRACKETS, i);
+		if (memchr(pair.data, text.data[0], pair.size))
+			return text.data[0] == pair.data[0] ? 1 : -1;
+	}
+	return 0;
 }
 
 bool syntax_is_balanced(const struct syntax *syntax, const struct phrase *phrase)
@@ -26,19 +28,9 @@ bool syntax_is_balanced(const struct syntax *syntax, const struct phrase *phrase
 	return depth == 0;
 }
 
-static struct place place_within(const struct place *home, const struct phrase *phrase,
-                                 struct range range)
-{
-	struct phrase before = phrase_slice(phrase, 0, range.start);
-	struct place place = { home->left, phrase_slice(phrase, range.end, phrase->count) };
-	phrase_append(&place.left, &before);
-	phrase_append(&place.right, &home->right);
-	return place;
-}
-
 /* The shortest stretch without which the sentence is known, and the last of those. */
-static struct range find_insertion(struct syntax *syntax, const struct phrase *phrase,
-                                   const struct place *home)
+static struct span find_insertion(struct syntax *syntax, const struct phrase *phrase,
+                                  const struct place *home)
 {
 	for (size_t size = 1; size + 2 <= phrase->count; size++) {
 		for (size_t start = phrase->count - size; start > 0; start--) {
@@ -48,52 +40,20 @@ static struct range find_insertion(struct syntax *syntax, const struct phrase *p
 			struct phrase sentence = phrase_at(home, &rest);
 			if (syntax_is_balanced(syntax, &inserted) &&
 			    syntax_parses(syntax, &sentence))
-				return (struct range){ start, start + size };
+				return (struct span){ start, start + size };
 		}
 	}
-	return (struct range){ 0 };
-}
-
-/* Cuts a phrase into the fewest known forms that are wholly valid where they then stand. */
-static size_t choose_parts(struct syntax *syntax, const struct phrase *phrase,
-                           const struct place *home, size_t *parts)
-{
-	const struct sketch *sketch = syntax->sketch;
-	struct {
-		size_t merit, form;
-	} best[PHRASE_MAX_TOKENS + 1] = { { 0 } }; /* for the tokens from here on */
-	for (size_t start = phrase->count; start-- > 0;) {
-		best[start].merit = best[start + 1].merit;
-		best[start].form = sketch->token_forms[phrase->tokens[start]];
-		for (size_t end = start + 2; end <= phrase->count; end++) {
-			struct phrase span = phrase_slice(phrase, start, end);
-			size_t form = sketch_find(sketch, &span);
-			if (form == SKETCH_MAX_FORMS)
-				continue;
-			size_t merit = best[end].merit + (span.count - 1U) * SKETCH_MAX_HOLES +
-			               form_count_holes(&sketch->forms[form]);
-			struct place place =
-				place_within(home, phrase, (struct range){ start, end });
-			if (merit > best[start].merit && syntax_holds_at(syntax, form, &place)) {
-				best[start].merit = merit;
-				best[start].form = form;
-			}
-		}
-	}
-	size_t count = 0;
-	for (size_t at = 0; at < phrase->count; at += sketch->forms[best[at].form].phrase.count)
-		parts[count++] = best[at].form;
-	return count;
+	return (struct span){ 0 };
 }
 
 static bool compose(struct syntax *syntax, const struct phrase *phrase, const struct place *home,
                     size_t depth);
 
 static void compose_inner(struct syntax *syntax, const struct phrase *phrase,
-                          const struct place *home, struct range range, size_t depth)
+                          const struct place *home, struct span span, size_t depth)
 {
-	struct phrase inner = phrase_slice(phrase, range.start, range.end);
-	struct place place = place_within(home, phrase, range);
+	struct phrase inner = phrase_slice(phrase, span.start, span.end);
+	struct place place = place_within(home, phrase, span.start, span.end);
 	if (inner.count > 1 && inner.count < phrase->count &&
 	    sketch_find(syntax->sketch, &inner) == SKETCH_MAX_FORMS)
 		compose(syntax, &inner, &place, depth + 1);
@@ -108,7 +68,7 @@ static void compose_groups(struct syntax *syntax, const struct phrase *phrase,
 		start = nesting == 0 ? at : start;
 		nesting += change;
 		if (change < 0 && nesting == 0)
-			compose_inner(syntax, phrase, home, (struct range){ start, at + 1 }, depth);
+			compose_inner(syntax, phrase, home, (struct span){ start, at + 1 }, depth);
 	}
 }
 
@@ -120,7 +80,7 @@ static bool compose(struct syntax *syntax, const struct phrase *phrase, const st
 		compose_groups(syntax, phrase, home, depth);
 	}
 	size_t parts[PHRASE_MAX_TOKENS];
-	size_t count = choose_parts(syntax, phrase, home, parts);
+	size_t count = sketch_cut(syntax->sketch, phrase, parts);
 	return !syntax_is_over(syntax) && sketch_add_form(syntax->sketch, home, parts, count);
 }
 

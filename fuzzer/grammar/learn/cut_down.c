@@ -1,9 +1,9 @@
 /* cut_down.c: shorten a valid sentence that does not parse, for as long as both stay true. */
 #include <stdlib.h>
 
+#include "base/shrinker.h"
 #include "grammar/learn/syntax.h"
 
-#define MAX_PAIR_DELETIONS_AT 24 /* tokens */
 #define STAND_INS 3
 
 /* The tokens that fit the most holes. */
@@ -26,32 +26,19 @@ static size_t find_stand_ins(const struct sketch *sketch, struct phrase stand_in
 	return count;
 }
 
-/* Moves to the shortest of the trials that is valid and does not parse. */
+/* Moves to the shortest of the trials that is valid and does not parse, and empties the list. */
 static bool take_shortest(struct syntax *syntax, struct phrases *trials, struct phrase *sentence)
 {
 	phrases_sort(trials);
-	const uint8_t *answers = lexicon_ask(syntax->lexicon, trials);
-	size_t i = 0;
-	while (i < trials->count && (answers[i] != ANSWER_YES || trials->items[i].count == 0 ||
-	                             syntax_parses(syntax, &trials->items[i])))
-		i++;
-	bool found = i < trials->count;
-	if (found)
-		*sentence = trials->items[i];
+	const struct batch *answers = terminals_ask(syntax->terminals, trials);
 	trials->count = 0;
-	return found;
-}
-
-static void add_deletions(const struct phrase *sentence, struct phrases *trials)
-{
-	for (size_t start = 0; start < sentence->count; start++) {
-		for (size_t end = start + 1; end <= sentence->count; end++) {
-			phrases_add(trials,
-			            phrase_replace(sentence, start, end, &(struct phrase){ 0 }));
-			if (start > 0 && end < sentence->count)
-				phrases_add(trials, phrase_slice(sentence, start, end));
+	for (size_t i = 0; i < answers->count; i++) {
+		if (batch_is_valid(answers, i) && !syntax_parses(syntax, &trials->items[i])) {
+			*sentence = trials->items[i];
+			return true;
 		}
 	}
+	return false;
 }
 
 static void add_replacements(const struct sketch *sketch, const struct phrase *sentence,
@@ -64,20 +51,6 @@ static void add_replacements(const struct sketch *sketch, const struct phrase *s
 			for (size_t i = 0; i < count; i++)
 				phrases_add(trials,
 				            phrase_replace(sentence, start, end, &stand_ins[i]));
-}
-
-/* Takes away what encloses a part: a few tokens, and further on one more. */
-static void add_unwrappings(const struct phrase *sentence, struct phrases *trials)
-{
-	const struct phrase nothing = { 0 };
-	if (sentence->count > MAX_PAIR_DELETIONS_AT)
-		return;
-	for (size_t closer = 2; closer < sentence->count; closer++) {
-		struct phrase open = phrase_replace(sentence, closer, closer + 1, &nothing);
-		for (size_t start = 0; start + 1 < closer; start++)
-			for (size_t end = start + 1; end < closer && end <= start + 4; end++)
-				phrases_add(trials, phrase_replace(&open, start, end, &nothing));
-	}
 }
 
 /* Puts a form's own phrase for a span that is one of its others. */
@@ -101,15 +74,30 @@ static void add_plain_forms(struct syntax *syntax, const struct phrase *sentence
 	}
 }
 
+static enum shrink_answer stays_novel(void *context, struct bytes tokens)
+{
+	struct syntax *syntax = context;
+	if (tokens.size == 0)
+		return SHRINK_LOSES;
+	struct phrase sentence = { .count = (uint8_t)tokens.size };
+	memcpy(sentence.tokens, tokens.data, tokens.size);
+	return terminals_accepts(syntax->terminals, &sentence) && !syntax_parses(syntax, &sentence)
+	               ? SHRINK_KEEPS
+	               : SHRINK_LOSES;
+}
+
 void syntax_cut_down(struct syntax *syntax, struct phrase *sentence)
 {
 	struct phrases trials = { 0 };
 	for (size_t plain_steps = 0; plain_steps < PHRASE_MAX_TOKENS;) {
-		add_deletions(sentence, &trials);
-		if (take_shortest(syntax, &trials, sentence))
-			continue;
+		struct buffer tokens = { 0 };
+		buffer_append(&tokens, phrase_view(sentence));
+		shrink_minimally(&tokens, stays_novel, syntax);
+		sentence->count = (uint8_t)tokens.size;
+		memcpy(sentence->tokens, tokens.data, tokens.size);
+		buffer_finish(&tokens);
 		add_replacements(syntax->sketch, sentence, &trials);
-		add_unwrappings(sentence, &trials);
+
 		if (take_shortest(syntax, &trials, sentence))
 			continue;
 		add_plain_forms(syntax, sentence, &trials);

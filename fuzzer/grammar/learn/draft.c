@@ -15,29 +15,19 @@
 #define MAX_COVERAGE_BYTES 120
 #define MAX_LISTED_INPUTS 100
 
-void learned_finish(struct learned *learned)
-{
-	grammar_finish(&learned->full);
-	grammar_finish(&learned->brief);
-	buffer_finish(&learned->notes);
-	*learned = (struct learned){ 0 };
-}
-
-static struct score measure_precision(const struct grammar *grammar, struct questions *questions,
+static struct score measure_precision(const struct grammar *grammar, struct query *query,
                                       struct rng *rng)
 {
 	struct error unused;
 	struct sampler *sampler = sampler_create(grammar, SAMPLER_DEFAULT_MAX_BYTES, &unused);
-	struct score score = { .tried = sampler ? LEARNER_PRECISION_SAMPLES : 0 };
-	for (size_t i = 0; i < score.tried; i++) {
-		struct bytes sample = sampler_next(sampler, rng);
-		questions_add(questions, &sample, 1);
-	}
-	const uint8_t *answers = questions_ask(questions);
-	for (size_t i = 0; i < score.tried; i++)
-		score.passed += answers[i] == ANSWER_YES;
+	struct batch batch = { 0 };
+	while (sampler && batch.count < LEARNER_PRECISION_SAMPLES)
+		batch_add(&batch, sampler_next(sampler, rng), NO_BYTES, NO_BYTES, 0);
+	query_ask(query, &batch);
+	struct score score = { batch_count_valid(&batch), batch.count };
+	batch_finish(&batch);
 	sampler_destroy(sampler);
-	return questions->over ? (struct score){ 0 } : score;
+	return query->stopped ? (struct score){ 0 } : score;
 }
 
 /* On an even spread of the shorter inputs, since parsing is slow. */
@@ -67,60 +57,51 @@ static double merit(const struct learned *learned)
 }
 
 /* The target is asked about the empty input apart, since no form is empty. */
-static void allow_nothing(struct lexicon *lexicon, struct grammar *grammar)
+static void allow_nothing(struct terminals *terminals, struct grammar *grammar)
 {
-	if (!questions_accept(lexicon->questions, (struct bytes){ 0 }))
+	if (!query_accepts(terminals->query, (struct bytes){ 0 }))
 		return;
 	const struct rule *root = &grammar->rules[GRAMMAR_START];
 	struct alternative whole = root->alternatives[0];
 	bool blank_alone =
-		whole.count == 2 && questions_accept(lexicon->questions, bytes_of_string(" "));
+		whole.count == 2 && query_accepts(terminals->query, bytes_of_string(" "));
 	grammar_add(grammar, GRAMMAR_START, whole.symbols + 1, blank_alone);
 }
 
-static void make_brief(struct lexicon *lexicon, const struct sketch *sketch,
-                       const struct clashes *clashes, struct grammar *brief)
+static void make_grammar(struct terminals *terminals, const struct sketch *sketch,
+                         const struct clashes *clashes, bool is_full, struct grammar *grammar)
 {
 	struct grammar tokens = { 0 };
 	sketch_factor(sketch, &tokens);
 	grammar_tidy(&tokens);
-	spell_out_briefly(&tokens, lexicon, clashes, brief);
-	allow_nothing(lexicon, brief);
-	grammar_tidy(brief);
-	grammar_finish(&tokens);
-}
-
-static void make_full(struct lexicon *lexicon, const struct sketch *sketch,
-                      const struct clashes *clashes, struct grammar *full)
-{
-	struct grammar tokens = { 0 };
-	sketch_factor(sketch, &tokens);
-	grammar_tidy(&tokens);
-	grammar_remove_left_recursion(&tokens);
-	grammar_tidy(&tokens);
-	spell_out_fully(&tokens, lexicon, clashes, full);
-	allow_nothing(lexicon, full);
-	grammar_tidy(full);
+	if (is_full) {
+		grammar_remove_left_recursion(&tokens);
+		grammar_tidy(&tokens);
+	}
+	(is_full ? spell_out_fully : spell_out_briefly)(&tokens, terminals, clashes, grammar);
+	allow_nothing(terminals, grammar);
+	grammar_tidy(grammar);
 	grammar_finish(&tokens);
 }
 
 static void write_notes(const struct syntax *syntax, struct buffer *notes)
 {
-	const struct lexicon *lexicon = syntax->lexicon;
-	if (lexicon->spacing.free)
+	const struct terminals *terminals = syntax->terminals;
+	if (terminals->spacing.free)
 		buffer_append_format(notes,
 		                     "# <ws> may go between any two tokens, and must part those "
 		                     "that would run together.\n");
-	if (lexicon->spacing.ignores_tail)
+	if (terminals->spacing.ignores_tail)
 		buffer_append_format(notes,
 		                     "# The target also accepts anything after a whole input.\n");
 	if (!syntax->scope.is_known || syntax->is_stale)
 		return;
 	buffer_append_format(notes, "# In some parts only, grammar.json also allows ");
-	escape_for_display(notes, buffer_view(&lexicon->tokens[syntax->scope.token].text),
+	escape_for_display(notes, buffer_view(&terminals->tokens[syntax->scope.token].text),
 	                   SIZE_MAX);
 	buffer_append_format(notes, " for ");
-	escape_for_display(notes, buffer_view(&lexicon->tokens[syntax->scope.twin].text), SIZE_MAX);
+	escape_for_display(notes, buffer_view(&terminals->tokens[syntax->scope.twin].text),
+	                   SIZE_MAX);
 	buffer_append_byte(notes, '\n');
 }
 
@@ -133,9 +114,9 @@ static void make_grammars(struct syntax *syntax, const struct phrases *sentences
 	*full = *brief;
 	if (!syntax->is_stale)
 		syntax_restore_scoped(syntax, full);
-	clashes_find(&clashes, syntax->lexicon, full);
-	make_brief(syntax->lexicon, brief, &clashes, &learned->brief);
-	make_full(syntax->lexicon, full, &clashes, &learned->full);
+	clashes_find(&clashes, syntax->terminals, full);
+	make_grammar(syntax->terminals, brief, &clashes, false, &learned->brief);
+	make_grammar(syntax->terminals, full, &clashes, true, &learned->full);
 	write_notes(syntax, &learned->notes);
 	free(brief);
 	free(full);
@@ -166,8 +147,7 @@ bool draft_grammar(struct syntax *syntax, const struct phrases *sentences,
 		return false;
 	struct learned learned = { 0 };
 	make_grammars(syntax, sentences, &learned);
-	learned.precision =
-		measure_precision(&learned.full, syntax->lexicon->questions, syntax->rng);
+	learned.precision = measure_precision(&learned.full, syntax->terminals->query, syntax->rng);
 	learned.coverage = measure_coverage(&learned.full, inputs);
 
 	/* The later grammar has seen more, so it wins within the noise of sampling. */

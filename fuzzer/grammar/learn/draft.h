@@ -1,6 +1,6 @@
 /* draft.h: make grammars of a sketch, and measure them. */
 #pragma once
-#include "grammar/learn/learner.h"
+#include "grammar/learn/learned.h"
 #include "grammar/learn/syntax.h"
 
 /* Fills an empty `best` with a grammar that only lists the first few inputs, if there are any. */

@@ -7,7 +7,7 @@
 #define WIDE_REACH 60
 
 /* Where a new form could go. */
-struct site {
+struct form_site {
 	size_t start, end;
 	size_t hole;
 	uint64_t merit;
@@ -32,12 +32,8 @@ static size_t measure_reach(struct syntax *syntax, size_t hole, const struct phr
 	for (size_t other = 0; other < sketch->hole_count; other++)
 		if (is_within(sketch, hole, other))
 			phrases_add(&sentences, phrase_at(&sketch->holes[other].place, phrase));
-	const uint8_t *answers = lexicon_ask(syntax->lexicon, &sentences);
-	size_t accepted = 0;
-	for (size_t i = 0; i < sentences.count; i++)
-		accepted += answers[i] == ANSWER_YES;
-	free(sentences.items);
-	return 100 * accepted / size_max(sentences.count, 1);
+	return 100 * terminals_count_valid(syntax->terminals, &sentences) /
+	       size_max(sentences.count, 1);
 }
 
 /* Whether the span holds a filler of the hole, at a place where the span itself may go. Unless the
@@ -56,51 +52,39 @@ static bool recurs(struct syntax *syntax, size_t hole, bool roomy, const struct 
 			struct phrase twice = phrase_replace(span, start, end, span);
 			struct phrase sentence = phrase_at(&sketch->holes[hole].place, &twice);
 			bool telling = roomy || found++ > 0 || (start > 0 && end < span->count);
-			if (telling && lexicon_accepts(syntax->lexicon, &sentence))
+			if (telling && terminals_accepts(syntax->terminals, &sentence))
 				return true;
 		}
 	}
 	return false;
 }
 
-/* The fewest phrases of known forms that make up a span. */
-static size_t count_parts(const struct sketch *sketch, const struct phrase *span)
-{
-	size_t fewest[PHRASE_MAX_TOKENS + 1] = { 0 }; /* for the tokens from here on */
-	for (size_t start = span->count; start-- > 0;) {
-		fewest[start] = fewest[start + 1] + 1;
-		for (size_t end = start + 2; end <= span->count; end++) {
-			struct phrase part = phrase_slice(span, start, end);
-			if (sketch_find(sketch, &part) != SKETCH_MAX_FORMS)
-				fewest[start] = size_min(fewest[start], fewest[end] + 1);
-		}
-	}
-	return fewest[0];
-}
-
 static bool is_optional(struct syntax *syntax, const struct hole *hole)
 {
 	struct phrase without = phrase_at(&hole->place, &(struct phrase){ 0 });
-	return without.count > 0 && lexicon_accepts(syntax->lexicon, &without);
+	return without.count > 0 && terminals_accepts(syntax->terminals, &without);
 }
 
 /* The best site has balanced brackets; then is a repetition or a true alternative; then has the
  * fewest parts; and then is short. A lone keyword that may be left out can be the first of many
  * things to go in its hole, so that is nearly as good as a true alternative. */
-static void consider_site(struct syntax *syntax, const struct phrase *span, struct site site,
-                          struct site *best)
+static void consider_site(struct syntax *syntax, const struct phrase *span, struct form_site site,
+                          struct form_site *best)
 {
 	const struct hole *hole = &syntax->sketch->holes[site.hole];
 	struct phrase sentence = phrase_at(&hole->place, span);
-	if (sentence.count > MAX_SENTENCE_TOKENS || !lexicon_accepts(syntax->lexicon, &sentence))
+	if (sentence.count > MAX_SENTENCE_TOKENS ||
+	    !terminals_accepts(syntax->terminals, &sentence))
 		return;
 	bool roomy = syntax_is_roomy(syntax, site.hole);
 	size_t reach = roomy ? measure_reach(syntax, site.hole, span) : 0;
 	bool sound = reach >= WIDE_REACH || recurs(syntax, site.hole, roomy, span);
 	bool hopeful = !sound && !roomy && is_optional(syntax, hole);
+	size_t parts[PHRASE_MAX_TOKENS];
 	site.merit = syntax_is_balanced(syntax, span);
 	site.merit = site.merit << 1 | (sound || hopeful);
-	site.merit = site.merit << 8 | (uint8_t) ~(count_parts(syntax->sketch, span) + hopeful);
+	site.merit =
+		site.merit << 8 | (uint8_t) ~(sketch_cut(syntax->sketch, span, parts) + hopeful);
 	site.merit = site.merit << 1 | (reach >= WIDE_REACH);
 	site.merit = site.merit << 8 | (uint8_t)~span->count;
 	site.merit = site.merit << 8 | reach;
@@ -110,10 +94,10 @@ static void consider_site(struct syntax *syntax, const struct phrase *span, stru
 }
 
 /* The whole sentence at the root is always a site, if a poor one. */
-static struct site choose_site(struct syntax *syntax, const struct phrase *sentence)
+static struct form_site choose_site(struct syntax *syntax, const struct phrase *sentence)
 {
 	const struct sketch *sketch = syntax->sketch;
-	struct site best = { 0 };
+	struct form_site best = { 0 };
 	syntax_parses(syntax, sentence);
 	spans_look_outside(syntax->spans);
 	for (size_t start = 0; start < sentence->count; start++) {
@@ -124,7 +108,8 @@ static struct site choose_site(struct syntax *syntax, const struct phrase *sente
 			for (size_t hole = 0; hole < sketch->hole_count; hole++)
 				if (spans_is_wanted(syntax->spans, start, end, hole))
 					consider_site(syntax, &span,
-					              (struct site){ start, end, hole, 0 }, &best);
+					              (struct form_site){ start, end, hole, 0 },
+					              &best);
 		}
 	}
 	return best;
@@ -143,7 +128,7 @@ bool syntax_explain(struct syntax *syntax, const struct phrase *sentence)
 		return true;
 	if (small.count > MAX_SENTENCE_TOKENS)
 		return false;
-	struct site site = choose_site(syntax, &small);
+	struct form_site site = choose_site(syntax, &small);
 	if (site.merit == 0)
 		return false;
 	struct phrase phrase = phrase_slice(&small, site.start, site.end);

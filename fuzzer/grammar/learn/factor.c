@@ -20,7 +20,7 @@ struct factoring {
 	struct grammar *grammar;
 	bool live_holes[SKETCH_MAX_HOLES], live_forms[SKETCH_MAX_FORMS];
 	struct symbol hole_symbols[SKETCH_MAX_HOLES], form_symbols[SKETCH_MAX_FORMS];
-	struct family families[SKETCH_MAX_HOLES + SKETCH_MAX_FORMS];
+	struct family families[SKETCH_MAX_HOLES];
 	size_t family_count;
 };
 
@@ -63,25 +63,6 @@ static void name_columns(struct factoring *factoring)
 			family_add(&column, of->fillers[i]);
 		if (factoring->live_holes[hole])
 			factoring->hole_symbols[hole] = intern(factoring, column);
-	}
-}
-
-/* Forms that always go together get a rule too, so that they are listed once. */
-static void name_companies(struct factoring *factoring)
-{
-	const struct sketch *sketch = factoring->sketch;
-	uint64_t rows[SKETCH_MAX_FORMS] = { 0 };
-	for (size_t hole = 0; hole < sketch->hole_count; hole++)
-		for (size_t i = 0;
-		     factoring->live_holes[hole] && i < sketch->holes[hole].filler_count; i++)
-			rows[sketch->holes[hole].fillers[i]] ^= mix_bits(hole + 1);
-	for (size_t form = 0; form < sketch->form_count; form++) {
-		struct family company = { 0 };
-		for (size_t other = 0; other < sketch->form_count; other++)
-			if (rows[other] == rows[form])
-				family_add(&company, other);
-		if (factoring->live_forms[form])
-			intern(factoring, company);
 	}
 }
 
@@ -137,7 +118,7 @@ void sketch_factor(const struct sketch *sketch, struct grammar *grammar)
 	grammar_add_rule(grammar, "start");
 	mark_live(factoring, SKETCH_ROOT);
 	name_columns(factoring);
-	name_companies(factoring);
+
 	define_forms(factoring);
 	for (size_t i = 0; i < factoring->family_count; i++)
 		define_family(factoring, factoring->families[i]);

@@ -8,28 +8,6 @@
 
 #define MAX_NEIGHBOURS 16 /* of one hole, that a new filler of another is tried with */
 
-/* Empties the list. Release the answers with free. */
-static bool *ask(struct syntax *syntax, struct phrases *sentences)
-{
-	const uint8_t *answers = lexicon_ask(syntax->lexicon, sentences);
-	bool *valid = alloc_zeroed(sentences->count + 1, sizeof *valid);
-	for (size_t i = 0; i < sentences->count; i++)
-		valid[i] = answers[i] == ANSWER_YES;
-	free(sentences->items);
-	*sentences = (struct phrases){ 0 };
-	return valid;
-}
-
-static size_t count_rejected(struct syntax *syntax, struct phrases *sentences)
-{
-	size_t count = sentences->count, rejected = 0;
-	bool *valid = ask(syntax, sentences);
-	for (size_t i = 0; i < count; i++)
-		rejected += !valid[i];
-	free(valid);
-	return rejected;
-}
-
 static bool keeps_owner_valid(struct syntax *syntax, size_t hole, const struct phrase *phrase)
 {
 	const struct sketch *sketch = syntax->sketch;
@@ -39,7 +17,7 @@ static bool keeps_owner_valid(struct syntax *syntax, size_t hole, const struct p
 	struct phrases sentences = { 0 };
 	for (size_t i = 0; i < count; i++)
 		phrases_add(&sentences, phrase_at(&sketch->holes[outer[i]].place, &owner));
-	return count_rejected(syntax, &sentences) == 0;
+	return terminals_count_valid(syntax->terminals, &sentences) == count;
 }
 
 static bool suits_neighbours(struct syntax *syntax, size_t hole, const struct phrase *phrase)
@@ -66,14 +44,26 @@ static bool suits_neighbours(struct syntax *syntax, size_t hole, const struct ph
 		}
 	}
 	/* A few misfits may be the neighbours' fault, which the repairs will show. */
-	size_t count = sentences.count;
-	return count_rejected(syntax, &sentences) * 8 <= count;
+	return terminals_count_valid(syntax->terminals, &sentences) * 8 >= sentences.count * 7;
 }
 
 bool syntax_suits(struct syntax *syntax, size_t hole, const struct phrase *phrase)
 {
 	return hole == SKETCH_ROOT ||
 	       (keeps_owner_valid(syntax, hole, phrase) && suits_neighbours(syntax, hole, phrase));
+}
+
+/* Given a sentence for each cell, keeps the cells of the valid ones, or those of the others. Frees
+ * the sentences. */
+static void keep_cells(struct syntax *syntax, struct cells *cells, struct phrases *sentences,
+                       bool valid)
+{
+	const struct batch *answers = terminals_ask(syntax->terminals, sentences);
+	cells->count = 0;
+	for (size_t i = 0; i < answers->count; i++)
+		if (batch_is_valid(answers, i) == valid)
+			cells->items[cells->count++] = cells->items[i];
+	free(sentences->items);
 }
 
 /* Lists the cells of a form that give something invalid at a place. */
@@ -96,21 +86,7 @@ static void find_misfits(struct syntax *syntax, size_t number, const struct plac
 			}
 		}
 	}
-	bool *valid = ask(syntax, &sentences);
-	size_t kept = 0;
-	for (size_t i = 0; i < misfits->count; i++)
-		if (!valid[i])
-			misfits->items[kept++] = misfits->items[i];
-	misfits->count = kept;
-	free(valid);
-}
-
-bool syntax_holds_at(struct syntax *syntax, size_t form, const struct place *place)
-{
-	struct cells misfits = { 0 };
-	find_misfits(syntax, form, place, &misfits);
-	free(misfits.items);
-	return misfits.count == 0;
+	keep_cells(syntax, misfits, &sentences, false);
 }
 
 void syntax_drop(struct syntax *syntax, struct cell cell)
@@ -119,26 +95,14 @@ void syntax_drop(struct syntax *syntax, struct cell cell)
 	phrases_add(&syntax->agenda, sketch_sentence(syntax->sketch, cell));
 }
 
-/* Leaves in the list only the cells whose shortest sentences are valid. */
-static void keep_accepted(struct syntax *syntax, struct cells *cells)
-{
-	struct phrases sentences = { 0 };
-	for (size_t i = 0; i < cells->count; i++)
-		phrases_add(&sentences, sketch_sentence(syntax->sketch, cells->items[i]));
-	bool *valid = ask(syntax, &sentences);
-	size_t kept = 0;
-	for (size_t i = 0; i < cells->count; i++)
-		if (valid[i])
-			cells->items[kept++] = cells->items[i];
-	cells->count = kept;
-	free(valid);
-}
-
 /* Sets the cells that are needed and suit, in order, and leaves only those in the list. */
 static void try_cells(struct syntax *syntax, struct cells *cells)
 {
 	struct sketch *sketch = syntax->sketch;
-	keep_accepted(syntax, cells);
+	struct phrases sentences = { 0 };
+	for (size_t i = 0; i < cells->count; i++)
+		phrases_add(&sentences, sketch_sentence(sketch, cells->items[i]));
+	keep_cells(syntax, cells, &sentences, true);
 	size_t kept = 0;
 	for (size_t i = 0; i < cells->count; i++) {
 		struct cell cell = cells->items[i];
@@ -164,7 +128,7 @@ bool syntax_is_roomy(const struct syntax *syntax, size_t number)
 	const struct hole *hole = &syntax->sketch->holes[number];
 	for (size_t i = 0; i < hole->filler_count; i++) {
 		const struct form *form = &syntax->sketch->forms[hole->fillers[i]];
-		if (form->hole_count > 0 || syntax->lexicon->tokens[form->phrase.tokens[0]].kind)
+		if (form->hole_count > 0 || syntax->terminals->tokens[form->phrase.tokens[0]].kind)
 			return true;
 	}
 	return number == SKETCH_ROOT;
@@ -194,21 +158,19 @@ static void try_everywhere(struct syntax *syntax, size_t form, size_t hole_count
 void syntax_fit_tokens(struct syntax *syntax)
 {
 	struct sketch *sketch = syntax->sketch;
-	while (sketch->token_count < syntax->lexicon->count && sketch_add_token(sketch))
+	while (sketch->token_count < syntax->terminals->count && sketch_add_token(sketch))
 		try_everywhere(syntax, sketch->form_count - 1, sketch->hole_count);
 }
 
 static bool are_redundant(struct syntax *syntax, const struct cells *cells)
 {
-	for (size_t i = 0; i < cells->count; i++)
-		sketch_set(syntax->sketch, cells->items[i], false);
+	sketch_set_all(syntax->sketch, cells, false);
 	bool redundant = true;
 	for (size_t i = 0; redundant && i < cells->count; i++) {
 		struct phrase sentence = sketch_sentence(syntax->sketch, cells->items[i]);
 		redundant = syntax_parses(syntax, &sentence);
 	}
-	for (size_t i = 0; i < cells->count; i++)
-		sketch_set(syntax->sketch, cells->items[i], true);
+	sketch_set_all(syntax->sketch, cells, true);
 	return redundant;
 }
 

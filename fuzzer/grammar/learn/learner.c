@@ -16,20 +16,18 @@
 #define NEW_FORM_SAMPLES 512
 #define REPAIR_SAMPLES 4096
 #define MAX_REPAIRS 12 /* rounds in a row */
-#define SPLICES 10000
 
 /* How far each kind of work has come on one sketch. */
 struct progress {
 	size_t agenda_done; /* the agenda is sorted from here on, if `agenda_size` is its size */
 	size_t agenda_size;
-	size_t forms_repaired, forms_edited, forms_followed, forms_spliced;
-	size_t tokens_explored, holes_guessed;
+	size_t forms_repaired, forms_edited, tokens_explored, holes_guessed;
 	bool needs_review; /* the sketch has changed, so some sentences may no longer parse */
 };
 
 /* All that rests on the spacing, and is thrown away if that turns out otherwise. */
 struct study {
-	struct lexicon lexicon;
+	struct terminals terminals;
 	struct syntax syntax;
 	struct progress progress;
 	struct phrases sentences; /* of the inputs */
@@ -40,7 +38,7 @@ struct study {
 };
 
 struct learner {
-	struct questions questions;
+	struct query query;
 	struct rng rng;
 	struct bytes_list inputs, tokens;
 	struct hash_map offered;
@@ -56,7 +54,6 @@ static void syntax_finish(struct syntax *syntax)
 	free(syntax->agenda.items);
 	free(syntax->spares.items);
 	hash_map_finish(&syntax->blames);
-	hash_map_finish(&syntax->leads_tried);
 }
 
 /* Only the scope is kept. */
@@ -64,8 +61,8 @@ static void begin_sketch(struct study *study)
 {
 	struct scope scope = study->syntax.scope;
 	syntax_finish(&study->syntax);
-	study->syntax = (struct syntax){ &study->lexicon, sketch_create(), spans_create(),
-		                         study->lexicon.rng, .scope = scope };
+	study->syntax = (struct syntax){ &study->terminals, sketch_create(), spans_create(),
+		                         study->terminals.rng, .scope = scope };
 	study->progress = (struct progress){ .needs_review = true };
 }
 
@@ -73,7 +70,7 @@ static void study_destroy(struct study *study)
 {
 	if (!study)
 		return;
-	lexicon_finish(&study->lexicon);
+	terminals_finish(&study->terminals);
 	syntax_finish(&study->syntax);
 	free(study->sentences.items);
 	hash_map_finish(&study->sentence_hashes);
@@ -83,7 +80,7 @@ static void study_destroy(struct study *study)
 struct learner *learner_create(struct validator validator, uint64_t seed)
 {
 	struct learner *learner = alloc_zeroed(1, sizeof *learner);
-	learner->questions.validator = validator;
+	query_init(&learner->query, validator, &(struct query_limits){ .max_len = SIZE_MAX });
 	learner->rng.state = seed;
 	return learner;
 }
@@ -93,7 +90,7 @@ void learner_destroy(struct learner *learner)
 	if (!learner)
 		return;
 	study_destroy(learner->study);
-	questions_finish(&learner->questions);
+	query_finish(&learner->query);
 	bytes_list_finish(&learner->inputs);
 	bytes_list_finish(&learner->tokens);
 	hash_map_finish(&learner->offered);
@@ -141,14 +138,14 @@ static void begin_study(struct learner *learner, struct bytes_list gaps, struct 
 {
 	study_destroy(learner->study);
 	struct study *study = learner->study = alloc_zeroed(1, sizeof *study);
-	study->lexicon.questions = &learner->questions;
-	study->lexicon.rng = &learner->rng;
-	study->lexicon.spacing = spacing;
-	study->lexicon.gaps = gaps;
+	study->terminals.query = &learner->query;
+	study->terminals.rng = &learner->rng;
+	study->terminals.spacing = spacing;
+	study->terminals.gaps = gaps;
 	begin_sketch(study);
 	if (spacing.free && gaps.count > 0)
-		spacing_guess_comments(&learner->questions,
-		                       (struct surroundings){ gaps.items[0], gaps.items[1] },
+		spacing_guess_comments(&learner->query,
+		                       (struct slot){ gaps.items[0], gaps.items[1] },
 		                       &learner->inputs);
 }
 
@@ -163,29 +160,28 @@ static void take_news(struct learner *learner)
 	struct bytes_list gaps = { 0 };
 	learner->has_news = false;
 	sort_inputs(learner);
-	struct spacing spacing = spacing_learn(&learner->questions, &learner->inputs, &gaps);
+	struct spacing spacing = spacing_learn(&learner->query, &learner->inputs, &gaps);
 	struct study *study = learner->study;
 	if (!study ||
-	    (!learner->questions.over && !spacing_equal(&spacing, &study->lexicon.spacing))) {
+	    (!learner->query.stopped && !spacing_equal(&spacing, &study->terminals.spacing))) {
 		begin_study(learner, gaps, spacing);
 		sort_inputs(learner);
 		return;
 	}
 	bytes_list_finish(&gaps);
 	study->inputs_read = study->puzzles = 0;
-	study->progress.forms_spliced = 0;
 }
 
 static void read_input(struct learner *learner, struct bytes input)
 {
 	struct study *study = learner->study;
 	struct phrase sentence;
-	for (size_t lessons = 0; !tokenise(&study->lexicon, input, &sentence); lessons++) {
+	for (size_t lessons = 0; !tokenise(&study->terminals, input, &sentence); lessons++) {
 		/* Short inputs are cheap, and are never given up. */
 		if (!phrase_fits(&sentence) || lessons == MAX_LESSONS_PER_INPUT ||
 		    (study->puzzles >= MAX_PUZZLES && input.size > 16))
 			return;
-		if (!tokenise_learn(&study->lexicon, input)) {
+		if (!tokenise_learn(&study->terminals, input)) {
 			study->puzzles++;
 			return;
 		}
@@ -207,7 +203,7 @@ static bool read_inputs(struct learner *learner)
 	while (study->inputs_read < end && learner->changes == before)
 		read_input(learner, learner->inputs.items[study->inputs_read++]);
 	while (!worked && study->tokens_read < learner->tokens.count)
-		tokenise_adopt(&study->lexicon, learner->tokens.items[study->tokens_read++]);
+		tokenise_adopt(&study->terminals, learner->tokens.items[study->tokens_read++]);
 	return worked;
 }
 
@@ -240,7 +236,7 @@ static bool work_on_agenda(struct learner *learner)
 		syntax_use_twin(syntax, &sentence);
 		if (syntax_parses(syntax, &sentence))
 			continue;
-		bool explained = lexicon_accepts(&study->lexicon, &sentence) &&
+		bool explained = terminals_accepts(&study->terminals, &sentence) &&
 		                 syntax_explain(syntax, &sentence);
 		study->progress.agenda_done += !explained;
 		study->progress.needs_review |= explained;
@@ -262,7 +258,6 @@ static bool review(struct study *study)
 	return true;
 }
 
-/* Each hole has its turn, since a keyword may follow one form and not another of the same kind. */
 static bool guess_tokens(struct learner *learner)
 {
 	struct study *study = learner->study;
@@ -270,19 +265,12 @@ static bool guess_tokens(struct learner *learner)
 	if (study->progress.holes_guessed == sketch->hole_count)
 		return false;
 	size_t hole = study->progress.holes_guessed++;
-	struct bytes_list inputs = { 0 }, tokens = { 0 };
+	struct bytes_list inputs = { 0 };
 	if (sketch_is_new_kind(sketch, hole))
 		syntax_guess_tokens(&study->syntax, hole, &inputs);
-	struct phrase prefix = sketch->holes[hole].place.left;
-	if (hole != SKETCH_ROOT)
-		phrase_append(&prefix, &sketch->forms[sketch->holes[hole].usual].phrase);
-	if (study->lexicon.spacing.free)
-		syntax_spell_keywords(&study->syntax, &prefix, &tokens);
 	for (size_t i = 0; i < inputs.count; i++)
 		read_input(learner, inputs.items[i]);
-	learner_offer(learner, &(struct bytes_list){ 0 }, &tokens);
 	bytes_list_finish(&inputs);
-	bytes_list_finish(&tokens);
 	return true;
 }
 
@@ -293,39 +281,30 @@ static bool explore(struct study *study)
 	size_t form_count = syntax->sketch->form_count;
 	if (progress->forms_edited < form_count) {
 		syntax_try_edits(syntax, progress->forms_edited++);
-	} else if (progress->forms_spliced < form_count) {
-		syntax_try_splices(syntax, SPLICES);
-		progress->forms_spliced = form_count;
-	} else if (progress->forms_followed < form_count) {
-		progress->forms_followed += syntax_follow_leads(syntax, progress->forms_followed);
 	} else if (progress->tokens_explored < syntax->sketch->token_count) {
 		/* The earlier forms have not met the later tokens. */
 		progress->tokens_explored = syntax->sketch->token_count;
-		progress->forms_edited = progress->forms_followed = 0;
+		progress->forms_edited = 0;
 	} else {
 		return false;
 	}
 	return true;
 }
 
-static bool has_agenda(const struct study *study)
-{
-	return study->progress.agenda_done < study->syntax.agenda.count;
-}
-
 bool learner_step(struct learner *learner)
 {
-	if (learner->questions.over || learner->inputs.count == 0)
+	if (learner->query.stopped || learner->inputs.count == 0)
 		return false;
 	if (learner->has_news)
 		take_news(learner);
 	struct study *study = learner->study;
 	if (study->syntax.is_stale)
 		begin_sketch(study);
-	if (!(study->hurried && has_agenda(study)) && read_inputs(learner))
+	if (!(study->hurried && study->progress.agenda_done < study->syntax.agenda.count) &&
+	    read_inputs(learner))
 		return true;
 	if (study->syntax.sketch->form_count == 0)
-		tokenise_settle_names(&study->lexicon, &study->sentences);
+		tokenise_settle_names(&study->terminals, &study->sentences);
 	syntax_fit_tokens(&study->syntax);
 	if (study->progress.tokens_explored == 0)
 		study->progress.tokens_explored = study->syntax.sketch->token_count;

@@ -1,23 +1,7 @@
 /* learner.h: learn a grammar from valid inputs and from questions to the target. */
 #pragma once
 #include "base/verdict.h"
-#include "grammar/cfg/grammar.h"
-
-#define LEARNER_PRECISION_SAMPLES 1000
-
-/* A share, as counted. `tried` is 0 if it could not be measured. */
-struct score {
-	size_t passed, tried;
-};
-
-/* All zeros is none yet. */
-struct learned {
-	struct grammar full;    /* exact, with no left recursion, and no mention of the root */
-	struct grammar brief;   /* for people: it leaves out the blanks between tokens */
-	struct buffer notes;    /* lines of comment on what else `brief` leaves out */
-	struct score precision; /* fresh samples of `full` that the target accepts */
-	struct score coverage;  /* the given inputs that `full` gives */
-};
+#include "grammar/learn/learned.h"
 
 struct learner;
 
@@ -42,5 +26,3 @@ uint64_t learner_changes(const struct learner *learner);
  * the work, it only does the last. That replaces `best` if it scores no worse, and then this is
  * true. */
 bool learner_conclude(struct learner *learner, struct learned *best);
-
-void learned_finish(struct learned *learned);

@@ -49,6 +49,15 @@ struct phrase phrase_at(const struct place *place, const struct phrase *phrase)
 	return sentence;
 }
 
+struct place place_within(const struct place *home, const struct phrase *phrase, size_t start,
+                          size_t end)
+{
+	struct place place = { home->left, phrase_slice(phrase, end, phrase->count) };
+	append_range(&place.left, phrase, 0, start);
+	phrase_append(&place.right, &home->right);
+	return place;
+}
+
 void phrases_add(struct phrases *list, struct phrase phrase)
 {
 	list->items = alloc_reserve(list->items, &list->capacity, list->count + 1, sizeof phrase);

@@ -48,6 +48,10 @@ struct phrase phrase_replace(const struct phrase *whole, size_t start, size_t en
 /* The sentence that has the phrase at the place. */
 struct phrase phrase_at(const struct place *place, const struct phrase *phrase);
 
+/* The place of the tokens from start up to end, in a phrase that stands at `home`. */
+struct place place_within(const struct place *home, const struct phrase *phrase, size_t start,
+                          size_t end);
+
 void phrases_add(struct phrases *list, struct phrase phrase);
 
 /* The shortest first. */

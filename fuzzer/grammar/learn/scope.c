@@ -36,7 +36,8 @@ void syntax_note_blame(struct syntax *syntax, struct cell cell)
 {
 	const struct form *form = &syntax->sketch->forms[cell.form];
 	size_t token = form->phrase.tokens[0], owner = syntax->sketch->holes[cell.hole].owner;
-	if (form->hole_count > 0 || syntax->lexicon->tokens[token].kind || syntax->scope.is_known ||
+	if (form->hole_count > 0 || syntax->terminals->tokens[token].kind ||
+	    syntax->scope.is_known ||
 	    !hash_map_add(&syntax->blames, mix_bits((owner + 1) << 8 | token)) ||
 	    ++*hash_map_at(&syntax->blames, mix_bits(token)) < DROPS_OF_A_SCOPED_TOKEN)
 		return;
@@ -54,7 +55,7 @@ bool syntax_use_twin(struct syntax *syntax, struct phrase *sentence)
 		if (sentence->tokens[i] != syntax->scope.token)
 			continue;
 		sentence->tokens[i] = syntax->scope.twin;
-		if (lexicon_accepts(syntax->lexicon, sentence))
+		if (terminals_accepts(syntax->terminals, sentence))
 			changed = true;
 		else
 			sentence->tokens[i] = syntax->scope.token;
@@ -80,9 +81,7 @@ static bool is_open(struct syntax *syntax, const struct sketch *sketch, size_t h
 				                           &(struct phrase){
 								   1, { syntax->scope.token } }));
 	}
-	bool open = memchr(lexicon_ask(syntax->lexicon, &sentences), ANSWER_YES, sentences.count);
-	free(sentences.items);
-	return open;
+	return terminals_count_valid(syntax->terminals, &sentences) > 0;
 }
 
 /* Below an open hole go the copies, and the token next to its twin. */

@@ -33,15 +33,6 @@ bool sketch_add_token(struct sketch *sketch)
 	return true;
 }
 
-static void locate_hole(struct hole *hole, const struct form *owner)
-{
-	struct phrase before = phrase_slice(&owner->phrase, 0, hole->start);
-	hole->place.left = owner->home.left;
-	phrase_append(&hole->place.left, &before);
-	hole->place.right = phrase_slice(&owner->phrase, hole->end, owner->phrase.count);
-	phrase_append(&hole->place.right, &owner->home.right);
-}
-
 bool sketch_add_form(struct sketch *sketch, const struct place *home, const size_t *parts,
                      size_t count)
 {
@@ -59,8 +50,9 @@ bool sketch_add_form(struct sketch *sketch, const struct place *home, const size
 		hole->end = form->phrase.count;
 		sketch_set(sketch, (struct cell){ first + i, parts[i] }, true);
 	}
-	for (size_t i = 0; i < count; i++)
-		locate_hole(&sketch->holes[first + i], form);
+	for (struct hole *hole = &sketch->holes[first]; hole < &sketch->holes[first + count];
+	     hole++)
+		hole->place = place_within(home, &form->phrase, hole->start, hole->end);
 	hole_set_add(&sketch->first_holes, first);
 	hole_set_add(&sketch->last_holes, first + count - 1);
 	sketch->hole_count += count;
@@ -127,25 +119,6 @@ size_t sketch_distinct_holes(const struct sketch *sketch, size_t form,
 	return count;
 }
 
-/* The form with random fillers, but with `filling` in the given hole if it has that one. */
-static struct phrase vary(const struct sketch *sketch, size_t number, size_t given,
-                          const struct phrase *filling, struct rng *rng)
-{
-	const struct form *form = &sketch->forms[number];
-	struct phrase phrase = form->hole_count ? (struct phrase){ 0 } : form->phrase;
-	for (size_t i = form->first_hole; i < form->first_hole + form->hole_count; i++) {
-		const struct hole *hole = &sketch->holes[i];
-		size_t filler = rng_one_in(rng, 4)
-		                        ? hole->usual
-		                        : hole->fillers[rng_below(rng, hole->filler_count)];
-		struct phrase part = sketch->forms[filler].phrase;
-		if (filling && i != given && rng_one_in(rng, 2))
-			part = vary(sketch, filler, SKETCH_MAX_HOLES, NULL, rng);
-		phrase_append(&phrase, i == given ? filling : &part);
-	}
-	return phrase;
-}
-
 size_t sketch_pick_hole(const struct sketch *sketch, size_t form, struct rng *rng)
 {
 	const uint64_t *words = sketch->forms[form].fits.words;
@@ -158,17 +131,29 @@ size_t sketch_pick_hole(const struct sketch *sketch, size_t form, struct rng *rn
 	return SKETCH_MAX_HOLES;
 }
 
-struct phrase sketch_sample_near(const struct sketch *sketch, struct cell cell, struct rng *rng)
+size_t sketch_cut(const struct sketch *sketch, const struct phrase *phrase, size_t *parts)
 {
-	struct phrase phrase = vary(sketch, cell.form, SKETCH_MAX_HOLES, NULL, rng);
-	size_t hole = cell.hole;
-	for (size_t levels = 1 + rng_below(rng, 3); levels > 0 && hole != SKETCH_ROOT; levels--) {
-		size_t owner = sketch->holes[hole].owner;
-		phrase = hole == cell.hole ? vary(sketch, owner, hole, &phrase, rng)
-		                           : sketch_fill(sketch, hole, &phrase);
-		hole = sketch_pick_hole(sketch, owner, rng);
-		if (hole == SKETCH_MAX_HOLES)
-			return phrase_at(&sketch->forms[owner].home, &phrase);
+	struct {
+		size_t merit, form;
+	} best[PHRASE_MAX_TOKENS + 1] = { { 0 } }; /* for the tokens from here on */
+	for (size_t start = phrase->count; start-- > 0;) {
+		best[start].merit = best[start + 1].merit;
+		best[start].form = sketch->token_forms[phrase->tokens[start]];
+		for (size_t end = start + 2; end <= phrase->count; end++) {
+			struct phrase part = phrase_slice(phrase, start, end);
+			size_t form = sketch_find(sketch, &part);
+			if (form == SKETCH_MAX_FORMS)
+				continue;
+			size_t merit = best[end].merit + (part.count - 1U) * SKETCH_MAX_HOLES +
+			               form_count_holes(&sketch->forms[form]);
+			if (merit > best[start].merit) {
+				best[start].merit = merit;
+				best[start].form = form;
+			}
+		}
 	}
-	return phrase_at(&sketch->holes[hole].place, &phrase);
+	size_t count = 0;
+	for (size_t at = 0; at < phrase->count; at += sketch->forms[best[at].form].phrase.count)
+		parts[count++] = best[at].form;
+	return count;
 }

@@ -95,6 +95,12 @@ bool sketch_add_form(struct sketch *sketch, const struct place *home, const size
 
 void sketch_set(struct sketch *sketch, struct cell cell, bool fits);
 
+static inline void sketch_set_all(struct sketch *sketch, const struct cells *cells, bool fits)
+{
+	for (size_t i = 0; i < cells->count; i++)
+		sketch_set(sketch, cells->items[i], fits);
+}
+
 /* The form with exactly this phrase, or SKETCH_MAX_FORMS. */
 size_t sketch_find(const struct sketch *sketch, const struct phrase *phrase);
 
@@ -114,5 +120,5 @@ size_t sketch_distinct_holes(const struct sketch *sketch, size_t form,
 /* One of the holes that a form fits, or SKETCH_MAX_HOLES. */
 size_t sketch_pick_hole(const struct sketch *sketch, size_t form, struct rng *rng);
 
-/* A sentence that uses a cell, with random forms next to it, inside it and around it. */
-struct phrase sketch_sample_near(const struct sketch *sketch, struct cell cell, struct rng *rng);
+/* Cuts a phrase into the fewest known forms, preferring those that fit the most holes. */
+size_t sketch_cut(const struct sketch *sketch, const struct phrase *phrase, size_t *parts);

@@ -2,7 +2,7 @@
 #pragma once
 #include "base/ascii.h"
 #include "grammar/cfg/byte_set.h"
-#include "grammar/learn/questions.h"
+#include "lexicon/token_tests.h"
 
 struct spacing {
 	bool free;              /* a space may go between tokens; otherwise it is a token itself */
@@ -24,14 +24,21 @@ static inline bool may_part(uint8_t before, uint8_t after)
 	       !(is_digit(before) && is_digit(after));
 }
 
-/* Whether garbage is accepted here, as it is inside a string or a comment. */
-bool spacing_is_hollow(struct questions *questions, struct surroundings around);
+/* The place of the bytes from start up to end. */
+static inline struct slot slot_around(struct bytes whole, size_t start, size_t end)
+{
+	return (struct slot){ bytes_slice(whole, 0, start), bytes_slice(whole, end, whole.size) };
+}
+
+static inline bool slot_accepts(struct query *query, struct slot slot, struct bytes piece)
+{
+	return is_valid(query_ask_one(query, slot.before, piece, slot.after));
+}
 
 /* Learns from valid inputs, the short ones first. Adds to `gaps` some inputs that are cut in two
  * where a blank may go and more must follow: the left part, and then the right part. */
-struct spacing spacing_learn(struct questions *questions, const struct bytes_list *examples,
+struct spacing spacing_learn(struct query *query, const struct bytes_list *examples,
                              struct bytes_list *gaps);
 
 /* Tries the usual shapes of a comment in a gap, and appends the inputs that are accepted. */
-void spacing_guess_comments(struct questions *questions, struct surroundings gap,
-                            struct bytes_list *examples);
+void spacing_guess_comments(struct query *query, struct slot gap, struct bytes_list *examples);

@@ -8,7 +8,7 @@
 
 #define POSITIONS (PHRASE_MAX_TOKENS + 1)
 
-struct span {
+struct chart_entry {
 	struct hole_set fills;     /* the holes that it fits */
 	struct hole_set reaches;   /* the holes up to and with which it is the start of a form */
 	struct hole_set awaits;    /* the holes that come after those */
@@ -22,7 +22,7 @@ struct spans {
 	size_t words; /* of a hole_set, that are in use */
 	bool fills_any[POSITIONS][POSITIONS];
 	bool awaits_any[POSITIONS][POSITIONS];
-	struct span spans[POSITIONS][POSITIONS];
+	struct chart_entry spans[POSITIONS][POSITIONS];
 };
 
 struct spans *spans_create(void)
@@ -80,7 +80,7 @@ static void step_back(const struct spans *spans, struct hole_set *set)
 static void parse_span(struct spans *spans, size_t start, size_t end)
 {
 	const struct sketch *sketch = spans->sketch;
-	struct span *span = &spans->spans[start][end];
+	struct chart_entry *span = &spans->spans[start][end];
 	clear(spans, &span->reaches);
 	clear(spans, &span->fills);
 	if (end == start + 1)
@@ -130,7 +130,7 @@ bool spans_is_form(const struct spans *spans, size_t start, size_t end, size_t f
 static void look_outside_span(struct spans *spans, size_t start, size_t end)
 {
 	const struct sketch *sketch = spans->sketch;
-	struct span *span = &spans->spans[start][end];
+	struct chart_entry *span = &spans->spans[start][end];
 	clear(spans, &span->wanted);
 	clear(spans, &span->may_reach);
 	if (end - start == spans->sentence.count)
@@ -161,42 +161,4 @@ void spans_look_outside(struct spans *spans)
 bool spans_is_wanted(const struct spans *spans, size_t start, size_t end, size_t hole)
 {
 	return hole_set_has(&spans->spans[start][end].wanted, hole);
-}
-
-/* Given the holes that are open at a position, finds the forms that may begin there. */
-static void open_forms(const struct spans *spans, struct hole_set *open, struct hole_set *begun,
-                       struct byte_set *tokens)
-{
-	const struct sketch *sketch = spans->sketch;
-	*tokens = (struct byte_set){ 0 };
-	for (bool changed = true; changed;) {
-		changed = false;
-		for (size_t i = 0; i < sketch->form_count; i++) {
-			const struct form *form = &sketch->forms[i];
-			if (!meet(spans, &form->fits, open))
-				continue;
-			if (form->hole_count == 0) {
-				byte_set_add(tokens, form->phrase.tokens[0]);
-			} else if (!hole_set_has(begun, form->first_hole)) {
-				changed = true;
-				hole_set_add(open, form->first_hole);
-				for (size_t k = 0; k < form->hole_count; k++)
-					hole_set_add(begun, form->first_hole + k);
-			}
-		}
-	}
-}
-
-void spans_predict(const struct spans *spans, struct byte_set *next)
-{
-	struct hole_set *begun = alloc_zeroed(POSITIONS, sizeof *begun);
-	for (size_t at = 0; at <= spans->sentence.count; at++) {
-		struct hole_set open = { 0 };
-		if (at == 0)
-			hole_set_add(&open, SKETCH_ROOT);
-		for (size_t start = 0; start < at; start++)
-			unite_common(spans, &open, &spans->spans[start][at].awaits, &begun[start]);
-		open_forms(spans, &open, &begun[at], &next[at]);
-	}
-	free(begun);
 }

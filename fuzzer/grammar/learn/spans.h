@@ -1,6 +1,5 @@
 /* spans.h: parse a sentence by a sketch, and tell what each span of it is and could be. */
 #pragma once
-#include "grammar/cfg/byte_set.h"
 #include "grammar/learn/sketch.h"
 
 struct spans;
@@ -20,7 +19,3 @@ void spans_look_outside(struct spans *spans);
 
 /* Whether the sentence would parse if those tokens fitted the hole. */
 bool spans_is_wanted(const struct spans *spans, size_t start, size_t end, size_t hole);
-
-/* For each position up to the sentence's end, the tokens that the sketch allows there after those
- * before it. `next` needs one more entry than the sentence has tokens. */
-void spans_predict(const struct spans *spans, struct byte_set *next);

@@ -9,7 +9,7 @@
 #include "grammar/learn/speller.h"
 
 /* In a set of tokens that need a blank, this says instead that there must be none. */
-#define NO_BLANK LEXICON_MAX_TOKENS
+#define NO_BLANK TERMINALS_MAX_TOKENS
 /* Past this, last tokens are not told apart, and a blank is required wherever one might be. */
 #define MAX_EXACT_ALTERNATIVES 6000
 
@@ -23,10 +23,10 @@ struct variant {
 	struct byte_set ends;   /* the tokens that it may end with */
 };
 
-struct expansion {
+struct spelling_out {
 	const struct grammar *tokens;
 	const struct clashes *clashes;
-	struct speller speller;
+	struct token_rules speller;
 	struct edges *edges;   /* by rule of `tokens` */
 	struct hash_map rules; /* from a variant to its rule */
 	size_t alternative_count;
@@ -58,7 +58,7 @@ static bool unite(struct byte_set *to, struct byte_set more)
 	return grows;
 }
 
-static struct edges edges_of(const struct expansion *expansion, struct symbol symbol)
+static struct edges edges_of(const struct spelling_out *expansion, struct symbol symbol)
 {
 	if (symbol.kind == SYMBOL_RULE)
 		return expansion->edges[symbol.id];
@@ -68,7 +68,7 @@ static struct edges edges_of(const struct expansion *expansion, struct symbol sy
 	return edges;
 }
 
-static void find_edges(struct expansion *expansion)
+static void find_edges(struct spelling_out *expansion)
 {
 	for (bool changed = true; changed;) {
 		changed = false;
@@ -87,17 +87,17 @@ static void find_edges(struct expansion *expansion)
 	}
 }
 
-static struct symbol rule_for(struct expansion *expansion, struct variant variant);
+static struct symbol rule_for(struct spelling_out *expansion, struct variant variant);
 
 /* Returns how many symbols it put. */
-static size_t put_variant(struct expansion *expansion, struct variant variant, struct symbol *to)
+static size_t put_variant(struct spelling_out *expansion, struct variant variant, struct symbol *to)
 {
 	if (variant.source.kind == SYMBOL_RULE) {
 		*to = rule_for(expansion, variant);
 		return 1;
 	}
 	size_t count = 0;
-	if (expansion->speller.lexicon->spacing.free && !byte_set_has(&variant.parted, NO_BLANK))
+	if (expansion->speller.terminals->spacing.free && !byte_set_has(&variant.parted, NO_BLANK))
 		to[count++] = speller_blank(&expansion->speller,
 		                            byte_set_has(&variant.parted, variant.source.id));
 	to[count++] = speller_token(&expansion->speller, variant.source.id);
@@ -105,7 +105,7 @@ static size_t put_variant(struct expansion *expansion, struct variant variant, s
 }
 
 /* Takes from `ends` a group of tokens that the same of `next` clash with. */
-static struct byte_set take_group(const struct expansion *expansion, struct byte_set *ends,
+static struct byte_set take_group(const struct spelling_out *expansion, struct byte_set *ends,
                                   struct byte_set next, struct byte_set *parted)
 {
 	uint8_t tokens[BYTE_VALUES];
@@ -125,15 +125,15 @@ static struct byte_set take_group(const struct expansion *expansion, struct byte
 }
 
 /* One alternative of a variant, on its way into the variant's rule. */
-struct draft {
+struct new_alternative {
 	const struct alternative *source;
 	struct byte_set ends;
 	size_t rule;
 	struct symbol *symbols;
 };
 
-static void expand_from(struct expansion *expansion, const struct draft *draft, size_t at,
-                        struct byte_set parted, size_t count)
+static void expand_from(struct spelling_out *expansion, const struct new_alternative *draft,
+                        size_t at, struct byte_set parted, size_t count)
 {
 	struct variant variant = { draft->source->symbols[at], parted, draft->ends };
 	if (at + 1 == draft->source->count) {
@@ -150,7 +150,7 @@ static void expand_from(struct expansion *expansion, const struct draft *draft, 
 	}
 }
 
-static struct symbol rule_for(struct expansion *expansion, struct variant variant)
+static struct symbol rule_for(struct spelling_out *expansion, struct variant variant)
 {
 	struct edges edges = edges_of(expansion, variant.source);
 	byte_set_add(&edges.first, NO_BLANK);
@@ -171,41 +171,43 @@ static struct symbol rule_for(struct expansion *expansion, struct variant varian
 		if (is_empty(common(variant.ends,
 		                    edges_of(expansion, from->symbols[from->count - 1]).last)))
 			continue;
-		struct draft draft = { from, variant.ends, rule.id,
-			               alloc_zeroed(2 * from->count, sizeof *draft.symbols) };
+		struct new_alternative draft = { from, variant.ends, rule.id,
+			                         alloc_zeroed(2 * from->count,
+			                                      sizeof *draft.symbols) };
 		expand_from(expansion, &draft, 0, variant.parted, 0);
 		free(draft.symbols);
 	}
 	return rule;
 }
 
-void spell_out_fully(const struct grammar *tokens, const struct lexicon *lexicon,
+void spell_out_fully(const struct grammar *tokens, const struct terminals *terminals,
                      const struct clashes *clashes, struct grammar *grammar)
 {
-	struct expansion expansion = {
+	struct spelling_out expansion = {
 		.tokens = tokens,
 		.clashes = clashes,
-		.speller = { lexicon, grammar, .comment_may_lead = !clashes->with_comments },
+		.speller = { terminals, grammar, .comment_may_lead = !clashes->with_comments },
 		.edges = alloc_zeroed(tokens->rule_count, sizeof *expansion.edges),
 	};
 	grammar_add_rule(grammar, "start");
 	find_edges(&expansion);
 	struct variant whole = { symbol_of_rule(GRAMMAR_START),
 		                 .ends = expansion.edges[GRAMMAR_START].last };
-	if (lexicon->spacing.free && !lexicon->spacing.leading)
+	if (terminals->spacing.free && !terminals->spacing.leading)
 		byte_set_add(&whole.parted, NO_BLANK);
 	struct symbol symbols[2] = { rule_for(&expansion, whole) };
-	if (lexicon->spacing.trailing)
+	if (terminals->spacing.trailing)
 		symbols[1] = speller_blank(&expansion.speller, false);
-	grammar_add(grammar, GRAMMAR_START, symbols, 1 + lexicon->spacing.trailing);
+	grammar_add(grammar, GRAMMAR_START, symbols, 1 + terminals->spacing.trailing);
 	hash_map_finish(&expansion.rules);
 	free(expansion.edges);
 }
 
-void spell_out_briefly(const struct grammar *tokens, const struct lexicon *lexicon,
+void spell_out_briefly(const struct grammar *tokens, const struct terminals *terminals,
                        const struct clashes *clashes, struct grammar *grammar)
 {
-	struct speller speller = { lexicon, grammar, .comment_may_lead = !clashes->with_comments };
+	struct token_rules speller = { terminals, grammar,
+		                       .comment_may_lead = !clashes->with_comments };
 	grammar_add_rule(grammar, "start");
 	for (size_t number = 0; number < tokens->rule_count; number++)
 		grammar_add_rule(grammar, "rule");
@@ -221,7 +223,7 @@ void spell_out_briefly(const struct grammar *tokens, const struct lexicon *lexic
 		}
 	}
 	struct symbol symbols[2] = { symbol_of_rule(GRAMMAR_START + 1) };
-	if (lexicon->spacing.free)
+	if (terminals->spacing.free)
 		symbols[1] = speller_blank(&speller, false);
-	grammar_add(grammar, GRAMMAR_START, symbols, 1 + lexicon->spacing.free);
+	grammar_add(grammar, GRAMMAR_START, symbols, 1 + terminals->spacing.free);
 }

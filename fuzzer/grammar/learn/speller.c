@@ -77,7 +77,7 @@ static struct symbol spell_in_any_case(struct grammar *grammar, struct bytes wor
 	return rule;
 }
 
-struct symbol speller_token(struct speller *speller, size_t token)
+struct symbol speller_token(struct token_rules *speller, size_t token)
 {
 	static const char *const names[] = {
 		[CLASS_NAME] = "name",
@@ -85,29 +85,29 @@ struct symbol speller_token(struct speller *speller, size_t token)
 		[CLASS_MARKED] = "word",
 		[CLASS_QUOTED] = "string",
 	};
-	const struct lexeme *lexeme = &speller->lexicon->tokens[token];
+	const struct terminal *terminal = &speller->terminals->tokens[token];
 	struct symbol *symbol = &speller->tokens[token];
 	if (byte_set_has(&speller->tokens_made, (unsigned)token))
 		return *symbol;
 	byte_set_add(&speller->tokens_made, (unsigned)token);
-	if (lexeme->kind)
-		*symbol = spell_automaton(speller->grammar, &lexeme->kind->automaton,
-		                          names[lexeme->kind->family]);
-	else if (lexeme->any_case)
-		*symbol = spell_in_any_case(speller->grammar, buffer_view(&lexeme->text));
+	if (terminal->kind)
+		*symbol = spell_automaton(speller->grammar, &terminal->kind->automaton,
+		                          names[terminal->kind->family]);
+	else if (terminal->any_case)
+		*symbol = spell_in_any_case(speller->grammar, buffer_view(&terminal->text));
 	else
-		*symbol = grammar_text(speller->grammar, buffer_view(&lexeme->text));
+		*symbol = grammar_text(speller->grammar, buffer_view(&terminal->text));
 	return *symbol;
 }
 
-static void spell_blanks(struct speller *speller)
+static void spell_blanks(struct token_rules *speller)
 {
-	const struct lexicon *lexicon = speller->lexicon;
+	const struct terminals *terminals = speller->terminals;
 	struct grammar *grammar = speller->grammar;
 	struct symbol optional = speller->optional_blank = add_kept_rule(grammar, "ws");
 	struct symbol required = speller->required_blank = add_kept_rule(grammar, "blank");
 	struct symbol rest = optional;
-	if (lexicon->comment_count > 0 && !speller->comment_may_lead) {
+	if (terminals->comment_count > 0 && !speller->comment_may_lead) {
 		rest = add_kept_rule(grammar, "in_blank");
 		grammar_add(grammar, rest.id, NULL, 0);
 		grammar_add(grammar, rest.id, &required, 1);
@@ -115,20 +115,20 @@ static void spell_blanks(struct speller *speller)
 	grammar_add(grammar, optional.id, NULL, 0);
 	grammar_add(grammar, optional.id, &required, 1);
 	grammar_add(grammar, required.id,
-	            (struct symbol[]){ grammar_set(grammar, &lexicon->spacing.blanks), rest }, 2);
-	if (lexicon->comment_count == 0)
+	            (struct symbol[]){ grammar_set(grammar, &terminals->spacing.blanks), rest }, 2);
+	if (terminals->comment_count == 0)
 		return;
 	struct symbol comments = grammar_add_rule(grammar, "comments");
-	for (size_t i = 0; i < lexicon->comment_count; i++) {
+	for (size_t i = 0; i < terminals->comment_count; i++) {
 		struct symbol comment =
-			spell_automaton(grammar, &lexicon->comments[i]->automaton, "comment");
+			spell_automaton(grammar, &terminals->comments[i]->automaton, "comment");
 		grammar_add(grammar, comments.id, &comment, 1);
 	}
 	grammar_add(grammar, speller->comment_may_lead ? required.id : rest.id,
 	            (struct symbol[]){ comments, rest }, 2);
 }
 
-struct symbol speller_blank(struct speller *speller, bool required)
+struct symbol speller_blank(struct token_rules *speller, bool required)
 {
 	if (speller->optional_blank.id == GRAMMAR_START)
 		spell_blanks(speller);

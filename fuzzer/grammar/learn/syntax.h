@@ -1,7 +1,7 @@
 /* syntax.h: what the steps that learn a sketch share, and the steps themselves. */
 #pragma once
-#include "grammar/learn/lexicon.h"
 #include "grammar/learn/spans.h"
+#include "grammar/learn/terminals.h"
 
 /* See scope.c. */
 struct scope {
@@ -10,7 +10,7 @@ struct scope {
 };
 
 struct syntax {
-	struct lexicon *lexicon;
+	struct terminals *terminals;
 	struct sketch *sketch;
 	struct spans *spans;
 	struct rng *rng;
@@ -18,8 +18,6 @@ struct syntax {
 	/* Cells that the target accepts, but whose shortest sentences parse without them. Most are
 	 * accepted only because they are read another way, so they wait until they are needed. */
 	struct cells spares;
-	struct hash_map leads_tried; /* see syntax_follow_leads */
-	size_t class_splits;
 	struct scope scope;
 	struct hash_map blames; /* see syntax_note_blame */
 	bool is_stale; /* the scope has just become known, so the sketch must begin again */
@@ -27,7 +25,7 @@ struct syntax {
 
 static inline bool syntax_is_over(const struct syntax *syntax)
 {
-	return syntax->lexicon->questions->over;
+	return syntax->terminals->query->stopped;
 }
 
 static inline bool syntax_parses(struct syntax *syntax, const struct phrase *sentence)
@@ -53,9 +51,6 @@ bool syntax_is_roomy(const struct syntax *syntax, size_t number);
 /* Sets a spare cell with which the sentence parses, if there is one that suits. */
 bool syntax_revive(struct syntax *syntax, const struct phrase *sentence);
 
-/* Whether all that a form gives, one level down, is valid at a place. */
-bool syntax_holds_at(struct syntax *syntax, size_t form, const struct place *place);
-
 /* Whether the shortest sentence of a cell that is set parses without it. */
 bool syntax_is_redundant(struct syntax *syntax, struct cell cell);
 
@@ -77,8 +72,7 @@ bool syntax_compose(struct syntax *syntax, const struct phrase *phrase, size_t h
 bool syntax_is_balanced(const struct syntax *syntax, const struct phrase *phrase);
 
 /* repair.c: tests random sentences around the forms from `first_form` on, and for each that the
- * target rejects drops the cell, or splits the class of tokens, that is to blame. Returns how many
- * changes it made. */
+ * target rejects drops the cell that is to blame. Returns how many it dropped. */
 size_t syntax_repair(struct syntax *syntax, size_t first_form, size_t sentence_count);
 
 /* explore.c: look for valid sentences that do not parse, and put them on the agenda. */
@@ -86,15 +80,8 @@ size_t syntax_repair(struct syntax *syntax, size_t first_form, size_t sentence_c
 /* By small edits to the first sentence of a form. */
 void syntax_try_edits(struct syntax *syntax, size_t number);
 
-/* From each token that the target lets follow a part of that sentence, and the sketch does not.
- * False if it stopped early, and should be called again for this form. */
-bool syntax_follow_leads(struct syntax *syntax, size_t number);
-
 /* By trying sentences that need a spare cell, or that would if the sketch lacked another. */
 void syntax_try_spares(struct syntax *syntax);
-
-/* By splicing and editing random sentences. */
-void syntax_try_splices(struct syntax *syntax, size_t count);
 
 /* scope.c: cope with one token whose validity rests on something far above it. */
 
@@ -113,10 +100,6 @@ void syntax_restore_scoped(struct syntax *syntax, struct sketch *sketch);
  * accepted. */
 void syntax_guess_tokens(struct syntax *syntax, size_t hole, struct bytes_list *inputs);
 
-/* Appends the keywords that may follow a prefix, if the target rejects a wrong letter at once. */
-void syntax_spell_keywords(struct syntax *syntax, const struct phrase *prefix,
-                           struct bytes_list *tokens);
-
-/* prune.c: a copy of the sketch without the forms and the left recursion that it can do without,
+/* prune.c: a copy of the sketch without the forms that it can do without,
  * as far as samples and the given sentences tell. Release with free. */
 struct sketch *syntax_prune(struct syntax *syntax, const struct phrases *sentences);

@@ -1,9 +1,11 @@
-/* tokenise.c: a token ends where a blank may be put in, but garbage may not. */
+/* tokenise.c: a token ends where a blank may be put in, but junk may not. */
 #include "grammar/learn/tokenise.h"
+
+#include "base/shrinker.h"
+#include "lexicon/priors.h"
 
 #define MAX_EXAMPLE_BYTES 80
 #define MAX_KEYWORD_BYTES 32
-#define RESPELLINGS 8
 
 /* An example, cut into its tokens. */
 struct pieces {
@@ -11,108 +13,96 @@ struct pieces {
 	size_t count;
 };
 
-bool tokenise(struct lexicon *lexicon, struct bytes text, struct phrase *sentence)
+bool tokenise(struct terminals *terminals, struct bytes text, struct phrase *sentence)
 {
-	if (!lexicon_split(lexicon, text, sentence))
+	if (!terminals_split(terminals, text, sentence))
 		return false;
-	bool accepted = lexicon_accepts(lexicon, sentence);
-	lexicon->names_agree ^= true;
-	accepted = accepted || lexicon_accepts(lexicon, sentence);
-	lexicon->names_agree ^= true;
+	bool accepted = terminals_accepts(terminals, sentence);
+	terminals->names_agree ^= true;
+	accepted = accepted || terminals_accepts(terminals, sentence);
+	terminals->names_agree ^= true;
 	return accepted;
 }
 
-void tokenise_settle_names(struct lexicon *lexicon, const struct phrases *sentences)
+void tokenise_settle_names(struct terminals *terminals, const struct phrases *sentences)
 {
 	size_t accepted[2] = { 0 };
 	for (size_t agree = 0; agree < 2; agree++) {
-		lexicon->names_agree = agree;
-		const uint8_t *answers = lexicon_ask(lexicon, sentences);
-		for (size_t i = 0; i < sentences->count; i++)
-			accepted[agree] += answers[i] == ANSWER_YES;
+		terminals->names_agree = agree;
+		accepted[agree] = batch_count_valid(terminals_ask(terminals, sentences));
 	}
-	lexicon->names_agree = accepted[false] * 4 < accepted[true] * 3;
+	terminals->names_agree = accepted[false] * 4 < accepted[true] * 3;
 }
 
 /* What works only at the very start, as "#!" does, or swallows the very end, is no token. */
-static bool has_odd_edge(struct lexicon *lexicon, struct bytes text)
+static bool has_odd_edge(struct terminals *terminals, struct bytes text)
 {
-	return (lexicon->spacing.leading &&
-	        !questions_accept_within(lexicon->questions, (struct surroundings){ .right = text },
-	                                 bytes_of_string(" "))) ||
-	       (!lexicon->spacing.ignores_tail &&
-	        spacing_is_hollow(lexicon->questions, (struct surroundings){ .left = text }));
+	return (terminals->spacing.leading &&
+	        !slot_accepts(terminals->query, (struct slot){ .after = text },
+	                      bytes_of_string(" "))) ||
+	       (!terminals->spacing.ignores_tail &&
+	        slot_accepts(terminals->query, (struct slot){ .before = text }, JUNK));
 }
 
-static bool is_puzzling(struct lexicon *lexicon, struct bytes text)
+static bool is_puzzling(struct terminals *terminals, struct bytes text)
 {
 	struct phrase sentence;
-	return questions_accept(lexicon->questions, text) && !tokenise(lexicon, text, &sentence) &&
-	       !has_odd_edge(lexicon, text);
+	return query_accepts(terminals->query, text) && !tokenise(terminals, text, &sentence) &&
+	       !has_odd_edge(terminals, text);
 }
 
-/* Cuts out what it can while the example stays valid and unexplained. The last byte stays, since a
- * token is best studied with something after it. */
-static void shrink(struct lexicon *lexicon, struct buffer *example)
+struct puzzle {
+	struct terminals *terminals;
+	uint8_t last; /* stays, since a token is best studied with something after it */
+};
+
+static enum shrink_answer stays_puzzling(void *context, struct bytes text)
 {
-	struct buffer trial = { 0 };
-	for (size_t size = example->size / 2; size > 0; size = size > 8 ? size / 2 : size - 1) {
-		for (size_t at = 0; at + size < example->size;) {
-			struct surroundings rest =
-				surroundings_of(buffer_view(example), at, at + size);
-			trial.size = 0;
-			buffer_append(&trial, rest.left);
-			buffer_append(&trial, rest.right);
-			if (is_puzzling(lexicon, buffer_view(&trial))) {
-				example->size = 0;
-				buffer_append(example, buffer_view(&trial));
-			} else {
-				at += size > 8 ? size / 2 : 1;
-			}
-		}
-	}
-	buffer_finish(&trial);
+	const struct puzzle *puzzle = context;
+	return text.size > 0 && text.data[text.size - 1] == puzzle->last &&
+	                       is_puzzling(puzzle->terminals, text)
+	               ? SHRINK_KEEPS
+	               : SHRINK_LOSES;
 }
 
 /* Drops what the target does not look at. */
-static void drop_tail(struct lexicon *lexicon, struct buffer *example)
+static void drop_tail(struct terminals *terminals, struct buffer *example)
 {
 	for (size_t size = 1; size < example->size; size++) {
 		struct bytes head = { example->data, size };
 		if (may_part(example->data[size - 1], example->data[size]) &&
-		    questions_accept(lexicon->questions, head) &&
-		    questions_accept(lexicon->questions,
-		                     (struct bytes){ example->data, example->size - 1 }))
+		    query_accepts(terminals->query, head) &&
+		    query_accepts(terminals->query,
+		                  (struct bytes){ example->data, example->size - 1 }))
 			example->size = size;
 	}
 }
 
-static bool ends_token(struct lexicon *lexicon, struct bytes example, size_t at)
+static bool ends_token(struct terminals *terminals, struct bytes example, size_t at)
 {
 	uint8_t before = example.data[at - 1], after = example.data[at];
-	if (!lexicon->spacing.free)
+	if (!terminals->spacing.free)
 		return may_part(before, after) && !(is_word_byte(before) && is_word_byte(after));
 	return may_part(before, after) &&
-	       questions_accept_within(lexicon->questions, surroundings_of(example, at, at),
-	                               bytes_of_string(" "));
+	       slot_accepts(terminals->query, slot_around(example, at, at), bytes_of_string(" "));
 }
 
-static void cut(struct lexicon *lexicon, struct bytes example, struct pieces *pieces)
+static void cut(struct terminals *terminals, struct bytes example, struct pieces *pieces)
 {
 	size_t start = 0, first_hollow = 0, last_hollow = 0;
 	for (size_t at = 1; at <= example.size; at++) {
 		if (at < example.size &&
-		    spacing_is_hollow(lexicon->questions, surroundings_of(example, at, at))) {
+		    slot_accepts(terminals->query, slot_around(example, at, at), JUNK)) {
 			first_hollow = first_hollow > start ? first_hollow : at;
 			last_hollow = at;
-		} else if (at == example.size || ends_token(lexicon, example, at)) {
-			struct sighting piece = { .around = surroundings_of(example, start, at),
+		} else if (at == example.size || ends_token(terminals, example, at)) {
+			struct sighting piece = { .around = slot_around(example, start, at),
 				                  .text = bytes_slice(example, start, at) };
 			if (first_hollow > start) {
 				piece.opener = bytes_slice(example, start, first_hollow);
 				piece.closer = bytes_slice(example, last_hollow, at);
 			}
-			if (lexicon_match_blank(lexicon, piece.text) != piece.text.size)
+			if (terminals_match_blank(terminals, piece.text) != piece.text.size)
 				pieces->items[pieces->count++] = piece;
 			start = at;
 		}
@@ -120,7 +110,7 @@ static void cut(struct lexicon *lexicon, struct bytes example, struct pieces *pi
 }
 
 /* Whether most other letters or digits do in the place of its last one. */
-static bool is_open(struct lexicon *lexicon, const struct sighting *piece)
+static bool is_open(struct terminals *terminals, const struct sighting *piece)
 {
 	size_t end = piece->text.size;
 	while (end > 0 && !is_word_byte(piece->text.data[end - 1]))
@@ -129,27 +119,23 @@ static bool is_open(struct lexicon *lexicon, const struct sighting *piece)
 		return false;
 	uint8_t last = piece->text.data[end - 1];
 	uint8_t first = is_digit(last) ? '0' : is_upper(last) ? 'A' : 'a';
-	size_t count = is_digit(last) ? 10 : 26, accepted = 0;
-	for (size_t i = 0; i < count; i++) {
-		uint8_t byte = (uint8_t)(first + i);
-		struct surroundings inner = surroundings_of(piece->text, end - 1, end);
-		struct bytes parts[] = { piece->around.left,
-			                 inner.left,
-			                 { &byte, 1 },
-			                 inner.right,
-			                 piece->around.right };
-		questions_add(lexicon->questions, parts, 5);
+	struct slot inner = slot_around(piece->text, end - 1, end);
+	struct batch batch = { 0 };
+	for (uint8_t byte = first; is_digit(byte) || is_letter(byte); byte++) {
+		batch_write(&batch, piece->around.before);
+		batch_write(&batch, inner.before);
+		batch_add(&batch, (struct bytes){ &byte, 1 }, inner.after, piece->around.after, 0);
 	}
-	const uint8_t *answers = questions_ask(lexicon->questions);
-	for (size_t i = 0; i < count; i++)
-		accepted += answers[i] == ANSWER_YES;
+	query_ask(terminals->query, &batch);
+	size_t accepted = batch_count_valid(&batch);
+	batch_finish(&batch);
 	return accepted >= (is_digit(last) ? 3 : 6);
 }
 
-static bool add_keyword(struct lexicon *lexicon, const struct sighting *piece)
+static bool add_keyword(struct terminals *terminals, const struct sighting *piece)
 {
-	if (piece->text.size > MAX_KEYWORD_BYTES || lexicon->questions->over ||
-	    !lexicon_add(lexicon, piece->text, NULL))
+	if (piece->text.size > MAX_KEYWORD_BYTES || terminals->query->stopped ||
+	    !terminals_add(terminals, piece->text, NULL))
 		return false;
 	uint8_t swapped[MAX_KEYWORD_BYTES];
 	bool swap = true;
@@ -159,121 +145,111 @@ static bool add_keyword(struct lexicon *lexicon, const struct sighting *piece)
 		swap ^= is_letter(byte);
 	}
 	struct bytes mixed = { swapped, piece->text.size };
-	lexicon->tokens[lexicon->count - 1].any_case =
-		!bytes_equal(mixed, piece->text) && !is_open(lexicon, piece) &&
-		questions_accept_within(lexicon->questions, piece->around, mixed);
+	terminals->tokens[terminals->count - 1].any_case =
+		!bytes_equal(mixed, piece->text) && !is_open(terminals, piece) &&
+		slot_accepts(terminals->query, piece->around, mixed);
 	return true;
 }
 
 /* The gap at an index, with a blank to keep what goes there from the token before. */
-static struct surroundings gap_at(struct lexicon *lexicon, size_t index, struct buffer *left)
+static struct slot gap_at(struct terminals *terminals, size_t index, struct buffer *left)
 {
 	left->size = 0;
-	buffer_append(left, lexicon->gaps.items[2 * index]);
+	buffer_append(left, terminals->gaps.items[2 * index]);
 	buffer_append_byte(left, ' ');
-	return (struct surroundings){ buffer_view(left), lexicon->gaps.items[2 * index + 1] };
+	return (struct slot){ buffer_view(left), terminals->gaps.items[2 * index + 1] };
 }
 
-static bool is_comment(struct lexicon *lexicon, const struct sighting *piece)
+static bool is_comment(struct terminals *terminals, const struct sighting *piece)
 {
 	struct buffer left = { 0 };
-	bool skipped =
-		lexicon->spacing.free && lexicon->gaps.count > 0 &&
-		questions_accept_within(lexicon->questions, piece->around, bytes_of_string(" "));
-	for (size_t i = 0; skipped && i < lexicon->gaps.count / 2; i++)
-		skipped = questions_accept_within(lexicon->questions, gap_at(lexicon, i, &left),
-		                                  piece->text);
+	bool skipped = terminals->spacing.free && terminals->gaps.count > 0 &&
+	               slot_accepts(terminals->query, piece->around, bytes_of_string(" "));
+	for (size_t i = 0; skipped && i < terminals->gaps.count / 2; i++)
+		skipped = slot_accepts(terminals->query, gap_at(terminals, i, &left), piece->text);
 	buffer_finish(&left);
 	return skipped;
 }
 
-static bool learn_comment(struct lexicon *lexicon, struct sighting piece)
+static bool learn_comment(struct terminals *terminals, struct sighting piece)
 {
-	for (size_t i = 0; i < lexicon->comment_count; i++)
-		if (token_class_widen(lexicon->comments[i], &piece, lexicon->rng))
+	for (size_t i = 0; i < terminals->comment_count; i++)
+		if (token_class_widen(terminals->comments[i], &piece, terminals->rng))
 			return true;
-	if (lexicon->comment_count == LEXICON_MAX_COMMENTS)
+	if (terminals->comment_count == TERMINALS_MAX_COMMENTS)
 		return false;
 	struct buffer left = { 0 };
-	piece.around = gap_at(lexicon, 0, &left);
+	piece.around = gap_at(terminals, 0, &left);
 	struct token_class *kind =
-		token_class_create(lexicon->questions, true, &piece, lexicon->rng);
+		token_class_create(terminals->query, true, NULL, &piece, terminals->rng);
 	buffer_finish(&left);
 	if (kind)
-		lexicon->comments[lexicon->comment_count++] = kind;
+		terminals->comments[terminals->comment_count++] = kind;
 	return kind != NULL;
 }
 
-static bool learn_class(struct lexicon *lexicon, const struct sighting *piece)
+static bool learn_class(struct terminals *terminals, const struct sighting *piece)
 {
-	for (size_t i = 0; i < lexicon->count; i++) {
-		struct token_class *known = lexicon->tokens[i].kind;
-		if (known && token_class_widen(known, piece, lexicon->rng))
+	for (size_t i = 0; i < terminals->count; i++) {
+		struct token_class *known = terminals->tokens[i].kind;
+		if (known && token_class_widen(known, piece, terminals->rng))
 			return true;
 	}
-	struct token_class *kind =
-		token_class_create(lexicon->questions, lexicon->spacing.free, piece, lexicon->rng);
+	struct token_class *kind = token_class_create(terminals->query, terminals->spacing.free,
+	                                              NULL, piece, terminals->rng);
 	if (!kind)
 		return false;
 	/* What stands for the class must not be read as an earlier one. */
 	struct buffer plain = { 0 };
 	size_t token;
 	automaton_plainest(&kind->automaton, &plain);
-	bool taken = lexicon_match(lexicon, buffer_view(&plain), &token) == plain.size;
-	bool added = lexicon_add(lexicon, taken ? piece->text : buffer_view(&plain), kind);
+	bool taken = terminals_match(terminals, buffer_view(&plain), &token) == plain.size;
+	bool added = terminals_add(terminals, taken ? piece->text : buffer_view(&plain), kind);
 	buffer_finish(&plain);
 	return added;
 }
 
 /* Where there are no blanks, a fixed word may well be a row of one-letter tokens. It is taken for
  * that if it is very short, or has such a token in it. */
-static bool learn_letters(struct lexicon *lexicon, struct bytes word)
+static bool learn_letters(struct terminals *terminals, struct bytes word)
 {
-	size_t token, known = 0, before = lexicon->count;
+	size_t token, known = 0, before = terminals->count;
 	for (size_t i = 0; i < word.size; i++)
-		known += lexicon_match(lexicon, bytes_slice(word, i, i + 1), &token) &&
-		         !lexicon->tokens[token].kind;
+		known += terminals_match(terminals, bytes_slice(word, i, i + 1), &token) &&
+		         !terminals->tokens[token].kind;
 	for (size_t i = 0; i < word.size && (known > 0 || word.size <= 2); i++)
-		if (!lexicon_match(lexicon, bytes_slice(word, i, i + 1), &token))
-			lexicon_add(lexicon, bytes_slice(word, i, i + 1), NULL);
-	return lexicon->count > before;
+		if (!terminals_match(terminals, bytes_slice(word, i, i + 1), &token))
+			terminals_add(terminals, bytes_slice(word, i, i + 1), NULL);
+	return terminals->count > before;
 }
 
-static bool learn_piece(struct lexicon *lexicon, const struct sighting *piece)
+static bool learn_piece(struct terminals *terminals, const struct sighting *piece)
 {
 	/* A joined line, or a byte-order mark, may be skipped just as a comment is. */
 	bool is_odd = piece->text.size > 1 && !is_graphic(piece->text.data[piece->text.size - 1]);
-	if ((piece->opener.size > 0 || is_odd) && is_comment(lexicon, piece))
-		return learn_comment(lexicon, *piece);
-	if (piece->opener.size > 0 || is_open(lexicon, piece))
-		return learn_class(lexicon, piece);
-	return (!lexicon->spacing.free && learn_letters(lexicon, piece->text)) ||
-	       add_keyword(lexicon, piece);
+	if ((piece->opener.size > 0 || is_odd) && is_comment(terminals, piece))
+		return learn_comment(terminals, *piece);
+	if (piece->opener.size > 0 || is_open(terminals, piece))
+		return learn_class(terminals, piece);
+	return (!terminals->spacing.free && learn_letters(terminals, piece->text)) ||
+	       add_keyword(terminals, piece);
 }
 
 /* A piece that reads as one of a class, but that no other of the class can stand for, is either a
  * keyword or one of a narrower class. */
-static bool learn_if_special(struct lexicon *lexicon, const struct sighting *piece, size_t token)
+static bool learn_if_special(struct terminals *terminals, const struct sighting *piece,
+                             size_t token)
 {
-	const struct lexeme *lexeme = &lexicon->tokens[token];
-	if (!lexeme->kind || bytes_equal(buffer_view(&lexeme->text), piece->text) ||
-	    questions_accept_within(lexicon->questions, piece->around, buffer_view(&lexeme->text)))
+	const struct terminal *terminal = &terminals->tokens[token];
+	if (!terminal->kind || bytes_equal(buffer_view(&terminal->text), piece->text) ||
+	    slot_accepts(terminals->query, piece->around, buffer_view(&terminal->text)))
 		return false;
-	struct buffer other = { 0 };
-	size_t accepted = 0;
-	for (size_t i = 0; i < RESPELLINGS; i++) {
-		other.size = 0;
-		lexicon_spell_randomly(lexicon, token, &other);
-		accepted += questions_accept_within(lexicon->questions, piece->around,
-		                                    buffer_view(&other));
-	}
-	buffer_finish(&other);
-	if (!is_open(lexicon, piece) && piece->opener.size == 0)
-		return add_keyword(lexicon, piece);
-	if (accepted * 4 > RESPELLINGS * 3)
-		return false;
-	struct token_class *part = token_class_create_part(lexeme->kind, piece, lexicon->rng);
-	return part && lexicon_add(lexicon, piece->text, part);
+	if (!is_open(terminals, piece) && piece->opener.size == 0)
+		return add_keyword(terminals, piece);
+
+	struct token_class *part = token_class_create(terminals->query, terminals->spacing.free,
+	                                              terminal->kind, piece, terminals->rng);
+	return part && terminals_add(terminals, piece->text, part);
 }
 
 /* A name that has to match another looks just like a keyword. */
@@ -286,48 +262,49 @@ static bool is_repeated(const struct pieces *pieces, size_t index)
 }
 
 /* With no blanks, a row of fixed tokens reads the same as a new token would. */
-static bool is_spelled_already(const struct lexicon *lexicon, struct bytes text)
+static bool is_spelled_already(const struct terminals *terminals, struct bytes text)
 {
 	struct phrase phrase;
-	if (lexicon->spacing.free || !lexicon_split(lexicon, text, &phrase))
+	if (terminals->spacing.free || !terminals_split(terminals, text, &phrase))
 		return false;
 	for (size_t i = 0; i < phrase_view(&phrase).size; i++)
-		if (lexicon->tokens[phrase.tokens[i]].kind)
+		if (terminals->tokens[phrase.tokens[i]].kind)
 			return false;
 	return true;
 }
 
-static bool learn_from_pieces(struct lexicon *lexicon, const struct pieces *pieces)
+static bool learn_from_pieces(struct terminals *terminals, const struct pieces *pieces)
 {
 	size_t tokens[MAX_EXAMPLE_BYTES];
 	for (size_t i = 0; i < pieces->count; i++) {
 		const struct sighting *piece = &pieces->items[i];
-		if (lexicon_match(lexicon, piece->text, &tokens[i]) != piece->text.size &&
-		    !is_spelled_already(lexicon, piece->text))
-			return learn_piece(lexicon, piece);
+		if (terminals_match(terminals, piece->text, &tokens[i]) != piece->text.size &&
+		    !is_spelled_already(terminals, piece->text))
+			return learn_piece(terminals, piece);
 	}
 	for (size_t i = 0; i < pieces->count; i++)
 		if (!is_repeated(pieces, i) &&
-		    learn_if_special(lexicon, &pieces->items[i], tokens[i]))
+		    learn_if_special(terminals, &pieces->items[i], tokens[i]))
 			return true;
 	return false;
 }
 
-bool tokenise_learn(struct lexicon *lexicon, struct bytes example)
+bool tokenise_learn(struct terminals *terminals, struct bytes example)
 {
 	struct buffer small = { 0 };
 	struct pieces pieces = { .count = 0 };
 	buffer_append(&small, example);
-	if (lexicon->spacing.ignores_tail)
-		drop_tail(lexicon, &small);
-	if (is_puzzling(lexicon, buffer_view(&small))) {
-		shrink(lexicon, &small);
-		if (lexicon->spacing.ignores_tail)
-			drop_tail(lexicon, &small);
+	if (terminals->spacing.ignores_tail)
+		drop_tail(terminals, &small);
+	if (small.size > 0 && is_puzzling(terminals, buffer_view(&small))) {
+		shrink_minimally(&small, stays_puzzling,
+		                 &(struct puzzle){ terminals, small.data[small.size - 1] });
+		if (terminals->spacing.ignores_tail)
+			drop_tail(terminals, &small);
 		if (small.size <= MAX_EXAMPLE_BYTES)
-			cut(lexicon, buffer_view(&small), &pieces);
+			cut(terminals, buffer_view(&small), &pieces);
 	}
-	bool learned = !lexicon->questions->over && learn_from_pieces(lexicon, &pieces);
+	bool learned = !terminals->query->stopped && learn_from_pieces(terminals, &pieces);
 	buffer_finish(&small);
 	return learned;
 }
@@ -338,31 +315,32 @@ static bool opens(const struct token_class *kind, struct bytes token)
 	       bytes_contain(token, buffer_view(&kind->opener));
 }
 
-static bool opens_something(const struct lexicon *lexicon, struct bytes token)
+static bool opens_something(const struct terminals *terminals, struct bytes token)
 {
-	for (size_t i = 0; i < lexicon->count; i++)
-		if (opens(lexicon->tokens[i].kind, token))
+	for (size_t i = 0; i < terminals->count; i++)
+		if (opens(terminals->tokens[i].kind, token))
 			return true;
-	for (size_t i = 0; i < lexicon->comment_count; i++)
-		if (opens(lexicon->comments[i], token))
+	for (size_t i = 0; i < terminals->comment_count; i++)
+		if (opens(terminals->comments[i], token))
 			return true;
 	return false;
 }
 
-void tokenise_adopt(struct lexicon *lexicon, struct bytes token)
+void tokenise_adopt(struct terminals *terminals, struct bytes token)
 {
 	size_t known, letters = 0, marks = 0;
 	for (size_t i = 0; i < token.size; i++) {
 		letters += is_word_byte(token.data[i]);
 		marks += is_punctuation(token.data[i]);
 	}
-	if (token.size == 0 || token.size > MAX_KEYWORD_BYTES || opens_something(lexicon, token) ||
-	    is_spelled_already(lexicon, token))
+	if (token.size == 0 || token.size > MAX_KEYWORD_BYTES ||
+	    opens_something(terminals, token) || is_spelled_already(terminals, token))
 		return;
 	bool is_word = letters == token.size && token.size > 1 && !is_digit(token.data[0]);
 	if ((is_word || marks == token.size) &&
-	    (lexicon_match(lexicon, token, &known) != token.size ||
-	     (is_word && lexicon->tokens[known].kind &&
-	      !token_class_admits(lexicon->tokens[known].kind, token))))
-		lexicon_add(lexicon, token, NULL);
+	    (terminals_match(terminals, token, &known) != token.size ||
+	     (is_word && terminals->tokens[known].kind &&
+	      !slot_accepts(terminals->query, token_class_home(terminals->tokens[known].kind),
+	                    token))))
+		terminals_add(terminals, token, NULL);
 }

@@ -1,18 +1,18 @@
 /* tokenise.h: turn valid inputs into sentences, and learn their tokens on the way. */
 #pragma once
-#include "grammar/learn/lexicon.h"
+#include "grammar/learn/terminals.h"
 
 /* True if the known tokens make a sentence of the text, and the target accepts that with
  * names that agree or with names that differ. */
-bool tokenise(struct lexicon *lexicon, struct bytes text, struct phrase *sentence);
+bool tokenise(struct terminals *terminals, struct bytes text, struct phrase *sentence);
 
 /* For a valid input on which that fails: finds a token that is to blame, and learns it. False if
- * the lexicon is no better for it. */
-bool tokenise_learn(struct lexicon *lexicon, struct bytes example);
+ * nothing was learned. */
+bool tokenise_learn(struct terminals *terminals, struct bytes example);
 
 /* Lets names agree if many of the sentences need that. Nothing may rest on the old choice. */
-void tokenise_settle_names(struct lexicon *lexicon, const struct phrases *sentences);
+void tokenise_settle_names(struct terminals *terminals, const struct phrases *sentences);
 
 /* Adds a token that is known from elsewhere, if it is a word or a run of marks, and new.
  * A word that does as a name is not new. */
-void tokenise_adopt(struct lexicon *lexicon, struct bytes token);
+void tokenise_adopt(struct terminals *terminals, struct bytes token);

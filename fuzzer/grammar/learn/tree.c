@@ -51,13 +51,10 @@ struct tree tree_sample_below(const struct sketch *sketch, size_t hole, struct r
 	               MAX_SPARE_TOKENS, rng);
 }
 
-struct tree tree_sample_around(const struct sketch *sketch, size_t form, struct rng *rng)
+static struct tree sample_near(const struct sketch *sketch, struct cell cell, struct rng *rng)
 {
-	size_t hole = sketch_pick_hole(sketch, form, rng);
-	if (hole == SKETCH_MAX_HOLES)
-		return tree_sample(sketch, MAX_SPARE_TOKENS, rng);
-	struct tree tree =
-		grow_by(sketch, (struct cell){ hole, form }, rng_below(rng, MAX_SPARE_TOKENS), rng);
+	size_t hole = cell.hole;
+	struct tree tree = grow_by(sketch, cell, rng_below(rng, MAX_SPARE_TOKENS), rng);
 	for (size_t levels = rng_below(rng, 4); levels > 0 && hole != SKETCH_ROOT; levels--) {
 		size_t owner = sketch->holes[hole].owner;
 		size_t outer_hole = sketch_pick_hole(sketch, owner, rng);
@@ -74,6 +71,19 @@ struct tree tree_sample_around(const struct sketch *sketch, size_t form, struct 
 		hole = outer_hole;
 	}
 	return tree;
+}
+
+struct tree tree_sample_around(const struct sketch *sketch, size_t form, struct rng *rng)
+{
+	size_t hole = sketch_pick_hole(sketch, form, rng);
+	return hole == SKETCH_MAX_HOLES ? tree_sample(sketch, MAX_SPARE_TOKENS, rng)
+	                                : sample_near(sketch, (struct cell){ hole, form }, rng);
+}
+
+struct phrase sentence_near(const struct sketch *sketch, struct cell cell, struct rng *rng)
+{
+	struct tree tree = sample_near(sketch, cell, rng);
+	return tree_sentence(sketch, &tree);
 }
 
 struct tree tree_of_cell(const struct sketch *sketch, struct cell cell)

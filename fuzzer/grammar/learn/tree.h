@@ -27,6 +27,9 @@ struct tree tree_sample_below(const struct sketch *sketch, size_t hole, struct r
 /* A small random tree that has the form a few levels down, unless that fits nowhere. */
 struct tree tree_sample_around(const struct sketch *sketch, size_t form, struct rng *rng);
 
+/* A random sentence that uses a cell. */
+struct phrase sentence_near(const struct sketch *sketch, struct cell cell, struct rng *rng);
+
 /* The node after the last that is below this one. */
 size_t tree_skip(const struct sketch *sketch, const struct tree *tree, size_t node);
 

@@ -1,0 +1,185 @@
+#include "grammar/learn/terminals.h"
+
+#include <stdlib.h>
+
+void terminals_finish(struct terminals *terminals)
+{
+	for (size_t i = 0; i < terminals->count; i++) {
+		buffer_finish(&terminals->tokens[i].text);
+		buffer_finish(&terminals->tokens[i].initials);
+		token_class_destroy(terminals->tokens[i].kind);
+	}
+	for (size_t i = 0; i < terminals->comment_count; i++)
+		token_class_destroy(terminals->comments[i]);
+	bytes_list_finish(&terminals->gaps);
+	batch_finish(&terminals->answers);
+}
+
+static void find_initials(struct terminal *name)
+{
+	const uint8_t *next = name->kind->automaton.next[AUTOMATON_START];
+	uint8_t own = name->text.data[0];
+	for (uint8_t step = 0; step < 26 && is_letter(own); step++) {
+		uint8_t first = is_lower(own) ? 'a' : 'A';
+		uint8_t initial = (uint8_t)(first + (own - first + 26 - step) % 26);
+		if (next[initial] == next[own])
+			buffer_append_byte(&name->initials, initial);
+	}
+}
+
+bool terminals_add(struct terminals *terminals, struct bytes text, struct token_class *kind)
+{
+	if (terminals->count == TERMINALS_MAX_TOKENS) {
+		token_class_destroy(kind);
+		return false;
+	}
+	struct terminal *token = &terminals->tokens[terminals->count++];
+	*token = (struct terminal){ .kind = kind };
+	buffer_append(&token->text, text);
+	if (kind && kind->family == CLASS_NAME && text.size > 0)
+		find_initials(token);
+	return true;
+}
+
+static size_t match_token(const struct terminal *token, struct bytes text)
+{
+	if (token->kind)
+		return automaton_match(&token->kind->automaton, text);
+	if (token->text.size > text.size)
+		return 0;
+	for (size_t i = 0; i < token->text.size; i++) {
+		uint8_t wanted = token->text.data[i], found = text.data[i];
+		if (token->any_case ? to_lower(wanted) != to_lower(found) : wanted != found)
+			return 0;
+	}
+	return token->text.size;
+}
+
+static bool wins_tie(const struct terminals *terminals, size_t later, size_t earlier)
+{
+	const struct token_class *kind = terminals->tokens[later].kind;
+	return !kind || (kind->whole && terminals->tokens[earlier].kind);
+}
+
+size_t terminals_match(const struct terminals *terminals, struct bytes text, size_t *token)
+{
+	size_t longest = 0;
+	for (size_t i = 0; i < terminals->count; i++) {
+		size_t size = match_token(&terminals->tokens[i], text);
+		if (size > longest ||
+		    (size > 0 && size == longest && wins_tie(terminals, i, *token))) {
+			longest = size;
+			*token = i;
+		}
+	}
+	return longest;
+}
+
+size_t terminals_match_blank(const struct terminals *terminals, struct bytes text)
+{
+	size_t longest = text.size > 0 && byte_set_has(&terminals->spacing.blanks, text.data[0]);
+	for (size_t i = 0; i < terminals->comment_count; i++)
+		longest = size_max(longest,
+		                   automaton_match(&terminals->comments[i]->automaton, text));
+	return longest;
+}
+
+bool terminals_split(const struct terminals *terminals, struct bytes text, struct phrase *sentence)
+{
+	*sentence = (struct phrase){ 0 };
+	while (text.size > 0) {
+		size_t token = 0;
+		size_t size = terminals_match_blank(terminals, text);
+		if (size == 0) {
+			size = terminals_match(terminals, text, &token);
+			phrase_append_token(sentence, token);
+		}
+		if (size == 0)
+			return false;
+		text = bytes_slice(text, size, text.size);
+	}
+	return true;
+}
+
+void terminals_spell(const struct terminals *terminals, const struct phrase *phrase,
+                     struct buffer *text)
+{
+	struct bytes tokens = phrase_view(phrase);
+	for (size_t i = 0, names = 0; i < tokens.size; i++) {
+		const struct terminal *terminal = &terminals->tokens[tokens.data[i]];
+		if (i > 0 ? terminals->spacing.free : terminals->spacing.leading)
+			buffer_append_byte(text, ' ');
+		buffer_append(text, buffer_view(&terminal->text));
+		if (text->data && terminal->initials.size > 0 && !terminals->names_agree)
+			text->data[text->size - terminal->text.size] =
+				terminal->initials.data[names++ % terminal->initials.size];
+	}
+}
+
+struct slot terminals_spell_place(const struct terminals *terminals, const struct place *place,
+                                  struct buffer *left, struct buffer *right)
+{
+	terminals_spell(terminals, &place->left, left);
+	if (place->left.count > 0 ? terminals->spacing.free : terminals->spacing.leading)
+		buffer_append_byte(left, ' ');
+	if (place->right.count > 0 && terminals->spacing.free)
+		buffer_append_byte(right, ' ');
+	terminals_spell(terminals, &place->right, right);
+	return (struct slot){ buffer_view(left), buffer_view(right) };
+}
+
+void terminals_spell_randomly(const struct terminals *terminals, size_t token, struct buffer *text)
+{
+	const struct terminal *terminal = &terminals->tokens[token];
+	if (terminal->kind)
+		automaton_sample(&terminal->kind->automaton, terminals->rng, text);
+	else
+		buffer_append(text, buffer_view(&terminal->text));
+}
+
+static bool accepts_spelled(struct terminals *terminals, const struct phrase *sentence)
+{
+	struct buffer text = { 0 };
+	terminals_spell(terminals, sentence, &text);
+	bool accepted =
+		phrase_fits(sentence) && query_accepts(terminals->query, buffer_view(&text));
+	buffer_finish(&text);
+	return accepted;
+}
+
+static bool has_ignored_end(struct terminals *terminals, const struct phrase *sentence)
+{
+	if (!terminals->spacing.ignores_tail || sentence->count < 2)
+		return false;
+	struct phrase shorter = phrase_slice(sentence, 0, sentence->count - 1U);
+	return accepts_spelled(terminals, &shorter);
+}
+
+const struct batch *terminals_ask(struct terminals *terminals, const struct phrases *sentences)
+{
+	struct batch *batch = &terminals->answers;
+	batch_clear(batch);
+	for (size_t i = 0; i < sentences->count; i++) {
+		if (phrase_fits(&sentences->items[i]))
+			terminals_spell(terminals, &sentences->items[i], &batch->text);
+		batch_end(batch, 0);
+	}
+	query_ask(terminals->query, batch);
+	for (size_t i = 0; i < sentences->count; i++)
+		if (!phrase_fits(&sentences->items[i]) ||
+		    (batch_is_valid(batch, i) && has_ignored_end(terminals, &sentences->items[i])))
+			batch->items[i].answer.kind = VERDICT_INCORRECT;
+	return batch;
+}
+
+size_t terminals_count_valid(struct terminals *terminals, const struct phrases *sentences)
+{
+	size_t count = batch_count_valid(terminals_ask(terminals, sentences));
+	free(sentences->items);
+	return count;
+}
+
+bool terminals_accepts(struct terminals *terminals, const struct phrase *sentence)
+{
+	return accepts_spelled(terminals, sentence) && !has_ignored_end(terminals, sentence);
+}

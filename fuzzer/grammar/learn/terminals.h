@@ -1,0 +1,68 @@
+/* terminals.h: the tokens of a language, and the way between texts and sentences of tokens. */
+#pragma once
+#include "grammar/learn/phrase.h"
+#include "grammar/learn/token_class.h"
+
+#define TERMINALS_MAX_TOKENS 255 /* so a set of tokens is a byte_set, with one to spare */
+#define TERMINALS_MAX_COMMENTS 6
+
+struct terminal {
+	struct buffer text;       /* the spelling that stands for it in every question */
+	struct token_class *kind; /* NULL if it has no other */
+	struct buffer initials;   /* for a name: other first bytes that its text may have */
+	bool any_case;            /* for a keyword */
+};
+
+/* Set the first three members and leave the rest zero. Tokens are numbered as they come. */
+struct terminals {
+	struct query *query;
+	struct rng *rng;
+	struct spacing spacing;
+	/* A sentence has one name throughout, as a language needs that makes names match or be
+	 * declared. Otherwise its names differ, so that none is ever declared twice. */
+	bool names_agree;
+	struct bytes_list gaps; /* see spacing_learn */
+	struct terminal tokens[TERMINALS_MAX_TOKENS];
+	size_t count;
+	struct token_class *comments[TERMINALS_MAX_COMMENTS];
+	size_t comment_count;
+	struct batch answers;
+};
+
+void terminals_finish(struct terminals *terminals);
+
+/* Takes over the class, which may be NULL. False if there is no room. */
+bool terminals_add(struct terminals *terminals, struct bytes text, struct token_class *kind);
+
+/* The size of the longest token that starts the text, or 0. A keyword wins a tie, then a part
+ * of a class, and then the earlier class. */
+size_t terminals_match(const struct terminals *terminals, struct bytes text, size_t *token);
+
+/* The size of the blank or the comment that starts the text, or 0. */
+size_t terminals_match_blank(const struct terminals *terminals, struct bytes text);
+
+/* False if some part of the text is no token. The sentence may turn out too long. */
+bool terminals_split(const struct terminals *terminals, struct bytes text, struct phrase *sentence);
+
+/* Appends the tokens as they stand in questions, with a space between them if that is free.
+ * One comes first too if it may, since some texts are special at the very start. */
+void terminals_spell(const struct terminals *terminals, const struct phrase *phrase,
+                     struct buffer *text);
+
+/* The text around a place, with the blanks that part it from what goes there. The buffers hold it.
+ */
+struct slot terminals_spell_place(const struct terminals *terminals, const struct place *place,
+                                  struct buffer *left, struct buffer *right);
+
+/* Appends any one spelling of a token. */
+void terminals_spell_randomly(const struct terminals *terminals, size_t token, struct buffer *text);
+
+/* Answers for each sentence. One that the target accepts only because it
+ * ignores the last token is incorrect. Valid until the next call. */
+const struct batch *terminals_ask(struct terminals *terminals, const struct phrases *sentences);
+
+/* How many of the sentences are valid. Frees the items of the list. */
+size_t terminals_count_valid(struct terminals *terminals, const struct phrases *sentences);
+
+/* The same for one, leaving those answers alone. */
+bool terminals_accepts(struct terminals *terminals, const struct phrase *sentence);

@@ -1,0 +1,86 @@
+#include "lexicon/lexer.h"
+
+#include "base/word.h"
+
+static size_t number_end(struct bytes text, size_t at)
+{
+	for (at++; at < text.size; at++) {
+		uint8_t byte = text.data[at];
+		bool digit_follows = at + 1 < text.size && is_digit(text.data[at + 1]);
+		bool is_sign = (byte == '+' || byte == '-') && to_lower(text.data[at - 1]) == 'e';
+		if (!is_word_byte(byte) && !(digit_follows && (byte == '.' || is_sign)))
+			break;
+	}
+	return at;
+}
+
+/* A mark that goes on a name does not where it starts an operator. */
+static size_t name_end(const struct lexicon *lexicon, struct bytes text, size_t at)
+{
+	while (at < text.size && lexicon->name_bytes[text.data[at]] &&
+	       (is_word_byte(text.data[at]) || at + 1 == text.size ||
+	        is_word_byte(text.data[at + 1]) ||
+	        !lexicon_has_pair(lexicon, text.data[at], text.data[at + 1])))
+		at++;
+	return at;
+}
+
+/* The lexeme holds the opener so far. The end of the text closes what the end of a line would. */
+static void read_quoted(const struct lexicon *lexicon, struct bytes text, struct lexeme *lexeme)
+{
+	uint16_t token = lexicon->tokens[lexeme->token].opens;
+	const struct token *quoted = &lexicon->tokens[token];
+	struct bytes closer = token_closer(quoted);
+	for (size_t at = lexeme->end; at + closer.size <= text.size; at++) {
+		if (bytes_common_start(bytes_slice(text, at, text.size), closer) == closer.size) {
+			*lexeme = (struct lexeme){ lexeme->start, (uint32_t)(at + closer.size),
+				                   token };
+			return;
+		}
+		at += quoted->escape && text.data[at] == quoted->escape;
+	}
+	if (closer.data[0] == '\n')
+		*lexeme = (struct lexeme){ lexeme->start, (uint32_t)text.size, token };
+}
+
+struct lexeme lex_one(const struct lexicon *lexicon, struct bytes text, size_t at)
+{
+	uint8_t byte = text.data[at];
+	size_t least_end = is_digit(byte) ? number_end(text, at)
+	                                  : size_max(name_end(lexicon, text, at), at + 1);
+	struct lexeme lexeme = { (uint32_t)at, (uint32_t)least_end,
+		                 is_digit(byte)                             ? TOKEN_NUMBER
+		                 : is_upper(byte)                           ? TOKEN_CAPITAL_NAME
+		                 : is_word_byte(byte) || least_end > at + 1 ? TOKEN_NAME
+		                                                            : TOKEN_NONE };
+	size_t end = at + 1;
+	while (end < text.size && end - at < MAX_TOKEN_BYTES &&
+	       lexicon_has_pair(lexicon, text.data[end - 1], text.data[end]))
+		end++;
+	for (; end >= least_end; end = word_boundary(text, end - 1)) {
+		size_t token = end == word_boundary(text, end)
+		                       ? lexicon_find(lexicon, bytes_slice(text, at, end))
+		                       : TOKEN_NONE;
+		if (token) {
+			lexeme = (struct lexeme){ (uint32_t)at, (uint32_t)end, (uint16_t)token };
+			break;
+		}
+	}
+	if (lexicon->tokens[lexeme.token].opens)
+		read_quoted(lexicon, text, &lexeme);
+	return lexeme;
+}
+
+size_t lex(const struct lexicon *lexicon, struct bytes text, struct lexeme *lexemes)
+{
+	size_t count = 0;
+	for (size_t at = 0; at < text.size && count < MAX_LEXEMES;) {
+		if (text.data[at] == ' ') {
+			at++;
+			continue;
+		}
+		lexemes[count] = lex_one(lexicon, text, at);
+		at = lexemes[count++].end;
+	}
+	return count;
+}

@@ -1,0 +1,56 @@
+#include "search/endings.h"
+
+#include <stdlib.h>
+
+#include "base/alloc.h"
+
+#define MAX_KEYS 16384
+
+void endings_add(struct endings *endings, uint64_t key, struct bytes text)
+{
+	if (text.size > SNIPPET_MAX ||
+	    (endings->index.count == MAX_KEYS && !hash_map_find(&endings->index, key)))
+		return;
+	uint64_t *number = hash_map_at(&endings->index, key);
+	if (*number == 0) {
+		*number = endings->index.count;
+		endings->lists = alloc_reserve(endings->lists, &endings->capacity, *number,
+		                               sizeof *endings->lists);
+		endings->lists[*number - 1] = (struct ending_list){ 0 };
+	}
+	struct ending_list *list = &endings->lists[*number - 1];
+	size_t at = 0;
+	while (at < list->count && !bytes_equal(snippet_view(&list->items[at]), text))
+		at++;
+	/* A new one starts two thirds of the way back, and each use takes one halfway to the front.
+	 */
+	size_t place = at < list->count ? at / 2 : at - at / 3;
+	if (at == ENDINGS_PER_KEY)
+		at--;
+	else if (at == list->count)
+		list->items = alloc_resize(list->items, ++list->count, sizeof *list->items);
+	memmove(list->items + place + 1, list->items + place, (at - place) * sizeof *list->items);
+	list->items[place] = snippet_of(text);
+}
+
+struct ending_list endings_find(const struct endings *endings, uint64_t key)
+{
+	const uint64_t *number = hash_map_find(&endings->index, key);
+	return number ? endings->lists[*number - 1] : (struct ending_list){ 0 };
+}
+
+struct bytes endings_pick(const struct endings *endings, uint64_t key, struct rng *rng)
+{
+	struct ending_list list = endings_find(endings, key);
+	return list.count
+	               ? snippet_view(&list.items[rng_below(rng, 1 + rng_below(rng, list.count))])
+	               : NO_BYTES;
+}
+
+void endings_finish(struct endings *endings)
+{
+	for (size_t i = 0; i < endings->index.count; i++)
+		free(endings->lists[i].items);
+	free(endings->lists);
+	hash_map_finish(&endings->index);
+}
