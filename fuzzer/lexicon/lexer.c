@@ -84,3 +84,26 @@ size_t lex(const struct lexicon *lexicon, struct bytes text, struct lexeme *lexe
 	}
 	return count;
 }
+
+struct lexeme last_lexeme(const struct lexicon *lexicon, struct bytes text)
+{
+	struct lexeme lexemes[MAX_LEXEMES];
+	size_t count = lex(lexicon, text, lexemes);
+	return count > 0 ? lexemes[count - 1] : (struct lexeme){ 0 };
+}
+
+struct text_ends lex_ends(const struct lexicon *lexicon, struct bytes text)
+{
+	struct lexeme lexemes[MAX_LEXEMES];
+	struct text_ends ends = { .count = lex(lexicon, text, lexemes) };
+	bool ends_in_space = text.size > 0 && text.data[text.size - 1] == ' ';
+	for (size_t i = 0; i < ends.count + ends_in_space; i++) {
+		if (lexicon->tokens[ends.last].kind == TOKEN_IS_WORD)
+			ends.keyword = ends.last;
+		ends.previous = ends.last;
+		ends.last = i < ends.count ? lexemes[i].token : TOKEN_SPACE;
+		if (!ends.first || token_is_blank(lexicon, ends.first))
+			ends.first = ends.last;
+	}
+	return ends;
+}

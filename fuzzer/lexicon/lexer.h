@@ -17,6 +17,24 @@ struct lexeme lex_one(const struct lexicon *lexicon, struct bytes text, size_t a
 /* Fills up to MAX_LEXEMES lexemes, and returns how many. */
 size_t lex(const struct lexicon *lexicon, struct bytes text, struct lexeme *lexemes);
 
+/* The tokens by which a prefix is recognised. A final space counts as one. */
+struct text_ends {
+	size_t count;
+	size_t first;   /* that is not white space */
+	size_t keyword; /* the last word before `last` */
+	size_t previous, last;
+};
+
+struct text_ends lex_ends(const struct lexicon *lexicon, struct bytes text);
+
+/* All zeros if the text has none. */
+struct lexeme last_lexeme(const struct lexicon *lexicon, struct bytes text);
+
+static inline size_t last_token(const struct lexicon *lexicon, struct bytes text)
+{
+	return last_lexeme(lexicon, text).token;
+}
+
 static inline struct bytes lexeme_text(struct bytes text, struct lexeme lexeme)
 {
 	return bytes_slice(text, lexeme.start, lexeme.end);

@@ -102,6 +102,19 @@ void lexicon_note_gap(struct lexicon *lexicon, uint8_t last, uint8_t next, bool 
 		count_gap(&lexicon->spacing[1][next], has_space);
 }
 
+bool lexicon_would_join(const struct lexicon *lexicon, struct bytes text, struct bytes piece)
+{
+	if (text.size == 0 || piece.size == 0)
+		return false;
+	uint8_t last = text.data[text.size - 1], next = piece.data[0];
+	if (is_punctuation(last) && is_punctuation(next))
+		return lexicon_find(lexicon, (struct bytes){ (const uint8_t[]){ last, next }, 2 });
+	/* In some languages, a string right after a word is a part of it. */
+	return lexicon->name_bytes[last] &&
+	       (lexicon->name_bytes[next] ||
+	        (piece.size > 1 && lexicon->tokens[lexicon->by_byte[next]].opens));
+}
+
 bool lexicon_needs_space(const struct lexicon *lexicon, struct bytes text, struct bytes piece)
 {
 	if (text.size == 0 || piece.size == 0)
@@ -110,11 +123,8 @@ bool lexicon_needs_space(const struct lexicon *lexicon, struct bytes text, struc
 	if (is_space(last) || is_space(next))
 		return false;
 	int after = lexicon->spacing[0][last], before = lexicon->spacing[1][next];
-	return (lexicon->name_bytes[last] && lexicon->name_bytes[next] &&
-	        (is_word_byte(last) || is_word_byte(next))) ||
-	       (is_punctuation(last) && is_punctuation(next) &&
-	        lexicon_find(lexicon, (struct bytes){ (const uint8_t[]){ last, next }, 2 })) ||
-	       after > 0 || before > 0 || (after == 0 && before == 0 && lexicon->usual_spacing > 0);
+	return lexicon_would_join(lexicon, text, piece) || after > 0 || before > 0 ||
+	       (after == 0 && before == 0 && lexicon->usual_spacing > 0);
 }
 
 void lexicon_join(const struct lexicon *lexicon, struct buffer *text, size_t start,

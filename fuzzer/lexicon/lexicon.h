@@ -69,6 +69,9 @@ void lexicon_add_quoted(struct lexicon *lexicon, struct bytes opener, struct byt
 /* Counts the gap between two tokens of a valid input that has no needless spaces. */
 void lexicon_note_gap(struct lexicon *lexicon, uint8_t last, uint8_t next, bool has_space);
 
+/* Whether the piece would run together with the text before it, into one token. */
+bool lexicon_would_join(const struct lexicon *lexicon, struct bytes text, struct bytes piece);
+
 /* Whether a piece needs a space to part it from the text before it. */
 bool lexicon_needs_space(const struct lexicon *lexicon, struct bytes text, struct bytes piece);
 

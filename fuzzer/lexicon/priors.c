@@ -20,7 +20,7 @@ static const struct {
 		LIST("==", "!=", "<=", ">=", "->", "=>", ":=", "::", "&&", "||", "<<", ">>", "++",
 	             "--", "**", "+=", "..", "//", "/*", "...", "---", "\"\"\"", "'''", "<!--"),
 	[PRIOR_ENDINGS] = LIST(";", "\n", " 1;", " a\n", " 1", "()", "{}", "=1", ":1", "."),
-	[PRIOR_CLOSING] = LIST("a", "1", ";", "\n", ")", "]", "}", "\"a\"", " "),
+	[PRIOR_CLOSING] = LIST("a", "1", ";", "\n", ")", "]", "}", "\"a\""),
 	[PRIOR_OPENING] = LIST("(", "{", ",", ":", "=", ">", "<", "/"),
 	[PRIOR_SEPARATORS] = LIST("\n", ";", ";\n", " ", ""),
 	[PRIOR_LIST_JOINTS] = LIST(",", "+", "="),
@@ -58,6 +58,14 @@ size_t prior_count(enum prior prior)
 struct bytes prior_at(enum prior prior, size_t index)
 {
 	return bytes_of_string(priors[prior].items[index]);
+}
+
+bool prior_holds(enum prior prior, struct bytes text)
+{
+	for (size_t i = 0; i < priors[prior].count; i++)
+		if (bytes_equal(prior_at(prior, i), text))
+			return true;
+	return false;
 }
 
 uint8_t mirror_byte(uint8_t byte)

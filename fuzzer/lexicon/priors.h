@@ -40,6 +40,8 @@ enum prior {
 size_t prior_count(enum prior prior);
 struct bytes prior_at(enum prior prior, size_t index);
 
+bool prior_holds(enum prior prior, struct bytes text);
+
 static inline struct bytes prior_pick(enum prior prior, struct rng *rng)
 {
 	return prior_at(prior, rng_below(rng, prior_count(prior)));

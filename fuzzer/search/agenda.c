@@ -8,12 +8,12 @@
 #define MAX_TASKS 50000
 #define MAX_CHARGED_KEYS 200000
 
-static size_t level_of(const struct agenda *agenda, const struct task *task)
+static size_t level_of(const struct hash_map *charges, const struct task *task)
 {
 	size_t level = task->level;
 	for (size_t i = 0; i < TASK_KEYS; i++) {
 		const uint64_t *charge =
-			task->keys[i] ? hash_map_find(&agenda->charges, task->keys[i]) : NULL;
+			task->keys[i] ? hash_map_find(charges, task->keys[i]) : NULL;
 		level += charge ? bit_length(*charge) : 0;
 	}
 	return size_min(level, AGENDA_LEVELS - 1);
@@ -36,7 +36,7 @@ static struct task *pop(struct agenda *agenda, size_t level)
 	return task;
 }
 
-void agenda_add(struct agenda *agenda, struct task task)
+void agenda_add(struct agenda *agenda, const struct hash_map *charges, struct task task)
 {
 	struct slot slot = task.slot;
 	struct task *added = alloc_zeroed(1, sizeof task + slot.before.size + slot.after.size + 1);
@@ -46,19 +46,19 @@ void agenda_add(struct agenda *agenda, struct task task)
 	*added = task;
 	added->slot = (struct slot){ bytes_slice(buffer_view(&text), 0, slot.before.size),
 		                     bytes_slice(buffer_view(&text), slot.before.size, text.size) };
-	push(agenda, added, level_of(agenda, added));
+	push(agenda, added, level_of(charges, added));
 	for (size_t level = AGENDA_LEVELS; agenda->count > MAX_TASKS && level-- > 0;)
 		if (agenda->levels[level].first)
 			free(pop(agenda, level));
 }
 
 /* A task stays where it was put until its turn comes, and only then sinks. */
-struct task *agenda_take(struct agenda *agenda)
+struct task *agenda_take(struct agenda *agenda, const struct hash_map *charges)
 {
 	for (size_t level = 0; level < AGENDA_LEVELS; level++) {
 		while (agenda->levels[level].first) {
 			struct task *task = pop(agenda, level);
-			size_t due = level_of(agenda, task);
+			size_t due = level_of(charges, task);
 			if (due <= level)
 				return task;
 			push(agenda, task, due);
@@ -67,11 +67,11 @@ struct task *agenda_take(struct agenda *agenda)
 	return NULL;
 }
 
-uint64_t *agenda_charge(struct agenda *agenda, uint64_t key)
+uint64_t *agenda_charge(struct hash_map *charges, uint64_t key)
 {
-	if (agenda->charges.count == MAX_CHARGED_KEYS)
-		hash_map_finish(&agenda->charges);
-	return hash_map_at(&agenda->charges, key);
+	if (charges->count == MAX_CHARGED_KEYS)
+		hash_map_finish(charges);
+	return hash_map_at(charges, key);
 }
 
 void agenda_finish(struct agenda *agenda)
@@ -79,5 +79,4 @@ void agenda_finish(struct agenda *agenda)
 	for (size_t level = 0; level < AGENDA_LEVELS; level++)
 		while (agenda->levels[level].first)
 			free(pop(agenda, level));
-	hash_map_finish(&agenda->charges);
 }

@@ -6,7 +6,7 @@
 #include "base/hash_map.h"
 #include "lexicon/token_tests.h"
 
-#define TASK_KEYS 6
+#define TASK_KEYS 5
 #define AGENDA_LEVELS 64
 
 struct task {
@@ -27,16 +27,16 @@ struct agenda {
 		struct task *last;
 	} levels[AGENDA_LEVELS];
 	size_t count;
-	struct hash_map charges;
+	
 };
 
 /* Copies the task and its slot's bytes. A full agenda drops a task of the lowest level. */
-void agenda_add(struct agenda *agenda, struct task task);
+void agenda_add(struct agenda *agenda, const struct hash_map *charges, struct task task);
 
 /* The most urgent task, for the caller to free; or NULL. */
-struct task *agenda_take(struct agenda *agenda);
+struct task *agenda_take(struct agenda *agenda, const struct hash_map *charges);
 
 /* What has been charged to the key, for the caller to change. Valid until the next call. */
-uint64_t *agenda_charge(struct agenda *agenda, uint64_t key);
+uint64_t *agenda_charge(struct hash_map *charges, uint64_t key);
 
 void agenda_finish(struct agenda *agenda);

@@ -53,6 +53,7 @@ struct account {
 
 struct auto_search {
 	struct feedback feedback;
+	struct states states;
 	struct stage_context context;
 	struct account accounts[STAGE_COUNT];
 	struct batch offered; /* tagged with an enum offer */
@@ -92,7 +93,8 @@ static void *auto_create(const struct search_setup *setup, struct error *err)
 	search->context = (struct stage_context){
 		&feedback->query,
 		&feedback->tracing,
-		&feedback->rng,
+&search->states,
+&feedback->rng,
 		&feedback->lexicon,
 		&feedback->endings,
 		&feedback->corpus,
@@ -107,6 +109,8 @@ static void *auto_create(const struct search_setup *setup, struct error *err)
 		}
 	}
 	feedback_init(feedback, setup);
+	search->states.query = &feedback->query;
+	search->states.lexicon = &feedback->lexicon;
 	for (size_t i = 0; i < STAGE_COUNT; i++)
 		search->accounts[i].state = alloc_zeroed(1, stages[i]->state_size);
 	return search;
@@ -120,6 +124,7 @@ static void auto_destroy(void *state)
 		free(search->accounts[i].state);
 	}
 	feedback_finish(&search->feedback);
+	states_finish(&search->states);
 	batch_finish(&search->offered);
 	free(search);
 }

@@ -6,10 +6,12 @@
 #include "search/endings.h"
 #include "search/results.h"
 #include "search/solver/tracing.h"
+#include "search/states.h"
 
 struct stage_context {
 	struct query *query;
 	struct tracing *tracing;
+	struct states *states;
 	struct rng *rng;
 	const struct lexicon *lexicon;
 	const struct endings *endings;

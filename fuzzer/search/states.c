@@ -3,58 +3,161 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
+#include "lexicon/lexer.h"
 
-/* The first cell that the state is known to answer otherwise, or the count. */
-static size_t find_disagreement(const struct state *state, const struct cell *cells, size_t count)
+#define SPLITS_PER_ROUND 6
+#define TERMINATOR_SEARCHES 8
+#define DRAWS_PER_CHECK 8
+
+/* The states that no cell of a row has ruled out so far. */
+struct rivals {
+	struct state *items[MAX_STATES];
+	size_t count;
+};
+
+void states_init_row(const struct states *states, struct row *row, struct bytes prefix)
 {
-	size_t i = 0;
-	while (i < count &&
-	       (!state->row[cells[i].token] || state->row[cells[i].token] == cells[i].value))
-		i++;
-	return i;
+	row_init(row, states->query, states->lexicon, prefix, states->terminator);
 }
 
-struct state *states_find(const struct states *states, uint32_t signature, const struct cell *cells,
-                          size_t count)
+static bool do_values_differ(uint8_t a, uint8_t b)
 {
-	for (size_t i = 0; i < states->count; i++)
-		if ((!signature || states->items[i]->signature == signature) &&
-		    find_disagreement(states->items[i], cells, count) == count)
-			return states->items[i];
-	return NULL;
+	return a != b && a != CELL_UNKNOWN && b != CELL_UNKNOWN;
 }
 
-static bool do_probes_part(const struct states *states, const struct state *a,
-                           const struct state *b)
+static void rule_out(struct rivals *rivals, struct row *row)
 {
-	for (size_t i = 0; i < states->probe_count; i++)
-		if (a->row[states->probes[i]] != b->row[states->probes[i]])
-			return true;
-	return false;
-}
-
-void state_fill(struct state *state, const struct cell *cells, size_t count)
-{
-	for (size_t i = 0; i < count; i++)
-		state->row[cells[i].token] = cells[i].value;
-}
-
-struct state *states_add(struct states *states, struct slot slot, uint32_t signature,
-                         const struct cell *cells, size_t count)
-{
-	if (states->count == MAX_STATES)
-		return NULL;
-	struct state *state = alloc_zeroed(1, sizeof *state);
-	buffer_append(&state->prefix, slot.before);
-	buffer_append(&state->completion, slot.after);
-	state->signature = signature;
-	state_fill(state, cells, count);
-	for (size_t i = 0; i < states->count && states->probe_count < MAX_PROBES; i++) {
-		size_t cell = find_disagreement(states->items[i], cells, count);
-		if (cell < count && !do_probes_part(states, state, states->items[i]))
-			states->probes[states->probe_count++] = cells[cell].token;
+	row_ask(row);
+	size_t kept = 0;
+	for (size_t i = 0; i < rivals->count; i++) {
+		const struct cell *cell = row->cells, *end = cell + row->count;
+		while (cell < end &&
+		       !do_values_differ(rivals->items[i]->row[cell->token], cell->value))
+			cell++;
+		if (cell == end)
+			rivals->items[kept++] = rivals->items[i];
 	}
-	return states->items[states->count++] = state;
+	rivals->count = kept;
+}
+
+/* Asks tokens that pairs of rivals answer differently. False if there is none. */
+static bool split(struct rivals *rivals, struct row *row)
+{
+	size_t count = row->count;
+	for (size_t i = 1; i < rivals->count && row->count < count + SPLITS_PER_ROUND;
+	     i += 1 + i / 2) {
+		const struct state *a = rivals->items[i / 2], *b = rivals->items[i];
+		size_t token = 0;
+		while (token < row->lexicon->count &&
+		       !do_values_differ(a->row[token], b->row[token]))
+			token++;
+		if (token < row->lexicon->count)
+			row_want(row, token);
+	}
+	rule_out(rivals, row);
+	return row->count > count;
+}
+
+/* An unknown state is likeliest to show in a token that few states take, or in a way out. The draws
+ * depend on the prefix alone, so the cache answers them when it comes again. */
+static void want_checks(const struct states *states, struct row *row, size_t checks)
+{
+	struct rng rng = { bytes_hash(row->prefix, 0) };
+	size_t tokens = states->lexicon->count, token = rng_below(&rng, tokens);
+	size_t end = row->count + checks;
+	for (size_t draw = 0; draw < checks * DRAWS_PER_CHECK && row->count < end; draw++) {
+		token = (token + 1) % tokens;
+		size_t odds = (states->times_live[token] + 2) / (states->times_needed[token] + 1) / 2;
+		if (rng_one_in(&rng, size_min(odds, DRAWS_PER_CHECK) +
+		                             states->lexicon->tokens[token].is_used + (odds == 0)))
+			row_want(row, token);
+	}
+}
+
+static struct state *add_state(struct states *states, const struct row *row, uint32_t signature)
+{
+	if (states->count < MAX_STATES)
+		states->items[states->count++] = alloc_zeroed(1, sizeof(struct state));
+	struct state *state = states->items[states->count - 1];
+	*state = (struct state){ (uint32_t)states->count - 1, signature, row_is_in_text(row),
+		                 .prefix = state->prefix, .completion = state->completion };
+	return state;
+}
+
+struct state *states_identify(struct states *states, struct row *row, size_t checks)
+{
+	uint32_t signature = is_valid(row->own) ? 0 : row->own.signature;
+	/* White space often changes the wording of a message, and nothing else. */
+	bool ends_blank = row->prefix.size > 0 && is_space(row->prefix.data[row->prefix.size - 1]);
+	struct rivals rivals = { .count = 0 };
+	for (size_t i = 0; i < states->count; i++)
+		if ((ends_blank || states->items[i]->signature == signature) &&
+		    states->items[i]->is_in_text == row_is_in_text(row))
+			rivals.items[rivals.count++] = states->items[i];
+	row_want(row, TOKEN_NAME);
+	want_checks(states, row, checks);
+	do
+		rule_out(&rivals, row);
+	while (split(&rivals, row));
+	for (size_t i = 0; i < rivals.count; i++)
+		row_want(row, rivals.items[i]->next);
+	rule_out(&rivals, row);
+	struct state *state = rivals.count > 0 ? rivals.items[0] : add_state(states, row, signature);
+	states_fill(states, state, row);
+	return state;
+}
+
+/* With a terminator, every word has to be asked again. */
+static void seek_terminator(struct states *states, struct row *row)
+{
+	if (states->terminator.size > 0 || row->word_end.size > 0 || is_valid(row->name) ||
+	    row_is_in_text(row) || (is_viable(row->own) && !is_viable(row->name)) ||
+	    states->terminator_searches++ >= TERMINATOR_SEARCHES)
+		return;
+	states->terminator = row_seek_terminator(row);
+	for (size_t i = 0; i < states->count && states->terminator.size > 0; i++) {
+		states->items[i]->expanded = 0;
+		for (size_t token = 0; token < states->lexicon->count; token++)
+			if (states->lexicon->tokens[token].kind == TOKEN_IS_WORD)
+				states->items[i]->row[token] = CELL_UNKNOWN;
+	}
+}
+
+void states_fill(struct states *states, struct state *state, struct row *row)
+{
+	row_ask(row);
+	bool is_lenient = !state->takes_any_word && row_takes_words_alike(row);
+	state->takes_any_word |= is_lenient;
+	for (const struct cell *cell = row->cells; cell < row->cells + row->count; cell++) {
+		if (state->row[cell->token] != CELL_UNKNOWN)
+			continue;
+		state->row[cell->token] = cell->value;
+		states->times_live[cell->token] +=
+			state->has_completion && state_takes(state, cell->token);
+	}
+	if (is_lenient)
+		seek_terminator(states, row);
+}
+
+void states_note_completion(struct states *states, struct state *state, struct slot slot)
+{
+	if ((state->has_completion && slot.after.size >= state->way_out.size) ||
+ lexicon_would_join(states->lexicon, slot.before, slot.after))
+		return;
+	if (!state->has_completion || slot.before.size <= state->prefix.size) {
+		state->expanded = state->has_completion ? state->expanded : 0;
+		state->prefix.size = state->completion.size = 0;
+		buffer_append(&state->prefix, slot.before);
+		buffer_append(&state->completion, slot.after);
+	}
+	for (size_t token = 0; !state->has_completion && token < states->lexicon->count; token++)
+		states->times_live[token] += state_takes(state, token);
+	states->times_needed[state->next] -= state->has_completion;
+	state->has_completion = true;
+	state->way_out = snippet_of(slot.after);
+	struct lexeme lexemes[MAX_LEXEMES];
+	state->next = lex(states->lexicon, slot.after, lexemes) > 0 ? lexemes[0].token : TOKEN_NONE;
+	states->times_needed[state->next]++;
 }
 
 void states_finish(struct states *states)

@@ -1,49 +1,60 @@
-/* states.h: the table of the parser's states.
+/* states.h: the table of the parser's states, which is the search's one model of the syntax.
  *
- * A state is a prefix of a valid input, and a row with the target's response to each token after
- * it. Two prefixes are one state until some token shows otherwise. That token then becomes a probe,
- * which is asked after every later prefix, as in Angluin's algorithm. */
+ * A state is a row: the response to each token after some prefix. Two prefixes are in one state
+ * until a token shows otherwise, as in Angluin's algorithm. A row knows the innermost open construct,
+ * as its closer is viable, but not the outer ones; so the table stays finite, and one way out for
+ * each state will finish constructs at any depth.
+ *
+ * Like the query's cache, the table only remembers responses, and grows as it is consulted. */
 #pragma once
-#include "lexicon/token_tests.h"
+#include "base/rng.h"
+#include "search/row.h"
 
-#define MAX_STATES 1024
-#define MAX_PROBES 48
-
-/* The response to one token, as a number that is never 0. */
-struct cell {
-	uint16_t token;
-	uint8_t value;
-	/* These are not part of the row. */
-	bool is_live; /* the prefix may go on with the token */
-	bool is_like_name;
-	uint32_t signature;
-};
+#define MAX_STATES 2048
 
 struct state {
-	struct buffer prefix;
-	struct buffer completion;
-	uint32_t signature; /* of the response to the prefix itself */
-	size_t asked;       /* tokens, from the first on */
+	uint32_t number;
+	uint32_t signature; /* of the response to the prefix itself, unless that is valid */
+	bool is_in_text;
+	bool takes_any_word;
+	/* The rest is set once a valid input has passed through the state. */
+	bool has_completion;
+	struct buffer prefix, completion;
+	struct snippet way_out; /* the shortest completion of any prefix, or its start */
+	uint16_t next;          /* the first token of that */
+	size_t expanded;        /* tokens, from the first on, that have been tried as leads */
 	uint8_t row[MAX_TOKENS];
 };
 
-/* All zeros is an empty table. */
+/* Set the first two members, and leave the rest zero. */
 struct states {
+	struct query *query;
+	const struct lexicon *lexicon;
 	struct state *items[MAX_STATES];
 	size_t count;
-	uint16_t probes[MAX_PROBES];
-	size_t probe_count;
+	struct bytes terminator; /* as for a row */
+	size_t terminator_searches;
+	/* In how many states with a completion each token is live, and is the way out. */
+	uint32_t times_live[MAX_TOKENS];
+	uint32_t times_needed[MAX_TOKENS];
 };
 
-/* A state that none of the cells disagrees with, nor the signature unless it is 0; or NULL. */
-struct state *states_find(const struct states *states, uint32_t signature, const struct cell *cells,
-                          size_t count);
+/* Whether the token may follow, other than as a mere name. */
+static inline bool state_takes(const struct state *state, size_t token)
+{
+	return state->row[token] >= (state->takes_any_word ? CELL_LIVE : CELL_LIKE_NAME);
+}
 
-/* Adds a state with these cells, and the probes that tell it from the others. NULL if the table is
- * full. */
-struct state *states_add(struct states *states, struct slot slot, uint32_t signature,
-                         const struct cell *cells, size_t count);
+void states_init_row(const struct states *states, struct row *row, struct bytes prefix);
 
-void state_fill(struct state *state, const struct cell *cells, size_t count);
+/* The state of the row's prefix, which is added if it is new. It asks what tells the known states
+ * apart, and then about so many tokens more. In a full table, a new state replaces the last. */
+struct state *states_identify(struct states *states, struct row *row, size_t checks);
+
+/* Asks the row's new cells, and takes over those that the state lacks. */
+void states_fill(struct states *states, struct state *state, struct row *row);
+
+/* Notes that the two halves of the slot make a valid input, and the first is in this state. */
+void states_note_completion(struct states *states, struct state *state, struct slot slot);
 
 void states_finish(struct states *states);

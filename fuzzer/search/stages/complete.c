@@ -12,28 +12,38 @@
 #include "search/walk.h"
 
 #define MAX_LEAD_BYTES 120
-#define FIRST_EFFORT 16 /* questions; after failures, twice as many as those have had */
-#define MAX_EFFORT 4000
-#define FAILURES_TO_POOL 8
-#define TASKS_PER_CHARGE 8 /* to the first token, so that no corner of the language takes all */
-#define KEYWORD_EFFORT 12  /* as if so many had failed */
-#define MAX_ATTEMPTS 12
+#define MAX_RESTS 3
+#define CUTS_BACK 6 /* tokens that are taken off a rejected lead, to find a viable start */
+/* Efforts are in questions. They double with each attempt. */
+#define FIRST_EFFORT 40
+#define MOST_DOUBLINGS 4
+#define KEYWORD_DOUBLINGS 2     /* that a keyword with no valid input starts with */
+#define QUESTIONS_PER_ENDING 16 /* of the effort, for each that is tried from one list */
+#define GROWTH_PER_ROUND 1.25   /* of the runs so far, before a lead that has failed comes back */
+#define FAILURES_TO_POOL 16     /* in a row with one response, after which most leads are put off */
+#define MAX_ATTEMPTS 40
+#define ATTEMPTS_IF_REJECTED 3
+/* These are for the agendas. */
 #define CHARGE_FOR_SUCCESS 8 /* to the token, which has less need of further leads */
+#define TASKS_PER_CHARGE 8   /* to the first token, so that no corner of the language takes all */
 #define LEVEL_OF_NAME 6      /* of a lead whose word may be a mere name */
-#define CUTS_BACK 6          /* tokens that are taken off a rejected lead, to find a viable start */
+#define LEVEL_OF_MARK 4      /* of one whose token is a known mark, name or number */
 
+/* What a lead is charged to. */
 enum {
-	KEY_RESPONSE,
-	KEY_TOKEN,
-	KEY_TOKEN_AND_RESPONSE,
-	KEY_PAIR,
+	KEY_RESPONSE,           /* failures in a row */
+	KEY_TOKEN,              /* successes */
+	KEY_TOKEN_AND_RESPONSE, /* the effort since the last success */
+	KEY_PAIR,               /* successes of the last two tokens */
 	KEY_FIRST_TOKEN,
-	KEY_FAILURES_AGAIN
 };
 
 struct completing {
-	struct agenda leads;
-	struct walk_statistics statistics;
+	struct hash_map charges;
+	struct agenda fresh, due, put_off; /* the last two are of leads that have failed */
+	double balance;    /* runs spent on fresh leads, less those spent on others */
+	double next_round; /* when those that were put off become due */
+	struct hash_map tries; /* as for a walk */
 	struct batch batch;
 };
 
@@ -57,34 +67,75 @@ static struct bytes own_part(struct bytes completion, struct bytes rest)
 	return bytes_slice(completion, 0, end);
 }
 
-static void learn(struct completing *completing, const struct stage_context *context,
-                  const struct task *task, struct slot solution, struct stage_results *results)
+static uint64_t sibling_key(const struct lexicon *lexicon, struct bytes lead)
+{
+	return bytes_hash(bytes_slice(lead, 0, last_lexeme(lexicon, lead).start), 0);
+}
+
+static void learn(const struct lexicon *lexicon, const struct task *task, struct slot solution,
+                  struct stage_results *results)
 {
 	results_add(results, (struct stage_result){ RESULT_PREFIX, solution.before, solution.after,
 	                                            .key = task->signature });
 	struct bytes ending = own_part(solution.after, task->slot.after);
-	struct lexeme lexemes[MAX_LEXEMES];
-	if (!task->is_strong) {
-		int growth = (int)lex(context->lexicon, solution.after, lexemes) -
-		             (int)lex(context->lexicon, task->slot.after, lexemes);
-		completing->statistics.growth[task->token] += growth < -1 ? -1 : growth;
-		completing->statistics.leads[task->token]++;
-	}
 	/* The second half of a word finishes nothing else. */
 	if (ending.size == 0 || (solution.before.size > 0 && is_word_byte(ending.data[0]) &&
 	                         is_word_byte(solution.before.data[solution.before.size - 1])))
 		return;
 	add_ending(results, ENDING_AFTER_TOKEN, task->token, ending);
+	add_ending(results, ENDING_AFTER_SIBLING, sibling_key(lexicon, solution.before), ending);
 	add_ending(results, ENDING_ANYWHERE, 0, ending);
 	if (task->signature)
 		add_ending(results, ENDING_AFTER_RESPONSE, task->signature, ending);
-	for (size_t i = 0, count = lex(context->lexicon, ending, lexemes); i < count; i++) {
-		walk_note_needed(&completing->statistics, i ? lexemes[i - 1].token : task->token,
-		                 lexemes[i].token);
-		if (i + 1 < count && *agenda_charge(&completing->leads, task->keys[KEY_TOKEN]) == 0)
-			add_ending(results, ENDING_AFTER_TOKEN, lexemes[i].token,
-			           bytes_slice(ending, lexemes[i].end, ending.size));
+}
+
+/* An ending finishes one construct, and what ended the input before has to follow. The new token
+ * may also have taken the place of the first one or two tokens of that. */
+static void write_ended(const struct lexicon *lexicon, struct slot slot, struct bytes ending,
+                        size_t rests, struct batch *batch)
+{
+	for (struct bytes rest = slot.after; rests-- > 0;) {
+		batch_write(batch, slot.before);
+		lexicon_join(lexicon, &batch->text, batch->open, ending);
+		lexicon_join(lexicon, &batch->text, batch->open, rest);
+		batch_end(batch, 0);
+		if (rest.size == 0)
+			return;
+		size_t start = rest.data[0] == ' ' && rest.size > 1;
+		rest = bytes_slice(rest, lex_one(lexicon, rest, start).end, rest.size);
 	}
+}
+
+/* Tries up to `count` known endings from each list, the likeliest first. */
+static bool try_endings(const struct stage_context *context, const struct task *task,
+                        struct slot slot, size_t count, struct batch *batch,
+                        struct buffer *completion)
+{
+	const uint64_t keys[] = {
+		ending_key(ENDING_AFTER_TOKEN, task->token),
+		ending_key(ENDING_AFTER_SIBLING, sibling_key(context->lexicon, slot.before)),
+		ending_key(ENDING_AFTER_RESPONSE, task->signature),
+		ending_key(ENDING_ANYWHERE, 0),
+	};
+	for (size_t done = 0, end = 1; done < count; done = end, end = size_min(4 * end, count)) {
+		batch_clear(batch);
+		batch_add(batch, slot.before, NO_BYTES, NO_BYTES, 0);
+		write_ended(context->lexicon, slot, NO_BYTES, done ? 0 : MAX_RESTS, batch);
+		for (size_t k = 0; k < (done ? COUNT_OF(keys) : 2); k++) {
+			struct ending_list list = endings_find(context->endings, keys[k]);
+			for (size_t i = k < 2 || done > 1 ? done : 0; i < size_min(list.count, end); i++)
+				write_ended(context->lexicon, slot, snippet_view(&list.items[i]), 2, batch);
+		}
+		query_explore(context->query, batch);
+		for (size_t i = 0; i < batch->count; i++) {
+			struct bytes text = batch_text(batch, i);
+			if (batch_is_valid(batch, i)) {
+				buffer_append(completion, bytes_slice(text, slot.before.size, text.size));
+				return true;
+			}
+		}
+	}
+	return false;
 }
 
 /* The text with a name that nothing declares in place of each of its own. */
@@ -177,92 +228,97 @@ static struct slot cut_back(struct completing *completing, const struct stage_co
 static bool attempt(struct completing *completing, const struct stage_context *context,
                     const struct task *task, size_t effort, struct stage_results *results)
 {
-	struct walk_plan plan = { task->slot, task->signature, effort };
-	if (bytes_equal(task->slot.before, token_text(context->lexicon, task->token)))
-		completing->statistics.starts_input[task->token] = is_viable(query_ask_one(
-			context->query, task->slot.before, bytes_of_string(" "), NO_BYTES));
+	struct slot slot = task->slot;
 	if (task->is_strong && task->attempts > 0)
-		seek_declaration(completing, context, task->slot.before, plan.effort / 2, results);
+		seek_declaration(completing, context, slot.before, effort / 2, results);
 	/* A rejection may also be the target's way to say that a token is unfinished. */
 	if (task->is_strong && rng_one_in(context->rng, 2))
-		plan.slot = cut_back(completing, context, task->slot);
+		slot = cut_back(completing, context, slot);
 	struct buffer prefix = { 0 }, completion = { 0 };
 	if (task->attempts % 2)
 		buffer_append(&prefix, endings_pick(context->endings,
 		                                    ending_key(ENDING_IN_FRONT, 0), context->rng));
-	buffer_append(&prefix, plan.slot.before);
-	plan.slot.before = buffer_view(&prefix);
-	bool has_ended = walk(&completing->statistics, context, plan, &completion, results);
-	if (has_ended && task->attempts > 0)
-		make_plain(context->query, context->lexicon, &prefix, &completion, false);
+	buffer_append(&prefix, slot.before);
+	slot.before = buffer_view(&prefix);
+	bool has_ended = try_endings(context, task, slot, 1 + effort / QUESTIONS_PER_ENDING,
+	                             &completing->batch, &completion) ||
+	                 walk(context, slot, effort, &completing->tries, &completion, results);
 	if (has_ended)
-		learn(completing, context, task,
+		learn(context->lexicon, task,
 		      (struct slot){ buffer_view(&prefix), buffer_view(&completion) }, results);
 	buffer_finish(&prefix);
 	buffer_finish(&completion);
 	return has_ended;
 }
 
+static uint64_t *charge_of(struct completing *completing, const struct task *task, size_t key)
+{
+	return agenda_charge(&completing->charges, task->keys[key]);
+}
+
+static bool is_worth_another_attempt(const struct stage_context *context, const struct task *task)
+{
+	const struct token *token = &context->lexicon->tokens[task->token];
+	if (task->attempts >= MAX_ATTEMPTS || token->is_comment || token->opens ||
+	    (token_is_blank(context->lexicon, task->token) && task->token != TOKEN_NONE))
+		return false;
+	return task->attempts < ATTEMPTS_IF_REJECTED ||
+	       (token->kind == TOKEN_IS_WORD && !token->is_used) ||
+	       is_viable(query_ask_one(context->query, task->slot.before, NO_BYTES, NO_BYTES));
+}
+
+static void work_on(struct completing *completing, const struct stage_context *context,
+                    struct task *task, struct stage_results *results)
+{
+	const struct token *token = &context->lexicon->tokens[task->token];
+	uint64_t failures = *charge_of(completing, task, KEY_RESPONSE);
+	size_t doublings = task->attempts;
+	if (token->kind == TOKEN_IS_WORD && !token->is_used && failures < FAILURES_TO_POOL)
+		doublings += KEYWORD_DOUBLINGS;
+	size_t effort = (size_t)FIRST_EFFORT << size_min(doublings, MOST_DOUBLINGS);
+	/* Leads that draw one response often end alike, so a few can try for all. */
+	bool is_pooled = task->signature && task->attempts == 0 && !task->is_strong &&
+	                 rng_below(context->rng, failures + 1) > FAILURES_TO_POOL;
+	bool has_ended = !is_pooled && attempt(completing, context, task, effort, results);
+	task->attempts += !is_pooled;
+	*charge_of(completing, task, KEY_FIRST_TOKEN) += rng_one_in(context->rng, TASKS_PER_CHARGE);
+	*charge_of(completing, task, KEY_RESPONSE) = has_ended ? failures / 4 : failures + !is_pooled;
+	uint64_t *wasted = charge_of(completing, task, KEY_TOKEN_AND_RESPONSE);
+	*wasted = has_ended ? 0 : *wasted + (is_pooled ? 0 : effort / FIRST_EFFORT);
+	*charge_of(completing, task, KEY_PAIR) += has_ended;
+	*charge_of(completing, task, KEY_TOKEN) += has_ended ? CHARGE_FOR_SUCCESS : 0;
+	if (!has_ended && is_worth_another_attempt(context, task))
+		agenda_add(&completing->put_off, &completing->charges, *task);
+}
+
+/* What is learned meanwhile may be just what a lead has lacked. */
+static void start_round(struct completing *completing)
+{
+	for (struct task *task; (task = agenda_take(&completing->put_off, &completing->charges));
+	     free(task))
+		agenda_add(&completing->due, &completing->charges, *task);
+}
+
+/* Fresh leads and others get equal shares, and a kind with nothing to do saves none up. */
 static bool complete_run(void *opaque, const struct stage_context *context,
                          struct stage_results *results)
 {
 	struct completing *completing = opaque;
-	struct agenda *leads = &completing->leads;
-	if (completing->statistics.closer_count == 0)
-		walk_statistics_init(&completing->statistics, context->lexicon);
-	struct task *task = agenda_take(leads);
+	double spent = tracing_spent(context->tracing);
+	if (spent >= completing->next_round) {
+		completing->next_round = spent * GROWTH_PER_ROUND + QUERY_ROUND;
+		start_round(completing);
+	}
+	bool has_choice = completing->fresh.count > 0 && completing->due.count > 0;
+	bool is_fresh = has_choice ? completing->balance <= 0 : completing->fresh.count > 0;
+	struct task *task =
+		agenda_take(is_fresh ? &completing->fresh : &completing->due, &completing->charges);
 	if (!task)
 		return false;
-	/* Where leads with this response keep failing, most are given up unseen. */
-	uint64_t alike = task->is_strong ? 0 : *agenda_charge(leads, task->keys[KEY_RESPONSE]);
-	if (task->signature && task->attempts == 0 &&
-	    rng_below(context->rng, alike + 1) > FAILURES_TO_POOL * 2) {
-		free(task);
-		return true;
-	}
-	/* A token that has ended before mostly ends the same way again, or not at all. */
-	uint64_t failed = *agenda_charge(leads, task->keys[KEY_TOKEN_AND_RESPONSE]);
-	if (*agenda_charge(leads, task->keys[KEY_TOKEN]) > 0)
-		failed = size_min(failed, (size_t)task->attempts * task->attempts);
-	/* Leads that draw one response often end alike, so now and then one of them tries hard for
-	 * all. */
-	if (alike >= FAILURES_TO_POOL && rng_one_in(context->rng, alike))
-		failed = size_max(failed, alike);
-	/* A keyword's first lead mostly needs a walk of some length. */
-	const struct token *token = &context->lexicon->tokens[task->token];
-	if (token->kind == TOKEN_IS_WORD && !token->is_used && !task->is_strong &&
-	    alike < 4 * FAILURES_TO_POOL)
-		failed = size_max(failed, task->attempts > 0 ? KEYWORD_EFFORT : 0);
-	size_t effort = size_min(FIRST_EFFORT * (1 + 2 * failed), MAX_EFFORT);
-	uint64_t questions = context->query->questions;
-	bool has_ended = attempt(completing, context, task, effort, results);
-	*agenda_charge(leads, task->keys[KEY_TOKEN_AND_RESPONSE]) +=
-		has_ended ? 0 : 1 + (context->query->questions - questions) / FIRST_EFFORT;
-	*agenda_charge(leads, task->keys[KEY_PAIR]) += has_ended;
-	*agenda_charge(leads, task->keys[KEY_FIRST_TOKEN]) +=
-		rng_one_in(context->rng, TASKS_PER_CHARGE);
-	uint64_t *failures = agenda_charge(leads, task->keys[KEY_RESPONSE]);
-	*failures = task->is_strong ? *failures + 1 + 2 * failed
-	            : has_ended     ? *failures / 4
-	                            : *failures + 1 + *failures / 8;
-	if (has_ended) {
-		*agenda_charge(leads, task->keys[KEY_TOKEN]) += CHARGE_FOR_SUCCESS;
-	} else if (++task->attempts < MAX_ATTEMPTS &&
-	           !token_is_blank(context->lexicon, task->token) &&
-	           !context->lexicon->tokens[task->token].is_comment &&
-	           !context->lexicon->tokens[task->token].opens) {
-		if (*agenda_charge(leads, task->keys[KEY_TOKEN]) > 0)
-			task->level++;
-		/* A lead that is called wrong is seldom right. */
-		bool is_needed = token->kind == TOKEN_IS_WORD || token->is_seen ||
-		                 context->corpus->valid.count == 0;
-		if (task->attempts < 2 || token->kind == TOKEN_IS_WORD ||
-		    ((is_needed || task->attempts < 4) &&
-		     is_viable(
-			     query_ask_one(context->query, task->slot.before, NO_BYTES, NO_BYTES))))
-			agenda_add(leads, *task);
-	}
+	work_on(completing, context, task, results);
 	free(task);
+	if (has_choice)
+		completing->balance += (tracing_spent(context->tracing) - spent + 1) * (is_fresh ? 1 : -1);
 	return true;
 }
 
@@ -273,54 +329,38 @@ static bool complete_hear(void *opaque, const struct stage_context *context,
 	struct bytes text = result->text;
 	if (result->kind != RESULT_LEAD || text.size > MAX_LEAD_BYTES / (result->is_strong ? 2 : 1))
 		return false;
-	struct lexeme lexemes[MAX_LEXEMES];
-	size_t count = lex(context->lexicon, text, lexemes);
-	bool ends_in_space = text.size > 0 && text.data[text.size - 1] == ' ';
-	size_t token = ends_in_space ? TOKEN_SPACE
-	               : count > 0   ? lexemes[count - 1].token
-	                             : TOKEN_NONE;
-	size_t previous = count + ends_in_space > 1 ? lexemes[count + ends_in_space - 2].token : 0;
-	bool is_word = context->lexicon->tokens[token].kind == TOKEN_IS_WORD;
+	struct text_ends tokens = lex_ends(context->lexicon, text);
+	const struct token *last = &context->lexicon->tokens[tokens.last];
+	bool is_word = last->kind == TOKEN_IS_WORD;
 	/* A lead that has shown something new is not like the others that end as it does. */
 	uint64_t kind = result->is_strong ? bytes_hash(text, 0) : result->is_like_name;
-	if (!result->is_like_name)
-		walk_note_viable(&completing->statistics, previous, token);
-
-	agenda_add(&completing->leads,
-	           (struct task){
-			   .keys = { [KEY_RESPONSE] = hash_of_four(
-					     0, result->is_strong ? 1 : result->key, 0, 0),
-	                             [KEY_TOKEN] = hash_of_four(1, token, kind,
-	                                                        is_word ? 0 : result->key),
-	                             [KEY_TOKEN_AND_RESPONSE] = hash_of_four(
-					     2, token, result->is_like_name, result->key),
-	                             [KEY_FAILURES_AGAIN] =
-	                                     is_word && !context->lexicon->tokens[token].is_used &&
-	                                                     !result->is_strong
-	                                             ? 0
-	                                             : hash_of_four(2, token, result->is_like_name,
-	                                                            result->key),
-	                             [KEY_PAIR] = hash_of_four(3, token, kind, previous),
-	                             [KEY_FIRST_TOKEN] = hash_of_four(
-					     4, count > 0 ? lexemes[0].token : TOKEN_NONE, 0, 0) },
-			   .signature = (uint32_t)result->key,
-			   .token = (uint16_t)token,
-			   .level = (uint8_t)(2 * bit_length(count / 2) + 2 * result->is_strong +
-	                                      (is_word || !context->lexicon->tokens[token].is_seen
-	                                               ? 0
-	                                               : 4) +
-	                                      (result->is_like_name ? LEVEL_OF_NAME : 0)),
-			   .is_strong = result->is_strong,
-			   .slot = { text, result->rest },
-		   });
+	struct task task = {
+		.signature = (uint32_t)result->key,
+		.token = (uint16_t)tokens.last,
+		.level = (uint8_t)(2 * bit_length(tokens.count / 2) + 2 * result->is_strong +
+		                   (is_word || !last->is_seen ? 0 : LEVEL_OF_MARK) +
+		                   (result->is_like_name ? LEVEL_OF_NAME : 0)),
+		.is_strong = result->is_strong,
+		.slot = { text, result->rest },
+	};
+	task.keys[KEY_RESPONSE] = hash_of_four(0, result->is_strong ? 1 : result->key, 0, 0);
+	task.keys[KEY_TOKEN] = hash_of_four(1, tokens.last, kind, is_word ? 0 : result->key);
+	task.keys[KEY_TOKEN_AND_RESPONSE] =
+		hash_of_four(2, tokens.last, result->is_like_name, result->key);
+	task.keys[KEY_PAIR] = hash_of_four(3, tokens.last, kind, tokens.previous);
+	task.keys[KEY_FIRST_TOKEN] = hash_of_four(4, tokens.first, 0, 0);
+	agenda_add(&completing->fresh, &completing->charges, task);
 	return false;
 }
 
 static void complete_finish(void *opaque)
 {
 	struct completing *completing = opaque;
-	agenda_finish(&completing->leads);
-	hash_map_finish(&completing->statistics.pairs);
+	agenda_finish(&completing->fresh);
+	agenda_finish(&completing->due);
+	agenda_finish(&completing->put_off);
+	hash_map_finish(&completing->charges);
+	hash_map_finish(&completing->tries);
 	batch_finish(&completing->batch);
 }
 

@@ -1,0 +1,176 @@
+#include "search/row.h"
+
+#include "lexicon/priors.h"
+
+#define SPACE bytes_of_string(" ")
+#define WORDINGS 100
+#define SAMPLED_WORDS 6
+
+static void add_after_prefix(struct row *row, struct bytes piece, struct bytes after, size_t tag)
+{
+	batch_write(&row->batch, row->prefix);
+	lexicon_join(row->lexicon, &row->batch.text, row->batch.open, piece);
+	batch_add(&row->batch, after, NO_BYTES, NO_BYTES, tag);
+}
+
+static struct answer ask_name(struct row *row, struct bytes after)
+{
+	batch_clear(&row->batch);
+	add_after_prefix(row, NONSENSE, after, 0);
+	query_ask(row->query, &row->batch);
+	return batch_answer(&row->batch, 0);
+}
+
+/* Many targets judge a word only once it has ended, or once its statement has. */
+static void find_word_end(struct row *row, struct bytes terminator)
+{
+	if (is_valid(row->name) || (is_viable(row->own) && !is_viable(row->name)))
+		return;
+	row->ended_name = ask_name(row, SPACE);
+	if (is_viable(row->name) && !is_viable(row->ended_name) &&
+	    (!row->name.signature || row->ended_name.signature != row->name.signature)) {
+		row->word_end = SPACE;
+	} else if (terminator.size > 0) {
+		row->word_end = terminator;
+		row->ended_name = ask_name(row, terminator);
+	}
+}
+
+void row_init(struct row *row, struct query *query, const struct lexicon *lexicon,
+              struct bytes prefix, struct bytes terminator)
+{
+	*row = (struct row){ query, lexicon, prefix, .count = 0 };
+	add_after_prefix(row, NO_BYTES, NO_BYTES, 0);
+	add_after_prefix(row, NO_BYTES, JUNK, 0);
+	add_after_prefix(row, NONSENSE, NO_BYTES, 0);
+	query_ask(query, &row->batch);
+	row->own = batch_answer(&row->batch, 0);
+	row->stray = row->junk = batch_answer(&row->batch, 1);
+	row->name = batch_answer(&row->batch, 2);
+	if (row_is_in_text(row))
+		return;
+	row->stray = test_stray_token(query, prefix);
+	find_word_end(row, terminator);
+}
+
+void row_finish(struct row *row)
+{
+	batch_finish(&row->batch);
+}
+
+void row_want(struct row *row, size_t token)
+{
+	for (size_t i = 0; i < row->count; i++)
+		if (row->cells[i].token == token)
+			return;
+	if (token != TOKEN_NONE && row->count < MAX_CELLS)
+		row->cells[row->count++] = (struct cell){ (uint16_t)token, .value = CELL_DEAD };
+}
+
+static uint8_t value_by_wording(struct answer answer, struct answer control)
+{
+	if (answers_alike(answer, control) || answer.kind > VERDICT_INCORRECT)
+		return CELL_DEAD;
+	return is_valid(answer) ? CELL_LIVE
+	                        : (uint8_t)((is_viable(answer) ? CELL_LIVE + 1 : CELL_COMPLAINT) +
+	                                    answer.signature % WORDINGS);
+}
+
+static bool is_like_name(const struct row *row, const struct cell *cell)
+{
+	return row->lexicon->tokens[cell->token].kind == TOKEN_IS_WORD &&
+	       cell->answer.signature == row->name.signature &&
+	       (cell->answer.signature || cell->answer.kind == row->name.kind);
+}
+
+/* Where a stray token is viable, or the prefix itself is not, only the wording tells. An operand
+ * seldom changes that. */
+static uint8_t value_of(const struct row *row, const struct cell *cell)
+{
+	struct answer answer = cell->answer;
+	if (is_viable(answer) && is_like_name(row, cell))
+		return CELL_LIKE_NAME;
+	if (is_viable(answer) && (!is_viable(row->stray) || cell->token <= TOKEN_NUMBER))
+		return CELL_LIVE;
+	return is_viable(answer) || !is_viable(row->own) ? value_by_wording(answer, row->stray)
+	                                                 : CELL_DEAD;
+}
+
+/* In text, a token matters only if it changes the response to junk. */
+static void ask_again(struct row *row)
+{
+	bool is_in_text = row_is_in_text(row);
+	batch_clear(&row->batch);
+	for (size_t i = row->answered; i < row->count; i++) {
+		const struct cell *cell = &row->cells[i];
+		if (is_in_text ? cell->value != CELL_DEAD
+		               : row->word_end.size > 0 && is_like_name(row, cell))
+			add_after_prefix(row, token_text(row->lexicon, cell->token),
+			                 is_in_text ? JUNK : row->word_end, i);
+	}
+	(is_in_text ? query_ask : query_explore)(row->query, &row->batch);
+	for (size_t i = 0; i < row->batch.count; i++) {
+		struct cell *cell = &row->cells[row->batch.items[i].tag];
+		struct answer answer = batch_answer(&row->batch, i);
+		if (is_in_text) {
+			cell->value = answers_alike(answer, row->junk) ? CELL_DEAD : CELL_LIVE;
+			continue;
+		}
+		cell->answer = answer;
+		cell->value = !bytes_equal(row->word_end, SPACE)
+		                      ? value_by_wording(answer, row->ended_name)
+		              : is_viable(answer) ? CELL_LIVE
+		                                  : CELL_DEAD;
+	}
+}
+
+void row_ask(struct row *row)
+{
+	batch_clear(&row->batch);
+	for (size_t i = row->answered; i < row->count; i++) {
+		struct bytes text = token_text(row->lexicon, row->cells[i].token);
+		if (!row_is_in_text(row) || row->cells[i].token <= TOKEN_NUMBER ||
+		    !is_word_byte(text.data[0]))
+			add_after_prefix(row, text, NO_BYTES, i);
+	}
+	query_explore(row->query, &row->batch);
+	for (size_t i = 0; i < row->batch.count; i++) {
+		struct cell *cell = &row->cells[row->batch.items[i].tag];
+		cell->answer = batch_answer(&row->batch, i);
+		cell->value = !row_is_in_text(row)      ? value_of(row, cell)
+		              : is_viable(cell->answer) ? CELL_LIVE
+		                                        : CELL_DEAD;
+	}
+	ask_again(row);
+	row->answered = row->count;
+}
+
+bool row_takes_words_alike(const struct row *row)
+{
+	size_t words = 0, alike = 0;
+	for (const struct cell *cell = row->cells; cell < row->cells + row->answered; cell++) {
+		words += row->lexicon->tokens[cell->token].kind == TOKEN_IS_WORD;
+		alike += is_like_name(row, cell);
+	}
+	return words >= SAMPLED_WORDS && alike * 8 >= words * 7;
+}
+
+struct bytes row_seek_terminator(struct row *row)
+{
+	for (size_t k = 0; k < prior_count(PRIOR_ENDINGS); k++) {
+		struct bytes ending = prior_at(PRIOR_ENDINGS, k);
+		struct answer name = ask_name(row, ending);
+		batch_clear(&row->batch);
+		for (size_t i = 0; i < row->answered && row->batch.count < SAMPLED_WORDS; i++)
+			if (is_like_name(row, &row->cells[i]))
+				add_after_prefix(row, token_text(row->lexicon, row->cells[i].token),
+				                 ending, i);
+		query_ask(row->query, &row->batch);
+		size_t told = 0;
+		for (size_t i = 0; i < row->batch.count; i++)
+			told += !answers_alike(batch_answer(&row->batch, i), name);
+		if (told > SAMPLED_WORDS / 2)
+			return ending;
+	}
+	return NO_BYTES;
+}

@@ -1,0 +1,61 @@
+/* row.h: how the target responds to tokens after one prefix. This is the paper's step, over tokens.
+ *
+ * Few targets reject a wrong token at once, so each response is read beside controls: the prefix
+ * alone, and followed by junk, by a meaningless name and by a stray bracket. */
+#pragma once
+#include "lexicon/token_tests.h"
+
+#define MAX_CELLS 256
+
+/* A cell's value does not depend on which other tokens were asked. */
+enum {
+	CELL_UNKNOWN,
+	CELL_DEAD,
+	CELL_LIKE_NAME, /* a word that fares as a name does, which is viable */
+	CELL_LIVE,      /* greater values stand for wordings, where the verdicts say nothing */
+	CELL_COMPLAINT = 128, /* from here on, the wordings of rejections */
+};
+
+struct cell {
+	uint16_t token;
+	uint8_t value;
+	struct answer answer;
+};
+
+struct row {
+	struct query *query;
+	const struct lexicon *lexicon;
+	struct bytes prefix;
+	struct answer own, junk, name, stray;
+	struct bytes word_end; /* what must follow a word before it is judged, if anything */
+	struct answer ended_name;
+	struct cell cells[MAX_CELLS];
+	size_t count;
+	size_t answered;
+	struct batch batch;
+};
+
+/* Asks the controls. Borrows the prefix. The terminator, which may be empty, is what ends a
+ * statement where words are judged only then. */
+void row_init(struct row *row, struct query *query, const struct lexicon *lexicon,
+              struct bytes prefix, struct bytes terminator);
+void row_finish(struct row *row);
+
+/* Whether any text may follow the prefix, as in a string. */
+static inline bool row_is_in_text(const struct row *row)
+{
+	return is_viable(row->junk);
+}
+
+/* Adds a cell for the token, unless it has one or the row is full. */
+void row_want(struct row *row, size_t token);
+
+/* Fills the cells that have been added since the last call. */
+void row_ask(struct row *row);
+
+/* Whether nearly every word among the cells has drawn the same wording as a name. */
+bool row_takes_words_alike(const struct row *row);
+
+/* For such a row: the first of the usual endings after which the target tells most of those words
+ * from a name. Empty if there is none. */
+struct bytes row_seek_terminator(struct row *row);
