@@ -6,7 +6,7 @@
 #include "lexicon/lexer.h"
 
 #define SPLITS_PER_ROUND 6
-#define TERMINATOR_SEARCHES 8
+
 #define DRAWS_PER_CHECK 8
 
 /* The states that no cell of a row has ruled out so far. */
@@ -111,8 +111,7 @@ struct state *states_identify(struct states *states, struct row *row, size_t che
 static void seek_terminator(struct states *states, struct row *row)
 {
 	if (states->terminator.size > 0 || row->word_end.size > 0 || is_valid(row->name) ||
-	    row_is_in_text(row) || (is_viable(row->own) && !is_viable(row->name)) ||
-	    states->terminator_searches++ >= TERMINATOR_SEARCHES)
+	    row_is_in_text(row) || (is_viable(row->own) && !is_viable(row->name)) )
 		return;
 	states->terminator = row_seek_terminator(row);
 	for (size_t i = 0; i < states->count && states->terminator.size > 0; i++) {
@@ -126,38 +125,53 @@ static void seek_terminator(struct states *states, struct row *row)
 void states_fill(struct states *states, struct state *state, struct row *row)
 {
 	row_ask(row);
-	bool is_lenient = !state->takes_any_word && row_takes_words_alike(row);
+	bool is_lenient = row_takes_words_alike(row);
 	state->takes_any_word |= is_lenient;
 	for (const struct cell *cell = row->cells; cell < row->cells + row->count; cell++) {
 		if (state->row[cell->token] != CELL_UNKNOWN)
 			continue;
 		state->row[cell->token] = cell->value;
 		states->times_live[cell->token] +=
-			state->has_completion && state_takes(state, cell->token);
+			state->has_completion && cell->value >= CELL_LIVE;
 	}
-	if (is_lenient)
-		seek_terminator(states, row);
+	if (is_lenient && row->prefix.size == 0)
+ seek_terminator(states, row);
 }
 
-void states_note_completion(struct states *states, struct state *state, struct slot slot)
+static void take_prefix(struct state *state, struct bytes prefix, struct bytes completion)
 {
-	if ((state->has_completion && slot.after.size >= state->way_out.size) ||
- lexicon_would_join(states->lexicon, slot.before, slot.after))
-		return;
-	if (!state->has_completion || slot.before.size <= state->prefix.size) {
-		state->expanded = state->has_completion ? state->expanded : 0;
-		state->prefix.size = state->completion.size = 0;
-		buffer_append(&state->prefix, slot.before);
-		buffer_append(&state->completion, slot.after);
-	}
-	for (size_t token = 0; !state->has_completion && token < states->lexicon->count; token++)
-		states->times_live[token] += state_takes(state, token);
-	states->times_needed[state->next] -= state->has_completion;
-	state->has_completion = true;
-	state->way_out = snippet_of(slot.after);
+	state->prefix.size = state->completion.size = 0;
+	buffer_append(&state->prefix, prefix);
+	buffer_append(&state->completion, completion);
+}
+
+struct state *states_note_completion(struct states *states, struct row *row,
+                                     struct bytes completion, size_t checks)
+{
 	struct lexeme lexemes[MAX_LEXEMES];
-	state->next = lex(states->lexicon, slot.after, lexemes) > 0 ? lexemes[0].token : TOKEN_NONE;
-	states->times_needed[state->next]++;
+	size_t next = lex(states->lexicon, completion, lexemes) > 0 ? lexemes[0].token : TOKEN_NONE;
+	row_want(row, next);
+	struct state *state = states_identify(states, row, checks);
+	if (lexicon_would_join(states->lexicon, row->prefix, completion))
+		return state;
+	if (!state->has_completion) {
+		take_prefix(state, row->prefix, completion);
+		state->expanded = 0;
+		for (size_t token = 0; token < states->lexicon->count; token++)
+			states->times_live[token] += state->row[token] >= CELL_LIVE;
+	} else if (row->prefix.size <= state->prefix.size && completion.size < state->completion.size) {
+		take_prefix(state, row->prefix, completion);
+	}
+	state->has_completion = true;
+	/* A valid prefix is finished, but others in its state may need a token more. */
+	if (next && state->row[next] != CELL_DEAD &&
+	    (!state->next || completion.size < state->way_out.size)) {
+		states->times_needed[state->next] -= state->next != TOKEN_NONE;
+		states->times_needed[next]++;
+		state->next = (uint16_t)next;
+		state->way_out = snippet_of(completion);
+	}
+	return state;
 }
 
 void states_finish(struct states *states)

@@ -33,7 +33,7 @@ struct states {
 	struct state *items[MAX_STATES];
 	size_t count;
 	struct bytes terminator; /* as for a row */
-	size_t terminator_searches;
+	
 	/* In how many states with a completion each token is live, and is the way out. */
 	uint32_t times_live[MAX_TOKENS];
 	uint32_t times_needed[MAX_TOKENS];
@@ -54,7 +54,7 @@ struct state *states_identify(struct states *states, struct row *row, size_t che
 /* Asks the row's new cells, and takes over those that the state lacks. */
 void states_fill(struct states *states, struct state *state, struct row *row);
 
-/* Notes that the two halves of the slot make a valid input, and the first is in this state. */
-void states_note_completion(struct states *states, struct state *state, struct slot slot);
+/* As states_identify, for a prefix that the completion makes valid. */
+struct state *states_note_completion(struct states *states, struct row *row, struct bytes completion, size_t checks);
 
 void states_finish(struct states *states);

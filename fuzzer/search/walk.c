@@ -10,12 +10,15 @@
 #define MAX_TRIED_STEPS 200000
 #define CHECKS 4            /* of a state, as for states_identify */
 #define CELLS_PER_ARRIVAL 96 /* that are added to a state with no way out */
+#define EFFORT_FOR_NEW_STATE 80
+#define MAX_RETURNS 8
 #define FEW_WAYS_ON 3
 #define DEAD_END_REPEATS 6 /* that a dead end counts for */
 
 /* Costs are in bits: a step that costs one more is taken to be half as likely to lead out. */
 #define COST_OF_WAY_OUT (-2.0F)
 #define COST_OF_COMPLAINT 3.0F
+#define COST_OF_LIKE_NAME 2.0F
 #define COST_OF_REPEAT 2.0F
 #define COST_OF_GIVING_UP 12.0F
 
@@ -33,6 +36,8 @@ struct walker {
 	struct buffer text;
 	struct step steps[MAX_STEPS];
 	size_t depth;
+	size_t returns; /* to a state with no way out */
+	bool is_retry;
 	struct hash_map repeats; /* of steps, in this walk */
 	struct batch batch;
 };
@@ -78,7 +83,8 @@ static bool take_valid(struct walker *walker, const struct batch *batch)
 /* How many states' worth of trust a token starts with. */
 static float prior_of(const struct lexicon *lexicon, size_t token)
 {
-	return prior_holds(PRIOR_CLOSING, token_text(lexicon, token))   ? 2
+	return token == TOKEN_NEWLINE ? 0.5F
+ : prior_holds(PRIOR_CLOSING, token_text(lexicon, token)) ? 2
 	       : prior_holds(PRIOR_OPENING, token_text(lexicon, token)) ? 0.5F
 	       : lexicon->tokens[token].kind == TOKEN_IS_WORD           ? 0.5F
 	                                                                : 0.1F;
@@ -114,6 +120,7 @@ static size_t choose_token(struct walker *walker, const struct state *state, siz
 		                                    ((float)states->times_needed[token] +
 		                                     prior_of(lexicon, token)));
 		cost += (state->row[token] >= CELL_COMPLAINT ? COST_OF_COMPLAINT : 0) +
+ (state->row[token] == CELL_LIKE_NAME && token != state->next ? COST_OF_LIKE_NAME : 0) +
 		        (float)rng_below(walker->context->rng, 256) / 256;
 		if (cost < least) {
 			best = token;
@@ -123,20 +130,20 @@ static size_t choose_token(struct walker *walker, const struct state *state, siz
 	return best;
 }
 
-/* Where no way out is known, or it has not helped, the row needs more cells. Tokens that have no place
- * yet are asked even if the state has their cells, as they may show that this is another state. */
-static void want_more(const struct walker *walker, const struct state *state, struct row *row)
+/* Where no way out is known, or it has not helped, the row needs more cells. Some that the state has
+ * are asked too, as they may show that this is another state. */
+static void want_more(struct walker *walker, const struct state *state, struct row *row)
 {
 	const struct states *states = walker->context->states;
 	size_t end = row->count + CELLS_PER_ARRIVAL, count = states->lexicon->count;
-	struct rng rng = { bytes_hash(walker->slot.before, 0) + state->number };
-	bool is_new_here = hash_map_add(walker->tries, rng.state);
+	bool is_new_here = hash_map_add(&walker->repeats, key_of(state, MAX_TOKENS));
 	for (size_t token = TOKEN_NAME; token < count && row->count < end; token++) {
-		bool is_stray = states->times_live[token] == 0 && states->lexicon->tokens[token].kind != TOKEN_IS_BASIC;
+		const struct token *entry = &states->lexicon->tokens[token];
+		bool is_likely = !entry->is_used || states->times_needed[token] > 0;
 		if (state->row[token] == CELL_UNKNOWN
-		            ? is_stray || states->times_needed[token] > 0 ||
-		                      states->lexicon->tokens[token].kind != TOKEN_IS_WORD
-		            : is_stray && is_new_here && rng_below(&rng, token) < CELLS_PER_ARRIVAL)
+		            ? is_likely || entry->kind != TOKEN_IS_WORD
+		            : is_likely && is_new_here && (entry->kind != TOKEN_IS_BASIC || entry->is_seen) &&
+		                      rng_below(walker->context->rng, token) < CELLS_PER_ARRIVAL)
 			row_want(row, token);
 	}
 	for (size_t token = TOKEN_NAME; token < count && row->count < end; token++)
@@ -155,7 +162,7 @@ static void offer_slot(struct walker *walker, const struct state *state, size_t 
 	results_add(walker->results,
 	            (struct stage_result){
 			    RESULT_SLOT, text,
-			    .key = key_of(state, is_stuck ? last_token(lexicon, text) : goal),
+			    .key = hash_of_four(state->number, goal, is_stuck ? last_token(lexicon, text) : 0, 1),
 			    .is_strong = is_stuck,
 			    .goal = lexicon->tokens[goal].is_used ? TOKEN_NONE : (uint16_t)goal });
 }
@@ -226,7 +233,8 @@ static bool go_on(struct walker *walker, struct row *row)
 	do {
 		if (try_short_cuts(walker, state, row))
 			return true;
-		if (!state->next || count_of(&walker->repeats, key_of(state, state->next)) > 0) {
+		if (!is_way_on(lexicon, state, state->next) || count_of(&walker->repeats, key_of(state, state->next)) > 0 ||
+ (walker->is_retry && count_of(walker->tries, key_of(state, state->next)) > 0)) {
 			want_more(walker, state, row);
 			state = states_identify(states, row, 0);
 		}
@@ -241,6 +249,7 @@ static bool go_on(struct walker *walker, struct row *row)
 	if (is_viable(row->own) && !state->is_in_text && (takes_space || ways_on > 0) &&
 	    (!state->has_completion || ways_on == 0))
 		offer_slot(walker, state, ways_on);
+	walker->returns += token != state->next && (*hash_map_at(&walker->repeats, key_of(state, MAX_TOKENS + 1)))++ > 0;
 	walker->steps[walker->depth++] = (struct step){ walker->text.size, state, token };
 	++*hash_map_at(&walker->repeats, key_of(state, token));
 	if (ways_on == 0 && is_viable(row->own) && spell(walker, row, takes_space))
@@ -282,7 +291,7 @@ static void note_completions(struct walker *walker, struct bytes completion)
 		struct slot slot = { bytes_slice(text, 0, at), bytes_slice(text, at, text.size) };
 		struct row row;
 		states_init_row(states, &row, slot.before);
-		states_note_completion(states, states_identify(states, &row, CHECKS), slot);
+		states_note_completion(states, &row, slot.after, CHECKS);
 		row_finish(&row);
 		at += text.data[at] == ' ' && at + 1 < text.size;
 		at = lex_one(states->lexicon, text, at).end;
@@ -299,9 +308,10 @@ static bool search(struct walker *walker, size_t effort)
 {
 	const struct stage_context *context = walker->context;
 	double end = effort_so_far(context) + (double)effort;
+	size_t known = context->states->count;
 	while (!query_accepts(context->query, buffer_view(&walker->text))) {
-		if (effort_so_far(context) > end || context->query->stopped ||
-		    walker->depth == MAX_STEPS)
+		if (effort_so_far(context) > end + (double)(size_min(context->states->count - known, effort / 40) * EFFORT_FOR_NEW_STATE) || context->query->stopped ||
+		    walker->depth == MAX_STEPS || walker->returns > MAX_RETURNS)
 			return false;
 		struct buffer prefix = { 0 };
 		buffer_append(&prefix, buffer_view(&walker->text));
@@ -325,7 +335,7 @@ static bool search(struct walker *walker, size_t effort)
 bool walk(const struct stage_context *context, struct slot slot, size_t effort,
           struct hash_map *tries, struct buffer *completion, struct stage_results *results)
 {
-	struct walker walker = { context, slot, tries, results, .depth = 0 };
+	struct walker walker = { context, slot, tries, results, .is_retry = effort > 200 };
 	if (tries->count > MAX_TRIED_STEPS)
 		hash_map_finish(tries);
 	take_text(&walker, slot.before);

@@ -11,13 +11,15 @@
 #include "search/stage.h"
 
 #define TOKENS_PER_TURN 160
-#define CHECKS 32      /* of a state, as for states_identify */
+#define STRAYS_PER_VISIT 24
+#define CHECKS 12      /* of a state, as for states_identify */
 #define OPENER_TESTS 4 /* for each token */
 
 struct expanding {
 	struct agenda prefixes;
 	struct hash_map charges;
 	uint8_t opener_tests[MAX_TOKENS];
+	size_t next_stray;
 	double balance; /* runs spent on visiting prefixes, less those spent on states */
 };
 
@@ -110,19 +112,34 @@ static void offer_leads(struct visit *visit, const struct state *state, bool off
 }
 
 /* Where a name stands in a valid input, a reserved word shows by spoiling it. */
-static void offer_name(struct visit *visit)
+static void offer_name(struct visit *visit, const struct state *state)
 {
 	struct slot slot = visit->slot;
 	struct lexeme name = last_lexeme(visit->context->lexicon, slot.before);
 	if (!is_name(name.token) ||
 	    is_valid(query_ask_one(visit->context->query, slot.before, JUNK, slot.after)))
 		return;
+	size_t first = lex_ends(visit->context->lexicon, slot.before).first;
+	results_add(visit->results, (struct stage_result){ RESULT_SLOT, slot.before, .key = hash_of_four(state->number, first, 0, 2) });
 	slot.before.size = name.start;
 	results_add(visit->results,
 	            (struct stage_result){
 			    RESULT_SLOT, slot.before, slot.after,
 			    .key = hash_of_four(last_token(visit->context->lexicon, slot.before),
 	                                        slot.after.size ? slot.after.data[0] : 0, 0, 0) });
+}
+
+/* A keyword that no valid input has used may belong here, as `else` does after an `if` statement. */
+static void want_strays(struct visit *visit)
+{
+	const struct states *states = visit->context->states;
+	const struct lexicon *lexicon = states->lexicon;
+	for (size_t i = 0; i < lexicon->count && visit->row.count < STRAYS_PER_VISIT; i++) {
+		size_t token = ++visit->expanding->next_stray % lexicon->count;
+		if (lexicon->tokens[token].kind != TOKEN_IS_BASIC && !lexicon->tokens[token].is_used &&
+		    rng_one_in(visit->context->rng, 1 + states->times_live[token] / 4))
+			row_want(&visit->row, token);
+	}
 }
 
 static bool visit_prefix(struct visit *visit)
@@ -137,13 +154,13 @@ static bool visit_prefix(struct visit *visit)
 	visit->slot = task->slot;
 	states_init_row(states, &visit->row, task->slot.before);
 	if (visit->row.own.kind <= VERDICT_INCORRECT) {
-		struct state *state = states_identify(states, &visit->row, CHECKS);
-		if (!state->has_completion)
-			*agenda_charge(charges, task->keys[0]) /= 2;
-		states_note_completion(states, state, task->slot);
+		want_strays(visit);
+		struct state *state = states_note_completion(states, &visit->row, task->slot.after, CHECKS);
 		if (state->expanded > 0)
 			offer_leads(visit, state, false);
-		offer_name(visit);
+		else
+			*agenda_charge(charges, task->keys[0]) /= 2;
+		offer_name(visit, state);
 	}
 	row_finish(&visit->row);
 	free(task);
@@ -263,10 +280,9 @@ static bool expand_hear(void *opaque, const struct stage_context *context,
 	agenda_add(&expanding->prefixes, &expanding->charges,
 	           (struct task){
 			   .keys = { hash_of_four(rest, result->key, lexicon->tokens[last].kind, 1),
-	                             hash_of_four(1, last, 0, 0), hash_of_four(2, last, previous, 0),
+	                             hash_of_four(1, keyword ? keyword : last, 0, 0), hash_of_four(2, last, previous, 0),
 	                             hash_of_four(3, last, keyword, 0), hash_of_four(4, ends.first, 0, 0) },
-			   .level = (uint8_t)(2 * bit_length(text.size / 8) +
-	                                      bit_length(result->rest.size / 8) + (is_dull ? 3 : 0)),
+			   .level = (uint8_t)(bit_length(ends.count) + bit_length(result->rest.size) + (is_dull ? 3 : 0)),
 			   .slot = { text, result->rest },
 		   });
 	return false;
@@ -282,6 +298,7 @@ static void expand_finish(void *opaque)
 const struct stage expand_stage = {
 	.name = "expand",
 	.shares = { 35, 50 },
+	.is_steady = true,
 	.is_for_text = true,
 	.state_size = sizeof(struct expanding),
 	.run = expand_run,
