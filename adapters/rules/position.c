@@ -147,6 +147,13 @@ static bool is_bare_caret(struct bytes line)
 	return column != TEXT_NOT_FOUND;
 }
 
+static bool starts_line(struct bytes input, size_t at)
+{
+	while (at > 0 && isblank(input.data[at - 1]))
+		at--;
+	return at == 0 || input.data[at - 1] == '\n';
+}
+
 static size_t index_under_echo(struct bytes echo, size_t column, struct bytes input,
                                bool in_characters)
 {
@@ -160,7 +167,8 @@ static size_t index_under_echo(struct bytes echo, size_t column, struct bytes in
 		if (indent + skip > column)
 			break;
 		size_t found = find_flattened(input, bytes_slice(shown, skip, shown.size));
-		if (found != TEXT_NOT_FOUND)
+		/* A short end of another text is in the input by chance, unless it is a whole line. */
+		if (found != TEXT_NOT_FOUND && (skip * 2 <= shown.size || starts_line(input, found)))
 			return step_forward(input, found, column - indent - skip, in_characters);
 	}
 	return VERDICT_NO_INDEX;
@@ -170,7 +178,10 @@ static size_t index_of_caret(const struct position_format *format, struct bytes 
                              struct bytes input)
 {
 	struct bytes above = { 0 }, line;
-	for (; text_split(&output, '\n', &line); above = line) {
+	for (bool has_passed_one = false; text_split(&output, '\n', &line); above = line) {
+		/* A line with no indent starts another message, whose caret is its own. */
+		if (has_passed_one && line.size > 0 && !isspace(line.data[0]))
+			break;
 		size_t column = caret_column(line);
 		if (column == TEXT_NOT_FOUND)
 			continue;
@@ -182,6 +193,7 @@ static size_t index_of_caret(const struct position_format *format, struct bytes 
 		size_t index = index_under_echo(above, column, input, format->in_characters);
 		if (index != VERDICT_NO_INDEX)
 			return index;
+		has_passed_one = is_bare_caret(line);
 	}
 	return VERDICT_NO_INDEX;
 }
