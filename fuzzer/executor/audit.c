@@ -92,6 +92,16 @@ bool audit_difference(struct auditor *auditor, struct ladder *ladder, enum execu
 			return true;
 	}
 
+	/* Numbers that a fork gets otherwise too are about the process itself, such as how much it
+	 * has read, and not left over from another run. */
+	if (found == DIFFER_IN_DIGITS && kind == EXECUTOR_PERSISTENT) {
+		struct response forked;
+		if (!audit_run(auditor, ladder, EXECUTOR_FORK, input, &forked, err))
+			return false;
+		if (difference_between(forked, fresh) == DIFFER_IN_DIGITS)
+			return true;
+	}
+
 	/* A difference that does not come again may be left over from the run before. It is blamed
 	 * on the executor unless a clock, or the target's known moods, could explain it. */
 	bool may_be_natural =
