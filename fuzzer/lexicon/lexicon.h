@@ -19,6 +19,7 @@ enum {
 	TOKEN_NUMBER,
 	TOKEN_SPACE,
 	TOKEN_NEWLINE,
+	TOKEN_TAB,
 };
 
 enum token_kind {

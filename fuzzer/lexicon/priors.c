@@ -19,6 +19,7 @@ static const struct {
 	[PRIOR_OPERATORS] =
 		LIST("==", "!=", "<=", ">=", "->", "=>", ":=", "::", "&&", "||", "<<", ">>", "++",
 	             "--", "**", "+=", "..", "//", "/*", "...", "---", "\"\"\"", "'''", "<!--"),
+	[PRIOR_WORDS] = LIST("and", "as", "at", "by", "do", "else", "end", "for", "from", "if", "in", "is", "not", "of", "on", "or", "then", "to", "with"),
 	[PRIOR_ENDINGS] = LIST(";", "\n", " 1;", " a\n", " 1", "()", "{}", "=1", ":1", "."),
 	[PRIOR_CLOSING] = LIST("a", "1", ";", "\n", ")", "]", "}", "\"a\""),
 	[PRIOR_OPENING] = LIST("(", "{", ",", ":", "=", ">", "<", "/"),

@@ -17,6 +17,7 @@ enum prior {
 	PRIOR_MARKS,       /* punctuation, in order of how often operators hold it */
 	PRIOR_QUOTES,      /* that open and close a string, until the target shows otherwise */
 	PRIOR_OPERATORS,   /* common ones, which are tried before all others */
+	PRIOR_WORDS, /* likewise: short words that join the parts of a construct */
 	PRIOR_ENDINGS,     /* what may follow a keyword to make a statement of it */
 	PRIOR_CLOSING,     /* tokens that mostly bring an input nearer its end */
 	PRIOR_OPENING,     /* tokens that mostly do not, but that constructs often need */

@@ -15,7 +15,7 @@ struct task {
 	uint16_t token; /* the last of slot.before */
 	uint8_t level;  /* before any charges */
 	uint8_t attempts;
-	bool is_strong; /* as in its result */
+	bool is_strong, is_like_name; /* as in its result */
 	struct slot slot;
 	struct task *next;
 };

@@ -25,7 +25,7 @@
 
 /* By how much its yield may scale a stage's share: in a black box, and with blocks, which are
  * surer. */
-static const double least_factors[2] = { 0.5, 0.1 }, greatest_factors[2] = { 2, 4 };
+static const double least_factors[2] = { 1, 0.1 }, greatest_factors[2] = { 1, 4 };
 
 static const struct stage *const stages[] = {
 	&expand_stage, &discover_stage,   &complete_stage, &mutate_stage, &fill_stage,
@@ -205,7 +205,7 @@ static double share_of(const struct auto_search *search, size_t index)
 		return share;
 	double factor = yield_of(&search->accounts[index]) * shares / yields;
 	bool stays_up = stage->is_for_text && corpus_is_text(&feedback->corpus);
-	return share * fmin(fmax(factor, least_factors[sees_blocks && !stays_up]),
+	return share * fmin(fmax(factor, sees_blocks && stays_up ? 0.5 : least_factors[sees_blocks]),
 	                    greatest_factors[sees_blocks]);
 }
 

@@ -6,6 +6,14 @@
 
 #define MAX_KEYS 16384
 
+static size_t place_of(struct ending_list list, struct bytes text)
+{
+	size_t at = 0;
+	while (at < list.count && !bytes_equal(snippet_view(&list.items[at]), text))
+		at++;
+	return at;
+}
+
 void endings_add(struct endings *endings, uint64_t key, struct bytes text)
 {
 	if (text.size > SNIPPET_MAX ||
@@ -19,9 +27,7 @@ void endings_add(struct endings *endings, uint64_t key, struct bytes text)
 		endings->lists[*number - 1] = (struct ending_list){ 0 };
 	}
 	struct ending_list *list = &endings->lists[*number - 1];
-	size_t at = 0;
-	while (at < list->count && !bytes_equal(snippet_view(&list->items[at]), text))
-		at++;
+	size_t at = place_of(*list, text);
 	/* A new one starts two thirds of the way back, and each use takes one halfway to the front.
 	 */
 	size_t place = at < list->count ? at / 2 : at - at / 3;
@@ -37,6 +43,12 @@ struct ending_list endings_find(const struct endings *endings, uint64_t key)
 {
 	const uint64_t *number = hash_map_find(&endings->index, key);
 	return number ? endings->lists[*number - 1] : (struct ending_list){ 0 };
+}
+
+bool endings_have(const struct endings *endings, uint64_t key, struct bytes text)
+{
+	struct ending_list list = endings_find(endings, key);
+	return place_of(list, text) < list.count;
 }
 
 struct bytes endings_pick(const struct endings *endings, uint64_t key, struct rng *rng)

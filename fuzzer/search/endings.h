@@ -43,6 +43,8 @@ void endings_add(struct endings *endings, uint64_t key, struct bytes text);
 /* Valid until the next is added. */
 struct ending_list endings_find(const struct endings *endings, uint64_t key);
 
+bool endings_have(const struct endings *endings, uint64_t key, struct bytes text);
+
 /* Favours the front. Empty if there is none. */
 struct bytes endings_pick(const struct endings *endings, uint64_t key, struct rng *rng);
 

@@ -88,8 +88,8 @@ static bool is_like_name(const struct row *row, const struct cell *cell)
 static uint8_t value_of(const struct row *row, const struct cell *cell)
 {
 	struct answer answer = cell->answer;
-	if (is_viable(answer) && is_like_name(row, cell))
-		return CELL_LIKE_NAME;
+	if (is_like_name(row, cell))
+		return is_viable(answer) ? CELL_LIKE_NAME : CELL_DEAD;
 	if (is_viable(answer) && (!is_viable(row->stray) || cell->token <= TOKEN_NUMBER))
 		return CELL_LIVE;
 	return is_viable(answer) || !is_viable(row->own) ? value_by_wording(answer, row->stray)
@@ -153,6 +153,17 @@ bool row_takes_words_alike(const struct row *row)
 		alike += is_like_name(row, cell);
 	}
 	return words >= SAMPLED_WORDS && alike * 8 >= words * 7;
+}
+
+bool row_is_usual_word(const struct row *row, const struct cell *cell)
+{
+	size_t words = 0, alike = 0;
+	for (const struct cell *other = row->cells; other < row->cells + row->answered; other++) {
+		bool is_word = row->lexicon->tokens[other->token].kind == TOKEN_IS_WORD;
+		words += is_word;
+		alike += is_word && answers_alike(other->answer, cell->answer);
+	}
+	return row->lexicon->tokens[cell->token].kind == TOKEN_IS_WORD && words >= SAMPLED_WORDS && alike * 4 > words * 3;
 }
 
 struct bytes row_seek_terminator(struct row *row)

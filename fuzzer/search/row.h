@@ -56,6 +56,9 @@ void row_ask(struct row *row);
 /* Whether nearly every word among the cells has drawn the same wording as a name. */
 bool row_takes_words_alike(const struct row *row);
 
+/* Whether the cell is of a word, and most of the words have drawn its response. */
+bool row_is_usual_word(const struct row *row, const struct cell *cell);
+
 /* For such a row: the first of the usual endings after which the target tells most of those words
  * from a name. Empty if there is none. */
 struct bytes row_seek_terminator(struct row *row);

@@ -132,7 +132,7 @@ void states_fill(struct states *states, struct state *state, struct row *row)
 			continue;
 		state->row[cell->token] = cell->value;
 		states->times_live[cell->token] +=
-			state->has_completion && cell->value >= CELL_LIVE;
+			cell->value >= CELL_LIVE;
 	}
 	if (is_lenient && row->prefix.size == 0)
  seek_terminator(states, row);
@@ -149,7 +149,8 @@ struct state *states_note_completion(struct states *states, struct row *row,
                                      struct bytes completion, size_t checks)
 {
 	struct lexeme lexemes[MAX_LEXEMES];
-	size_t next = lex(states->lexicon, completion, lexemes) > 0 ? lexemes[0].token : TOKEN_NONE;
+	size_t count = lex(states->lexicon, completion, lexemes);
+	size_t next = count > 0 && lexemes[0].token != TOKEN_TAB ? lexemes[0].token : TOKEN_NONE;
 	row_want(row, next);
 	struct state *state = states_identify(states, row, checks);
 	if (lexicon_would_join(states->lexicon, row->prefix, completion))
@@ -157,8 +158,7 @@ struct state *states_note_completion(struct states *states, struct row *row,
 	if (!state->has_completion) {
 		take_prefix(state, row->prefix, completion);
 		state->expanded = 0;
-		for (size_t token = 0; token < states->lexicon->count; token++)
-			states->times_live[token] += state->row[token] >= CELL_LIVE;
+		
 	} else if (row->prefix.size <= state->prefix.size && completion.size < state->completion.size) {
 		take_prefix(state, row->prefix, completion);
 	}

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/alloc.h"
 #include "base/shrinker.h"
 #include "lexicon/lexer.h"
 #include "lexicon/priors.h"
@@ -9,9 +10,15 @@
 #define MAX_STEPS 40
 #define MAX_TRIED_STEPS 200000
 #define CHECKS 4            /* of a state, as for states_identify */
-#define CELLS_PER_ARRIVAL 96 /* that are added to a state with no way out */
+#define TIERS 3
+#define WAYS_TRIED 48
+#define CELLS_PER_TIER 100
+#define MAX_SPLITS 12
+#define PRIOR_OF_KEYWORD 0.5F
+#define COST_OF_DOUBT 3.0F
 #define EFFORT_FOR_NEW_STATE 80
 #define MAX_RETURNS 8
+#define SHORT_WALK 8
 #define FEW_WAYS_ON 3
 #define DEAD_END_REPEATS 6 /* that a dead end counts for */
 
@@ -28,6 +35,13 @@ struct step {
 	size_t token;
 };
 
+/* The cheapest step from a state. */
+struct choice {
+	size_t token; /* or TOKEN_NONE */
+	float cost;
+	size_t ways_on; /* how many there are, other than white space */
+};
+
 struct walker {
 	const struct stage_context *context;
 	struct slot slot;
@@ -38,9 +52,16 @@ struct walker {
 	size_t depth;
 	size_t returns; /* to a state with no way out */
 	bool is_retry;
+	double end; /* of the effort */
 	struct hash_map repeats; /* of steps, in this walk */
 	struct batch batch;
 };
+
+/* An answer from the cache counts too, as it takes some time. */
+static double effort_so_far(const struct stage_context *context)
+{
+	return (tracing_spent(context->tracing) + (double)context->query->questions) / 2;
+}
 
 static uint64_t count_of(const struct hash_map *counts, uint64_t key)
 {
@@ -86,7 +107,7 @@ static float prior_of(const struct lexicon *lexicon, size_t token)
 	return token == TOKEN_NEWLINE ? 0.5F
  : prior_holds(PRIOR_CLOSING, token_text(lexicon, token)) ? 2
 	       : prior_holds(PRIOR_OPENING, token_text(lexicon, token)) ? 0.5F
-	       : lexicon->tokens[token].kind == TOKEN_IS_WORD           ? 0.5F
+	       : lexicon->tokens[token].kind == TOKEN_IS_WORD ? (lexicon->tokens[token].is_used ? 0.2F : 1)
 	                                                                : 0.1F;
 }
 
@@ -94,24 +115,23 @@ static float prior_of(const struct lexicon *lexicon, size_t token)
 static bool is_way_on(const struct lexicon *lexicon, const struct state *state, size_t token)
 {
 	const struct token *entry = &lexicon->tokens[token];
+	if ((token == TOKEN_CAPITAL_NAME && state_takes(state, TOKEN_NAME)) || (token == TOKEN_TAB && state->row[TOKEN_SPACE] != CELL_DEAD))
+		return false;
 	return state_takes(state, token) && !entry->is_comment &&
 	       (state->is_in_text ? entry->kind != TOKEN_IS_QUOTED : !entry->opens);
 }
 
-/* The cheapest step, or TOKEN_NONE. Also counts the ways on, other than white space. */
-static size_t choose_token(struct walker *walker, const struct state *state, size_t *ways_on)
+static struct choice choose_token(struct walker *walker, const struct state *state)
 {
 	const struct states *states = walker->context->states;
 	const struct lexicon *lexicon = states->lexicon;
-	size_t best = TOKEN_NONE;
-	*ways_on = 0;
-	float least = COST_OF_GIVING_UP;
+	struct choice best = { TOKEN_NONE, COST_OF_GIVING_UP, 0 };
 	for (size_t token = TOKEN_NAME; token < lexicon->count; token++) {
 		if (!is_way_on(lexicon, state, token))
 			continue;
-		*ways_on += !token_is_blank(lexicon, token);
+		best.ways_on += !token_is_blank(lexicon, token);
 		uint64_t key = key_of(state, token);
-		float wear = COST_OF_REPEAT * (float)count_of(&walker->repeats, key) +
+		float wear = COST_OF_REPEAT * (float)count_of(&walker->repeats, key) / (token <= TOKEN_NUMBER ? 4 : 1) +
 		             log2f(1 + (float)count_of(walker->tries, key));
 		/* A loop is seldom the fault of a step that is known to lead out. */
 		float cost = token == state->next
@@ -120,35 +140,42 @@ static size_t choose_token(struct walker *walker, const struct state *state, siz
 		                                    ((float)states->times_needed[token] +
 		                                     prior_of(lexicon, token)));
 		cost += (state->row[token] >= CELL_COMPLAINT ? COST_OF_COMPLAINT : 0) +
- (state->row[token] == CELL_LIKE_NAME && token != state->next ? COST_OF_LIKE_NAME : 0) +
+		        (state->row[token] == CELL_LIKE_NAME && token != state->next ? COST_OF_LIKE_NAME : 0) +
 		        (float)rng_below(walker->context->rng, 256) / 256;
-		if (cost < least) {
-			best = token;
-			least = cost;
-		}
+		if (cost < best.cost)
+			best = (struct choice){ token, cost, best.ways_on };
 	}
 	return best;
 }
 
-/* Where no way out is known, or it has not helped, the row needs more cells. Some that the state has
- * are asked too, as they may show that this is another state. */
-static void want_more(struct walker *walker, const struct state *state, struct row *row)
+/* 0 for the usual ways out, 1 for keywords that still lack a valid input, and 2 for the rest. */
+static size_t tier_of(const struct states *states, size_t token)
+{
+	const struct token *entry = &states->lexicon->tokens[token];
+	if (states->times_needed[token] > 0 || (entry->kind != TOKEN_IS_WORD && prior_of(states->lexicon, token) >= PRIOR_OF_KEYWORD))
+		return 0;
+	return entry->kind != TOKEN_IS_BASIC && !entry->is_used ? 1 : 2;
+}
+
+/* Cells that the state has are asked too, as they may show that this is another state. */
+static void want_tier(struct walker *walker, struct row *row, size_t tier)
 {
 	const struct states *states = walker->context->states;
-	size_t end = row->count + CELLS_PER_ARRIVAL, count = states->lexicon->count;
-	bool is_new_here = hash_map_add(&walker->repeats, key_of(state, MAX_TOKENS));
-	for (size_t token = TOKEN_NAME; token < count && row->count < end; token++) {
-		const struct token *entry = &states->lexicon->tokens[token];
-		bool is_likely = !entry->is_used || states->times_needed[token] > 0;
-		if (state->row[token] == CELL_UNKNOWN
-		            ? is_likely || entry->kind != TOKEN_IS_WORD
-		            : is_likely && is_new_here && (entry->kind != TOKEN_IS_BASIC || entry->is_seen) &&
-		                      rng_below(walker->context->rng, token) < CELLS_PER_ARRIVAL)
-			row_want(row, token);
-	}
-	for (size_t token = TOKEN_NAME; token < count && row->count < end; token++)
-		if (state->row[token] == CELL_UNKNOWN)
-			row_want(row, token);
+	size_t end = row->count + CELLS_PER_TIER, count = states->lexicon->count;
+	size_t first = rng_below(walker->context->rng, count);
+	for (size_t i = 0; i < count && row->count < end; i++)
+		if (tier_of(states, (first + i) % count) == tier)
+			row_want(row, (first + i) % count);
+}
+
+static bool is_promising(const struct walker *walker, const struct state *state, struct choice choice)
+{
+	uint64_t key = key_of(state, choice.token);
+	size_t earlier = 0;
+	while (earlier < walker->depth && walker->steps[earlier].state != state)
+		earlier++;
+	return choice.cost < COST_OF_DOUBT && (earlier == walker->depth || choice.token <= TOKEN_NUMBER) &&
+	       !(walker->is_retry && count_of(walker->tries, key) > 0);
 }
 
 /* An unknown token may be what is missing. States with few ways on look alike, so the last token
@@ -213,6 +240,28 @@ static bool try_short_cuts(struct walker *walker, const struct state *state, con
 	return take_valid(walker, &walker->batch);
 }
 
+/* The way out may be a token that is nothing special elsewhere, with what usually follows it. */
+static bool try_each_way(struct walker *walker, const struct state *state)
+{
+	const struct lexicon *lexicon = walker->context->lexicon;
+	struct batch *batch = &walker->batch;
+	batch_clear(batch);
+	size_t first = rng_below(walker->context->rng, lexicon->count);
+	for (size_t i = 0; i < lexicon->count && batch->count < WAYS_TRIED; i++) {
+		size_t token = (first + i) % lexicon->count;
+		if (!is_way_on(lexicon, state, token) || state->row[token] == CELL_LIKE_NAME || !lexicon->tokens[token].is_used)
+			continue;
+		struct ending_list endings = endings_find(walker->context->endings, ending_key(ENDING_AFTER_TOKEN, token));
+		batch_write(batch, buffer_view(&walker->text));
+		const struct bytes pieces[] = { token_text(lexicon, token), endings.count ? snippet_view(endings.items) : NO_BYTES, walker->slot.after };
+		for (size_t k = 0; k < COUNT_OF(pieces); k++)
+			lexicon_join(lexicon, &batch->text, batch->open, pieces[k]);
+		batch_end(batch, 0);
+	}
+	query_explore(walker->context->query, batch);
+	return take_valid(walker, batch);
+}
+
 static bool is_idle(const struct walker *walker, const struct state *state)
 {
 	const struct step *last = &walker->steps[walker->depth > 0 ? walker->depth - 1 : 0];
@@ -228,22 +277,25 @@ static bool go_on(struct walker *walker, struct row *row)
 	struct state *state = states_identify(states, row, CHECKS), *assumed;
 	if (is_idle(walker, state))
 		return false;
-	size_t token, ways_on;
 	/* If the chosen token fares otherwise than the row says, this is another state. */
-	do {
+	struct choice choice;
+	size_t tier = 0;
+	for (size_t rounds = 0; rounds < MAX_SPLITS; rounds++) {
 		if (try_short_cuts(walker, state, row))
 			return true;
-		if (!is_way_on(lexicon, state, state->next) || count_of(&walker->repeats, key_of(state, state->next)) > 0 ||
- (walker->is_retry && count_of(walker->tries, key_of(state, state->next)) > 0)) {
-			want_more(walker, state, row);
-			state = states_identify(states, row, 0);
-		}
-		token = choose_token(walker, state, &ways_on);
-		row_want(row, token);
+		choice = choose_token(walker, state);
+		bool needs_cells = tier < TIERS && effort_so_far(walker->context) < walker->end && !is_promising(walker, state, choice) &&
+		                   (tier > 0 || (*hash_map_at(&walker->repeats, key_of(state, MAX_TOKENS)))++ < 2);
+		if (needs_cells)
+			want_tier(walker, row, tier++);
+		row_want(row, choice.token);
 		assumed = state;
 		state = states_identify(states, row, 0);
-	} while (state != assumed);
-	if (try_short_cuts(walker, state, row))
+		if (state == assumed && !needs_cells)
+			break;
+	}
+	size_t token = choice.token, ways_on = choice.ways_on;
+	if (try_short_cuts(walker, state, row) || (tier == TIERS && try_each_way(walker, state)))
 		return true;
 	bool takes_space = state_takes(state, TOKEN_SPACE);
 	if (is_viable(row->own) && !state->is_in_text && (takes_space || ways_on > 0) &&
@@ -281,6 +333,17 @@ static void test_completions(void *context, struct buffer *candidates, size_t co
 		passes[walker->batch.items[i].tag] = batch_is_valid(&walker->batch, i);
 }
 
+/* A line break that only parts two words must not pass for a way out. */
+static void make_blanks_plain(struct walker *walker, struct buffer *completion)
+{
+	for (size_t i = 0; i < completion->size; i++) {
+		uint8_t byte = completion->data[i];
+		completion->data[i] = ' ';
+		if (!is_space(byte) || !is_valid(query_ask_one(walker->context->query, walker->slot.before, buffer_view(completion), NO_BYTES)))
+			completion->data[i] = byte;
+	}
+}
+
 static void note_completions(struct walker *walker, struct bytes completion)
 {
 	struct states *states = walker->context->states;
@@ -298,19 +361,17 @@ static void note_completions(struct walker *walker, struct bytes completion)
 	}
 }
 
-/* An answer from the cache counts too, as it takes some time. */
-static double effort_so_far(const struct stage_context *context)
-{
-	return (tracing_spent(context->tracing) + (double)context->query->questions) / 2;
-}
+
 
 static bool search(struct walker *walker, size_t effort)
 {
 	const struct stage_context *context = walker->context;
-	double end = effort_so_far(context) + (double)effort;
+	double start = effort_so_far(context);
 	size_t known = context->states->count;
 	while (!query_accepts(context->query, buffer_view(&walker->text))) {
-		if (effort_so_far(context) > end + (double)(size_min(context->states->count - known, effort / 40) * EFFORT_FOR_NEW_STATE) || context->query->stopped ||
+		/* A new state is progress, and earns the walk as much again as its row costs. */
+		walker->end = start + (double)(effort + size_min((context->states->count - known) * EFFORT_FOR_NEW_STATE, 2 * effort));
+		if (effort_so_far(context) > walker->end || context->query->stopped ||
 		    walker->depth == MAX_STEPS || walker->returns > MAX_RETURNS)
 			return false;
 		struct buffer prefix = { 0 };
@@ -332,22 +393,25 @@ static bool search(struct walker *walker, size_t effort)
 	return true;
 }
 
-bool walk(const struct stage_context *context, struct slot slot, size_t effort,
+bool walk(const struct stage_context *context, struct slot slot, size_t effort, bool is_retry,
           struct hash_map *tries, struct buffer *completion, struct stage_results *results)
 {
-	struct walker walker = { context, slot, tries, results, .is_retry = effort > 200 };
+	struct walker walker = { context, slot, tries, results, .is_retry = is_retry };
 	if (tries->count > MAX_TRIED_STEPS)
 		hash_map_finish(tries);
 	take_text(&walker, slot.before);
 	bool has_ended = search(&walker, effort);
+	/* A walk that was only cut short should go the same way again. */
+	bool has_gone_astray = walker.returns > 0 || walker.depth > SHORT_WALK;
 	for (size_t i = 0; i < walker.depth; i++) {
 		uint64_t *count = hash_map_at(tries, key_of(walker.steps[i].state, walker.steps[i].token));
-		*count = has_ended ? 0 : *count + 1;
+		*count = has_ended ? 0 : *count + has_gone_astray;
 	}
 	if (has_ended) {
 		buffer_append(completion, bytes_slice(buffer_view(&walker.text), slot.before.size,
 		                                      walker.text.size));
 		shrink_fully(completion, (struct shrink_test){ test_completions, &walker });
+		make_blanks_plain(&walker, completion);
 		note_completions(&walker, buffer_view(completion));
 	}
 	buffer_finish(&walker.text);

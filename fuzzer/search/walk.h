@@ -9,5 +9,5 @@
  * if there is none after about `effort` questions. The slot holds the prefix, and what ended the
  * input before its last token was added. `tries` counts the steps taken in vain, from walk to walk.
  * Where the walk is stuck, it adds a slot for a token that is still unknown. */
-bool walk(const struct stage_context *context, struct slot slot, size_t effort,
+bool walk(const struct stage_context *context, struct slot slot, size_t effort, bool is_retry,
           struct hash_map *tries, struct buffer *completion, struct stage_results *results);

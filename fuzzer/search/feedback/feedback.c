@@ -39,6 +39,8 @@ void feedback_init(struct feedback *feedback, const struct search_setup *setup)
 	for (size_t i = 0; i < prior_count(PRIOR_OPERATORS); i++)
 		find(feedback, RESULT_HINT, prior_at(PRIOR_OPERATORS, i), NO_BYTES);
 	
+	for (size_t i = 0; i < prior_count(PRIOR_WORDS); i++)
+		find(feedback, RESULT_HINT, prior_at(PRIOR_WORDS, i), NO_BYTES);
 	results_add(&feedback->results, (struct stage_result){ RESULT_LEAD, .is_strong = true });
 	find(feedback, RESULT_SLOT, NO_BYTES, NO_BYTES);
 	/* Where verdicts say little, a word shows itself only in a whole statement. */

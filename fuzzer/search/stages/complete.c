@@ -16,17 +16,20 @@
 #define CUTS_BACK 6 /* tokens that are taken off a rejected lead, to find a viable start */
 /* Efforts are in questions. They double with each attempt. */
 #define FIRST_EFFORT 40
-#define MOST_DOUBLINGS 4
-#define KEYWORD_DOUBLINGS 2     /* that a keyword with no valid input starts with */
+#define MOST_DOUBLINGS 5
+#define FAILURES_PER_HALVING 16
+#define KEYWORD_DOUBLINGS 4     /* that a keyword with no valid input starts with */
 #define QUESTIONS_PER_ENDING 16 /* of the effort, for each that is tried from one list */
 #define GROWTH_PER_ROUND 1.25   /* of the runs so far, before a lead that has failed comes back */
 #define FAILURES_TO_POOL 16     /* in a row with one response, after which most leads are put off */
 #define MAX_ATTEMPTS 40
-#define ATTEMPTS_IF_REJECTED 3
+#define ATTEMPTS_IF_REJECTED 4
 /* These are for the agendas. */
 #define CHARGE_FOR_SUCCESS 8 /* to the token, which has less need of further leads */
-#define TASKS_PER_CHARGE 8   /* to the first token, so that no corner of the language takes all */
+#define RUNS_PER_CORNER_CHARGE 256   /* to the first token, so that no corner of the language takes all */
 #define LEVEL_OF_NAME 6      /* of a lead whose word may be a mere name */
+#define LEVEL_OF_REJECTED 3
+#define LEVEL_OF_NO_KEYWORD 6
 #define LEVEL_OF_MARK 4      /* of one whose token is a known mark, name or number */
 
 /* What a lead is charged to. */
@@ -72,7 +75,7 @@ static uint64_t sibling_key(const struct lexicon *lexicon, struct bytes lead)
 	return bytes_hash(bytes_slice(lead, 0, last_lexeme(lexicon, lead).start), 0);
 }
 
-static void learn(const struct lexicon *lexicon, const struct task *task, struct slot solution,
+static void learn(const struct stage_context *context, const struct task *task, struct slot solution,
                   struct stage_results *results)
 {
 	results_add(results, (struct stage_result){ RESULT_PREFIX, solution.before, solution.after,
@@ -83,8 +86,11 @@ static void learn(const struct lexicon *lexicon, const struct task *task, struct
 	                         is_word_byte(solution.before.data[solution.before.size - 1])))
 		return;
 	add_ending(results, ENDING_AFTER_TOKEN, task->token, ending);
-	add_ending(results, ENDING_AFTER_SIBLING, sibling_key(lexicon, solution.before), ending);
-	add_ending(results, ENDING_ANYWHERE, 0, ending);
+	uint64_t siblings = sibling_key(context->lexicon, solution.before);
+	add_ending(results, ENDING_AFTER_SIBLING, siblings, ending);
+	/* One state's leads must not crowd out the endings of all others. */
+	if (!endings_have(context->endings, ending_key(ENDING_AFTER_SIBLING, siblings), ending))
+		add_ending(results, ENDING_ANYWHERE, 0, ending);
 	if (task->signature)
 		add_ending(results, ENDING_AFTER_RESPONSE, task->signature, ending);
 }
@@ -158,7 +164,7 @@ static void write_front(const struct stage_context *context, struct bytes text, 
 		buffer_view(&valid->items[rng_below(context->rng, valid->count)]->text);
 	donor.size = donor.size < SNIPPET_MAX ? donor.size : 0;
 	const uint8_t *start = donor.size ? memrchr(donor.data, text.data[0], donor.size) : NULL;
-	if (start && start > donor.data && rng_one_in(context->rng, 2)) {
+	if (start && start > donor.data && !is_word_byte(start[-1]) && rng_one_in(context->rng, 2)) {
 		batch_write(batch, bytes_slice(donor, 0, (size_t)(start - donor.data)));
 	} else if (donor.size > 0) {
 		batch_write(batch, donor);
@@ -229,22 +235,22 @@ static bool attempt(struct completing *completing, const struct stage_context *c
                     const struct task *task, size_t effort, struct stage_results *results)
 {
 	struct slot slot = task->slot;
-	if (task->is_strong && task->attempts > 0)
+	if (task->is_strong && task->attempts > 1)
 		seek_declaration(completing, context, slot.before, effort / 2, results);
 	/* A rejection may also be the target's way to say that a token is unfinished. */
 	if (task->is_strong && rng_one_in(context->rng, 2))
 		slot = cut_back(completing, context, slot);
 	struct buffer prefix = { 0 }, completion = { 0 };
-	if (task->attempts % 2)
+	if (task->attempts > 0 && task->attempts % 2 == 0)
 		buffer_append(&prefix, endings_pick(context->endings,
 		                                    ending_key(ENDING_IN_FRONT, 0), context->rng));
 	buffer_append(&prefix, slot.before);
 	slot.before = buffer_view(&prefix);
-	bool has_ended = try_endings(context, task, slot, 1 + effort / QUESTIONS_PER_ENDING,
+	bool has_ended = try_endings(context, task, slot, 1 + size_min(effort, task->attempts ? SIZE_MAX : 4 * FIRST_EFFORT) / QUESTIONS_PER_ENDING,
 	                             &completing->batch, &completion) ||
-	                 walk(context, slot, effort, &completing->tries, &completion, results);
+	                 (task->attempts > 0 && walk(context, slot, effort, task->attempts > 1, &completing->tries, &completion, results));
 	if (has_ended)
-		learn(context->lexicon, task,
+		learn(context, task,
 		      (struct slot){ buffer_view(&prefix), buffer_view(&completion) }, results);
 	buffer_finish(&prefix);
 	buffer_finish(&completion);
@@ -259,36 +265,56 @@ static uint64_t *charge_of(struct completing *completing, const struct task *tas
 static bool is_worth_another_attempt(const struct stage_context *context, const struct task *task)
 {
 	const struct token *token = &context->lexicon->tokens[task->token];
-	if (task->attempts >= MAX_ATTEMPTS || token->is_comment || token->opens ||
-	    (token_is_blank(context->lexicon, task->token) && task->token != TOKEN_NONE))
+	if (task->attempts >= MAX_ATTEMPTS || token->is_comment || (task->attempts > 1 && token->opens) ||
+	    (token_is_blank(context->lexicon, task->token) && task->token != TOKEN_NONE && task->attempts > 1))
 		return false;
-	return task->attempts < ATTEMPTS_IF_REJECTED ||
+	return task->attempts < ATTEMPTS_IF_REJECTED || task->is_strong ||
 	       (token->kind == TOKEN_IS_WORD && !token->is_used) ||
 	       is_viable(query_ask_one(context->query, task->slot.before, NO_BYTES, NO_BYTES));
+}
+
+static void charge(struct completing *completing, const struct task *task, size_t key, double amount,
+                   struct rng *rng)
+{
+	*charge_of(completing, task, key) += (uint64_t)(amount + (double)rng_below(rng, 256) / 256);
 }
 
 static void work_on(struct completing *completing, const struct stage_context *context,
                     struct task *task, struct stage_results *results)
 {
 	const struct token *token = &context->lexicon->tokens[task->token];
-	uint64_t failures = *charge_of(completing, task, KEY_RESPONSE);
-	size_t doublings = task->attempts;
-	if (token->kind == TOKEN_IS_WORD && !token->is_used && failures < FAILURES_TO_POOL)
-		doublings += KEYWORD_DOUBLINGS;
-	size_t effort = (size_t)FIRST_EFFORT << size_min(doublings, MOST_DOUBLINGS);
-	/* Leads that draw one response often end alike, so a few can try for all. */
-	bool is_pooled = task->signature && task->attempts == 0 && !task->is_strong &&
-	                 rng_below(context->rng, failures + 1) > FAILURES_TO_POOL;
-	bool has_ended = !is_pooled && attempt(completing, context, task, effort, results);
-	task->attempts += !is_pooled;
-	*charge_of(completing, task, KEY_FIRST_TOKEN) += rng_one_in(context->rng, TASKS_PER_CHARGE);
-	*charge_of(completing, task, KEY_RESPONSE) = has_ended ? failures / 4 : failures + !is_pooled;
-	uint64_t *wasted = charge_of(completing, task, KEY_TOKEN_AND_RESPONSE);
-	*wasted = has_ended ? 0 : *wasted + (is_pooled ? 0 : effort / FIRST_EFFORT);
-	*charge_of(completing, task, KEY_PAIR) += has_ended;
-	*charge_of(completing, task, KEY_TOKEN) += has_ended ? CHARGE_FOR_SUCCESS : 0;
-	if (!has_ended && is_worth_another_attempt(context, task))
-		agenda_add(&completing->put_off, &completing->charges, *task);
+	size_t doublings = task->attempts - (task->attempts > 0);
+	bool is_keyword = token->kind == TOKEN_IS_WORD && !token->is_used && !task->is_like_name;
+	if (is_keyword)
+		doublings += KEYWORD_DOUBLINGS - size_min(KEYWORD_DOUBLINGS, bit_length(*charge_of(completing, task, KEY_RESPONSE) / FAILURES_PER_HALVING));
+	double start = tracing_spent(context->tracing);
+	size_t known_states = context->states->count;
+	bool has_ended = attempt(completing, context, task,
+	                         (size_t)FIRST_EFFORT << size_min(doublings, MOST_DOUBLINGS), results);
+	double cost = tracing_spent(context->tracing) - start + 1;
+	charge(completing, task, KEY_FIRST_TOKEN, cost / RUNS_PER_CORNER_CHARGE, context->rng);
+	if (has_ended) {
+		*charge_of(completing, task, KEY_RESPONSE) /= 4;
+		*charge_of(completing, task, KEY_TOKEN_AND_RESPONSE) = 0;
+		*charge_of(completing, task, KEY_PAIR) += 1;
+		*charge_of(completing, task, KEY_TOKEN) += CHARGE_FOR_SUCCESS;
+		return;
+	}
+	/* A keyword that has led to new states is likely to be near the end of its construct. */
+	bool is_worth_going_on = task->attempts == 0 || (is_keyword && context->states->count > known_states + 1);
+	if (task->attempts++ == 0) {
+		task->level += is_keyword ? 0 : LEVEL_OF_NO_KEYWORD;
+		if (!is_viable(query_ask_one(context->query, task->slot.before, NO_BYTES, NO_BYTES)))
+			task->level += LEVEL_OF_REJECTED;
+	} else {
+		task->level += !is_worth_going_on;
+		*charge_of(completing, task, KEY_RESPONSE) += 1;
+		charge(completing, task, KEY_TOKEN, cost / FIRST_EFFORT, context->rng);
+		charge(completing, task, KEY_TOKEN_AND_RESPONSE, cost / FIRST_EFFORT, context->rng);
+	}
+	if (is_worth_another_attempt(context, task))
+		agenda_add(is_worth_going_on ? &completing->due : &completing->put_off,
+		           &completing->charges, *task);
 }
 
 /* What is learned meanwhile may be just what a lead has lacked. */
@@ -318,7 +344,7 @@ static bool complete_run(void *opaque, const struct stage_context *context,
 	work_on(completing, context, task, results);
 	free(task);
 	if (has_choice)
-		completing->balance += (tracing_spent(context->tracing) - spent + 1) * (is_fresh ? 1 : -1);
+		completing->balance += (tracing_spent(context->tracing) - spent + 1) * (is_fresh ? 2 : -1);
 	return true;
 }
 
@@ -327,9 +353,11 @@ static bool complete_hear(void *opaque, const struct stage_context *context,
 {
 	struct completing *completing = opaque;
 	struct bytes text = result->text;
-	if (result->kind != RESULT_LEAD || text.size > MAX_LEAD_BYTES / (result->is_strong ? 2 : 1))
+	if (result->kind != RESULT_LEAD || text.size > MAX_LEAD_BYTES / (result->is_strong ? 2 : 1) )
 		return false;
 	struct text_ends tokens = lex_ends(context->lexicon, text);
+	if ((*agenda_charge(&completing->charges, bytes_hash(text, 2 * tokens.last + result->is_strong)))++ > 0)
+		return false;
 	const struct token *last = &context->lexicon->tokens[tokens.last];
 	bool is_word = last->kind == TOKEN_IS_WORD;
 	/* A lead that has shown something new is not like the others that end as it does. */
@@ -338,9 +366,10 @@ static bool complete_hear(void *opaque, const struct stage_context *context,
 		.signature = (uint32_t)result->key,
 		.token = (uint16_t)tokens.last,
 		.level = (uint8_t)(2 * bit_length(tokens.count / 2) + 2 * result->is_strong +
-		                   (is_word || !last->is_seen ? 0 : LEVEL_OF_MARK) +
+		                   (is_word || (!last->is_seen && !token_is_blank(context->lexicon, tokens.last)) ? 0 : LEVEL_OF_MARK) +
 		                   (result->is_like_name ? LEVEL_OF_NAME : 0)),
 		.is_strong = result->is_strong,
+.is_like_name = result->is_like_name,
 		.slot = { text, result->rest },
 	};
 	task.keys[KEY_RESPONSE] = hash_of_four(0, result->is_strong ? 1 : result->key, 0, 0);

@@ -277,8 +277,7 @@ static struct site *pick_site(struct discovering *discovering, const struct lexi
 		size_t rank = has_hints ? site->hints_tried + site->tried / 4
 		                        : site->tried + site->takes_marks * GUESSES_PER_TURN;
 		float yield = site->promise * (float)(1 + bit_length(site->found)) /
-		              (float)(rank + (has_hints && site->takes_marks ? GROUP_SIZE / 2
-		                                                             : GUESSES_PER_TURN));
+		              (float)(rank + (has_hints ? GROUP_SIZE : GUESSES_PER_TURN));
 		if (lexicon->tokens[site->goal].is_used)
 			yield /= SOLVED_DISCOUNT;
 		if (yield > best_yield &&

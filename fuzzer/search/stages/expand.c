@@ -94,7 +94,7 @@ static void offer_leads(struct visit *visit, const struct state *state, bool off
 	const struct row *row = &visit->row;
 	struct buffer text = { 0 };
 	for (const struct cell *cell = row->cells; cell < row->cells + row->count; cell++) {
-		bool is_like_name = cell->value == CELL_LIKE_NAME && state->takes_any_word;
+		bool is_like_name = (cell->value == CELL_LIKE_NAME && state->takes_any_word) || (row->prefix.size > 0 && row_is_usual_word(row, cell));
 		if ((cell->value == CELL_DEAD && !(offers_all && has_own_complaint(row, cell))) ||
 		    (!offers_all && (lexicon->tokens[cell->token].is_used || is_like_name)) ||
 		    is_well_known(visit, cell->token))
@@ -209,7 +209,7 @@ static struct state *pick_state(const struct states *states)
 	size_t least = SIZE_MAX;
 	for (size_t i = 0; i < states->count; i++) {
 		struct state *state = states->items[i];
-		size_t wear = state->expanded * (i + 1);
+		size_t wear = (state->expanded + TOKENS_PER_TURN / 2) * (i + 1);
 		if ((state->has_completion || i == 0) && state->expanded < states->lexicon->count &&
 		    wear < least) {
 			best = state;
