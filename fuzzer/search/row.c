@@ -96,31 +96,41 @@ static uint8_t value_of(const struct row *row, const struct cell *cell)
 	                                                 : CELL_DEAD;
 }
 
-/* In text, a token matters only if it changes the response to junk. */
+/* What has to follow the cell's token before it is judged, or nothing. In text, a token matters only
+ * if it changes the response to junk. A keyword may be viable only as the start of a name. */
+static struct bytes sequel_of(const struct row *row, const struct cell *cell)
+{
+	if (row_is_in_text(row))
+		return cell->value == CELL_DEAD ? NO_BYTES : JUNK;
+	if (is_like_name(row, cell))
+		return row->word_end;
+	return row->lexicon->tokens[cell->token].kind == TOKEN_IS_WORD &&
+	                       cell->answer.kind == VERDICT_INCOMPLETE
+	               ? SPACE
+	               : NO_BYTES;
+}
+
 static void ask_again(struct row *row)
 {
 	bool is_in_text = row_is_in_text(row);
 	batch_clear(&row->batch);
-	for (size_t i = row->answered; i < row->count; i++) {
-		const struct cell *cell = &row->cells[i];
-		if (is_in_text ? cell->value != CELL_DEAD
-		               : row->word_end.size > 0 && is_like_name(row, cell))
-			add_after_prefix(row, token_text(row->lexicon, cell->token),
-			                 is_in_text ? JUNK : row->word_end, i);
-	}
+	for (size_t i = row->answered; i < row->count; i++)
+		if (sequel_of(row, &row->cells[i]).size > 0)
+			add_after_prefix(row, token_text(row->lexicon, row->cells[i].token),
+			                 sequel_of(row, &row->cells[i]), i);
 	(is_in_text ? query_ask : query_explore)(row->query, &row->batch);
 	for (size_t i = 0; i < row->batch.count; i++) {
 		struct cell *cell = &row->cells[row->batch.items[i].tag];
 		struct answer answer = batch_answer(&row->batch, i);
 		if (is_in_text) {
 			cell->value = answers_alike(answer, row->junk) ? CELL_DEAD : CELL_LIVE;
-			continue;
+		} else if (!is_like_name(row, cell)) {
+			cell->value = is_viable(answer) ? cell->value : CELL_DEAD;
+		} else {
+			cell->answer = answer;
+			cell->value = !bytes_equal(row->word_end, SPACE) ? value_by_wording(answer, row->ended_name)
+			              : is_viable(answer) ? CELL_LIVE : CELL_DEAD;
 		}
-		cell->answer = answer;
-		cell->value = !bytes_equal(row->word_end, SPACE)
-		                      ? value_by_wording(answer, row->ended_name)
-		              : is_viable(answer) ? CELL_LIVE
-		                                  : CELL_DEAD;
 	}
 }
 

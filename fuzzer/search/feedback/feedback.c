@@ -4,6 +4,7 @@
 #include "base/word.h"
 #include "lexicon/lexer.h"
 #include "lexicon/priors.h"
+#include "lexicon/token_tests.h"
 #include "search/feedback/blocks.h"
 #include "search/feedback/text.h"
 
@@ -14,7 +15,7 @@
 #define SHARE_OF_COMPLAINTS 0.05 /* of the budget, for shrinking their inputs */
 #define URGENT_HINTS 512
 #define HANGS_TO_AVOID_A_WORD 2
-#define NAMES_FROM_THE_END 4 /* tokens among which a new complaint's name is looked for */
+
 
 static void find(struct feedback *feedback, enum result_kind kind, struct bytes text,
                  struct bytes rest)
@@ -145,6 +146,22 @@ static void test_complaints(void *context, struct buffer *candidates, size_t cou
 	batch_finish(&batch);
 }
 
+/* The place of the first name from the error on, or else of the last one. */
+static struct slot slot_of_culprit(const struct lexicon *lexicon, struct bytes text, size_t index)
+{
+	struct slot slot = { text, NO_BYTES };
+	for (size_t at = 0, end; at < text.size; at = end) {
+		end = unit_end(text, at);
+		if (!is_letter(text.data[at]) || lexicon_find(lexicon, bytes_slice(text, at, end)) ||
+		    (at > 0 && text.data[at - 1] == USUAL_ESCAPE))
+			continue;
+		slot = (struct slot){ bytes_slice(text, 0, at), bytes_slice(text, end, text.size) };
+		if (end > index)
+			break;
+	}
+	return slot;
+}
+
 /* A new complaint may say what is missing, or be about a name that should have been a keyword. */
 static void follow_complaint(struct feedback *feedback, struct bytes whole, struct answer answer)
 {
@@ -160,19 +177,12 @@ static void follow_complaint(struct feedback *feedback, struct bytes whole, stru
 	results_add(&feedback->results,
 	            (struct stage_result){ RESULT_LEAD, text, .key = answer.signature,
 	                                   .is_strong = true });
-	struct lexeme lexemes[MAX_LEXEMES];
-	size_t count = lex(&feedback->lexicon, text, lexemes);
-	for (size_t i = count; i-- > 0 && i + NAMES_FROM_THE_END >= count;) {
-		if (is_name(lexemes[i].token) &&
-		    (i == 0 || text.data[lexemes[i].start - 1] != USUAL_ESCAPE)) {
-			results_add(&feedback->results,
-			            (struct stage_result){
-					    RESULT_SLOT, bytes_slice(text, 0, lexemes[i].start),
-					    bytes_slice(text, lexemes[i].end, text.size),
-					    .key = answer.signature, .is_strong = true });
-			break;
-		}
-	}
+	struct slot slot = slot_of_culprit(
+		&feedback->lexicon, text, query_ask_one(&feedback->query, text, NO_BYTES, NO_BYTES).index);
+	if (slot.before.size + slot.after.size < text.size)
+		results_add(&feedback->results,
+		            (struct stage_result){ RESULT_SLOT, slot.before, slot.after,
+		                                   .key = answer.signature, .is_strong = true });
 	buffer_finish(&shortest);
 }
 

@@ -75,12 +75,12 @@ static uint64_t sibling_key(const struct lexicon *lexicon, struct bytes lead)
 	return bytes_hash(bytes_slice(lead, 0, last_lexeme(lexicon, lead).start), 0);
 }
 
-static void learn(const struct stage_context *context, const struct task *task, struct slot solution,
+static void learn(const struct stage_context *context, const struct task *task, struct slot solution, struct bytes rest,
                   struct stage_results *results)
 {
 	results_add(results, (struct stage_result){ RESULT_PREFIX, solution.before, solution.after,
 	                                            .key = task->signature });
-	struct bytes ending = own_part(solution.after, task->slot.after);
+	struct bytes ending = own_part(solution.after, rest);
 	/* The second half of a word finishes nothing else. */
 	if (ending.size == 0 || (solution.before.size > 0 && is_word_byte(ending.data[0]) &&
 	                         is_word_byte(solution.before.data[solution.before.size - 1])))
@@ -98,7 +98,7 @@ static void learn(const struct stage_context *context, const struct task *task, 
 /* An ending finishes one construct, and what ended the input before has to follow. The new token
  * may also have taken the place of the first one or two tokens of that. */
 static void write_ended(const struct lexicon *lexicon, struct slot slot, struct bytes ending,
-                        size_t rests, struct batch *batch)
+                        size_t rests, bool is_borrowed, struct batch *batch)
 {
 	for (struct bytes rest = slot.after; rests-- > 0;) {
 		batch_write(batch, slot.before);
@@ -108,7 +108,7 @@ static void write_ended(const struct lexicon *lexicon, struct slot slot, struct 
 		if (rest.size == 0)
 			return;
 		size_t start = rest.data[0] == ' ' && rest.size > 1;
-		rest = bytes_slice(rest, lex_one(lexicon, rest, start).end, rest.size);
+		rest = bytes_slice(rest, is_borrowed ? rest.size : lex_one(lexicon, rest, start).end, rest.size);
 	}
 }
 
@@ -126,11 +126,11 @@ static bool try_endings(const struct stage_context *context, const struct task *
 	for (size_t done = 0, end = 1; done < count; done = end, end = size_min(4 * end, count)) {
 		batch_clear(batch);
 		batch_add(batch, slot.before, NO_BYTES, NO_BYTES, 0);
-		write_ended(context->lexicon, slot, NO_BYTES, done ? 0 : MAX_RESTS, batch);
+		write_ended(context->lexicon, slot, NO_BYTES, done ? 0 : MAX_RESTS, task->slot.after.size == 0, batch);
 		for (size_t k = 0; k < (done ? COUNT_OF(keys) : 2); k++) {
 			struct ending_list list = endings_find(context->endings, keys[k]);
 			for (size_t i = k < 2 || done > 1 ? done : 0; i < size_min(list.count, end); i++)
-				write_ended(context->lexicon, slot, snippet_view(&list.items[i]), 2, batch);
+				write_ended(context->lexicon, slot, snippet_view(&list.items[i]), 2, task->slot.after.size == 0, batch);
 		}
 		query_explore(context->query, batch);
 		for (size_t i = 0; i < batch->count; i++) {
@@ -235,24 +235,30 @@ static bool attempt(struct completing *completing, const struct stage_context *c
                     const struct task *task, size_t effort, struct stage_results *results)
 {
 	struct slot slot = task->slot;
+	/* What the empty input lacks, as a section that is required, this one may lack too. */
+	if (slot.after.size == 0 && context->states->count > 0)
+		slot.after = buffer_view(&context->states->items[0]->completion);
 	if (task->is_strong && task->attempts > 1)
 		seek_declaration(completing, context, slot.before, effort / 2, results);
 	/* A rejection may also be the target's way to say that a token is unfinished. */
 	if (task->is_strong && rng_one_in(context->rng, 2))
 		slot = cut_back(completing, context, slot);
-	struct buffer prefix = { 0 }, completion = { 0 };
+	struct buffer prefix = { 0 }, rest = { 0 }, completion = { 0 };
 	if (task->attempts > 0 && task->attempts % 2 == 0)
 		buffer_append(&prefix, endings_pick(context->endings,
 		                                    ending_key(ENDING_IN_FRONT, 0), context->rng));
 	buffer_append(&prefix, slot.before);
+	buffer_append(&rest, slot.after);
+	slot.after = buffer_view(&rest);
 	slot.before = buffer_view(&prefix);
 	bool has_ended = try_endings(context, task, slot, 1 + size_min(effort, task->attempts ? SIZE_MAX : 4 * FIRST_EFFORT) / QUESTIONS_PER_ENDING,
 	                             &completing->batch, &completion) ||
 	                 (task->attempts > 0 && walk(context, slot, effort, task->attempts > 1, &completing->tries, &completion, results));
 	if (has_ended)
 		learn(context, task,
-		      (struct slot){ buffer_view(&prefix), buffer_view(&completion) }, results);
+		      (struct slot){ buffer_view(&prefix), buffer_view(&completion) }, buffer_view(&rest), results);
 	buffer_finish(&prefix);
+	buffer_finish(&rest);
 	buffer_finish(&completion);
 	return has_ended;
 }
@@ -356,7 +362,7 @@ static bool complete_hear(void *opaque, const struct stage_context *context,
 	if (result->kind != RESULT_LEAD || text.size > MAX_LEAD_BYTES / (result->is_strong ? 2 : 1) )
 		return false;
 	struct text_ends tokens = lex_ends(context->lexicon, text);
-	if ((*agenda_charge(&completing->charges, bytes_hash(text, 2 * tokens.last + result->is_strong)))++ > 0)
+	if ((*agenda_charge(&completing->charges, bytes_hash(text, hash_of_four(tokens.last, result->is_strong, result->rest.size > 0, 0))))++ > 0)
 		return false;
 	const struct token *last = &context->lexicon->tokens[tokens.last];
 	bool is_word = last->kind == TOKEN_IS_WORD;
