@@ -1,6 +1,6 @@
 search_lib = static_library('search',
   files(
-    'agenda.c', 'auto.c', 'baseline.c', 'corpus.c', 'endings.c', 'results.c', 'paper.c', 'plain.c', 'random.c', 'search.c',
+    'agenda.c', 'auto.c', 'baseline.c', 'corpus.c', 'declarations.c', 'endings.c', 'results.c', 'paper.c', 'plain.c', 'random.c', 'search.c',
     'row.c', 'states.c', 'walk.c',
     'feedback/blocks.c', 'feedback/feedback.c', 'feedback/text.c', 'feedback/traits.c', 'feedback/trimming.c',
     'solver/advance.c', 'solver/checksums.c', 'solver/features.c', 'solver/records.c',

@@ -1,10 +1,10 @@
-/* plain.h: put the plainest number or name in place of other operands, since more can be built on
- * those. */
+/* plain.h: respell a valid input with the plainest tokens, so that inputs which differ only in their
+ * names and values come out the same. */
 #pragma once
 #include "lexicon/lexicon.h"
 #include "query/query.h"
 
-/* The two together are valid, and stay so. It takes the operands of the prefix, wherever they
- * stand, or else only those of the completion. */
+/* Replaces each name, value or keyword of the prefix by the plain name or number, there and in the
+ * completion, if the two together stay valid. */
 void make_plain(struct query *query, const struct lexicon *lexicon, struct buffer *prefix,
-                struct buffer *completion, bool changes_prefix);
+                struct buffer *completion);

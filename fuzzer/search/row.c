@@ -155,6 +155,14 @@ void row_ask(struct row *row)
 	row->answered = row->count;
 }
 
+struct answer row_answer(const struct row *row, size_t token)
+{
+	size_t at = 0;
+	while (at + 1 < row->count && row->cells[at].token != token)
+		at++;
+	return row->cells[at].answer;
+}
+
 bool row_takes_words_alike(const struct row *row)
 {
 	size_t words = 0, alike = 0;

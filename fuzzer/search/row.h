@@ -53,6 +53,9 @@ void row_want(struct row *row, size_t token);
 /* Fills the cells that have been added since the last call. */
 void row_ask(struct row *row);
 
+/* The token must have a cell that has been asked. */
+struct answer row_answer(const struct row *row, size_t token);
+
 /* Whether nearly every word among the cells has drawn the same wording as a name. */
 bool row_takes_words_alike(const struct row *row);
 

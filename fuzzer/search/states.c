@@ -174,6 +174,14 @@ struct state *states_note_completion(struct states *states, struct row *row,
 	return state;
 }
 
+bool states_have_passed(const struct states *states, uint32_t signature)
+{
+	for (size_t i = 0; i < states->count; i++)
+		if (states->items[i]->has_completion && states->items[i]->signature == signature)
+			return true;
+	return false;
+}
+
 void states_finish(struct states *states)
 {
 	for (size_t i = 0; i < states->count; i++) {

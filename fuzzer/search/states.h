@@ -57,4 +57,7 @@ void states_fill(struct states *states, struct state *state, struct row *row);
 /* As states_identify, for a prefix that the completion makes valid. */
 struct state *states_note_completion(struct states *states, struct row *row, struct bytes completion, size_t checks);
 
+/* Whether a valid input has passed through a prefix that drew such a response. */
+bool states_have_passed(const struct states *states, uint32_t signature);
+
 void states_finish(struct states *states);

@@ -18,6 +18,7 @@
 #define COST_OF_DOUBT 3.0F
 #define EFFORT_FOR_NEW_STATE 80
 #define MAX_RETURNS 8
+#define MAX_REJECTIONS 2
 #define SHORT_WALK 8
 #define FEW_WAYS_ON 3
 #define DEAD_END_REPEATS 6 /* that a dead end counts for */
@@ -44,14 +45,15 @@ struct choice {
 
 struct walker {
 	const struct stage_context *context;
+	const struct goal *goal;
 	struct slot slot;
 	struct hash_map *tries;
 	struct stage_results *results;
 	struct buffer text;
 	struct step steps[MAX_STEPS];
 	size_t depth;
+	size_t rejections; /* of prefixes that it has gone on from */
 	size_t returns; /* to a state with no way out */
-	bool is_retry;
 	double end; /* of the effort */
 	struct hash_map repeats; /* of steps, in this walk */
 	struct batch batch;
@@ -84,6 +86,20 @@ static void propose(struct walker *walker, struct bytes piece, struct bytes rest
 	batch_end(batch, 0);
 }
 
+/* A word that is valid as it stands, or that fares as a name does so far, may well be a name. */
+bool goal_is_met(const struct stage_context *context, const struct goal *goal, struct bytes text)
+{
+	struct bytes prefix = goal->slot.before;
+	if (!goal->needs_keyword || text.size == prefix.size)
+		return true;
+	struct lexeme word = last_lexeme(context->lexicon, prefix);
+	struct snippet wrong = misspell(context->lexicon, lexeme_text(prefix, word), 0);
+	struct bytes before = bytes_slice(prefix, 0, word.start);
+	return !is_valid(query_ask_one(context->query, before, snippet_view(&wrong), bytes_slice(text, word.end, text.size))) ||
+	       answers_alike(query_ask_one(context->query, before, snippet_view(&wrong), NO_BYTES),
+	                     query_ask_one(context->query, prefix, NO_BYTES, NO_BYTES));
+}
+
 static void take_text(struct walker *walker, struct bytes text)
 {
 	walker->text.size = 0;
@@ -93,7 +109,7 @@ static void take_text(struct walker *walker, struct bytes text)
 static bool take_valid(struct walker *walker, const struct batch *batch)
 {
 	for (size_t i = 0; i < batch->count; i++) {
-		if (batch_is_valid(batch, i)) {
+		if (batch_is_valid(batch, i) && goal_is_met(walker->context, walker->goal, batch_text(batch, i))) {
 			take_text(walker, batch_text(batch, i));
 			return true;
 		}
@@ -121,10 +137,13 @@ static bool is_way_on(const struct lexicon *lexicon, const struct state *state, 
 	       (state->is_in_text ? entry->kind != TOKEN_IS_QUOTED : !entry->opens);
 }
 
-static struct choice choose_token(struct walker *walker, const struct state *state)
+static struct choice choose_token(struct walker *walker, const struct state *state, const struct row *row)
 {
 	const struct states *states = walker->context->states;
 	const struct lexicon *lexicon = states->lexicon;
+	/* A name that draws a complaint of its own may have to be declared. */
+	uint32_t after_name = row_answer(row, TOKEN_NAME).signature;
+	bool doubts_names = after_name != row->own.signature && !states_have_passed(states, after_name);
 	struct choice best = { TOKEN_NONE, COST_OF_GIVING_UP, 0 };
 	for (size_t token = TOKEN_NAME; token < lexicon->count; token++) {
 		if (!is_way_on(lexicon, state, token))
@@ -141,6 +160,7 @@ static struct choice choose_token(struct walker *walker, const struct state *sta
 		                                     prior_of(lexicon, token)));
 		cost += (state->row[token] >= CELL_COMPLAINT ? COST_OF_COMPLAINT : 0) +
 		        (state->row[token] == CELL_LIKE_NAME && token != state->next ? COST_OF_LIKE_NAME : 0) +
+(doubts_names && (is_name(token) || state->row[token] == CELL_LIKE_NAME) ? COST_OF_COMPLAINT : 0) +
 		        (float)rng_below(walker->context->rng, 256) / 256;
 		if (cost < best.cost)
 			best = (struct choice){ token, cost, best.ways_on };
@@ -175,7 +195,7 @@ static bool is_promising(const struct walker *walker, const struct state *state,
 	while (earlier < walker->depth && walker->steps[earlier].state != state)
 		earlier++;
 	return choice.cost < COST_OF_DOUBT && (earlier == walker->depth || choice.token <= TOKEN_NUMBER) &&
-	       !(walker->is_retry && count_of(walker->tries, key) > 0);
+	       !(walker->goal->is_retry && count_of(walker->tries, key) > 0);
 }
 
 /* An unknown token may be what is missing. States with few ways on look alike, so the last token
@@ -283,7 +303,7 @@ static bool go_on(struct walker *walker, struct row *row)
 	for (size_t rounds = 0; rounds < MAX_SPLITS; rounds++) {
 		if (try_short_cuts(walker, state, row))
 			return true;
-		choice = choose_token(walker, state);
+		choice = choose_token(walker, state, row);
 		bool needs_cells = tier < TIERS && effort_so_far(walker->context) < walker->end && !is_promising(walker, state, choice) &&
 		                   (tier > 0 || (*hash_map_at(&walker->repeats, key_of(state, MAX_TOKENS)))++ < 2);
 		if (needs_cells)
@@ -330,7 +350,7 @@ static void test_completions(void *context, struct buffer *candidates, size_t co
 	}
 	query_explore(walker->context->query, &walker->batch);
 	for (size_t i = 0; i < walker->batch.count; i++)
-		passes[walker->batch.items[i].tag] = batch_is_valid(&walker->batch, i);
+		passes[walker->batch.items[i].tag] = batch_is_valid(&walker->batch, i) && goal_is_met(walker->context, walker->goal, batch_text(&walker->batch, i));
 }
 
 /* A line break that only parts two words must not pass for a way out. */
@@ -368,7 +388,7 @@ static bool search(struct walker *walker, size_t effort)
 	const struct stage_context *context = walker->context;
 	double start = effort_so_far(context);
 	size_t known = context->states->count;
-	while (!query_accepts(context->query, buffer_view(&walker->text))) {
+	while (!query_accepts(context->query, buffer_view(&walker->text)) || !goal_is_met(context, walker->goal, buffer_view(&walker->text))) {
 		/* A new state is progress, and earns the walk as much again as its row costs. */
 		walker->end = start + (double)(effort + size_min((context->states->count - known) * EFFORT_FOR_NEW_STATE, 2 * effort));
 		if (effort_so_far(context) > walker->end || context->query->stopped ||
@@ -378,7 +398,8 @@ static bool search(struct walker *walker, size_t effort)
 		buffer_append(&prefix, buffer_view(&walker->text));
 		struct row row;
 		states_init_row(context->states, &row, buffer_view(&prefix));
-		bool has_moved = row.own.kind <= VERDICT_INCORRECT && go_on(walker, &row);
+		/* A rejection may be of a token that is half typed, but hardly of several. */
+		bool has_moved = (row.own.kind == VERDICT_INCOMPLETE || (row.own.kind == VERDICT_INCORRECT && walker->rejections++ < MAX_REJECTIONS)) && go_on(walker, &row);
 		row_finish(&row);
 		buffer_finish(&prefix);
 		if (has_moved)
@@ -393,14 +414,15 @@ static bool search(struct walker *walker, size_t effort)
 	return true;
 }
 
-bool walk(const struct stage_context *context, struct slot slot, size_t effort, bool is_retry,
-          struct hash_map *tries, struct buffer *completion, struct stage_results *results)
+bool walk(const struct stage_context *context, const struct goal *goal, struct hash_map *tries,
+          struct buffer *completion, struct stage_results *results)
 {
-	struct walker walker = { context, slot, tries, results, .is_retry = is_retry };
+	struct slot slot = goal->slot;
+	struct walker walker = { context, goal, slot, tries, .results = results };
 	if (tries->count > MAX_TRIED_STEPS)
 		hash_map_finish(tries);
 	take_text(&walker, slot.before);
-	bool has_ended = search(&walker, effort);
+	bool has_ended = search(&walker, goal->effort);
 	/* A walk that was only cut short should go the same way again. */
 	bool has_gone_astray = walker.returns > 0 || walker.depth > SHORT_WALK;
 	for (size_t i = 0; i < walker.depth; i++) {

@@ -1,5 +1,7 @@
-/* complete.c: make valid inputs of leads, the least familiar first, and learn their endings. A lead
- * that fails comes back later, with more effort. */
+/* complete.c: make valid inputs of leads, the least familiar first, and learn their endings. A new
+ * lead gets only the known endings. If those fail it comes back for walks, with more effort each
+ * time. */
+#include <math.h>
 #include <stdlib.h>
 
 #include "base/alloc.h"
@@ -8,53 +10,68 @@
 #include "lexicon/lexer.h"
 #include "lexicon/priors.h"
 #include "search/agenda.h"
-#include "search/plain.h"
+#include "search/declarations.h"
 #include "search/walk.h"
 
 #define MAX_LEAD_BYTES 120
 #define MAX_RESTS 3
 #define CUTS_BACK 6 /* tokens that are taken off a rejected lead, to find a viable start */
-/* Efforts are in questions. They double with each attempt. */
-#define FIRST_EFFORT 40
-#define MOST_DOUBLINGS 5
-#define FAILURES_PER_HALVING 16
-#define KEYWORD_DOUBLINGS 4     /* that a keyword with no valid input starts with */
-#define QUESTIONS_PER_ENDING 16 /* of the effort, for each that is tried from one list */
+/* Efforts are in questions. They double with each walk. */
+#define FIRST_EFFORT 80
+#define EFFORT_IF_REJECTED 20
+#define MOST_DOUBLINGS 4
+#define KEYWORD_DOUBLINGS 3     /* that a keyword with no valid input starts with */
+#define FAILURES_PER_HALVING 16 /* of that, in a row with one response */
+#define QUESTIONS_PER_ENDING 32 /* of the effort, for each that is tried from one list */
+#define QUESTIONS_PER_GUESS 16
+#define FIRST_ENDINGS 10        /* from one list, at most */
 #define GROWTH_PER_ROUND 1.25   /* of the runs so far, before a lead that has failed comes back */
-#define FAILURES_TO_POOL 16     /* in a row with one response, after which most leads are put off */
 #define MAX_ATTEMPTS 40
 #define ATTEMPTS_IF_REJECTED 4
 /* These are for the agendas. */
-#define CHARGE_FOR_SUCCESS 8 /* to the token, which has less need of further leads */
-#define RUNS_PER_CORNER_CHARGE 256   /* to the first token, so that no corner of the language takes all */
-#define LEVEL_OF_NAME 6      /* of a lead whose word may be a mere name */
+#define CHARGE_FOR_SUCCESS 8       /* to the token, which has less need of further leads */
+#define RUNS_PER_CORNER_CHARGE 256 /* to the first token, so that no corner takes all */
+#define LEVEL_OF_NAME 6            /* of a lead whose word may be a mere name */
+#define LEVEL_OF_MARK 4            /* of one whose token is a known mark, name or number */
 #define LEVEL_OF_REJECTED 3
-#define LEVEL_OF_NO_KEYWORD 6
-#define LEVEL_OF_MARK 4      /* of one whose token is a known mark, name or number */
 
 /* What a lead is charged to. */
 enum {
 	KEY_RESPONSE,           /* failures in a row */
-	KEY_TOKEN,              /* successes */
+	KEY_TOKEN,              /* successes, and effort in vain */
 	KEY_TOKEN_AND_RESPONSE, /* the effort since the last success */
 	KEY_PAIR,               /* successes of the last two tokens */
 	KEY_FIRST_TOKEN,
 };
 
+/* Kinds of lead that get equal shares. */
+enum lane {
+	LANE_NEW,
+	LANE_KEYWORD,
+	LANE_OTHER,
+	LANES,
+};
+
 struct completing {
 	struct hash_map charges;
-	struct agenda fresh, due, put_off; /* the last two are of leads that have failed */
-	double balance;    /* runs spent on fresh leads, less those spent on others */
-	double next_round; /* when those that were put off become due */
+	struct agenda lanes[LANES];
+	double spent[LANES];
+	struct agenda put_off;
+	double next_round;     /* when those that were put off are due */
 	struct hash_map tries; /* as for a walk */
 	struct batch batch;
 };
 
-static void add_ending(struct stage_results *results, enum ending_place place, uint64_t which,
-                       struct bytes text)
+/* Whether the lead ends in a word that no valid input has needed yet. */
+static bool is_for_keyword(const struct lexicon *lexicon, const struct task *task)
 {
-	results_add(results,
-	            (struct stage_result){ RESULT_ENDING, text, .key = ending_key(place, which) });
+	const struct token *token = &lexicon->tokens[task->token];
+	return token->kind == TOKEN_IS_WORD && !token->is_used && !task->is_like_name;
+}
+
+static void add_ending(struct stage_results *results, uint64_t key, struct bytes text)
+{
+	results_add(results, (struct stage_result){ RESULT_ENDING, text, .key = key });
 }
 
 /* The completion, less the end that it shares with the input from which the lead was made. */
@@ -72,33 +89,35 @@ static struct bytes own_part(struct bytes completion, struct bytes rest)
 
 static uint64_t sibling_key(const struct lexicon *lexicon, struct bytes lead)
 {
-	return bytes_hash(bytes_slice(lead, 0, last_lexeme(lexicon, lead).start), 0);
+	return ending_key(ENDING_AFTER_SIBLING,
+	                  bytes_hash(bytes_slice(lead, 0, last_lexeme(lexicon, lead).start), 0));
 }
 
-static void learn(const struct stage_context *context, const struct task *task, struct slot solution, struct bytes rest,
-                  struct stage_results *results)
+static void learn(const struct stage_context *context, const struct task *task, struct slot slot,
+                  struct bytes completion, struct stage_results *results)
 {
-	results_add(results, (struct stage_result){ RESULT_PREFIX, solution.before, solution.after,
+	results_add(results, (struct stage_result){ RESULT_PREFIX, slot.before, completion,
 	                                            .key = task->signature });
-	struct bytes ending = own_part(solution.after, rest);
+	struct bytes ending = own_part(completion, slot.after);
 	/* The second half of a word finishes nothing else. */
-	if (ending.size == 0 || (solution.before.size > 0 && is_word_byte(ending.data[0]) &&
-	                         is_word_byte(solution.before.data[solution.before.size - 1])))
+	if (ending.size == 0 || (slot.before.size > 0 && is_word_byte(ending.data[0]) &&
+	                         is_word_byte(slot.before.data[slot.before.size - 1])))
 		return;
-	add_ending(results, ENDING_AFTER_TOKEN, task->token, ending);
-	uint64_t siblings = sibling_key(context->lexicon, solution.before);
-	add_ending(results, ENDING_AFTER_SIBLING, siblings, ending);
+	uint64_t siblings = sibling_key(context->lexicon, slot.before);
+	add_ending(results, siblings, ending);
+	add_ending(results, ending_key(ENDING_AFTER_TOKEN, task->token), ending);
 	/* One state's leads must not crowd out the endings of all others. */
-	if (!endings_have(context->endings, ending_key(ENDING_AFTER_SIBLING, siblings), ending))
-		add_ending(results, ENDING_ANYWHERE, 0, ending);
+	if (!endings_have(context->endings, siblings, ending))
+		add_ending(results, ending_key(ENDING_ANYWHERE, 0), ending);
 	if (task->signature)
-		add_ending(results, ENDING_AFTER_RESPONSE, task->signature, ending);
+		add_ending(results, ending_key(ENDING_AFTER_RESPONSE, task->signature), ending);
 }
 
 /* An ending finishes one construct, and what ended the input before has to follow. The new token
- * may also have taken the place of the first one or two tokens of that. */
-static void write_ended(const struct lexicon *lexicon, struct slot slot, struct bytes ending,
-                        size_t rests, bool is_borrowed, struct batch *batch)
+ * may also have taken the place of the first one or two tokens of that. A rest that is not the
+ * lead's own is kept or left out as a whole. */
+static void write_ended(const struct lexicon *lexicon, const struct task *task, struct slot slot,
+                        struct bytes ending, size_t rests, struct batch *batch)
 {
 	for (struct bytes rest = slot.after; rests-- > 0;) {
 		batch_write(batch, slot.before);
@@ -108,111 +127,84 @@ static void write_ended(const struct lexicon *lexicon, struct slot slot, struct 
 		if (rest.size == 0)
 			return;
 		size_t start = rest.data[0] == ' ' && rest.size > 1;
-		rest = bytes_slice(rest, is_borrowed ? rest.size : lex_one(lexicon, rest, start).end, rest.size);
+		rest = task->slot.after.size == 0
+		               ? NO_BYTES
+		               : bytes_slice(rest, lex_one(lexicon, rest, start).end, rest.size);
 	}
 }
 
-/* Tries up to `count` known endings from each list, the likeliest first. */
-static bool try_endings(const struct stage_context *context, const struct task *task,
-                        struct slot slot, size_t count, struct batch *batch,
-                        struct buffer *completion)
+static bool take_completion(const struct stage_context *context, const struct goal *goal,
+                            struct batch *batch, struct buffer *completion)
 {
-	const uint64_t keys[] = {
-		ending_key(ENDING_AFTER_TOKEN, task->token),
-		ending_key(ENDING_AFTER_SIBLING, sibling_key(context->lexicon, slot.before)),
-		ending_key(ENDING_AFTER_RESPONSE, task->signature),
-		ending_key(ENDING_ANYWHERE, 0),
-	};
-	for (size_t done = 0, end = 1; done < count; done = end, end = size_min(4 * end, count)) {
-		batch_clear(batch);
-		batch_add(batch, slot.before, NO_BYTES, NO_BYTES, 0);
-		write_ended(context->lexicon, slot, NO_BYTES, done ? 0 : MAX_RESTS, task->slot.after.size == 0, batch);
-		for (size_t k = 0; k < (done ? COUNT_OF(keys) : 2); k++) {
-			struct ending_list list = endings_find(context->endings, keys[k]);
-			for (size_t i = k < 2 || done > 1 ? done : 0; i < size_min(list.count, end); i++)
-				write_ended(context->lexicon, slot, snippet_view(&list.items[i]), 2, task->slot.after.size == 0, batch);
-		}
-		query_explore(context->query, batch);
-		for (size_t i = 0; i < batch->count; i++) {
-			struct bytes text = batch_text(batch, i);
-			if (batch_is_valid(batch, i)) {
-				buffer_append(completion, bytes_slice(text, slot.before.size, text.size));
-				return true;
-			}
+	query_explore(context->query, batch);
+	for (size_t i = 0; i < batch->count; i++) {
+		struct bytes text = batch_text(batch, i);
+		if (batch_is_valid(batch, i) && goal_is_met(context, goal, text)) {
+			buffer_append(completion, bytes_slice(text, goal->slot.before.size, text.size));
+			return true;
 		}
 	}
 	return false;
 }
 
-/* The text with a name that nothing declares in place of each of its own. */
-static void write_renamed(const struct lexicon *lexicon, struct bytes text, struct buffer *renamed)
+/* Tries up to `count` known endings from each list, the likeliest first. */
+static bool try_endings(const struct stage_context *context, const struct task *task,
+                        const struct goal *goal, size_t count, struct batch *batch,
+                        struct buffer *completion)
 {
-	for (size_t at = 0; at < text.size;) {
-		struct lexeme lexeme = lex_one(lexicon, text, at);
-		buffer_append(renamed,
-		              is_name(lexeme.token) ? NONSENSE : lexeme_text(text, lexeme));
-		at = lexeme.end;
+	const struct lexicon *lexicon = context->lexicon;
+	struct slot slot = goal->slot;
+	const uint64_t keys[] = {
+		ending_key(ENDING_AFTER_TOKEN, task->token),
+		sibling_key(lexicon, slot.before),
+		ending_key(ENDING_AFTER_RESPONSE, task->signature),
+		ending_key(ENDING_ANYWHERE, 0),
+	};
+	size_t done[COUNT_OF(keys)] = { 0 };
+	for (size_t end = 1; done[0] < count; end = size_min(4 * end, count)) {
+		batch_clear(batch);
+		if (end == 1) {
+			batch_add(batch, slot.before, NO_BYTES, NO_BYTES, 0);
+			write_ended(lexicon, task, slot, NO_BYTES, MAX_RESTS, batch);
+		}
+		for (size_t k = 0; k < (end == 1 ? 2 : COUNT_OF(keys)); done[k++] = end) {
+			struct ending_list list = endings_find(context->endings, keys[k]);
+			for (size_t i = done[k]; i < size_min(list.count, end); i++)
+				write_ended(lexicon, task, slot, snippet_view(&list.items[i]), 2,
+				            batch);
+		}
+		if (take_completion(context, goal, batch, completion))
+			return true;
 	}
+	return false;
 }
 
-/* A whole valid input and a separator, or the part of one before where the text's own start stands.
- */
-static void write_front(const struct stage_context *context, struct bytes text, struct batch *batch)
+/* Where a keyword is judged only with its operands, no walk can feel its way to them. */
+static bool try_operands(const struct stage_context *context, const struct goal *goal,
+                         struct batch *batch, struct buffer *completion)
 {
-	const struct seed_list *valid = &context->corpus->valid;
-	struct bytes donor =
-		buffer_view(&valid->items[rng_below(context->rng, valid->count)]->text);
-	donor.size = donor.size < SNIPPET_MAX ? donor.size : 0;
-	const uint8_t *start = donor.size ? memrchr(donor.data, text.data[0], donor.size) : NULL;
-	if (start && start > donor.data && !is_word_byte(start[-1]) && rng_one_in(context->rng, 2)) {
-		batch_write(batch, bytes_slice(donor, 0, (size_t)(start - donor.data)));
-	} else if (donor.size > 0) {
-		batch_write(batch, donor);
-		lexicon_join(context->lexicon, &batch->text, batch->open,
-		             prior_pick(PRIOR_SEPARATORS, context->rng));
-	}
-}
-
-/* A complaint may be that a name is not declared. Looks for a valid input that ends the complaint
- * when it is put in front, but not once the name is changed. */
-static void seek_declaration(struct completing *completing, const struct stage_context *context,
-                             struct bytes text, size_t effort, struct stage_results *results)
-{
-	struct batch *batch = &completing->batch;
-	struct buffer renamed = { 0 };
-	write_renamed(context->lexicon, text, &renamed);
-	struct answer own = query_ask_one(context->query, text, NO_BYTES, NO_BYTES);
+	const struct lexicon *lexicon = context->lexicon;
 	batch_clear(batch);
-	for (size_t i = 0; i < effort && context->corpus->valid.count > 0 &&
-	                   !bytes_equal(text, buffer_view(&renamed));
-	     i++) {
-		write_front(context, text, batch);
-		batch_add(batch, text, NO_BYTES, NO_BYTES, 0);
-	}
-	query_explore(context->query, batch);
-	for (size_t i = 0; i < batch->count; i++) {
-		struct answer answer = batch_answer(batch, i);
-		struct bytes whole = batch_text(batch, i);
-		struct bytes front = bytes_slice(whole, 0, whole.size - text.size);
-		if (!is_viable(answer) || answer.signature == own.signature ||
-		    !answers_alike(own, query_ask_one(context->query, front, buffer_view(&renamed),
-		                                      NO_BYTES)))
+	for (size_t draw = 0; draw < goal->effort && batch->count < goal->effort / QUESTIONS_PER_GUESS; draw++) {
+		size_t token = rng_below(context->rng, lexicon->count);
+		if (lexicon->tokens[token].kind != TOKEN_IS_WORD || context->states->items[0]->row[token] > CELL_DEAD)
 			continue;
-		add_ending(results, ENDING_IN_FRONT, 0, front);
-		results_add(results,
-		            (struct stage_result){ RESULT_LEAD, whole, .is_strong = true });
+		struct bytes shape = prior_pick(PRIOR_OPERANDS, context->rng);
+		batch_write(batch, goal->slot.before);
+		for (size_t at = 0; at < shape.size; at++)
+			batch_write(batch, shape.data[at] == 'T' ? token_text(lexicon, token) : bytes_slice(shape, at, at + 1));
+		batch_add(batch, goal->slot.after, NO_BYTES, NO_BYTES, 0);
 	}
-	buffer_finish(&renamed);
+	return take_completion(context, goal, batch, completion);
 }
 
 /* The longest start of a rejected text that is viable, or else all of it. */
-static struct slot cut_back(struct completing *completing, const struct stage_context *context,
-                            struct slot slot)
+static struct slot cut_back(const struct stage_context *context, struct slot slot,
+                            struct batch *batch)
 {
 	struct answer own = query_ask_one(context->query, slot.before, NO_BYTES, NO_BYTES);
 	if (is_viable(own))
 		return slot;
-	struct batch *batch = &completing->batch;
 	struct lexeme lexemes[MAX_LEXEMES];
 	struct bytes text = slot.before;
 	size_t count = lex(context->lexicon, text, lexemes);
@@ -235,28 +227,30 @@ static bool attempt(struct completing *completing, const struct stage_context *c
                     const struct task *task, size_t effort, struct stage_results *results)
 {
 	struct slot slot = task->slot;
-	/* What the empty input lacks, as a section that is required, this one may lack too. */
-	if (slot.after.size == 0 && context->states->count > 0)
-		slot.after = buffer_view(&context->states->items[0]->completion);
 	if (task->is_strong && task->attempts > 1)
-		seek_declaration(completing, context, slot.before, effort / 2, results);
+		seek_declaration(context, slot.before, effort / 2, results);
 	/* A rejection may also be the target's way to say that a token is unfinished. */
 	if (task->is_strong && rng_one_in(context->rng, 2))
-		slot = cut_back(completing, context, slot);
+		slot = cut_back(context, slot, &completing->batch);
 	struct buffer prefix = { 0 }, rest = { 0 }, completion = { 0 };
 	if (task->attempts > 0 && task->attempts % 2 == 0)
 		buffer_append(&prefix, endings_pick(context->endings,
 		                                    ending_key(ENDING_IN_FRONT, 0), context->rng));
 	buffer_append(&prefix, slot.before);
-	buffer_append(&rest, slot.after);
-	slot.after = buffer_view(&rest);
-	slot.before = buffer_view(&prefix);
-	bool has_ended = try_endings(context, task, slot, 1 + size_min(effort, task->attempts ? SIZE_MAX : 4 * FIRST_EFFORT) / QUESTIONS_PER_ENDING,
-	                             &completing->batch, &completion) ||
-	                 (task->attempts > 0 && walk(context, slot, effort, task->attempts > 1, &completing->tries, &completion, results));
+	/* What the empty input lacks, as a section that is required, this one may lack too. */
+	buffer_append(&rest, slot.after.size > 0 || context->states->count == 0
+	                             ? slot.after
+	                             : buffer_view(&context->states->items[0]->completion));
+	struct goal goal = { { buffer_view(&prefix), buffer_view(&rest) },
+		             .needs_keyword = is_for_keyword(context->lexicon, task),
+		             .is_retry = task->attempts > 1,
+		             .effort = effort };
+	size_t endings = size_min(effort / QUESTIONS_PER_ENDING, task->attempts ? SIZE_MAX : FIRST_ENDINGS);
+	bool has_ended =
+		try_endings(context, task, &goal, 1 + endings, &completing->batch, &completion) ||
+		(task->attempts > 0 && ((goal.needs_keyword && context->states->count > 0 && try_operands(context, &goal, &completing->batch, &completion)) || walk(context, &goal, &completing->tries, &completion, results)));
 	if (has_ended)
-		learn(context, task,
-		      (struct slot){ buffer_view(&prefix), buffer_view(&completion) }, buffer_view(&rest), results);
+		learn(context, task, goal.slot, buffer_view(&completion), results);
 	buffer_finish(&prefix);
 	buffer_finish(&rest);
 	buffer_finish(&completion);
@@ -268,89 +262,100 @@ static uint64_t *charge_of(struct completing *completing, const struct task *tas
 	return agenda_charge(&completing->charges, task->keys[key]);
 }
 
-static bool is_worth_another_attempt(const struct stage_context *context, const struct task *task)
+static size_t effort_for(struct completing *completing, const struct stage_context *context,
+                         const struct task *task)
 {
-	const struct token *token = &context->lexicon->tokens[task->token];
-	if (task->attempts >= MAX_ATTEMPTS || token->is_comment || (task->attempts > 1 && token->opens) ||
-	    (token_is_blank(context->lexicon, task->token) && task->token != TOKEN_NONE && task->attempts > 1))
-		return false;
-	return task->attempts < ATTEMPTS_IF_REJECTED || task->is_strong ||
-	       (token->kind == TOKEN_IS_WORD && !token->is_used) ||
-	       is_viable(query_ask_one(context->query, task->slot.before, NO_BYTES, NO_BYTES));
+	size_t doublings = task->attempts - (task->attempts > 0);
+	size_t halvings = bit_length(*charge_of(completing, task, KEY_RESPONSE) / FAILURES_PER_HALVING);
+	if (!is_viable(query_ask_one(context->query, task->slot.before, NO_BYTES, NO_BYTES)))
+		return (size_t)EFFORT_IF_REJECTED << size_min(doublings, MOST_DOUBLINGS);
+	if (is_for_keyword(context->lexicon, task))
+		doublings += KEYWORD_DOUBLINGS - size_min(KEYWORD_DOUBLINGS, halvings);
+	return (size_t)FIRST_EFFORT << size_min(doublings, MOST_DOUBLINGS);
 }
 
-static void charge(struct completing *completing, const struct task *task, size_t key, double amount,
-                   struct rng *rng)
+static void schedule(struct completing *completing, const struct lexicon *lexicon,
+                     const struct task *task)
 {
-	*charge_of(completing, task, key) += (uint64_t)(amount + (double)rng_below(rng, 256) / 256);
+	agenda_add(&completing->lanes[is_for_keyword(lexicon, task) ? LANE_KEYWORD : LANE_OTHER],
+	           &completing->charges, *task);
+}
+
+/* `has_advanced` says that the walk has met new states, so it may have been near its end. */
+static void note_failure(struct completing *completing, const struct stage_context *context,
+                         struct task *task, size_t cost, bool has_advanced)
+{
+	const struct lexicon *lexicon = context->lexicon;
+	const struct token *token = &lexicon->tokens[task->token];
+	bool may_go_on =
+		is_viable(query_ask_one(context->query, task->slot.before, NO_BYTES, NO_BYTES));
+	if (token->is_comment)
+		return;
+	if (task->attempts++ == 0) {
+		task->level += may_go_on ? 0 : LEVEL_OF_REJECTED;
+		schedule(completing, lexicon, task);
+		return;
+	}
+	*charge_of(completing, task, KEY_RESPONSE) += 1;
+	*charge_of(completing, task, KEY_TOKEN) += cost / FIRST_EFFORT;
+	*charge_of(completing, task, KEY_TOKEN_AND_RESPONSE) += 1 + cost / FIRST_EFFORT;
+	bool is_hopeful = may_go_on || task->is_strong || is_for_keyword(lexicon, task);
+	if (token->opens || (task->token && token_is_blank(lexicon, task->token)) ||
+	    task->attempts >= (is_hopeful ? MAX_ATTEMPTS : ATTEMPTS_IF_REJECTED))
+		return;
+	task->level += !has_advanced;
+	if (has_advanced && is_hopeful)
+		schedule(completing, lexicon, task);
+	else
+		agenda_add(&completing->put_off, &completing->charges, *task);
 }
 
 static void work_on(struct completing *completing, const struct stage_context *context,
                     struct task *task, struct stage_results *results)
 {
-	const struct token *token = &context->lexicon->tokens[task->token];
-	size_t doublings = task->attempts - (task->attempts > 0);
-	bool is_keyword = token->kind == TOKEN_IS_WORD && !token->is_used && !task->is_like_name;
-	if (is_keyword)
-		doublings += KEYWORD_DOUBLINGS - size_min(KEYWORD_DOUBLINGS, bit_length(*charge_of(completing, task, KEY_RESPONSE) / FAILURES_PER_HALVING));
 	double start = tracing_spent(context->tracing);
 	size_t known_states = context->states->count;
 	bool has_ended = attempt(completing, context, task,
-	                         (size_t)FIRST_EFFORT << size_min(doublings, MOST_DOUBLINGS), results);
-	double cost = tracing_spent(context->tracing) - start + 1;
-	charge(completing, task, KEY_FIRST_TOKEN, cost / RUNS_PER_CORNER_CHARGE, context->rng);
-	if (has_ended) {
-		*charge_of(completing, task, KEY_RESPONSE) /= 4;
-		*charge_of(completing, task, KEY_TOKEN_AND_RESPONSE) = 0;
-		*charge_of(completing, task, KEY_PAIR) += 1;
-		*charge_of(completing, task, KEY_TOKEN) += CHARGE_FOR_SUCCESS;
+	                         effort_for(completing, context, task), results);
+	size_t cost = (size_t)(tracing_spent(context->tracing) - start);
+	*charge_of(completing, task, KEY_FIRST_TOKEN) +=
+		(cost + 1 + rng_below(context->rng, RUNS_PER_CORNER_CHARGE)) / RUNS_PER_CORNER_CHARGE;
+	if (!has_ended) {
+		note_failure(completing, context, task, cost, context->states->count > known_states + 1);
 		return;
 	}
-	/* A keyword that has led to new states is likely to be near the end of its construct. */
-	bool is_worth_going_on = task->attempts == 0 || (is_keyword && context->states->count > known_states + 1);
-	if (task->attempts++ == 0) {
-		task->level += is_keyword ? 0 : LEVEL_OF_NO_KEYWORD;
-		if (!is_viable(query_ask_one(context->query, task->slot.before, NO_BYTES, NO_BYTES)))
-			task->level += LEVEL_OF_REJECTED;
-	} else {
-		task->level += !is_worth_going_on;
-		*charge_of(completing, task, KEY_RESPONSE) += 1;
-		charge(completing, task, KEY_TOKEN, cost / FIRST_EFFORT, context->rng);
-		charge(completing, task, KEY_TOKEN_AND_RESPONSE, cost / FIRST_EFFORT, context->rng);
-	}
-	if (is_worth_another_attempt(context, task))
-		agenda_add(is_worth_going_on ? &completing->due : &completing->put_off,
-		           &completing->charges, *task);
+	*charge_of(completing, task, KEY_RESPONSE) /= 4;
+	*charge_of(completing, task, KEY_TOKEN_AND_RESPONSE) = 0;
+	*charge_of(completing, task, KEY_PAIR) += 1;
+	*charge_of(completing, task, KEY_TOKEN) += CHARGE_FOR_SUCCESS;
 }
 
-/* What is learned meanwhile may be just what a lead has lacked. */
-static void start_round(struct completing *completing)
-{
-	for (struct task *task; (task = agenda_take(&completing->put_off, &completing->charges));
-	     free(task))
-		agenda_add(&completing->due, &completing->charges, *task);
-}
-
-/* Fresh leads and others get equal shares, and a kind with nothing to do saves none up. */
 static bool complete_run(void *opaque, const struct stage_context *context,
                          struct stage_results *results)
 {
 	struct completing *completing = opaque;
 	double spent = tracing_spent(context->tracing);
+	/* What has been learned meanwhile may be just what a lead has lacked. */
 	if (spent >= completing->next_round) {
 		completing->next_round = spent * GROWTH_PER_ROUND + QUERY_ROUND;
-		start_round(completing);
+		for (struct task *task;
+		     (task = agenda_take(&completing->put_off, &completing->charges)); free(task))
+			schedule(completing, context->lexicon, task);
 	}
-	bool has_choice = completing->fresh.count > 0 && completing->due.count > 0;
-	bool is_fresh = has_choice ? completing->balance <= 0 : completing->fresh.count > 0;
-	struct task *task =
-		agenda_take(is_fresh ? &completing->fresh : &completing->due, &completing->charges);
-	if (!task)
+	enum lane next = LANES;
+	for (enum lane lane = 0; lane < LANES; lane++)
+		if (completing->lanes[lane].count > 0 &&
+		    (next == LANES || completing->spent[lane] < completing->spent[next]))
+			next = lane;
+	if (next == LANES)
 		return false;
+	/* A lane with nothing to do saves nothing up. */
+	for (enum lane lane = 0; lane < LANES; lane++)
+		completing->spent[lane] = fmax(completing->spent[lane], completing->spent[next]);
+	struct task *task = agenda_take(&completing->lanes[next], &completing->charges);
 	work_on(completing, context, task, results);
 	free(task);
-	if (has_choice)
-		completing->balance += (tracing_spent(context->tracing) - spent + 1) * (is_fresh ? 2 : -1);
+	completing->spent[next] += tracing_spent(context->tracing) - spent + 1;
 	return true;
 }
 
@@ -358,24 +363,27 @@ static bool complete_hear(void *opaque, const struct stage_context *context,
                           const struct stage_result *result)
 {
 	struct completing *completing = opaque;
+	const struct lexicon *lexicon = context->lexicon;
 	struct bytes text = result->text;
-	if (result->kind != RESULT_LEAD || text.size > MAX_LEAD_BYTES / (result->is_strong ? 2 : 1) )
+	if (result->kind != RESULT_LEAD || text.size > MAX_LEAD_BYTES / (result->is_strong ? 2 : 1))
 		return false;
-	struct text_ends tokens = lex_ends(context->lexicon, text);
-	if ((*agenda_charge(&completing->charges, bytes_hash(text, hash_of_four(tokens.last, result->is_strong, result->rest.size > 0, 0))))++ > 0)
+	struct text_ends tokens = lex_ends(lexicon, text);
+	uint64_t manner = hash_of_four(tokens.last, result->is_strong, result->rest.size > 0, 0);
+	if ((*agenda_charge(&completing->charges, bytes_hash(text, manner)))++ > 0)
 		return false;
-	const struct token *last = &context->lexicon->tokens[tokens.last];
+	const struct token *last = &lexicon->tokens[tokens.last];
 	bool is_word = last->kind == TOKEN_IS_WORD;
+	bool is_known_mark = !is_word && (last->is_seen || token_is_blank(lexicon, tokens.last));
 	/* A lead that has shown something new is not like the others that end as it does. */
 	uint64_t kind = result->is_strong ? bytes_hash(text, 0) : result->is_like_name;
 	struct task task = {
 		.signature = (uint32_t)result->key,
 		.token = (uint16_t)tokens.last,
 		.level = (uint8_t)(2 * bit_length(tokens.count / 2) + 2 * result->is_strong +
-		                   (is_word || (!last->is_seen && !token_is_blank(context->lexicon, tokens.last)) ? 0 : LEVEL_OF_MARK) +
+		                   (is_known_mark ? LEVEL_OF_MARK : 0) +
 		                   (result->is_like_name ? LEVEL_OF_NAME : 0)),
 		.is_strong = result->is_strong,
-.is_like_name = result->is_like_name,
+		.is_like_name = result->is_like_name,
 		.slot = { text, result->rest },
 	};
 	task.keys[KEY_RESPONSE] = hash_of_four(0, result->is_strong ? 1 : result->key, 0, 0);
@@ -384,15 +392,15 @@ static bool complete_hear(void *opaque, const struct stage_context *context,
 		hash_of_four(2, tokens.last, result->is_like_name, result->key);
 	task.keys[KEY_PAIR] = hash_of_four(3, tokens.last, kind, tokens.previous);
 	task.keys[KEY_FIRST_TOKEN] = hash_of_four(4, tokens.first, 0, 0);
-	agenda_add(&completing->fresh, &completing->charges, task);
+	agenda_add(&completing->lanes[LANE_NEW], &completing->charges, task);
 	return false;
 }
 
 static void complete_finish(void *opaque)
 {
 	struct completing *completing = opaque;
-	agenda_finish(&completing->fresh);
-	agenda_finish(&completing->due);
+	for (enum lane lane = 0; lane < LANES; lane++)
+		agenda_finish(&completing->lanes[lane]);
 	agenda_finish(&completing->put_off);
 	hash_map_finish(&completing->charges);
 	hash_map_finish(&completing->tries);

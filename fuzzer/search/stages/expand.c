@@ -151,11 +151,15 @@ static bool visit_prefix(struct visit *visit)
 		return false;
 	for (size_t i = 0; i < TASK_KEYS && task->keys[i]; i++)
 		++*agenda_charge(charges, task->keys[i]);
-	visit->slot = task->slot;
-	states_init_row(states, &visit->row, task->slot.before);
+	struct buffer prefix = { 0 }, rest = { 0 };
+	buffer_append(&prefix, task->slot.before);
+	buffer_append(&rest, task->slot.after);
+	make_plain(states->query, states->lexicon, &prefix, &rest);
+	visit->slot = (struct slot){ buffer_view(&prefix), buffer_view(&rest) };
+	states_init_row(states, &visit->row, visit->slot.before);
 	if (visit->row.own.kind <= VERDICT_INCORRECT) {
 		want_strays(visit);
-		struct state *state = states_note_completion(states, &visit->row, task->slot.after, CHECKS);
+		struct state *state = states_note_completion(states, &visit->row, visit->slot.after, CHECKS);
 		if (state->expanded > 0)
 			offer_leads(visit, state, false);
 		else
@@ -163,6 +167,8 @@ static bool visit_prefix(struct visit *visit)
 		offer_name(visit, state);
 	}
 	row_finish(&visit->row);
+	buffer_finish(&prefix);
+	buffer_finish(&rest);
 	free(task);
 	return true;
 }
@@ -199,7 +205,7 @@ static void tidy(struct states *states, struct state *state)
 	shrink_fully(&prefix, (struct shrink_test){ test_prefixes, &(struct tidying){ states, state } });
 	buffer_finish(&state->prefix);
 	state->prefix = prefix;
-	make_plain(states->query, states->lexicon, &state->prefix, &state->completion, true);
+	make_plain(states->query, states->lexicon, &state->prefix, &state->completion);
 }
 
 /* Of the states that have not been asked the newest tokens, older ones are asked more of them. */
