@@ -13,6 +13,7 @@
 	                      */
 #define FOLLOWED_BYTES 100
 #define SHARE_OF_COMPLAINTS 0.05 /* of the budget, for shrinking their inputs */
+#define FEW_SEEDS 4 /* which do not yet show whether a format is text */
 #define URGENT_HINTS 512
 #define HANGS_TO_AVOID_A_WORD 2
 
@@ -108,12 +109,11 @@ static void take_result(struct feedback *feedback, struct stage_result result)
 			feedback->lexicon.name_bytes[text.data[i]] = true;
 		break;
 	case RESULT_MATCH:
-		/* In a text format, a match is only a hint until a test has shown it to be a token.
-		 */
-		if (result.is_strong || !is_graphic_text(text))
-			feedback_report(feedback, text);
-		else
+		/* In a text format, a match is only a hint until a test has shown it to be a token. */
+		if (!result.is_strong && is_graphic_text(text))
 			text_learn_match(feedback, result.rest, text);
+		else if (feedback->corpus.valid.count < FEW_SEEDS || !corpus_is_text(&feedback->corpus))
+			feedback_report(feedback, text);
 		add_constant(feedback, text);
 		break;
 	case RESULT_CONSTANT:
