@@ -150,7 +150,11 @@ struct state *states_note_completion(struct states *states, struct row *row,
 {
 	struct lexeme lexemes[MAX_LEXEMES];
 	size_t count = lex(states->lexicon, completion, lexemes);
-	size_t next = count > 0 && lexemes[0].token != TOKEN_TAB ? lexemes[0].token : TOKEN_NONE;
+	size_t next = count > 0 ? lexemes[0].token : TOKEN_NONE;
+	/* White space that a space can replace is no way out. */
+	if (next && token_is_blank(states->lexicon, next) &&
+	    is_valid(query_ask_one(states->query, row->prefix, bytes_of_string(" "), bytes_slice(completion, lexemes[0].end, completion.size))))
+		next = TOKEN_NONE;
 	row_want(row, next);
 	struct state *state = states_identify(states, row, checks);
 	if (lexicon_would_join(states->lexicon, row->prefix, completion))

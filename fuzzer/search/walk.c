@@ -18,6 +18,7 @@
 #define COST_OF_DOUBT 3.0F
 #define EFFORT_FOR_NEW_STATE 80
 #define MAX_RETURNS 8
+#define MOST_TRIES 63
 #define MAX_REJECTIONS 2
 #define SHORT_WALK 8
 #define FEW_WAYS_ON 3
@@ -34,6 +35,7 @@ struct step {
 	size_t start; /* in the text */
 	const struct state *state;
 	size_t token;
+	bool was_stuck;
 };
 
 /* The cheapest step from a state. */
@@ -151,7 +153,7 @@ static struct choice choose_token(struct walker *walker, const struct state *sta
 		best.ways_on += !token_is_blank(lexicon, token);
 		uint64_t key = key_of(state, token);
 		float wear = COST_OF_REPEAT * (float)count_of(&walker->repeats, key) / (token <= TOKEN_NUMBER ? 4 : 1) +
-		             log2f(1 + (float)count_of(walker->tries, key));
+		             log2f(1 + (float)size_min(count_of(walker->tries, key), MOST_TRIES));
 		/* A loop is seldom the fault of a step that is known to lead out. */
 		float cost = token == state->next
 		                     ? COST_OF_WAY_OUT + wear / 3
@@ -198,18 +200,21 @@ static bool is_promising(const struct walker *walker, const struct state *state,
 	       !(walker->goal->is_retry && count_of(walker->tries, key) > 0);
 }
 
-/* An unknown token may be what is missing. States with few ways on look alike, so the last token
- * counts too. */
+/* An unknown token may be what is missing. States with few ways on look alike, so the last tokens
+ * count too. */
 static void offer_slot(struct walker *walker, const struct state *state, size_t ways_on)
 {
 	const struct lexicon *lexicon = walker->context->lexicon;
 	struct bytes text = buffer_view(&walker->text);
+	struct text_ends ends = lex_ends(lexicon, text);
 	size_t goal = last_token(lexicon, walker->slot.before);
 	bool is_stuck = ways_on <= FEW_WAYS_ON;
+	if (ends.last && token_is_blank(lexicon, ends.last))
+		return;
 	results_add(walker->results,
 	            (struct stage_result){
 			    RESULT_SLOT, text,
-			    .key = hash_of_four(state->number, goal, is_stuck ? last_token(lexicon, text) : 0, 1),
+			    .key = hash_of_four(state->number, is_stuck ? ends.keyword : 0, is_stuck ? ends.last : 0, 1),
 			    .is_strong = is_stuck,
 			    .goal = lexicon->tokens[goal].is_used ? TOKEN_NONE : (uint16_t)goal });
 }
@@ -282,10 +287,12 @@ static bool try_each_way(struct walker *walker, const struct state *state)
 	return take_valid(walker, batch);
 }
 
-static bool is_idle(const struct walker *walker, const struct state *state)
+/* Whether white space has changed nothing. Where no token could follow without it, that is sure
+ * only once the tokens have been asked again. */
+static bool is_idle(const struct walker *walker, const struct state *state, bool is_sure)
 {
 	const struct step *last = &walker->steps[walker->depth > 0 ? walker->depth - 1 : 0];
-	return walker->depth > 0 && last->state == state &&
+	return walker->depth > 0 && last->state == state && (is_sure || !last->was_stuck) &&
 	       token_is_blank(walker->context->lexicon, last->token);
 }
 
@@ -295,7 +302,7 @@ static bool go_on(struct walker *walker, struct row *row)
 	struct states *states = walker->context->states;
 	const struct lexicon *lexicon = row->lexicon;
 	struct state *state = states_identify(states, row, CHECKS), *assumed;
-	if (is_idle(walker, state))
+	if (is_idle(walker, state, false))
 		return false;
 	/* If the chosen token fares otherwise than the row says, this is another state. */
 	struct choice choice;
@@ -305,7 +312,7 @@ static bool go_on(struct walker *walker, struct row *row)
 			return true;
 		choice = choose_token(walker, state, row);
 		bool needs_cells = tier < TIERS && effort_so_far(walker->context) < walker->end && !is_promising(walker, state, choice) &&
-		                   (tier > 0 || (*hash_map_at(&walker->repeats, key_of(state, MAX_TOKENS)))++ < 2);
+		                   (tier > 0 || (*hash_map_at(&walker->repeats, key_of(state, MAX_TOKENS + 2 * is_space(row->prefix.size ? row->prefix.data[row->prefix.size - 1] : 0))))++ < 2);
 		if (needs_cells)
 			want_tier(walker, row, tier++);
 		row_want(row, choice.token);
@@ -314,6 +321,8 @@ static bool go_on(struct walker *walker, struct row *row)
 		if (state == assumed && !needs_cells)
 			break;
 	}
+	if (is_idle(walker, state, true))
+		return false;
 	size_t token = choice.token, ways_on = choice.ways_on;
 	if (try_short_cuts(walker, state, row) || (tier == TIERS && try_each_way(walker, state)))
 		return true;
@@ -322,7 +331,7 @@ static bool go_on(struct walker *walker, struct row *row)
 	    (!state->has_completion || ways_on == 0))
 		offer_slot(walker, state, ways_on);
 	walker->returns += token != state->next && (*hash_map_at(&walker->repeats, key_of(state, MAX_TOKENS + 1)))++ > 0;
-	walker->steps[walker->depth++] = (struct step){ walker->text.size, state, token };
+	walker->steps[walker->depth++] = (struct step){ walker->text.size, state, token, ways_on == 0 };
 	++*hash_map_at(&walker->repeats, key_of(state, token));
 	if (ways_on == 0 && is_viable(row->own) && spell(walker, row, takes_space))
 		return true;
@@ -407,6 +416,9 @@ static bool search(struct walker *walker, size_t effort)
 		if (walker->depth == 0)
 			return false;
 		const struct step *wrong = &walker->steps[--walker->depth];
+		/* After a step that is known to be good, what is missing is an unknown token. */
+		if (wrong->token == wrong->state->next && !token_is_blank(context->lexicon, wrong->token) && row.own.kind == VERDICT_INCOMPLETE)
+			return false;
 		*hash_map_at(&walker->repeats, key_of(wrong->state, wrong->token)) += DEAD_END_REPEATS;
 		*hash_map_at(walker->tries, key_of(wrong->state, wrong->token)) += DEAD_END_REPEATS;
 		walker->text.size = wrong->start;

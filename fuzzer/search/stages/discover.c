@@ -53,7 +53,7 @@ struct site {
 	size_t goal;
 	size_t hints_tried, tried;
 	size_t first_hint; /* those before it are tried newest first, as they came with the site */
-	size_t found;
+	size_t tried_at_find; /* the last */
 	float promise;
 };
 
@@ -258,7 +258,7 @@ static void open_site(struct discovering *discovering, struct query *query, stru
 		buffer_append(&twin->before, buffer_view(&site->before));
 		buffer_append(&twin->after, buffer_view(&site->after));
 		if (find_glue(discovering, query, twin)) {
-			twin->promise = GROUP_SIZE / (float)(1 << discovering->grouped++);
+			twin->promise = 4 * GROUP_SIZE / (float)++discovering->grouped;
 			discovering->count++;
 		} else {
 			twin->before.size = twin->after.size = 0;
@@ -275,8 +275,8 @@ static struct site *pick_site(struct discovering *discovering, const struct lexi
 	     site < discovering->sites + discovering->opened; site++) {
 		bool has_hints = site->hints_tried < discovering->hints[site->takes_marks].count;
 		size_t rank = has_hints ? site->hints_tried + site->tried / 4
-		                        : site->tried + site->takes_marks * GUESSES_PER_TURN;
-		float yield = site->promise * (float)(1 + bit_length(site->found)) /
+		                        : site->tried - site->tried_at_find * 7 / 8 + site->takes_marks * GUESSES_PER_TURN;
+		float yield = site->promise /
 		              (float)(rank + (has_hints ? GROUP_SIZE : GUESSES_PER_TURN));
 		if (lexicon->tokens[site->goal].is_used)
 			yield /= SOLVED_DISCOUNT;
@@ -350,7 +350,7 @@ static bool examine_word(struct discovering *discovering, const struct stage_con
 	bool is_new = !lexicon_find(context->lexicon, word);
 	bool is_a_start = in_slot.kind == VERDICT_INCOMPLETE && !is_viable(ended);
 	if ((slot.before.size > 0 || is_a_start) &&
-	    (is_new || is_valid(in_slot) || in_slot.signature != wrong_in_slot.signature) &&
+	    (is_new || is_valid(in_slot) || (is_viable(in_slot) && in_slot.signature != wrong_in_slot.signature)) &&
 	    (is_viable(in_slot) || is_viable(ended) || answers_alike(ended, wrong_ended)))
 		offer_lead(slot, word, in_slot, results);
 	/* What no space may follow may be only the start of a token, which the lead will spell out.
@@ -386,8 +386,8 @@ static void examine_words(struct discovering *discovering, const struct stage_co
 	query_ask(context->query, &suspects);
 	for (size_t i = 0; i < suspects.count; i += 2)
 		if (!slot_treats_alike(slot, &suspects, i, i + 1))
-			site->found += examine_word(discovering, context, slot,
-			                            slot_piece(slot, &suspects, i), results);
+			if (examine_word(discovering, context, slot, slot_piece(slot, &suspects, i), results))
+site->tried_at_find = site->tried;
 	batch_finish(&suspects);
 }
 
@@ -432,7 +432,8 @@ static void examine_marks(struct discovering *discovering, const struct stage_co
 			places[count++] = i;
 	}
 	site->is_spent |= count > MOST_OPERATORS_AT_ONCE;
-	for (size_t i = 0; i < count && count <= MOST_OPERATORS_AT_ONCE; i++, site->found++) {
+	for (size_t i = 0; i < count && count <= MOST_OPERATORS_AT_ONCE; i++) {
+		site->tried_at_find = site->tried;
 		struct bytes text = slot_piece(slot, batch, places[i]);
 		results_add(results, (struct stage_result){ RESULT_TOKEN, .text = text });
 		offer_lead(slot, text, batch_answer(batch, places[i]), results);
@@ -523,7 +524,7 @@ static void discover_finish(void *opaque)
 
 const struct stage discover_stage = {
 	.name = "discover",
-	.shares = { 25, 40 },
+	.shares = { 45, 40 },
 	.is_for_text = true,
 	.state_size = sizeof(struct discovering),
 	.run = discover_run,

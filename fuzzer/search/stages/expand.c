@@ -125,8 +125,7 @@ static void offer_name(struct visit *visit, const struct state *state)
 	results_add(visit->results,
 	            (struct stage_result){
 			    RESULT_SLOT, slot.before, slot.after,
-			    .key = hash_of_four(last_token(visit->context->lexicon, slot.before),
-	                                        slot.after.size ? slot.after.data[0] : 0, 0, 0) });
+			    .key = hash_of_four(state->number, 0, 0, 3) });
 }
 
 /* A keyword that no valid input has used may belong here, as `else` does after an `if` statement. */
