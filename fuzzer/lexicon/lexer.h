@@ -21,7 +21,7 @@ size_t lex(const struct lexicon *lexicon, struct bytes text, struct lexeme *lexe
 struct text_ends {
 	size_t count;
 	size_t first;   /* that is not white space */
-	size_t keyword; /* the last word before `last` */
+	size_t keyword; /* the last word or operator before `last` */
 	size_t previous, last;
 };
 

@@ -145,16 +145,20 @@ static void take_prefix(struct state *state, struct bytes prefix, struct bytes c
 	buffer_append(&state->completion, completion);
 }
 
+/* The completion's first token, unless a space would do in its place. */
+static size_t first_needed(const struct states *states, struct bytes prefix, struct bytes completion)
+{
+	struct lexeme lexemes[MAX_LEXEMES];
+	if (lex(states->lexicon, completion, lexemes) == 0 ||
+	    is_valid(query_ask_one(states->query, prefix, bytes_of_string(" "), bytes_slice(completion, lexemes[0].end, completion.size))))
+		return TOKEN_NONE;
+	return lexemes[0].token;
+}
+
 struct state *states_note_completion(struct states *states, struct row *row,
                                      struct bytes completion, size_t checks)
 {
-	struct lexeme lexemes[MAX_LEXEMES];
-	size_t count = lex(states->lexicon, completion, lexemes);
-	size_t next = count > 0 ? lexemes[0].token : TOKEN_NONE;
-	/* White space that a space can replace is no way out. */
-	if (next && token_is_blank(states->lexicon, next) &&
-	    is_valid(query_ask_one(states->query, row->prefix, bytes_of_string(" "), bytes_slice(completion, lexemes[0].end, completion.size))))
-		next = TOKEN_NONE;
+	size_t next = first_needed(states, row->prefix, completion);
 	row_want(row, next);
 	struct state *state = states_identify(states, row, checks);
 	if (lexicon_would_join(states->lexicon, row->prefix, completion))

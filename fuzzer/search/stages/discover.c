@@ -483,7 +483,7 @@ static void add_site(struct discovering *discovering, const struct lexicon *lexi
 	site->goal = slot->goal;
 	site->promise = slot->text.size == 0 && !slot->key
 	                        ? PROMISE_OF_START / (slot->rest.size ? 4.0F : 1)
-	                : slot->is_strong ? 2
+	                : slot->is_strong ? (slot->goal ? 6 : 2)
 	                                  : 1;
 	site->promise /= takes_marks && !slot->is_strong ? 4 : 1;
 	buffer_append(&site->before, slot->text);
