@@ -86,6 +86,11 @@ bool test_word(struct query *query, const struct lexicon *lexicon, struct slot s
 		if (!is_letter(text.data[at - 1]) || !is_letter(text.data[at]))
 			slot_add(slot, snippet_view(&split), &batch);
 	}
+	/* A word whose digits do not matter is a number of some kind. */
+	struct snippet renumbered = *word;
+	renumbered.data[text.size - 1] ^= 1;
+	if (is_digit(text.data[text.size - 1]) && !lexicon_find(lexicon, snippet_view(&renumbered)))
+		slot_add(slot, snippet_view(&renumbered), &batch);
 	query_ask(query, &batch);
 	/* One misspelling may happen to be another word of the language. */
 	size_t unlike = 0, agreeing = 0;

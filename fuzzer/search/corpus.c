@@ -32,6 +32,7 @@ void corpus_finish(struct corpus *corpus)
 	free(corpus->with_roles.items);
 	free(corpus->rejected.items);
 	bytes_list_finish(&corpus->constants);
+	batch_finish(&corpus->frames);
 	hash_map_finish(&corpus->by_text);
 	hash_map_finish(&corpus->valid_blocks);
 }

@@ -15,6 +15,7 @@ enum result_kind {
 	RESULT_LEAD,   /* `text` may begin a valid input, perhaps one that ends in `rest` */
 	RESULT_PREFIX, /* `text` and `rest` together are valid */
 	RESULT_SLOT,   /* an unknown token may belong between `text` and `rest` */
+	RESULT_FRAME,  /* a whole valid input may stand between `text` and `rest` */
 	RESULT_ENDING, /* `text` has finished an input, where `key` is as in endings.h */
 	/* About the corpus. */
 	RESULT_ROLES, /* the seed numbered `key` has been given roles for the first time */

@@ -27,8 +27,7 @@ static void find_word_end(struct row *row, struct bytes terminator)
 	if (is_valid(row->name) || (is_viable(row->own) && !is_viable(row->name)))
 		return;
 	row->ended_name = ask_name(row, SPACE);
-	if (is_viable(row->name) && !is_viable(row->ended_name) &&
-	    (!row->name.signature || row->ended_name.signature != row->name.signature)) {
+	if (is_viable(row->name) && !is_viable(row->ended_name)) {
 		row->word_end = SPACE;
 	} else if (terminator.size > 0) {
 		row->word_end = terminator;
@@ -128,7 +127,7 @@ static void ask_again(struct row *row)
 			cell->value = is_viable(answer) ? cell->value : CELL_DEAD;
 		} else {
 			cell->answer = answer;
-			cell->value = !bytes_equal(row->word_end, SPACE) ? value_by_wording(answer, row->ended_name)
+			cell->value = !row_refuses_ended_names(row) ? value_by_wording(answer, row->ended_name)
 			              : is_viable(answer) ? CELL_LIVE : CELL_DEAD;
 		}
 	}

@@ -47,6 +47,12 @@ static inline bool row_is_in_text(const struct row *row)
 	return is_viable(row->junk);
 }
 
+/* Whether a name is viable only until a space ends it. */
+static inline bool row_refuses_ended_names(const struct row *row)
+{
+	return bytes_equal(row->word_end, bytes_of_string(" "));
+}
+
 /* Adds a cell for the token, unless it has one or the row is full. */
 void row_want(struct row *row, size_t token);
 

@@ -1,6 +1,6 @@
 /* strategy.h: what search.c asks of each strategy. */
 #pragma once
-#include "search/search.h"
+#include "search/setup.h"
 
 #define SEARCH_BATCH 128
 

@@ -18,6 +18,7 @@
 #define COST_OF_DOUBT 3.0F
 #define EFFORT_FOR_NEW_STATE 80
 #define MAX_RETURNS 8
+#define MOST_SPELLINGS 30
 #define MOST_TRIES 63
 #define MAX_REJECTIONS 2
 #define SHORT_WALK 8
@@ -162,6 +163,7 @@ static struct choice choose_token(struct walker *walker, const struct state *sta
 		                                     prior_of(lexicon, token)));
 		cost += (state->row[token] >= CELL_COMPLAINT ? COST_OF_COMPLAINT : 0) +
 		        (state->row[token] == CELL_LIKE_NAME && token != state->next ? COST_OF_LIKE_NAME : 0) +
+(token <= TOKEN_NUMBER && row_refuses_ended_names(row) ? COST_OF_COMPLAINT : 0) +
 (doubts_names && (is_name(token) || state->row[token] == CELL_LIKE_NAME) ? COST_OF_COMPLAINT : 0) +
 		        (float)rng_below(walker->context->rng, 256) / 256;
 		if (cost < best.cost)
@@ -246,9 +248,13 @@ static bool spell(struct walker *walker, const struct row *row, bool is_parted)
 		    rng_one_in(walker->context->rng, ++viable))
 			chosen = i;
 	}
-	if (!take_valid(walker, batch) && viable > 0)
-		take_text(walker, batch_text(batch, chosen));
-	return viable > 0;
+	if (take_valid(walker, batch))
+		return true;
+	/* If any letter will do, the target has only not judged the word yet. */
+	if (viable == 0 || viable > MOST_SPELLINGS)
+		return false;
+	take_text(walker, batch_text(batch, chosen));
+	return true;
 }
 
 /* Whether a known way out ends the input from here. */
@@ -333,7 +339,8 @@ static bool go_on(struct walker *walker, struct row *row)
 	walker->returns += token != state->next && (*hash_map_at(&walker->repeats, key_of(state, MAX_TOKENS + 1)))++ > 0;
 	walker->steps[walker->depth++] = (struct step){ walker->text.size, state, token, ways_on == 0 };
 	++*hash_map_at(&walker->repeats, key_of(state, token));
-	if (ways_on == 0 && is_viable(row->own) && spell(walker, row, takes_space))
+	bool follows_operand = walker->depth > 1 && walker->steps[walker->depth - 2].token - TOKEN_NAME <= TOKEN_NUMBER - TOKEN_NAME;
+	if (ways_on == 0 && is_viable(row->own) && !follows_operand && spell(walker, row, takes_space))
 		return true;
 	if (token == TOKEN_NONE) {
 		walker->depth--;

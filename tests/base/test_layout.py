@@ -35,7 +35,6 @@ ALLOWED = {
     "fuzzer/cli/": ["fuzzer/", "adapters/"],
     "fuzzer/library/": ["fuzzer/search/search.h"],
 }
-UNCHECKED = ("fuzzer/search/", "fuzzer/words/", "fuzzer/grammar/learn/", "adapters/judge/numbers.h")
 
 
 def includes_of(path):

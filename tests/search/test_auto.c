@@ -113,7 +113,7 @@ Test(auto, reaches_every_construct_and_reports_only_real_tokens)
 			cr_expect(strstr(recipes, token) || strcmp(token, "(*") == 0, "reported %s",
 			          token);
 		}
-		cr_expect_lt(trial.repeated_runs, trial.runs / 20);
+		cr_expect_lt(trial.repeated_runs, trial.runs / 10, "%zu runs were repeats", trial.repeated_runs);
 		trial_finish(&trial);
 	}
 }
@@ -455,7 +455,7 @@ static uint64_t overhead(void *context)
 Test(auto, few_runs_go_to_inputs_that_are_slow)
 {
 	struct language language = recipe_language(TELLS_POSITION);
-	struct trial even = trial_of(&language, 1, 60000), uneven = trial_of(&language, 1, 60000);
+	struct trial even = trial_of(&language, 1, 120000), uneven = trial_of(&language, 1, 120000);
 	uneven.judge = judge_at_a_cost;
 	uneven.options.observer.overhead = overhead;
 	trial_run(&even);

@@ -14,6 +14,7 @@
 #define FOLLOWED_BYTES 100
 #define SHARE_OF_COMPLAINTS 0.05 /* of the budget, for shrinking their inputs */
 #define FEW_SEEDS 4 /* which do not yet show whether a format is text */
+#define MAX_FRAMES 256
 #define URGENT_HINTS 512
 #define HANGS_TO_AVOID_A_WORD 2
 
@@ -61,6 +62,7 @@ void feedback_finish(struct feedback *feedback)
 	endings_finish(&feedback->endings);
 	corpus_finish(&feedback->corpus);
 	results_finish(&feedback->results);
+	batch_finish(&feedback->inherited);
 	hash_map_finish(&feedback->told);
 	hash_map_finish(&feedback->counts);
 }
@@ -118,6 +120,10 @@ static void take_result(struct feedback *feedback, struct stage_result result)
 		break;
 	case RESULT_CONSTANT:
 		add_constant(feedback, text);
+		break;
+	case RESULT_FRAME:
+		if (feedback->corpus.frames.count < MAX_FRAMES && hash_map_add(&feedback->told, result.key))
+			batch_add(&feedback->corpus.frames, text, result.rest, NO_BYTES, text.size);
 		break;
 	case RESULT_ENDING:
 		endings_add(&feedback->endings, result.key, text);
@@ -288,14 +294,17 @@ void feedback_review(struct feedback *feedback)
 	} while (feedback->query.log.count > 0);
 	take_hints(feedback);
 	take_results(feedback);
+	text_review_inherited(feedback);
 	feedback->results_taken = 0;
 }
 
 void feedback_take_offer(struct feedback *feedback, struct bytes text, struct answer answer,
                          enum offer offer)
 {
-	if (offer == OFFER_KEPT)
+	if (offer == OFFER_KEPT) {
 		feedback_keep(feedback, text, NULL);
+		batch_add(&feedback->inherited, text, NO_BYTES, NO_BYTES, answer.signature);
+	}
 	if (offer == OFFER_SAMPLE && is_valid(answer))
 		blocks_add_sample(feedback, text, answer);
 	for (size_t at = 0; offer != OFFER_KEPT && at < text.size; at = unit_end(text, at))

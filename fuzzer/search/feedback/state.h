@@ -30,6 +30,10 @@ struct feedback {
 	struct hash_map counts;         /* of whatever is tried only so often */
 	uint8_t sightings[TRAIT_SLOTS]; /* of each trait: how often in vain, or else that it is
 	                                   known */
+	/* Inputs that were kept before, tagged with their signatures; how many have been read, and
+	 * with how many tokens. */
+	struct batch inherited;
+	size_t inherited_read, tokens_at_reading;
 	size_t queued, queued_as_text;
 	uint64_t block_gain, text_gain;
 	double feature_trimming_cost, block_trimming_cost, complaint_cost, trait_costs[TRAIT_KINDS];

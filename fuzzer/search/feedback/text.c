@@ -13,6 +13,7 @@
 #define FULLY_SHRUNK_BYTES 40
 #define LEARNED_BYTES 100
 #define WORD_TESTS 2 /* for each name */
+#define GROWTH_TO_READ_AGAIN 64 /* by one part in so many */
 #define MAX_WORD_TESTS 100000
 #define MAX_QUEUED_AS_TEXT 1500
 #define COST_OF_KEEPING 30 /* in runs: a kept input is confirmed in a fresh process, and guarded \
@@ -303,6 +304,24 @@ static void accept_input(struct review *review)
 		return;
 	note_gaps(&feedback->lexicon, &review->reading, text);
 	text_learn(feedback, text);
+}
+
+void text_review_inherited(struct feedback *feedback)
+{
+	const struct batch *inherited = &feedback->inherited;
+	size_t tokens = feedback->lexicon.count;
+	if (tokens > feedback->tokens_at_reading + tokens / GROWTH_TO_READ_AGAIN) {
+		feedback->tokens_at_reading = tokens;
+		feedback->inherited_read = 0;
+	}
+	struct review review;
+	review.feedback = feedback;
+	for (size_t *next = &feedback->inherited_read; *next < inherited->count; ++*next) {
+		read_text(&review, batch_text(inherited, *next), (uint32_t)inherited->items[*next].tag);
+		for (size_t i = 0; i < review.reading.trait_count; i++)
+			if (review.reading.traits[i].kind != TRAIT_TOKEN)
+				*sightings_of(feedback, review.reading.traits[i].key) = KNOWN;
+	}
 }
 
 /* A trait that is in ignored text in one place may be syntax in another, so those are counted

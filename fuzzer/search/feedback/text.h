@@ -6,6 +6,10 @@
 /* If a valid input has a new trait, shrinks it for that, makes it a seed and has it kept. */
 void text_review(struct feedback *feedback, struct bytes text, struct answer answer);
 
+/* Marks the traits of the inherited inputs as known, and again whenever new tokens have changed how
+ * they read. */
+void text_review_inherited(struct feedback *feedback);
+
 /* Finds the keywords among the names of a valid input. */
 void text_learn_words(struct feedback *feedback, struct bytes text);
 

@@ -12,6 +12,8 @@
 
 #define TOKENS_PER_TURN 160
 #define STRAYS_PER_VISIT 24
+#define TOKENS_REPLACED 8
+#define SHORT_INNER_BYTES 12
 #define CHECKS 12      /* of a state, as for states_identify */
 #define OPENER_TESTS 4 /* for each token */
 
@@ -141,6 +143,38 @@ static void want_strays(struct visit *visit)
 	}
 }
 
+/* Where a whole input may stand within another, the two halves of that nest to any depth. It may
+ * have to take the place of a few tokens. */
+static void offer_frame(struct visit *visit, const struct state *state)
+{
+	const struct stage_context *context = visit->context;
+	struct slot slot = visit->slot;
+	struct bytes inner = corpus_pick_donor(context->corpus, context->rng);
+	for (size_t draw = 0; draw < TOKENS_REPLACED && inner.size > SHORT_INNER_BYTES; draw++)
+		inner = corpus_pick_donor(context->corpus, context->rng);
+	struct text_ends inner_ends = lex_ends(context->lexicon, inner), ends = lex_ends(context->lexicon, slot.before);
+	if (state->is_in_text || is_valid(visit->row.own) || state->number == 0 || inner_ends.count < 2 || slot.before.size + slot.after.size > SNIPPET_MAX ||
+	    state->row[inner_ends.first] == CELL_DEAD || !query_accepts(context->query, inner))
+		return;
+	struct batch batch = { 0 };
+	struct lexeme lexemes[MAX_LEXEMES];
+	size_t count = size_min(lex(context->lexicon, slot.after, lexemes), TOKENS_REPLACED);
+	for (size_t i = 0; i < count; i++) {
+		batch_write(&batch, slot.before);
+		lexicon_join(context->lexicon, &batch.text, batch.open, inner);
+		lexicon_join(context->lexicon, &batch.text, batch.open, bytes_slice(slot.after, lexemes[i].start, slot.after.size));
+		batch_end(&batch, lexemes[i].start);
+	}
+	query_explore(context->query, &batch);
+	while (count > 0 && !batch_is_valid(&batch, count - 1))
+		count--;
+	if (count > 0) {
+		struct bytes rest = bytes_slice(slot.after, batch.items[count - 1].tag, slot.after.size);
+		results_add(visit->results, (struct stage_result){ RESULT_FRAME, slot.before, rest, hash_of_four(ends.first, ends.keyword, token_is_blank(context->lexicon, ends.last) ? ends.previous : ends.last, 3) });
+	}
+	batch_finish(&batch);
+}
+
 static bool visit_prefix(struct visit *visit)
 {
 	struct hash_map *charges = &visit->expanding->charges;
@@ -164,6 +198,7 @@ static bool visit_prefix(struct visit *visit)
 		else
 			*agenda_charge(charges, task->keys[0]) /= 2;
 		offer_name(visit, state);
+		offer_frame(visit, state);
 	}
 	row_finish(&visit->row);
 	buffer_finish(&prefix);

@@ -424,6 +424,25 @@ static void wrap(struct mutation *mutation)
 	put_tokens(mutation, start, start + inner.size);
 }
 
+/* Puts the text in a few frames, one inside another, and now and then in very many of one kind. */
+static void nest(struct mutation *mutation)
+{
+	const struct batch *frames = &mutation->context->corpus->frames;
+	struct rng *rng = mutation->rng;
+	bool is_deep = rng_one_in(rng, DRAWS);
+	size_t chosen = SIZE_MAX;
+	for (size_t depth = is_deep ? pick_size(rng, SIZE_MAX) : 1 + rng_below(rng, 3); frames->count > 0 && depth > 0; depth--) {
+		chosen = is_deep && chosen != SIZE_MAX ? chosen : rng_below(rng, frames->count);
+		struct bytes frame = batch_text(frames, chosen);
+		mutation->piece.size = 0;
+		write_tokens(mutation, bytes_slice(frame, 0, frames->items[chosen].tag));
+		write_tokens(mutation, text_of(mutation));
+		write_tokens(mutation, bytes_slice(frame, frames->items[chosen].tag, frame.size));
+		mutation->is_aligned = false;
+		replace(mutation, 0, SIZE_MAX, buffer_view(&mutation->piece));
+	}
+}
+
 /* A token, a word that the target has compared the input with, or one that it holds. */
 static struct bytes pick_word(struct mutation *mutation)
 {
@@ -634,6 +653,7 @@ static const struct {
 	{ "splice", join_records },
 	{ "splice", put_in_front },
 	{ "nest", wrap },
+	{ "nest", nest },
 	{ "nest", put_whole },
 	{ "literals", put_number },
 	{ "literals", put_quoted },

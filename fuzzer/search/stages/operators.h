@@ -2,7 +2,7 @@
 #pragma once
 #include "search/stage.h"
 
-#define OPERATOR_COUNT 25
+#define OPERATOR_COUNT 26
 
 /* One input under change. */
 struct mutation {
