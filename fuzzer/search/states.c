@@ -163,14 +163,13 @@ struct state *states_note_completion(struct states *states, struct row *row,
 	struct state *state = states_identify(states, row, checks);
 	if (lexicon_would_join(states->lexicon, row->prefix, completion))
 		return state;
-	if (!state->has_completion) {
+	/* The start keeps the empty prefix. */
+	if (state->has_completion ? row->prefix.size <= state->prefix.size && completion.size < state->completion.size
+	                          : state->number > 0 || row->prefix.size == 0) {
 		take_prefix(state, row->prefix, completion);
-		state->expanded = 0;
-		
-	} else if (row->prefix.size <= state->prefix.size && completion.size < state->completion.size) {
-		take_prefix(state, row->prefix, completion);
+		state->expanded *= state->has_completion;
+		state->has_completion = true;
 	}
-	state->has_completion = true;
 	/* A valid prefix is finished, but others in its state may need a token more. */
 	if (next && state->row[next] != CELL_DEAD &&
 	    (!state->next || completion.size < state->way_out.size)) {

@@ -163,7 +163,7 @@ static struct choice choose_token(struct walker *walker, const struct state *sta
 		                                     prior_of(lexicon, token)));
 		cost += (state->row[token] >= CELL_COMPLAINT ? COST_OF_COMPLAINT : 0) +
 		        (state->row[token] == CELL_LIKE_NAME && token != state->next ? COST_OF_LIKE_NAME : 0) +
-(token <= TOKEN_NUMBER && row_refuses_ended_names(row) ? COST_OF_COMPLAINT : 0) +
+(token <= TOKEN_NUMBER && (row_refuses_ended_names(row) || answers_alike(row->name, row->stray)) ? COST_OF_COMPLAINT : 0) +
 (doubts_names && (is_name(token) || state->row[token] == CELL_LIKE_NAME) ? COST_OF_COMPLAINT : 0) +
 		        (float)rng_below(walker->context->rng, 256) / 256;
 		if (cost < best.cost)

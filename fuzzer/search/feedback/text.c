@@ -385,6 +385,8 @@ void text_review(struct feedback *feedback, struct bytes text, struct answer ans
 	uint8_t *sightings = vain_sightings_of(&review, review.trait);
 	*sightings = (uint8_t)size_min(*sightings + 1U, MAX_VAIN_SIGHTINGS);
 	if (check_trait(&review)) {
+		if (text.size <= LEARNED_BYTES && feedback->corpus.samples.count > 0)
+			text_learn_words(feedback, text);
 		if (review.trait.kind != TRAIT_SIZE && !feedback_has_kept(feedback, text))
 			shrink_for_trait(&review, text);
 		accept_input(&review);

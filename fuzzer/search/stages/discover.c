@@ -1,4 +1,5 @@
 /* discover.c: try guesses at tokens in the most promising slot, and test those that stand out. */
+#include <math.h>
 #include <stdlib.h>
 
 #include "base/alloc.h"
@@ -63,6 +64,7 @@ struct discovering {
 	struct bytes_list hints[2]; /* words, and marks: guesses with a reason, which go first */
 	struct hash_map seen;       /* hints, slots, and how many sites have each response */
 	size_t name_byte_tests;
+	bool has_site_for_names;
 	bool is_urgent;
 	struct batch batch;
 };
@@ -239,7 +241,15 @@ static void open_site(struct discovering *discovering, struct query *query, stru
 	uint64_t *alike =
 		hash_map_at(&discovering->seen, hash_of_four(plain.signature, plain.kind,
 	                                                     site->takes_marks, site->goal));
-	site->promise *= HALF_PROMISE / (float)(HALF_PROMISE + (*alike)++);
+	float discount = HALF_PROMISE / (float)(HALF_PROMISE + (*alike)++);
+	site->promise *= discount * sqrtf(discount);
+	/* Where a name may stand, every reserved word shows, so one such site should go far. */
+	if (!site->takes_marks && !plain.is_slow && !discovering->has_site_for_names &&
+	    is_viable(query_ask_one(query, slot.before, NONSENSE, space)) &&
+	    !is_viable(query_ask_one(query, slot.before, JUNK, NO_BYTES))) {
+		site->promise = PROMISE_OF_START;
+		discovering->has_site_for_names = true;
+	}
 	/* The same words show at other sites, where they are turned away at once. */
 	site->promise /= plain.is_slow ? SLOW_DISCOUNT : 1;
 	/* What follows the slot adds nothing where a wrong word is already rejected without it. */

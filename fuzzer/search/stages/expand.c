@@ -153,7 +153,7 @@ static void offer_frame(struct visit *visit, const struct state *state)
 	for (size_t draw = 0; draw < TOKENS_REPLACED && inner.size > SHORT_INNER_BYTES; draw++)
 		inner = corpus_pick_donor(context->corpus, context->rng);
 	struct text_ends inner_ends = lex_ends(context->lexicon, inner), ends = lex_ends(context->lexicon, slot.before);
-	if (state->is_in_text || is_valid(visit->row.own) || state->number == 0 || inner_ends.count < 2 || slot.before.size + slot.after.size > SNIPPET_MAX ||
+	if (state->is_in_text || is_valid(visit->row.own) || !ends.first || token_is_blank(context->lexicon, ends.first) || inner_ends.count < 2 || slot.before.size + slot.after.size > SNIPPET_MAX ||
 	    state->row[inner_ends.first] == CELL_DEAD || !query_accepts(context->query, inner))
 		return;
 	struct batch batch = { 0 };
