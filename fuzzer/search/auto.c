@@ -270,10 +270,10 @@ static enum search_state auto_step(void *state)
 	const struct query *query = &search->feedback.query;
 	uint64_t runs = query->runs;
 	size_t next = next_stage(search);
-	if (search->feedback.results.count > 0)
-		review(search);
-	else if (search->offered.count > 0)
+	if (search->offered.count > 0)
 		take_offers(search);
+	else if (search->feedback.results.count > 0)
+		review(search);
 	else if (next < STAGE_COUNT)
 		take_turn(search, next);
 	search->fruitless_steps = query->runs > runs ? 0 : search->fruitless_steps + 1;

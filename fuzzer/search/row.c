@@ -79,7 +79,7 @@ static bool is_like_name(const struct row *row, const struct cell *cell)
 {
 	return row->lexicon->tokens[cell->token].kind == TOKEN_IS_WORD &&
 	       cell->answer.signature == row->name.signature &&
-	       (cell->answer.signature || cell->answer.kind == row->name.kind);
+	       (cell->answer.signature ? is_viable(cell->answer) == is_viable(row->name) : cell->answer.kind == row->name.kind);
 }
 
 /* Where a stray token is viable, or the prefix itself is not, only the wording tells. An operand

@@ -103,7 +103,7 @@ Test(said, a_section_that_the_target_asks_for_is_tried)
 Test(said, msgfmt_gets_the_header_that_it_insists_on)
 {
 	need_program("msgfmt");
-	must(RUN "-E 8000 -- msgfmt -c -o /dev/null @@");
+	must(RUN "-E 40000 -- msgfmt -c -o /dev/null @@");
 	struct bytes_list valid = valid_inputs_of("out/default");
 	cr_expect_gt(valid.count, 0);
 	expect_accepted(&valid, 3, "msgfmt -c -o x.mo \"$input\"");

@@ -301,6 +301,7 @@ void feedback_review(struct feedback *feedback)
 void feedback_take_offer(struct feedback *feedback, struct bytes text, struct answer answer,
                          enum offer offer)
 {
+	take_results(feedback);
 	if (offer == OFFER_KEPT) {
 		feedback_keep(feedback, text, NULL);
 		batch_add(&feedback->inherited, text, NO_BYTES, NO_BYTES, answer.signature);

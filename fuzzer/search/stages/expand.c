@@ -113,16 +113,18 @@ static void offer_leads(struct visit *visit, const struct state *state, bool off
 	buffer_finish(&text);
 }
 
-/* Where a name stands in a valid input, a reserved word shows by spoiling it. */
-static void offer_name(struct visit *visit, const struct state *state)
+/* An unknown token may follow in one construct alone, which the table cannot show until the token is
+ * known. And where a name stands in a valid input, a reserved word shows by spoiling it. */
+static void offer_slots(struct visit *visit, const struct state *state)
 {
 	struct slot slot = visit->slot;
 	struct lexeme name = last_lexeme(visit->context->lexicon, slot.before);
-	if (!is_name(name.token) ||
-	    is_valid(query_ask_one(visit->context->query, slot.before, JUNK, slot.after)))
-		return;
 	size_t first = lex_ends(visit->context->lexicon, slot.before).first;
+	if (state->is_in_text || token_is_blank(visit->context->lexicon, name.token))
+		return;
 	results_add(visit->results, (struct stage_result){ RESULT_SLOT, slot.before, .key = hash_of_four(state->number, first, 0, 2) });
+	if (!is_name(name.token) || is_valid(query_ask_one(visit->context->query, slot.before, JUNK, slot.after)))
+		return;
 	slot.before.size = name.start;
 	results_add(visit->results,
 	            (struct stage_result){
@@ -197,7 +199,7 @@ static bool visit_prefix(struct visit *visit)
 			offer_leads(visit, state, false);
 		else
 			*agenda_charge(charges, task->keys[0]) /= 2;
-		offer_name(visit, state);
+		offer_slots(visit, state);
 		offer_frame(visit, state);
 	}
 	row_finish(&visit->row);
