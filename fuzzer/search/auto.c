@@ -25,7 +25,7 @@
 
 /* By how much its yield may scale a stage's share: in a black box, and with blocks, which are
  * surer. */
-static const double least_factors[2] = { 1, 0.1 }, greatest_factors[2] = { 1, 4 };
+static const double least_factors[2] = { 1, 0.1 }, greatest_factors[2] = { 3, 4 };
 
 static const struct stage *const stages[] = {
 	&expand_stage, &discover_stage,   &complete_stage, &mutate_stage, &fill_stage,

@@ -120,16 +120,15 @@ static void offer_slots(struct visit *visit, const struct state *state)
 	struct slot slot = visit->slot;
 	struct lexeme name = last_lexeme(visit->context->lexicon, slot.before);
 	size_t first = lex_ends(visit->context->lexicon, slot.before).first;
-	if (state->is_in_text || token_is_blank(visit->context->lexicon, name.token))
-		return;
-	results_add(visit->results, (struct stage_result){ RESULT_SLOT, slot.before, .key = hash_of_four(state->number, first, 0, 2) });
+	if (!state->is_in_text && !token_is_blank(visit->context->lexicon, name.token))
+		results_add(visit->results, (struct stage_result){ RESULT_SLOT, slot.before, .key = hash_of_four(state->number, first, 0, 2) });
 	if (!is_name(name.token) || is_valid(query_ask_one(visit->context->query, slot.before, JUNK, slot.after)))
 		return;
 	slot.before.size = name.start;
 	results_add(visit->results,
 	            (struct stage_result){
 			    RESULT_SLOT, slot.before, slot.after,
-			    .key = hash_of_four(state->number, 0, 0, 3) });
+			    .key = hash_of_four(state->number, first, 0, 3) });
 }
 
 /* A keyword that no valid input has used may belong here, as `else` does after an `if` statement. */
