@@ -79,6 +79,12 @@ static uint64_t key_of(const struct state *state, size_t token)
 	return hash_of_four(state->number, token, 0, 0);
 }
 
+static bool follows_operand(const struct walker *walker)
+{
+	size_t last = walker->depth > 0 ? walker->steps[walker->depth - 1].token : TOKEN_NONE;
+	return is_name(last) || last == TOKEN_NUMBER;
+}
+
 /* Adds a candidate: the text so far, and two pieces. */
 static void propose(struct walker *walker, struct bytes piece, struct bytes rest)
 {
@@ -153,7 +159,7 @@ static struct choice choose_token(struct walker *walker, const struct state *sta
 			continue;
 		best.ways_on += !token_is_blank(lexicon, token);
 		uint64_t key = key_of(state, token);
-		float wear = COST_OF_REPEAT * (float)count_of(&walker->repeats, key) / (token <= TOKEN_NUMBER ? 4 : 1) +
+		float wear = COST_OF_REPEAT * (float)count_of(&walker->repeats, key) / (token <= TOKEN_NUMBER && !follows_operand(walker) ? 4 : 1) +
 		             log2f(1 + (float)size_min(count_of(walker->tries, key), MOST_TRIES));
 		/* A loop is seldom the fault of a step that is known to lead out. */
 		float cost = token == state->next
@@ -163,7 +169,7 @@ static struct choice choose_token(struct walker *walker, const struct state *sta
 		                                     prior_of(lexicon, token)));
 		cost += (state->row[token] >= CELL_COMPLAINT ? COST_OF_COMPLAINT : 0) +
 		        (state->row[token] == CELL_LIKE_NAME && token != state->next ? COST_OF_LIKE_NAME : 0) +
-(token <= TOKEN_NUMBER && (row_refuses_ended_names(row) || answers_alike(row->name, row->stray)) ? COST_OF_COMPLAINT : 0) +
+(token <= TOKEN_NUMBER && (follows_operand(walker) || row_refuses_ended_names(row) || answers_alike(row->name, row->stray)) ? COST_OF_COMPLAINT : 0) +
 (doubts_names && (is_name(token) || state->row[token] == CELL_LIKE_NAME) ? COST_OF_COMPLAINT : 0) +
 		        (float)rng_below(walker->context->rng, 256) / 256;
 		if (cost < best.cost)
@@ -198,7 +204,7 @@ static bool is_promising(const struct walker *walker, const struct state *state,
 	size_t earlier = 0;
 	while (earlier < walker->depth && walker->steps[earlier].state != state)
 		earlier++;
-	return choice.cost < COST_OF_DOUBT && (earlier == walker->depth || choice.token <= TOKEN_NUMBER) &&
+	return choice.cost < COST_OF_DOUBT && (earlier == walker->depth || (choice.token <= TOKEN_NUMBER && !follows_operand(walker))) &&
 	       !(walker->goal->is_retry && count_of(walker->tries, key) > 0);
 }
 
@@ -332,6 +338,7 @@ static bool go_on(struct walker *walker, struct row *row)
 	size_t token = choice.token, ways_on = choice.ways_on;
 	if (try_short_cuts(walker, state, row) || (tier == TIERS && try_each_way(walker, state)))
 		return true;
+	bool may_spell = !follows_operand(walker);
 	bool takes_space = state_takes(state, TOKEN_SPACE);
 	if (is_viable(row->own) && !state->is_in_text && (takes_space || ways_on > 0) &&
 	    (!state->has_completion || ways_on == 0))
@@ -339,8 +346,8 @@ static bool go_on(struct walker *walker, struct row *row)
 	walker->returns += token != state->next && (*hash_map_at(&walker->repeats, key_of(state, MAX_TOKENS + 1)))++ > 0;
 	walker->steps[walker->depth++] = (struct step){ walker->text.size, state, token, ways_on == 0 };
 	++*hash_map_at(&walker->repeats, key_of(state, token));
-	bool follows_operand = walker->depth > 1 && walker->steps[walker->depth - 2].token - TOKEN_NAME <= TOKEN_NUMBER - TOKEN_NAME;
-	if (ways_on == 0 && is_viable(row->own) && !follows_operand && spell(walker, row, takes_space))
+	
+	if (ways_on == 0 && is_viable(row->own) && may_spell && spell(walker, row, takes_space))
 		return true;
 	if (token == TOKEN_NONE) {
 		walker->depth--;

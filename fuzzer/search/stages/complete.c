@@ -20,7 +20,7 @@
 #define FIRST_EFFORT 80
 #define EFFORT_IF_REJECTED 20
 #define MOST_DOUBLINGS 4
-#define KEYWORD_DOUBLINGS 3     /* that a keyword with no valid input starts with */
+#define KEYWORD_DOUBLINGS 2     /* that a keyword with no valid input starts with */
 #define FAILURES_PER_HALVING 16 /* of that, in a row with one response */
 #define QUESTIONS_PER_ENDING 32 /* of the effort, for each that is tried from one list */
 #define QUESTIONS_PER_GUESS 16

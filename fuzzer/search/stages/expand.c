@@ -338,7 +338,7 @@ static void expand_finish(void *opaque)
 
 const struct stage expand_stage = {
 	.name = "expand",
-	.shares = { 35, 50 },
+	.shares = { 70, 70 },
 	.is_steady = true,
 	.is_for_text = true,
 	.state_size = sizeof(struct expanding),
