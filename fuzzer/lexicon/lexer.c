@@ -100,6 +100,7 @@ struct text_ends lex_ends(const struct lexicon *lexicon, struct bytes text)
 	for (size_t i = 0; i < ends.count + ends_in_space; i++) {
 		if (lexicon->tokens[ends.last].kind == TOKEN_IS_WORD || lexicon->tokens[ends.last].kind == TOKEN_IS_OPERATOR)
 			ends.keyword = ends.last;
+		ends.is_in_text |= lexicon->tokens[ends.last].opens != TOKEN_NONE;
 		ends.previous = ends.last;
 		ends.last = i < ends.count ? lexemes[i].token : TOKEN_SPACE;
 		if (!ends.first || token_is_blank(lexicon, ends.first))

@@ -23,6 +23,7 @@ struct text_ends {
 	size_t first;   /* that is not white space */
 	size_t keyword; /* the last word or operator before `last` */
 	size_t previous, last;
+	bool is_in_text; /* an opener before `last` has no closer */
 };
 
 struct text_ends lex_ends(const struct lexicon *lexicon, struct bytes text);

@@ -132,7 +132,7 @@ static float prior_of(const struct lexicon *lexicon, size_t token)
 	return token > TOKEN_NUMBER && lexicon->tokens[token].kind == TOKEN_IS_BASIC && lexicon->name_bytes[token_text(lexicon, token).data[0]] ? 0.1F : token == TOKEN_NEWLINE ? 0.5F
  : prior_holds(PRIOR_CLOSING, token_text(lexicon, token)) ? 2
 	       : prior_holds(PRIOR_OPENING, token_text(lexicon, token)) ? 0.5F
-	       : lexicon->tokens[token].kind == TOKEN_IS_WORD ? (lexicon->tokens[token].is_used ? 0.2F : 1)
+	       : lexicon->tokens[token].kind == TOKEN_IS_WORD ? (lexicon->tokens[token].is_used || !lexicon->tokens[token].is_reserved ? 0.2F : 1)
 	                                                                : 0.1F;
 }
 

@@ -297,7 +297,7 @@ static void note_failure(struct completing *completing, const struct stage_conte
 		return;
 	}
 	*charge_of(completing, task, KEY_RESPONSE) += 1;
-	*charge_of(completing, task, KEY_TOKEN) += cost / FIRST_EFFORT;
+	*charge_of(completing, task, KEY_TOKEN) += cost / (4 * FIRST_EFFORT);
 	*charge_of(completing, task, KEY_TOKEN_AND_RESPONSE) += 1 + cost / FIRST_EFFORT;
 	bool is_hopeful = may_go_on || task->is_strong || is_for_keyword(lexicon, task);
 	if (token->opens || (task->token && token_is_blank(lexicon, task->token)) ||
@@ -373,23 +373,24 @@ static bool complete_hear(void *opaque, const struct stage_context *context,
 		return false;
 	const struct token *last = &lexicon->tokens[tokens.last];
 	bool is_word = last->kind == TOKEN_IS_WORD;
+	bool is_like_name = result->is_like_name || (is_word && tokens.is_in_text);
 	bool is_known_mark = !is_word && (last->is_seen || token_is_blank(lexicon, tokens.last));
 	/* A lead that has shown something new is not like the others that end as it does. */
-	uint64_t kind = result->is_strong ? bytes_hash(text, 0) : result->is_like_name;
+	uint64_t kind = result->is_strong ? bytes_hash(text, 0) : is_like_name;
 	struct task task = {
 		.signature = (uint32_t)result->key,
 		.token = (uint16_t)tokens.last,
 		.level = (uint8_t)(2 * bit_length(tokens.count / 2) + 2 * result->is_strong +
-		                   (is_known_mark ? LEVEL_OF_MARK : 0) +
-		                   (result->is_like_name ? LEVEL_OF_NAME : 0)),
+		                   (is_known_mark || (is_word && !last->is_reserved) ? LEVEL_OF_MARK : 0) +
+		                   (is_like_name ? LEVEL_OF_NAME : 0)),
 		.is_strong = result->is_strong,
-		.is_like_name = result->is_like_name,
+		.is_like_name = is_like_name,
 		.slot = { text, result->rest },
 	};
 	task.keys[KEY_RESPONSE] = hash_of_four(0, result->is_strong ? 1 : result->key, 0, 0);
 	task.keys[KEY_TOKEN] = hash_of_four(1, tokens.last, kind, is_word ? 0 : result->key);
 	task.keys[KEY_TOKEN_AND_RESPONSE] =
-		hash_of_four(2, tokens.last, result->is_like_name, result->key);
+		hash_of_four(2, tokens.last, is_like_name, result->key);
 	task.keys[KEY_PAIR] = hash_of_four(3, tokens.last, kind, tokens.previous);
 	task.keys[KEY_FIRST_TOKEN] = hash_of_four(4, tokens.first, 0, 0);
 	agenda_add(&completing->lanes[LANE_NEW], &completing->charges, task);
