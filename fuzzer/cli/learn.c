@@ -10,10 +10,11 @@
 
 #define GRAMMAR_NAME "grammar.json"
 #define FIRST_SEARCH_EXECS 300000
-#define FIRST_SEARCH_SHARE 0.08 /* of the limit, if that comes sooner */
-#define LEARNING_SHARE 0.30     /* between two grammars */
-/* What is kept for testing the last grammar: so many runs, within these shares of the limit. */
-#define RESERVED_EXECS 30000
+#define SEARCH_SHARE 0.16   /* of the limit, if that comes sooner */
+#define LEARNING_SHARE 0.30 /* between two grammars */
+#define MAX_REPAIRS 12      /* rounds, before a grammar is written */
+/* The reserve is so many runs, within these shares of the limit. */
+#define RESERVED_EXECS 100000
 #define LEAST_RESERVE 0.1
 #define MOST_RESERVE 0.5
 #define QUIET_TURNS 2 /* with no limit, it ends after so many that teach nothing */
@@ -37,19 +38,29 @@ static double share_used(const struct budget *budget)
 	return of_time > of_execs ? of_time : of_execs;
 }
 
+/* The share of the limit that is kept for the last grammar: half to repair it, and half to write
+ * and test it. */
+static double reserve(const struct budget *budget)
+{
+	double share = RESERVED_EXECS * share_used(budget) / (double)(budget->execs + 1);
+	return fmin(fmax(share, LEAST_RESERVE), MOST_RESERVE);
+}
+
+static bool is_before(const struct session *session, double share)
+{
+	return session->budget->reason == STOP_NOT_YET && share_used(session->budget) < share;
+}
+
 static bool may_go_on(const struct session *session, double until)
 {
-	double used = share_used(session->budget);
-	double reserve = RESERVED_EXECS * used / (double)(session->budget->execs + 1);
-	return session->budget->reason == STOP_NOT_YET && used < until &&
-	       used < 1 - fmin(fmax(reserve, LEAST_RESERVE), MOST_RESERVE);
+	return is_before(session, fmin(until, 1 - reserve(session->budget)));
 }
 
 static bool search(struct session *session, unsigned turn, struct error *err)
 {
 	uint64_t scale = UINT64_C(1) << size_min(turn, 20);
 	uint64_t execs = session->budget->execs + FIRST_SEARCH_EXECS * scale;
-	double until = share_used(session->budget) + FIRST_SEARCH_SHARE * (turn ? 2 : 1);
+	double until = share_used(session->budget) + SEARCH_SHARE;
 	while (may_go_on(session, until) && session->budget->execs < execs &&
 	       campaign_step(session->campaign))
 		;
@@ -120,6 +131,14 @@ static bool write_grammars(struct session *session, struct error *err)
 	return ok;
 }
 
+static void repair(struct session *session)
+{
+	for (size_t i = 0; i < MAX_REPAIRS && is_before(session, 1 - reserve(session->budget) / 2);
+	     i++)
+		if (!learner_repair(session->learner))
+			return;
+}
+
 static bool learn_in_turns(struct session *session, struct error *err)
 {
 	struct limits limits = session->budget->limits;
@@ -137,6 +156,7 @@ static bool learn_in_turns(struct session *session, struct error *err)
 			continue;
 		}
 		quiet = 0;
+		repair(session);
 		if (learner_conclude(session->learner, &session->best) &&
 		    !write_grammars(session, err))
 			return false;

@@ -33,7 +33,7 @@ static bool take_shortest(struct syntax *syntax, struct phrases *trials, struct 
 	const struct batch *answers = terminals_ask(syntax->terminals, trials);
 	trials->count = 0;
 	for (size_t i = 0; i < answers->count; i++) {
-		if (batch_is_valid(answers, i) && !syntax_parses(syntax, &trials->items[i])) {
+		if (batch_is_valid(answers, i) && syntax_is_novel(syntax, trials->items[i])) {
 			*sentence = trials->items[i];
 			return true;
 		}
@@ -77,11 +77,9 @@ static void add_plain_forms(struct syntax *syntax, const struct phrase *sentence
 static enum shrink_answer stays_novel(void *context, struct bytes tokens)
 {
 	struct syntax *syntax = context;
-	if (tokens.size == 0)
-		return SHRINK_LOSES;
 	struct phrase sentence = { .count = (uint8_t)tokens.size };
 	memcpy(sentence.tokens, tokens.data, tokens.size);
-	return terminals_accepts(syntax->terminals, &sentence) && !syntax_parses(syntax, &sentence)
+	return terminals_accepts(syntax->terminals, &sentence) && syntax_is_novel(syntax, sentence)
 	               ? SHRINK_KEEPS
 	               : SHRINK_LOSES;
 }

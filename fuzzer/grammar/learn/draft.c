@@ -105,11 +105,10 @@ static void write_notes(const struct syntax *syntax, struct buffer *notes)
 	buffer_append_byte(notes, '\n');
 }
 
-static void make_grammars(struct syntax *syntax, const struct phrases *sentences,
-                          struct learned *learned)
+static void make_grammars(struct syntax *syntax, struct learned *learned)
 {
 	struct clashes clashes;
-	struct sketch *brief = syntax_prune(syntax, sentences);
+	struct sketch *brief = syntax_prune(syntax);
 	struct sketch *full = alloc_zeroed(1, sizeof *full);
 	*full = *brief;
 	if (!syntax->is_stale)
@@ -139,14 +138,13 @@ bool draft_list(const struct bytes_list *inputs, struct learned *best)
 	return true;
 }
 
-bool draft_grammar(struct syntax *syntax, const struct phrases *sentences,
-                   const struct bytes_list *inputs, struct learned *best)
+bool draft_grammar(struct syntax *syntax, const struct bytes_list *inputs, struct learned *best)
 {
 	if (syntax->sketch->holes[SKETCH_ROOT].filler_count == 0 ||
 	    (best->precision.tried > 0 && syntax_is_over(syntax)))
 		return false;
 	struct learned learned = { 0 };
-	make_grammars(syntax, sentences, &learned);
+	make_grammars(syntax, &learned);
 	learned.precision = measure_precision(&learned.full, syntax->terminals->query, syntax->rng);
 	learned.coverage = measure_coverage(&learned.full, inputs);
 

@@ -122,8 +122,7 @@ bool syntax_explain(struct syntax *syntax, const struct phrase *sentence)
 		if (small.tokens[i] >= syntax->sketch->token_count)
 			return false;
 	syntax_cut_down(syntax, &small);
-	if (syntax_use_twin(syntax, &small) && syntax_parses(syntax, &small))
-		return false;
+	terminals_use_twins(syntax->terminals, &small);
 	if (syntax_revive(syntax, &small))
 		return true;
 	if (small.count > MAX_SENTENCE_TOKENS)

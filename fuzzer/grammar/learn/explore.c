@@ -10,8 +10,7 @@ static void try_all(struct syntax *syntax, struct phrases *trials)
 {
 	const struct batch *answers = terminals_ask(syntax->terminals, trials);
 	for (size_t i = 0; i < trials->count; i++)
-		if (batch_is_valid(answers, i) && trials->items[i].count > 0 &&
-		    !syntax_parses(syntax, &trials->items[i]))
+		if (batch_is_valid(answers, i) && syntax_is_novel(syntax, trials->items[i]))
 			phrases_add(&syntax->agenda, trials->items[i]);
 	free(trials->items);
 }
@@ -54,9 +53,14 @@ void syntax_try_spares(struct syntax *syntax)
 	struct phrases trials = { 0 };
 	for (size_t i = 0; i < syntax->spares.count; i++) {
 		struct cell cell = syntax->spares.items[i];
-		phrases_add(&trials, sketch_sentence(syntax->sketch, cell));
-		for (size_t k = 0; k < SAMPLES_PER_SPARE; k++)
-			phrases_add(&trials, sentence_near(syntax->sketch, cell, syntax->rng));
+		for (size_t k = 0; k < SAMPLES_PER_SPARE; k++) {
+			struct phrase sentence =
+				k ? sentence_near(syntax->sketch, cell, syntax->rng)
+				  : sketch_sentence(syntax->sketch, cell);
+			/* Most of them parse, and parsing is the cheaper test. */
+			if (!syntax_parses(syntax, &sentence))
+				phrases_add(&trials, sentence);
+		}
 	}
 	try_all(syntax, &trials);
 }

@@ -11,13 +11,12 @@
 static bool keeps_owner_valid(struct syntax *syntax, size_t hole, const struct phrase *phrase)
 {
 	const struct sketch *sketch = syntax->sketch;
-	size_t outer[SKETCH_MAX_HOLES];
-	size_t count = sketch_distinct_holes(sketch, sketch->holes[hole].owner, outer);
 	struct phrase owner = sketch_fill(sketch, hole, phrase);
 	struct phrases sentences = { 0 };
-	for (size_t i = 0; i < count; i++)
-		phrases_add(&sentences, phrase_at(&sketch->holes[outer[i]].place, &owner));
-	return terminals_count_valid(syntax->terminals, &sentences) == count;
+	for (size_t outer = 0; outer < sketch->hole_count; outer++)
+		if (sketch_has(sketch, (struct cell){ outer, sketch->holes[hole].owner }))
+			phrases_add(&sentences, phrase_at(&sketch->holes[outer].place, &owner));
+	return terminals_count_valid(syntax->terminals, &sentences) == sentences.count;
 }
 
 static bool suits_neighbours(struct syntax *syntax, size_t hole, const struct phrase *phrase)
@@ -66,20 +65,19 @@ static void keep_cells(struct syntax *syntax, struct cells *cells, struct phrase
 	free(sentences->items);
 }
 
-/* Lists the cells of a form that give something invalid at a place. */
-static void find_misfits(struct syntax *syntax, size_t number, const struct place *place,
-                         struct cells *misfits)
+/* Lists the cells of a form's own holes that give something invalid where it is in another. */
+static void find_misfits(struct syntax *syntax, struct cell outer, struct cells *misfits)
 {
 	const struct sketch *sketch = syntax->sketch;
-	const struct form *form = &sketch->forms[number];
+	const struct form *form = &sketch->forms[outer.form];
 	struct phrases sentences = { 0 };
-	misfits->count = 0;
 	for (size_t hole = form->first_hole; hole < form->first_hole + form->hole_count; hole++) {
 		for (size_t i = 0; i < sketch->holes[hole].filler_count; i++) {
 			struct cell cell = { hole, sketch->holes[hole].fillers[i] };
 			struct phrase owner =
 				sketch_fill(sketch, hole, &sketch->forms[cell.form].phrase);
-			struct phrase sentence = phrase_at(place, &owner);
+			struct phrase sentence =
+				phrase_at(&sketch->holes[outer.hole].place, &owner);
 			if (!sketch_is_usual(sketch, cell) && phrase_fits(&sentence)) {
 				phrases_add(&sentences, sentence);
 				cells_add(misfits, cell);
@@ -95,8 +93,17 @@ void syntax_drop(struct syntax *syntax, struct cell cell)
 	phrases_add(&syntax->agenda, sketch_sentence(syntax->sketch, cell));
 }
 
-/* Sets the cells that are needed and suit, in order, and leaves only those in the list. */
-static void try_cells(struct syntax *syntax, struct cells *cells)
+static bool has_misfits(struct syntax *syntax, struct cell cell)
+{
+	struct cells misfits = { 0 };
+	find_misfits(syntax, cell, &misfits);
+	free(misfits.items);
+	return misfits.count > 0;
+}
+
+/* Sets the cells that are needed and suit, in order, and leaves only those in the list. Given a
+ * list for doubtful cells, it moves there each whose form is not valid with all of its fillers. */
+static void try_cells(struct syntax *syntax, struct cells *cells, struct cells *doubtful)
 {
 	struct sketch *sketch = syntax->sketch;
 	struct phrases sentences = { 0 };
@@ -109,10 +116,12 @@ static void try_cells(struct syntax *syntax, struct cells *cells)
 		struct phrase sentence = sketch_sentence(sketch, cell);
 		if (sketch_has(sketch, cell)) {
 			cells->items[kept++] = cell;
-		} else if (syntax_use_twin(syntax, &sentence)) {
+		} else if (terminals_use_twins(syntax->terminals, &sentence)) {
 			continue;
 		} else if (syntax_parses(syntax, &sentence)) {
 			cells_add(&syntax->spares, cell);
+		} else if (doubtful && has_misfits(syntax, cell)) {
+			cells_add(doubtful, cell);
 		} else if (syntax_suits(syntax, cell.hole, &sketch->forms[cell.form].phrase)) {
 			sketch_set(sketch, cell, true);
 			cells->items[kept++] = cell;
@@ -146,20 +155,23 @@ static void list_holes(const struct syntax *syntax, size_t first, size_t end, si
 				cells_add(cells, (struct cell){ hole, form });
 }
 
-static void try_everywhere(struct syntax *syntax, size_t form, size_t hole_count)
+static void try_everywhere(struct syntax *syntax, size_t form, size_t hole_count,
+                           struct cells *doubtful)
 {
 	struct cells cells = { 0 };
 	cells_add(&cells, (struct cell){ SKETCH_ROOT, form });
 	list_holes(syntax, SKETCH_ROOT + 1, hole_count, form, &cells);
-	try_cells(syntax, &cells);
+	try_cells(syntax, &cells, doubtful);
 	free(cells.items);
 }
 
 void syntax_fit_tokens(struct syntax *syntax)
 {
 	struct sketch *sketch = syntax->sketch;
-	while (sketch->token_count < syntax->terminals->count && sketch_add_token(sketch))
-		try_everywhere(syntax, sketch->form_count - 1, sketch->hole_count);
+	while (sketch->token_count < syntax->terminals->count && sketch_add_token(sketch)) {
+		terminals_find_twin(syntax->terminals, sketch->token_count - 1, &syntax->sentences);
+		try_everywhere(syntax, sketch->form_count - 1, sketch->hole_count, NULL);
+	}
 }
 
 static bool are_redundant(struct syntax *syntax, const struct cells *cells)
@@ -186,7 +198,7 @@ bool syntax_is_redundant(struct syntax *syntax, struct cell cell)
 static void narrow(struct syntax *syntax, struct cell cell)
 {
 	struct cells misfits = { 0 };
-	find_misfits(syntax, cell.form, &syntax->sketch->holes[cell.hole].place, &misfits);
+	find_misfits(syntax, cell, &misfits);
 	if (syntax_is_over(syntax) ||
 	    (!are_redundant(syntax, &misfits) && syntax_is_redundant(syntax, cell)))
 		sketch_set(syntax->sketch, cell, sketch_is_usual(syntax->sketch, cell));
@@ -196,29 +208,44 @@ static void narrow(struct syntax *syntax, struct cell cell)
 	free(misfits.items);
 }
 
-void syntax_fit_form(struct syntax *syntax, size_t number)
+/* Tries all tokens in a form's holes, or else all other forms. */
+static void fill_holes(struct syntax *syntax, size_t number, bool with_tokens)
 {
-	struct sketch *sketch = syntax->sketch;
-	size_t first_hole = sketch->forms[number].first_hole;
-	size_t end = first_hole + sketch->forms[number].hole_count;
-	try_everywhere(syntax, number, first_hole);
-
+	const struct sketch *sketch = syntax->sketch;
+	const struct form *owner = &sketch->forms[number];
 	struct cells holes = { 0 }, cells = { 0 };
-	list_holes(syntax, first_hole, end, number, &holes);
+	list_holes(syntax, owner->first_hole, owner->first_hole + owner->hole_count, number,
+	           &holes);
 	for (size_t i = 0; i < holes.count; i++)
 		for (size_t form = 0; form < sketch->form_count; form++)
-			cells_add(&cells, (struct cell){ holes.items[i].hole, form });
-	free(holes.items);
-	try_cells(syntax, &cells);
+			if ((sketch->forms[form].hole_count == 0) == with_tokens)
+				cells_add(&cells, (struct cell){ holes.items[i].hole, form });
+	try_cells(syntax, &cells, NULL);
 	struct hole_set new_kinds = { 0 };
-	for (size_t hole = first_hole; hole < end; hole++)
-		if (sketch_is_new_kind(sketch, hole))
-			hole_set_add(&new_kinds, hole);
+	for (size_t i = 0; i < holes.count; i++)
+		if (sketch_is_new_kind(sketch, holes.items[i].hole))
+			hole_set_add(&new_kinds, holes.items[i].hole);
 	for (size_t i = 0; i < cells.count; i++)
 		if (hole_set_has(&new_kinds, cells.items[i].hole) &&
 		    sketch_has(sketch, cells.items[i]))
 			narrow(syntax, cells.items[i]);
+	free(holes.items);
 	free(cells.items);
+}
+
+/* A hole may take the new form only because the text is read another way, as the one after "a."
+ * takes "b,c". It would then keep "1" out of the form's own holes. So those get their tokens first,
+ * and a hole that objects to some of them waits until it is clear whether it needs the form. */
+void syntax_fit_form(struct syntax *syntax, size_t number)
+{
+	struct cells doubtful = { 0 };
+	fill_holes(syntax, number, true);
+	try_everywhere(syntax, number, syntax->sketch->forms[number].first_hole, &doubtful);
+	fill_holes(syntax, number, false);
+	try_cells(syntax, &doubtful, NULL);
+	for (size_t i = 0; i < doubtful.count; i++)
+		narrow(syntax, doubtful.items[i]);
+	free(doubtful.items);
 }
 
 static bool would_complete(const struct syntax *syntax, size_t count, struct cell cell)

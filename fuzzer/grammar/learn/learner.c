@@ -22,6 +22,7 @@ struct progress {
 	size_t agenda_done; /* the agenda is sorted from here on, if `agenda_size` is its size */
 	size_t agenda_size;
 	size_t forms_repaired, forms_edited, tokens_explored, holes_guessed;
+	bool spares_tried;
 	bool needs_review; /* the sketch has changed, so some sentences may no longer parse */
 };
 
@@ -30,8 +31,6 @@ struct study {
 	struct terminals terminals;
 	struct syntax syntax;
 	struct progress progress;
-	struct phrases sentences; /* of the inputs */
-	struct hash_map sentence_hashes;
 	size_t inputs_read, tokens_read;
 	size_t puzzles;
 	bool hurried; /* a grammar was wanted before all inputs were read */
@@ -47,7 +46,7 @@ struct learner {
 	uint64_t changes;
 };
 
-static void syntax_finish(struct syntax *syntax)
+static void discard_sketch(struct syntax *syntax)
 {
 	free(syntax->sketch);
 	free(syntax->spans);
@@ -56,13 +55,20 @@ static void syntax_finish(struct syntax *syntax)
 	hash_map_finish(&syntax->blames);
 }
 
-/* Only the scope is kept. */
+/* Only the sentences and the scope are kept. */
 static void begin_sketch(struct study *study)
 {
-	struct scope scope = study->syntax.scope;
-	syntax_finish(&study->syntax);
-	study->syntax = (struct syntax){ &study->terminals, sketch_create(), spans_create(),
-		                         study->terminals.rng, .scope = scope };
+	struct syntax *syntax = &study->syntax;
+	discard_sketch(syntax);
+	*syntax = (struct syntax){
+		.terminals = &study->terminals,
+		.sketch = sketch_create(),
+		.spans = spans_create(),
+		.rng = study->terminals.rng,
+		.sentences = syntax->sentences,
+		.sentence_hashes = syntax->sentence_hashes,
+		.scope = syntax->scope,
+	};
 	study->progress = (struct progress){ .needs_review = true };
 }
 
@@ -71,9 +77,9 @@ static void study_destroy(struct study *study)
 	if (!study)
 		return;
 	terminals_finish(&study->terminals);
-	syntax_finish(&study->syntax);
-	free(study->sentences.items);
-	hash_map_finish(&study->sentence_hashes);
+	discard_sketch(&study->syntax);
+	free(study->syntax.sentences.items);
+	hash_map_finish(&study->syntax.sentence_hashes);
 	free(study);
 }
 
@@ -172,6 +178,15 @@ static void take_news(struct learner *learner)
 	study->inputs_read = study->puzzles = 0;
 }
 
+/* False if the sentence is known. */
+static bool remember(struct syntax *syntax, const struct phrase *sentence)
+{
+	bool is_new = hash_map_add(&syntax->sentence_hashes, bytes_hash(phrase_view(sentence), 0));
+	if (is_new)
+		phrases_add(&syntax->sentences, *sentence);
+	return is_new;
+}
+
 static void read_input(struct learner *learner, struct bytes input)
 {
 	struct study *study = learner->study;
@@ -187,11 +202,8 @@ static void read_input(struct learner *learner, struct bytes input)
 		}
 		learner->changes++;
 	}
-	if (sentence.count > 0 &&
-	    hash_map_add(&study->sentence_hashes, bytes_hash(phrase_view(&sentence), 0))) {
-		phrases_add(&study->sentences, sentence);
+	if (sentence.count > 0 && remember(&study->syntax, &sentence))
 		phrases_add(&study->syntax.agenda, sentence);
-	}
 }
 
 static bool read_inputs(struct learner *learner)
@@ -233,11 +245,12 @@ static bool work_on_agenda(struct learner *learner)
 	}
 	for (; study->progress.agenda_done < agenda->count; study->progress.agenda_done++) {
 		struct phrase sentence = agenda->items[study->progress.agenda_done];
-		syntax_use_twin(syntax, &sentence);
-		if (syntax_parses(syntax, &sentence))
+		if (!syntax_is_novel(syntax, sentence))
 			continue;
 		bool explained = terminals_accepts(&study->terminals, &sentence) &&
 		                 syntax_explain(syntax, &sentence);
+		if (explained)
+			remember(syntax, &sentence);
 		study->progress.agenda_done += !explained;
 		study->progress.needs_review |= explained;
 		learner->changes += explained;
@@ -251,10 +264,9 @@ static bool review(struct study *study)
 	if (!study->progress.needs_review)
 		return false;
 	study->progress.needs_review = false;
-	syntax_try_spares(&study->syntax);
-	for (size_t i = 0; i < study->sentences.count; i++)
-		if (!syntax_parses(&study->syntax, &study->sentences.items[i]))
-			phrases_add(&study->syntax.agenda, study->sentences.items[i]);
+	study->progress.spares_tried = false;
+	for (size_t i = 0; i < study->syntax.sentences.count; i++)
+		phrases_add(&study->syntax.agenda, study->syntax.sentences.items[i]);
 	return true;
 }
 
@@ -285,6 +297,9 @@ static bool explore(struct study *study)
 		/* The earlier forms have not met the later tokens. */
 		progress->tokens_explored = syntax->sketch->token_count;
 		progress->forms_edited = 0;
+	} else if (!progress->spares_tried) {
+		progress->spares_tried = true;
+		syntax_try_spares(syntax);
 	} else {
 		return false;
 	}
@@ -304,7 +319,7 @@ bool learner_step(struct learner *learner)
 	    read_inputs(learner))
 		return true;
 	if (study->syntax.sketch->form_count == 0)
-		tokenise_settle_names(&study->terminals, &study->sentences);
+		tokenise_settle_names(&study->terminals, &study->syntax.sentences);
 	syntax_fit_tokens(&study->syntax);
 	if (study->progress.tokens_explored == 0)
 		study->progress.tokens_explored = study->syntax.sketch->token_count;
@@ -316,8 +331,12 @@ bool learner_step(struct learner *learner)
 		return true;
 	}
 	return work_on_agenda(learner) || study->inputs_read < learner->inputs.count ||
-	       review(study) || explore(study) || guess_tokens(learner) ||
-	       repair(learner, 0, REPAIR_SAMPLES) > 0;
+	       review(study) || explore(study) || guess_tokens(learner) || learner_repair(learner);
+}
+
+bool learner_repair(struct learner *learner)
+{
+	return learner->study && repair(learner, 0, REPAIR_SAMPLES) > 0;
 }
 
 uint64_t learner_changes(const struct learner *learner)
@@ -334,8 +353,6 @@ bool learner_conclude(struct learner *learner, struct learned *best)
 	syntax_fit_tokens(&study->syntax);
 	while (study->syntax.sketch->hole_count == SKETCH_ROOT + 1 && work_on_agenda(learner))
 		;
-	for (size_t i = 0; i < MAX_REPAIRS && repair(learner, 0, REPAIR_SAMPLES) > 0; i++)
-		;
-	return draft_grammar(&study->syntax, &study->sentences, &learner->inputs, best) ||
+	return draft_grammar(&study->syntax, &learner->inputs, best) ||
 	       draft_list(&learner->inputs, best);
 }

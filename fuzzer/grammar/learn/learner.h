@@ -22,7 +22,9 @@ bool learner_step(struct learner *learner);
 /* Grows whenever something is learned. */
 uint64_t learner_changes(const struct learner *learner);
 
-/* Tests and repairs what has been learned, and makes a grammar of it; after the validator has ended
- * the work, it only does the last. That replaces `best` if it scores no worse, and then this is
- * true. */
+/* Tests a round of random sentences. True if that has repaired something, so another may too. */
+bool learner_repair(struct learner *learner);
+
+/* Makes a grammar of what has been learned, and tests it unless the validator has ended the work.
+ * That replaces `best` if it scores no worse, and then this is true. */
 bool learner_conclude(struct learner *learner, struct learned *best);

@@ -40,8 +40,9 @@ static void try_dropping(struct syntax *syntax, struct sketch *sketch, size_t fo
 	free(samples.items);
 }
 
-struct sketch *syntax_prune(struct syntax *syntax, const struct phrases *sentences)
+struct sketch *syntax_prune(struct syntax *syntax)
 {
+	const struct phrases *sentences = &syntax->sentences;
 	struct sketch *sketch = alloc_zeroed(1, sizeof *sketch);
 	*sketch = *syntax->sketch;
 	for (size_t form = sketch->form_count; form-- > 0;)

@@ -58,6 +58,18 @@ static bool simplify_node(struct syntax *syntax, struct tree *tree, size_t node)
 	return false;
 }
 
+/* Each part of a rejected tree may be valid at the home of its form, and then must not be lost. */
+static void recall_branches(struct syntax *syntax, const struct tree *tree)
+{
+	for (size_t node = 0; node < tree->count; node++) {
+		struct tree branch = tree_below(syntax->sketch, tree, node);
+		struct phrase phrase = tree_phrase(syntax->sketch, &branch);
+		const struct form *form = &syntax->sketch->forms[tree->nodes[node].form];
+		if (branch.count > 1)
+			phrases_add(&syntax->agenda, phrase_at(&form->home, &phrase));
+	}
+}
+
 /* Every unusual cell of the tree has a part in the rejection. The last that is not needed anyway
  * goes, or else the last of all, which is innermost, as in fitting. */
 static bool blame(struct syntax *syntax, const struct tree *tree)
@@ -76,6 +88,7 @@ static bool blame(struct syntax *syntax, const struct tree *tree)
 	if (culprit.hole == SKETCH_ROOT || syntax_is_over(syntax))
 		return false;
 	syntax_drop(syntax, culprit);
+	recall_branches(syntax, tree);
 	syntax_note_blame(syntax, culprit);
 	return true;
 }

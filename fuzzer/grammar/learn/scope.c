@@ -44,44 +44,28 @@ void syntax_note_blame(struct syntax *syntax, struct cell cell)
 	size_t twin = find_twin(syntax, token, cell.hole);
 	if (twin != token) {
 		syntax->scope = (struct scope){ true, (uint8_t)token, (uint8_t)twin };
+		syntax->terminals->tokens[token].twin = (uint8_t)twin;
 		syntax->is_stale = true;
 	}
 }
 
-bool syntax_use_twin(struct syntax *syntax, struct phrase *sentence)
-{
-	bool changed = false;
-	for (size_t i = 0; syntax->scope.is_known && i < phrase_view(sentence).size; i++) {
-		if (sentence->tokens[i] != syntax->scope.token)
-			continue;
-		sentence->tokens[i] = syntax->scope.twin;
-		if (terminals_accepts(syntax->terminals, sentence))
-			changed = true;
-		else
-			sentence->tokens[i] = syntax->scope.token;
-	}
-	return changed;
-}
-
-/* Whether the token is ever accepted in the place of its twin, somewhere below a hole. */
+/* Whether the token is mostly accepted where its twin may stand, at or below a hole. */
 static bool is_open(struct syntax *syntax, const struct sketch *sketch, size_t hole)
 {
 	struct phrases sentences = { 0 };
-	size_t start = sketch->holes[hole].place.left.count;
+	size_t token = sketch->token_forms[syntax->scope.token];
+	size_t twin = sketch->token_forms[syntax->scope.twin];
 	for (size_t i = 0; i < SAMPLES_PER_HOLE; i++) {
-		struct tree tree = tree_sample_below(sketch, hole, syntax->rng);
-		struct phrase sentence = tree_sentence(sketch, &tree);
-		size_t end = phrase_fits(&sentence)
-		                     ? sentence.count - sketch->holes[hole].place.right.count
-		                     : 0;
-		for (size_t at = start; at < end; at++)
-			if (sentence.tokens[at] == syntax->scope.twin)
-				phrases_add(&sentences,
-				            phrase_replace(&sentence, at, at + 1,
-				                           &(struct phrase){
-								   1, { syntax->scope.token } }));
+		struct tree tree = tree_sample_below(sketch, hole, syntax->rng), trial;
+		size_t node = 0;
+		while (node < tree.count &&
+		       !sketch_has(sketch, (struct cell){ tree.nodes[node].hole, twin }))
+			node++;
+		struct tree leaf = tree_of_cell(sketch, (struct cell){ hole, token });
+		if (node < tree.count && tree_graft(sketch, &tree, node, &leaf, &trial))
+			phrases_add(&sentences, tree_sentence(sketch, &trial));
 	}
-	return terminals_count_valid(syntax->terminals, &sentences) > 0;
+	return terminals_count_valid(syntax->terminals, &sentences) * 2 > sentences.count;
 }
 
 /* Below an open hole go the copies, and the token next to its twin. */

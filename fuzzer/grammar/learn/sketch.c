@@ -1,7 +1,6 @@
 #include "grammar/learn/sketch.h"
 
 #include "base/alloc.h"
-#include "base/hash_map.h"
 
 size_t form_count_holes(const struct form *form)
 {
@@ -104,19 +103,6 @@ bool sketch_is_new_kind(const struct sketch *sketch, size_t hole)
 		if (sketch->holes[earlier].signature == sketch->holes[hole].signature)
 			return false;
 	return true;
-}
-
-size_t sketch_distinct_holes(const struct sketch *sketch, size_t form,
-                             size_t holes[SKETCH_MAX_HOLES])
-{
-	struct hash_map seen = { 0 };
-	size_t count = 0;
-	for (size_t hole = 0; hole < sketch->hole_count; hole++)
-		if (sketch_has(sketch, (struct cell){ hole, form }) &&
-		    hash_map_add(&seen, sketch->holes[hole].signature))
-			holes[count++] = hole;
-	hash_map_finish(&seen);
-	return count;
 }
 
 size_t sketch_pick_hole(const struct sketch *sketch, size_t form, struct rng *rng)

@@ -113,10 +113,6 @@ struct phrase sketch_sentence(const struct sketch *sketch, struct cell cell);
 /* Whether no earlier hole has the same fillers. */
 bool sketch_is_new_kind(const struct sketch *sketch, size_t hole);
 
-/* Fills holes with one hole of each signature that the form fits, and returns their number. */
-size_t sketch_distinct_holes(const struct sketch *sketch, size_t form,
-                             size_t holes[SKETCH_MAX_HOLES]);
-
 /* One of the holes that a form fits, or SKETCH_MAX_HOLES. */
 size_t sketch_pick_hole(const struct sketch *sketch, size_t form, struct rng *rng);
 

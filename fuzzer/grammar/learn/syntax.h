@@ -14,6 +14,8 @@ struct syntax {
 	struct sketch *sketch;
 	struct spans *spans;
 	struct rng *rng;
+	struct phrases sentences; /* those of the inputs, and all others that have been explained */
+	struct hash_map sentence_hashes;
 	struct phrases agenda; /* valid sentences that the sketch may not give */
 	/* Cells that the target accepts, but whose shortest sentences parse without them. Most are
 	 * accepted only because they are read another way, so they wait until they are needed. */
@@ -31,6 +33,14 @@ static inline bool syntax_is_over(const struct syntax *syntax)
 static inline bool syntax_parses(struct syntax *syntax, const struct phrase *sentence)
 {
 	return spans_parse(syntax->spans, syntax->sketch, sentence);
+}
+
+/* Whether a valid sentence has something to teach: it does not parse, even with twins put in. */
+static inline bool syntax_is_novel(struct syntax *syntax, struct phrase sentence)
+{
+	return sentence.count > 0 && !syntax_parses(syntax, &sentence) &&
+	       !(terminals_use_twins(syntax->terminals, &sentence) &&
+	         syntax_parses(syntax, &sentence));
 }
 
 /* fit.c: fill in the table. */
@@ -88,9 +98,6 @@ void syntax_try_spares(struct syntax *syntax);
 /* Hears of each cell that a repair has dropped, and so finds that token. */
 void syntax_note_blame(struct syntax *syntax, struct cell cell);
 
-/* Puts the twin for the token wherever the sentence stays valid. True if it did anywhere. */
-bool syntax_use_twin(struct syntax *syntax, struct phrase *sentence);
-
 /* Brings the token back into a finished copy of the sketch. */
 void syntax_restore_scoped(struct syntax *syntax, struct sketch *sketch);
 
@@ -100,6 +107,5 @@ void syntax_restore_scoped(struct syntax *syntax, struct sketch *sketch);
  * accepted. */
 void syntax_guess_tokens(struct syntax *syntax, size_t hole, struct bytes_list *inputs);
 
-/* prune.c: a copy of the sketch without the forms that it can do without,
- * as far as samples and the given sentences tell. Release with free. */
-struct sketch *syntax_prune(struct syntax *syntax, const struct phrases *sentences);
+/* prune.c: a copy of the sketch without the forms that only restate others. Release with free. */
+struct sketch *syntax_prune(struct syntax *syntax);

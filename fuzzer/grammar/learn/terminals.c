@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#define TWIN_TRIALS 100
+
 void terminals_finish(struct terminals *terminals)
 {
 	for (size_t i = 0; i < terminals->count; i++) {
@@ -33,8 +35,8 @@ bool terminals_add(struct terminals *terminals, struct bytes text, struct token_
 		token_class_destroy(kind);
 		return false;
 	}
-	struct terminal *token = &terminals->tokens[terminals->count++];
-	*token = (struct terminal){ .kind = kind };
+	struct terminal *token = &terminals->tokens[terminals->count];
+	*token = (struct terminal){ .kind = kind, .twin = (uint8_t)terminals->count++ };
 	buffer_append(&token->text, text);
 	if (kind && kind->family == CLASS_NAME && text.size > 0)
 		find_initials(token);
@@ -182,4 +184,40 @@ size_t terminals_count_valid(struct terminals *terminals, const struct phrases *
 bool terminals_accepts(struct terminals *terminals, const struct phrase *sentence)
 {
 	return accepts_spelled(terminals, sentence) && !has_ignored_end(terminals, sentence);
+}
+
+void terminals_find_twin(struct terminals *terminals, size_t token, const struct phrases *sentences)
+{
+	struct bytes text = buffer_view(&terminals->tokens[token].text);
+	for (size_t twin = 0; twin < token; twin++) {
+		const struct token_class *kind = terminals->tokens[twin].kind;
+		if (!kind || automaton_match(&kind->automaton, text) != text.size)
+			continue;
+		struct phrases trials = { 0 };
+		for (size_t i = 0; i < sentences->count && trials.count < TWIN_TRIALS; i++) {
+			struct phrase trial = sentences->items[i];
+			uint8_t *at = memchr(trial.tokens, (int)twin, trial.count);
+			if (at) {
+				*at = (uint8_t)token;
+				phrases_add(&trials, trial);
+			}
+		}
+		if (terminals_count_valid(terminals, &trials) * 10 > trials.count * 9)
+			terminals->tokens[token].twin = (uint8_t)twin;
+	}
+}
+
+bool terminals_use_twins(struct terminals *terminals, struct phrase *sentence)
+{
+	bool changed = false;
+	for (size_t i = 0; i < phrase_view(sentence).size; i++) {
+		struct phrase trial = *sentence;
+		trial.tokens[i] = terminals->tokens[sentence->tokens[i]].twin;
+		if (trial.tokens[i] != sentence->tokens[i] &&
+		    terminals_accepts(terminals, &trial)) {
+			*sentence = trial;
+			changed = true;
+		}
+	}
+	return changed;
 }

@@ -11,6 +11,9 @@ struct terminal {
 	struct token_class *kind; /* NULL if it has no other */
 	struct buffer initials;   /* for a name: other first bytes that its text may have */
 	bool any_case;            /* for a keyword */
+	/* The token that is to stand for it wherever that is valid too; mostly itself. For a
+	 * keyword that is not reserved, it is the name. See also scope.c. */
+	uint8_t twin;
 };
 
 /* Set the first three members and leave the rest zero. Tokens are numbered as they come. */
@@ -66,3 +69,10 @@ size_t terminals_count_valid(struct terminals *terminals, const struct phrases *
 
 /* The same for one, leaving those answers alone. */
 bool terminals_accepts(struct terminals *terminals, const struct phrase *sentence);
+
+/* Gives the token a class for its twin, if it is one of that class in nearly all the sentences. */
+void terminals_find_twin(struct terminals *terminals, size_t token,
+                         const struct phrases *sentences);
+
+/* Puts twins for tokens wherever the sentence stays valid. True if it did anywhere. */
+bool terminals_use_twins(struct terminals *terminals, struct phrase *sentence);

@@ -98,7 +98,7 @@ size_t tree_skip(const struct sketch *sketch, const struct tree *tree, size_t no
 	return node;
 }
 
-struct phrase tree_sentence(const struct sketch *sketch, const struct tree *tree)
+struct phrase tree_phrase(const struct sketch *sketch, const struct tree *tree)
 {
 	struct phrase phrase = { 0 };
 	for (size_t node = 0; node < tree->count; node++) {
@@ -106,6 +106,12 @@ struct phrase tree_sentence(const struct sketch *sketch, const struct tree *tree
 		if (form->hole_count == 0)
 			phrase_append(&phrase, &form->phrase);
 	}
+	return phrase;
+}
+
+struct phrase tree_sentence(const struct sketch *sketch, const struct tree *tree)
+{
+	struct phrase phrase = tree_phrase(sketch, tree);
 	return phrase_at(&sketch->holes[tree->nodes[0].hole].place, &phrase);
 }
 

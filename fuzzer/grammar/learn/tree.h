@@ -33,6 +33,8 @@ struct phrase sentence_near(const struct sketch *sketch, struct cell cell, struc
 /* The node after the last that is below this one. */
 size_t tree_skip(const struct sketch *sketch, const struct tree *tree, size_t node);
 
+/* Its tokens alone, and those at the place of its first hole. */
+struct phrase tree_phrase(const struct sketch *sketch, const struct tree *tree);
 struct phrase tree_sentence(const struct sketch *sketch, const struct tree *tree);
 
 /* The part of the tree from a node down. */
