@@ -9,6 +9,8 @@
 
 #define SAMPLES 200
 
+static const struct bytes_list no_words;
+
 static enum verdict_kind judge_by_grammar(void *recogniser, struct bytes input)
 {
 	return recogniser_accepts(recogniser, input) ? VERDICT_COMPLETE : VERDICT_INCOMPLETE;
@@ -20,7 +22,7 @@ static struct learned learn(struct pretend_target *target, const char *examples)
 	struct bytes_list inputs = { 0 };
 	for (const char *at = examples; at; at = strchr(at, '|') ? strchr(at, '|') + 1 : NULL)
 		bytes_list_add(&inputs, (struct bytes){ (const uint8_t *)at, strcspn(at, "|") });
-	struct learner *learner = learner_create(pretend_validator(target), 1);
+	struct learner *learner = learner_create(pretend_validator(target), 1, &no_words);
 	learner_offer(learner, &inputs, &(struct bytes_list){ 0 });
 	while (learner_step(learner))
 		;
@@ -194,7 +196,7 @@ Test(learner, offered_words_that_do_as_names_do_not_become_keywords)
 	struct pretend_target target = { .judge = judge_lists_of_atoms };
 	struct bytes inputs[] = { bytes_of_string("(a)"), bytes_of_string("(())") };
 	struct bytes word = bytes_of_string("plain");
-	struct learner *learner = learner_create(pretend_validator(&target), 1);
+	struct learner *learner = learner_create(pretend_validator(&target), 1, &no_words);
 	learner_offer(learner, &(struct bytes_list){ inputs, 2, 0 },
 	              &(struct bytes_list){ &word, 1, 0 });
 	while (learner_step(learner))

@@ -19,6 +19,11 @@ static inline bool byte_set_has(const struct byte_set *set, unsigned byte)
 	return set->words[byte / 64] >> (byte % 64) & 1;
 }
 
+static inline bool byte_set_is_empty(struct byte_set set)
+{
+	return !(set.words[0] | set.words[1] | set.words[2] | set.words[3]);
+}
+
 /* Replaces members with the bytes of the set, in order, and returns how many there are. */
 static inline unsigned byte_set_list(const struct byte_set *set, uint8_t members[BYTE_VALUES])
 {

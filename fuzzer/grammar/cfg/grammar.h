@@ -69,6 +69,17 @@ struct symbol grammar_add_rule(struct grammar *grammar, const char *name);
 /* Appends a copy of the symbols as an alternative of the rule. */
 void grammar_add(struct grammar *grammar, size_t rule, const struct symbol *symbols, size_t count);
 
+static inline void grammar_add_one(struct grammar *grammar, size_t rule, struct symbol symbol)
+{
+	grammar_add(grammar, rule, &symbol, 1);
+}
+
+static inline void grammar_add_two(struct grammar *grammar, size_t rule, struct symbol first,
+                                   struct symbol second)
+{
+	grammar_add(grammar, rule, (struct symbol[]){ first, second }, 2);
+}
+
 /* Takes all alternatives out of a rule. Release them with rule_finish. */
 struct rule grammar_take_alternatives(struct grammar *grammar, size_t rule);
 void rule_finish(struct rule *rule);

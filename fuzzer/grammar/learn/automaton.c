@@ -1,12 +1,10 @@
 #include "grammar/learn/automaton.h"
 
-#include <stdlib.h>
-
-#include "base/alloc.h"
-
 #define MAX_ENDINGS 64 /* the bits of a row */
 #define TESTS_PER_ROUND 1500
 #define MAX_SAMPLE_BYTES 200
+#define PLAIN_BYTES "v1Va" /* which are unlikely to be special */
+#define RANKS (sizeof PLAIN_BYTES - 1 + BYTE_VALUES)
 
 /* Two texts lead to one state if the same endings make members of them. */
 struct table {
@@ -15,20 +13,15 @@ struct table {
 	struct bytes_list endings;
 	struct bytes_list access; /* by state: the text that stands for it */
 	uint64_t rows[AUTOMATON_MAX_STATES];
-	bool over;
+	struct batch texts; /* the questions in hand */
 };
 
-/* Orders the bytes so that states are stood for by texts that are unlikely to be special. */
-static uint8_t plain_byte(unsigned rank)
+/* The order in which bytes are chosen to stand for a state: the plain ones, then from the space on.
+ */
+static uint8_t plain_byte(size_t rank)
 {
-	static const uint8_t swaps[][2] = { { 0, 'v' }, { 1, '1' }, { 2, 'V' }, { 3, 'a' } };
-	for (size_t i = 0; i < COUNT_OF(swaps); i++) {
-		if (rank == swaps[i][0])
-			return swaps[i][1];
-		if ((uint8_t)(rank + ' ') == swaps[i][1])
-			return (uint8_t)(swaps[i][0] + ' ');
-	}
-	return (uint8_t)(rank + ' ');
+	size_t count = strlen(PLAIN_BYTES);
+	return rank < count ? (uint8_t)PLAIN_BYTES[rank] : (uint8_t)(' ' + rank - count);
 }
 
 static uint8_t run(const struct automaton *automaton, struct bytes text)
@@ -56,16 +49,12 @@ static void measure_distances(const struct automaton *automaton, uint8_t *distan
 {
 	for (size_t state = 0; state < AUTOMATON_MAX_STATES; state++)
 		distances[state] = automaton->accepting[state] ? 0 : AUTOMATON_MAX_STATES;
-	for (bool changed = true; changed;) {
-		changed = false;
-		for (size_t state = AUTOMATON_START; state < automaton->state_count; state++) {
-			for (unsigned byte = 0; byte < BYTE_VALUES; byte++) {
-				uint8_t through = distances[automaton->next[state][byte]] + 1;
-				changed |= through < distances[state];
-				distances[state] = (uint8_t)size_min(distances[state], through);
-			}
-		}
-	}
+	for (size_t round = 0; round < automaton->state_count; round++)
+		for (size_t state = AUTOMATON_START; state < automaton->state_count; state++)
+			for (unsigned byte = 0; byte < BYTE_VALUES; byte++)
+				if (distances[automaton->next[state][byte]] < distances[state])
+					distances[state] =
+						distances[automaton->next[state][byte]] + 1;
 }
 
 static void finish_plainly(const struct automaton *automaton, uint8_t state, struct buffer *text)
@@ -117,23 +106,6 @@ void automaton_sample(const struct automaton *automaton, struct rng *rng, struct
 	finish_plainly(automaton, state, text);
 }
 
-/* Release with free. */
-static bool *classify(struct table *table, const struct bytes_list *texts)
-{
-	bool *members = alloc_zeroed(texts->count + 1, sizeof *members);
-	table->over |= !table->teacher.classify(table->teacher.context, texts, members);
-	return members;
-}
-
-static void add_joined(struct bytes_list *texts, struct bytes head, struct bytes tail)
-{
-	struct buffer text = { 0 };
-	buffer_append(&text, head);
-	buffer_append(&text, tail);
-	bytes_list_add(texts, buffer_view(&text));
-	buffer_finish(&text);
-}
-
 static uint8_t state_with_row(struct table *table, uint64_t row, struct bytes access)
 {
 	struct automaton *automaton = table->automaton;
@@ -153,25 +125,22 @@ static uint8_t state_with_row(struct table *table, uint64_t row, struct bytes ac
 
 static void find_successors(struct table *table, size_t state)
 {
-	struct bytes_list heads = { 0 }, texts = { 0 };
+	struct batch *texts = &table->texts;
 	size_t width = table->endings.count;
-	for (unsigned rank = 0; rank < BYTE_VALUES; rank++) {
-		uint8_t byte = plain_byte(rank);
-		add_joined(&heads, table->access.items[state], (struct bytes){ &byte, 1 });
-		for (size_t i = 0; i < width; i++)
-			add_joined(&texts, heads.items[rank], table->endings.items[i]);
-	}
-	bool *members = classify(table, &texts);
-	for (unsigned rank = 0; rank < BYTE_VALUES; rank++) {
+	batch_clear(texts);
+	for (size_t i = 0; i < RANKS * width; i++)
+		batch_add(texts, table->access.items[state],
+		          (struct bytes){ &(uint8_t){ plain_byte(i / width) }, 1 },
+		          table->endings.items[i % width], 0);
+	table->teacher.classify(table->teacher.context, texts);
+	for (size_t rank = 0; rank < RANKS; rank++) {
 		uint64_t row = 0;
 		for (size_t i = 0; i < width; i++)
-			row |= (uint64_t)members[rank * width + i] << i;
+			row |= (uint64_t)texts->items[rank * width + i].tag << i;
+		/* The first ending is empty. */
 		table->automaton->next[state][plain_byte(rank)] =
-			state_with_row(table, row, heads.items[rank]);
+			state_with_row(table, row, batch_text(texts, rank * width));
 	}
-	free(members);
-	bytes_list_finish(&texts);
-	bytes_list_finish(&heads);
 }
 
 static void drop_dead_ends(struct automaton *automaton)
@@ -210,65 +179,56 @@ static bool add_ending(struct table *table, struct bytes ending)
  * answer changes, the rest of the text tells two states apart. */
 static bool learn_from(struct table *table, struct bytes mistake)
 {
-	struct bytes_list texts = { 0 };
+	struct batch *texts = &table->texts;
+	batch_clear(texts);
 	for (size_t at = 0; at <= mistake.size; at++) {
 		uint8_t state = run(table->automaton, bytes_slice(mistake, 0, at));
 		if (state == AUTOMATON_DEAD)
 			break;
-		add_joined(&texts, table->access.items[state],
-		           bytes_slice(mistake, at, mistake.size));
+		batch_add(texts, table->access.items[state], bytes_slice(mistake, at, mistake.size),
+		          NO_BYTES, 0);
 	}
-	bool *members = classify(table, &texts);
+	table->teacher.classify(table->teacher.context, texts);
 	size_t at = 1;
-	while (at < texts.count && members[at] == members[0])
+	while (at < texts->count && texts->items[at].tag == texts->items[0].tag)
 		at++;
-	free(members);
-	bytes_list_finish(&texts);
 	return at <= mistake.size && add_ending(table, bytes_slice(mistake, at, mistake.size));
 }
 
-/* Samples, which should be members, and crosses of two, which may turn out to be. */
-static void make_tests(const struct table *table, struct rng *rng, struct bytes_list *tests)
+/* A sample, which should be a member, or a cross of two, which may turn out to be. */
+static void add_test(const struct automaton *automaton, struct rng *rng, struct batch *tests)
 {
-	struct buffer first = { 0 }, second = { 0 };
-	for (size_t i = 0; i < TESTS_PER_ROUND; i++) {
-		first.size = second.size = 0;
-		automaton_sample(table->automaton, rng, &first);
-		if (i % 2) {
-			automaton_sample(table->automaton, rng, &second);
-			first.size = rng_below(rng, first.size + 1);
-			for (size_t at = rng_below(rng, second.size + 1); at < second.size; at++)
-				buffer_append_byte(&first, second.data[at]);
-		}
-		bytes_list_add(tests, buffer_view(&first));
+	automaton_sample(automaton, rng, &tests->text);
+	if (tests->count % 2) {
+		struct buffer other = { 0 };
+		automaton_sample(automaton, rng, &other);
+		tests->text.size -= rng_below(rng, batch_open_text(tests).size + 1);
+		batch_write(tests, bytes_slice(buffer_view(&other), rng_below(rng, other.size + 1),
+		                               other.size));
+		buffer_finish(&other);
 	}
-	buffer_finish(&first);
-	buffer_finish(&second);
+	batch_end(tests, 0);
 }
 
-static int by_size(const void *a, const void *b)
-{
-	const struct bytes *first = a, *second = b;
-	if (first->size != second->size)
-		return first->size < second->size ? -1 : 1;
-	return memcmp(first->data, second->data, first->size);
-}
-
+/* Learns from the shortest test on which the automaton is wrong. */
 static bool refine(struct table *table, struct rng *rng)
 {
-	struct bytes_list tests = { 0 };
-	make_tests(table, rng, &tests);
-	qsort(tests.items, tests.count, sizeof *tests.items, by_size);
-	bool *members = classify(table, &tests);
+	const struct automaton *automaton = table->automaton;
+	struct batch tests = { 0 };
+	while (tests.count < TESTS_PER_ROUND)
+		add_test(automaton, rng, &tests);
+	table->teacher.classify(table->teacher.context, &tests);
 	bool refined = false;
-	for (size_t i = 0; i < tests.count && !refined && !table->over; i++) {
-		struct bytes test = tests.items[i];
-		refined = members[i] != table->automaton->accepting[run(table->automaton, test)] &&
-
-		          learn_from(table, test);
+	for (size_t size = 1; size <= MAX_SAMPLE_BYTES && !refined; size++) {
+		for (size_t i = 0; i < tests.count && !refined; i++) {
+			struct bytes test = batch_text(&tests, i);
+			refined =
+				test.size == size &&
+				tests.items[i].tag != automaton->accepting[run(automaton, test)] &&
+				learn_from(table, test);
+		}
 	}
-	free(members);
-	bytes_list_finish(&tests);
+	batch_finish(&tests);
 	return refined;
 }
 
@@ -284,4 +244,5 @@ void automaton_learn(struct automaton *automaton, struct teacher teacher,
 	while (automaton->state_count < AUTOMATON_MAX_STATES && refine(&table, rng));
 	bytes_list_finish(&table.endings);
 	bytes_list_finish(&table.access);
+	batch_finish(&table.texts);
 }

@@ -1,8 +1,8 @@
 /* automaton.h: a deterministic finite automaton over bytes, and how to learn one. */
 #pragma once
-#include "base/bytes.h"
 #include "base/rng.h"
 #include "grammar/cfg/byte_set.h"
+#include "query/batch.h"
 
 #define AUTOMATON_MAX_STATES 40
 #define AUTOMATON_DEAD 0
@@ -16,8 +16,8 @@ struct automaton {
 };
 
 struct teacher {
-	/* Sets members[i] if text i belongs to the language. False means that the work is over. */
-	bool (*classify)(void *context, const struct bytes_list *texts, bool *members);
+	/* Sets the tag of each text to whether it belongs to the language. */
+	void (*classify)(void *context, struct batch *texts);
 	void *context;
 };
 

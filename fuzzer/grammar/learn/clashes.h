@@ -4,9 +4,9 @@
 #include "grammar/learn/terminals.h"
 
 struct clashes {
-	struct byte_set
-		after[TERMINALS_MAX_TOKENS]; /* by token: those that clash if they follow it */
-	bool with_comments;                  /* some token runs together with a comment after it */
+	/* By token: those that clash if they follow it. */
+	struct byte_set after[TERMINALS_MAX_TOKENS];
+	bool with_comments; /* some token runs together with a comment after it */
 };
 
 /* Goes by the terminals, and by the target for the pairs that turn up in samples of the sketch. */

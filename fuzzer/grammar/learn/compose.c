@@ -1,9 +1,8 @@
 /* compose.c: decide on the parts of a new form. A bracketed group, and what has been put into a
  * known sentence, become forms of their own. Their alternatives then add up instead of multiplying.
  */
-#include "grammar/learn/syntax.h"
-
 #include "base/spans.h"
+#include "grammar/learn/syntax.h"
 #include "lexicon/priors.h"
 
 #define MAX_DEPTH 3
@@ -35,8 +34,7 @@ static struct span find_insertion(struct syntax *syntax, const struct phrase *ph
 	for (size_t size = 1; size + 2 <= phrase->count; size++) {
 		for (size_t start = phrase->count - size; start > 0; start--) {
 			struct phrase inserted = phrase_slice(phrase, start, start + size);
-			struct phrase rest =
-				phrase_replace(phrase, start, start + size, &(struct phrase){ 0 });
+			struct phrase rest = phrase_replace(phrase, start, start + size, NO_TOKENS);
 			struct phrase sentence = phrase_at(home, &rest);
 			if (syntax_is_balanced(syntax, &inserted) &&
 			    syntax_parses(syntax, &sentence))
@@ -54,14 +52,15 @@ static void compose_inner(struct syntax *syntax, const struct phrase *phrase,
 {
 	struct phrase inner = phrase_slice(phrase, span.start, span.end);
 	struct place place = place_within(home, phrase, span.start, span.end);
-	if (inner.count > 1 && inner.count < phrase->count &&
-	    sketch_find(syntax->sketch, &inner) == SKETCH_MAX_FORMS)
+	if (depth < MAX_DEPTH && inner.count > 1 && inner.count < phrase->count &&
+	    sketch_find(syntax->sketch, &inner) == NO_FORM)
 		compose(syntax, &inner, &place, depth + 1);
 }
 
-static void compose_groups(struct syntax *syntax, const struct phrase *phrase,
-                           const struct place *home, size_t depth)
+static bool compose(struct syntax *syntax, const struct phrase *phrase, const struct place *home,
+                    size_t depth)
 {
+	compose_inner(syntax, phrase, home, find_insertion(syntax, phrase, home), depth);
 	int nesting = 0;
 	for (size_t at = 0, start = 0; at < phrase->count && nesting >= 0; at++) {
 		int change = nesting_of(syntax, phrase->tokens[at]);
@@ -69,15 +68,6 @@ static void compose_groups(struct syntax *syntax, const struct phrase *phrase,
 		nesting += change;
 		if (change < 0 && nesting == 0)
 			compose_inner(syntax, phrase, home, (struct span){ start, at + 1 }, depth);
-	}
-}
-
-static bool compose(struct syntax *syntax, const struct phrase *phrase, const struct place *home,
-                    size_t depth)
-{
-	if (depth < MAX_DEPTH) {
-		compose_inner(syntax, phrase, home, find_insertion(syntax, phrase, home), depth);
-		compose_groups(syntax, phrase, home, depth);
 	}
 	size_t parts[PHRASE_MAX_TOKENS];
 	size_t count = sketch_cut(syntax->sketch, phrase, parts);
@@ -90,7 +80,9 @@ bool syntax_compose(struct syntax *syntax, const struct phrase *phrase, size_t h
 	size_t first = sketch->form_count;
 	if (!compose(syntax, phrase, &sketch->holes[hole].place, 0))
 		return false;
-	sketch_set(sketch, (struct cell){ hole, sketch->form_count - 1 }, true);
+	struct cell cell = { hole, sketch->form_count - 1 };
+	hash_map_add(&syntax->tried, cell_key(cell));
+	sketch_set(sketch, cell, true);
 	for (size_t form = sketch->form_count; form-- > first;)
 		syntax_fit_form(syntax, form);
 	return true;

@@ -8,7 +8,6 @@
 #include "grammar/cfg/recogniser.h"
 #include "grammar/cfg/sampler.h"
 #include "grammar/cfg/tidy.h"
-#include "grammar/learn/factor.h"
 #include "grammar/learn/spell_out.h"
 
 #define MAX_COVERAGE_INPUTS 300
@@ -68,17 +67,18 @@ static void allow_nothing(struct terminals *terminals, struct grammar *grammar)
 	grammar_add(grammar, GRAMMAR_START, whole.symbols + 1, blank_alone);
 }
 
-static void make_grammar(struct terminals *terminals, const struct sketch *sketch,
+static void make_grammar(struct syntax *syntax, const struct sketch *sketch,
                          const struct clashes *clashes, bool is_full, struct grammar *grammar)
 {
 	struct grammar tokens = { 0 };
-	sketch_factor(sketch, &tokens);
+	struct terminals *terminals = syntax->terminals;
+	syntax_factor(syntax, sketch, is_full, &tokens);
 	grammar_tidy(&tokens);
 	if (is_full) {
 		grammar_remove_left_recursion(&tokens);
 		grammar_tidy(&tokens);
 	}
-	(is_full ? spell_out_fully : spell_out_briefly)(&tokens, terminals, clashes, grammar);
+	spell_out(&tokens, terminals, clashes, is_full, grammar);
 	allow_nothing(terminals, grammar);
 	grammar_tidy(grammar);
 	grammar_finish(&tokens);
@@ -108,17 +108,12 @@ static void write_notes(const struct syntax *syntax, struct buffer *notes)
 static void make_grammars(struct syntax *syntax, struct learned *learned)
 {
 	struct clashes clashes;
-	struct sketch *brief = syntax_prune(syntax);
-	struct sketch *full = alloc_zeroed(1, sizeof *full);
-	*full = *brief;
-	if (!syntax->is_stale)
-		syntax_restore_scoped(syntax, full);
-	clashes_find(&clashes, syntax->terminals, full);
-	make_grammar(syntax->terminals, brief, &clashes, false, &learned->brief);
-	make_grammar(syntax->terminals, full, &clashes, true, &learned->full);
+	struct sketch *sketch = syntax_prune(syntax);
+	clashes_find(&clashes, syntax->terminals, sketch);
+	make_grammar(syntax, sketch, &clashes, false, &learned->brief);
+	make_grammar(syntax, sketch, &clashes, true, &learned->full);
 	write_notes(syntax, &learned->notes);
-	free(brief);
-	free(full);
+	free(sketch);
 }
 
 bool draft_list(const struct bytes_list *inputs, struct learned *best)

@@ -1,6 +1,4 @@
 /* explain.c: find the hole, and the span of a sentence, for which a new form does the most good. */
-#include <stdlib.h>
-
 #include "grammar/learn/syntax.h"
 
 #define MAX_SENTENCE_TOKENS 28 /* once it is cut down; the rest of a phrase is for fillers */
@@ -8,7 +6,7 @@
 
 /* Where a new form could go. */
 struct form_site {
-	size_t start, end;
+	struct phrase span;
 	size_t hole;
 	uint64_t merit;
 };
@@ -32,8 +30,7 @@ static size_t measure_reach(struct syntax *syntax, size_t hole, const struct phr
 	for (size_t other = 0; other < sketch->hole_count; other++)
 		if (is_within(sketch, hole, other))
 			phrases_add(&sentences, phrase_at(&sketch->holes[other].place, phrase));
-	return 100 * terminals_count_valid(syntax->terminals, &sentences) /
-	       size_max(sentences.count, 1);
+	return terminals_percent_valid(syntax->terminals, &sentences);
 }
 
 /* Whether the span holds a filler of the hole, at a place where the span itself may go. Unless the
@@ -46,8 +43,7 @@ static bool recurs(struct syntax *syntax, size_t hole, bool roomy, const struct 
 		for (size_t end = start + 1; end <= span->count; end++) {
 			struct phrase inner = phrase_slice(span, start, end);
 			size_t form = sketch_find(sketch, &inner);
-			if (form == SKETCH_MAX_FORMS ||
-			    !sketch_has(sketch, (struct cell){ hole, form }))
+			if (form == NO_FORM || !sketch_has(sketch, (struct cell){ hole, form }))
 				continue;
 			struct phrase twice = phrase_replace(span, start, end, span);
 			struct phrase sentence = phrase_at(&sketch->holes[hole].place, &twice);
@@ -59,32 +55,23 @@ static bool recurs(struct syntax *syntax, size_t hole, bool roomy, const struct 
 	return false;
 }
 
-static bool is_optional(struct syntax *syntax, const struct hole *hole)
-{
-	struct phrase without = phrase_at(&hole->place, &(struct phrase){ 0 });
-	return without.count > 0 && terminals_accepts(syntax->terminals, &without);
-}
-
 /* The best site has balanced brackets; then is a repetition or a true alternative; then has the
- * fewest parts; and then is short. A lone keyword that may be left out can be the first of many
- * things to go in its hole, so that is nearly as good as a true alternative. */
-static void consider_site(struct syntax *syntax, const struct phrase *span, struct form_site site,
-                          struct form_site *best)
+ * fewest parts; and then is short. */
+static void consider_site(struct syntax *syntax, struct form_site site, struct form_site *best)
 {
 	const struct hole *hole = &syntax->sketch->holes[site.hole];
+	const struct phrase *span = &site.span;
 	struct phrase sentence = phrase_at(&hole->place, span);
 	if (sentence.count > MAX_SENTENCE_TOKENS ||
 	    !terminals_accepts(syntax->terminals, &sentence))
 		return;
 	bool roomy = syntax_is_roomy(syntax, site.hole);
 	size_t reach = roomy ? measure_reach(syntax, site.hole, span) : 0;
-	bool sound = reach >= WIDE_REACH || recurs(syntax, site.hole, roomy, span);
-	bool hopeful = !sound && !roomy && is_optional(syntax, hole);
 	size_t parts[PHRASE_MAX_TOKENS];
 	site.merit = syntax_is_balanced(syntax, span);
-	site.merit = site.merit << 1 | (sound || hopeful);
 	site.merit =
-		site.merit << 8 | (uint8_t) ~(sketch_cut(syntax->sketch, span, parts) + hopeful);
+		site.merit << 1 | (reach >= WIDE_REACH || recurs(syntax, site.hole, roomy, span));
+	site.merit = site.merit << 8 | (uint8_t)~sketch_cut(syntax->sketch, span, parts);
 	site.merit = site.merit << 1 | (reach >= WIDE_REACH);
 	site.merit = site.merit << 8 | (uint8_t)~span->count;
 	site.merit = site.merit << 8 | reach;
@@ -93,43 +80,36 @@ static void consider_site(struct syntax *syntax, const struct phrase *span, stru
 		*best = site;
 }
 
-/* The whole sentence at the root is always a site, if a poor one. */
+/* The whole sentence at the root is a site, if a poor one. */
 static struct form_site choose_site(struct syntax *syntax, const struct phrase *sentence)
 {
-	const struct sketch *sketch = syntax->sketch;
-	struct form_site best = { 0 };
-	syntax_parses(syntax, sentence);
-	spans_look_outside(syntax->spans);
+	struct form_site best = { 0 }, site = { 0 };
 	for (size_t start = 0; start < sentence->count; start++) {
 		for (size_t end = start + 2; end <= sentence->count; end++) {
-			struct phrase span = phrase_slice(sentence, start, end);
-			if (sketch_find(sketch, &span) != SKETCH_MAX_FORMS)
+			site.span = phrase_slice(sentence, start, end);
+			if (sketch_find(syntax->sketch, &site.span) != NO_FORM)
 				continue;
-			for (size_t hole = 0; hole < sketch->hole_count; hole++)
-				if (spans_is_wanted(syntax->spans, start, end, hole))
-					consider_site(syntax, &span,
-					              (struct form_site){ start, end, hole, 0 },
-					              &best);
+			for (site.hole = 0; site.hole < syntax->sketch->hole_count; site.hole++)
+				if (spans_is_wanted(syntax->spans, start, end, site.hole))
+					consider_site(syntax, site, &best);
 		}
 	}
 	return best;
 }
 
-bool syntax_explain(struct syntax *syntax, const struct phrase *sentence)
+bool syntax_explain(struct syntax *syntax, struct phrase sentence)
 {
-	struct phrase small = *sentence;
-	for (size_t i = 0; i < small.count; i++)
-		if (small.tokens[i] >= syntax->sketch->token_count)
+	for (size_t i = 0; i < sentence.count; i++)
+		if (sentence.tokens[i] >= syntax->sketch->token_count)
 			return false;
-	syntax_cut_down(syntax, &small);
-	terminals_use_twins(syntax->terminals, &small);
-	if (syntax_revive(syntax, &small))
+	syntax_cut_down(syntax, &sentence);
+	terminals_use_twins(syntax->terminals, &sentence);
+	syntax_parses(syntax, &sentence);
+	spans_look_outside(syntax->spans);
+	if (syntax_revive(syntax, sentence.count))
 		return true;
-	if (small.count > MAX_SENTENCE_TOKENS)
+	if (sentence.count > MAX_SENTENCE_TOKENS)
 		return false;
-	struct form_site site = choose_site(syntax, &small);
-	if (site.merit == 0)
-		return false;
-	struct phrase phrase = phrase_slice(&small, site.start, site.end);
-	return syntax_compose(syntax, &phrase, site.hole);
+	struct form_site site = choose_site(syntax, &sentence);
+	return site.merit > 0 && syntax_compose(syntax, &site.span, site.hole);
 }

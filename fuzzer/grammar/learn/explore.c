@@ -3,14 +3,12 @@
 #include "grammar/learn/syntax.h"
 #include "grammar/learn/tree.h"
 
-#define SAMPLES_PER_SPARE 32
-
 /* Puts on the agenda the trials that are valid and do not parse, and frees them. */
 static void try_all(struct syntax *syntax, struct phrases *trials)
 {
-	const struct batch *answers = terminals_ask(syntax->terminals, trials);
+	terminals_test(syntax->terminals, trials);
 	for (size_t i = 0; i < trials->count; i++)
-		if (batch_is_valid(answers, i) && syntax_is_novel(syntax, trials->items[i]))
+		if (syntax_is_novel(syntax, trials->items[i]))
 			phrases_add(&syntax->agenda, trials->items[i]);
 	free(trials->items);
 }
@@ -20,7 +18,7 @@ static void add_span_edits(const struct sketch *sketch, const struct phrase *sen
                            size_t end, struct phrases *trials)
 {
 	struct phrase span = phrase_slice(sentence, start, end);
-	phrases_add(trials, phrase_replace(sentence, start, end, &(struct phrase){ 0 }));
+	phrases_add(trials, phrase_replace(sentence, start, end, NO_TOKENS));
 	phrases_add(trials, phrase_replace(sentence, end, end, &span));
 	for (size_t token = 0; token < sketch->token_count; token++) {
 		struct phrase again = phrase_of_token(token);
@@ -33,7 +31,7 @@ void syntax_try_edits(struct syntax *syntax, size_t number)
 {
 	const struct sketch *sketch = syntax->sketch;
 	const struct form *form = &sketch->forms[number];
-	if (form->hole_count == 0 && !sketch_has(sketch, (struct cell){ SKETCH_ROOT, number }))
+	if (form_is_token(form) && !sketch_has(sketch, (struct cell){ SKETCH_ROOT, number }))
 		return;
 	struct phrase sentence = phrase_at(&form->home, &form->phrase);
 	struct phrases trials = { 0 };
@@ -48,19 +46,17 @@ void syntax_try_edits(struct syntax *syntax, size_t number)
 	try_all(syntax, &trials);
 }
 
-void syntax_try_spares(struct syntax *syntax)
+void syntax_try_unset_cells(struct syntax *syntax)
 {
 	struct phrases trials = { 0 };
-	for (size_t i = 0; i < syntax->spares.count; i++) {
-		struct cell cell = syntax->spares.items[i];
-		for (size_t k = 0; k < SAMPLES_PER_SPARE; k++) {
-			struct phrase sentence =
-				k ? sentence_near(syntax->sketch, cell, syntax->rng)
-				  : sketch_sentence(syntax->sketch, cell);
-			/* Most of them parse, and parsing is the cheaper test. */
-			if (!syntax_parses(syntax, &sentence))
-				phrases_add(&trials, sentence);
-		}
+	for (size_t i = 0; i < syntax->valid_cells.count; i++) {
+		struct cell cell = syntax->valid_cells.items[i];
+		if (sketch_has(syntax->sketch, cell))
+			continue;
+		struct phrase sentence = sentence_near(syntax->sketch, cell, syntax->rng);
+		/* Most of them parse, and parsing is the cheaper test. */
+		if (!syntax_parses(syntax, &sentence))
+			phrases_add(&trials, sentence);
 	}
 	try_all(syntax, &trials);
 }

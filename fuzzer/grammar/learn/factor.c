@@ -1,127 +1,90 @@
 /* factor.c: each distinct column is a rule. It names the largest other columns that it holds, and
- * then the forms that are left over. */
-#include "grammar/learn/factor.h"
-
+ * then the forms that are left over. Each rule has a second version for where the scoped token is
+ * valid; see scope.c. */
 #include <stdlib.h>
 
 #include "base/alloc.h"
-
-#define FORM_SET_WORDS (SKETCH_MAX_FORMS / 64)
-
-/* A set of forms that has a rule. */
-struct family {
-	uint64_t forms[FORM_SET_WORDS];
-	size_t count;
-	struct symbol symbol;
-};
+#include "grammar/learn/syntax.h"
 
 struct factoring {
+	struct syntax *syntax;
 	const struct sketch *sketch;
 	struct grammar *grammar;
-	bool live_holes[SKETCH_MAX_HOLES], live_forms[SKETCH_MAX_FORMS];
-	struct symbol hole_symbols[SKETCH_MAX_HOLES], form_symbols[SKETCH_MAX_FORMS];
-	struct family families[SKETCH_MAX_HOLES];
-	size_t family_count;
+	struct symbol columns[2][SKETCH_MAX_HOLES], forms[2][SKETCH_MAX_FORMS]; /* by version */
 };
 
-static void mark_live(struct factoring *factoring, size_t hole)
+static struct symbol column_rule(struct factoring *factoring, size_t hole, bool in_scope);
+
+static struct symbol form_rule(struct factoring *factoring, size_t number, bool in_scope)
 {
-	const struct hole *of = &factoring->sketch->holes[hole];
-	factoring->live_holes[hole] = true;
-	for (size_t i = 0; i < of->filler_count; i++) {
-		const struct form *form = &factoring->sketch->forms[of->fillers[i]];
-		if (factoring->live_forms[of->fillers[i]])
-			continue;
-		factoring->live_forms[of->fillers[i]] = true;
-		for (size_t k = 0; k < form->hole_count; k++)
-			mark_live(factoring, form->first_hole + k);
-	}
+	const struct form *form = &factoring->sketch->forms[number];
+	struct symbol *rule = &factoring->forms[in_scope][number], parts[PHRASE_MAX_TOKENS];
+	if (form_is_token(form))
+		return (struct symbol){ SYMBOL_TEXT, form->phrase.tokens[0] };
+	if (rule->id != GRAMMAR_START)
+		return *rule;
+	*rule = grammar_add_rule(factoring->grammar, "rule");
+	size_t count = 0;
+	for (size_t hole = form->first_hole; hole < form->end_hole; hole++)
+		parts[count++] = column_rule(
+			factoring, hole, in_scope && syntax_is_in_scope(factoring->syntax, hole));
+	grammar_add(factoring->grammar, rule->id, parts, count);
+	return *rule;
 }
 
-static void family_add(struct family *family, size_t form)
+/* The fullest hole that has fewer than `limit` fillers, all of them in a set; or NULL. */
+static const struct hole *largest_within(const struct sketch *sketch, const bool *set, size_t limit)
 {
-	family->forms[form / 64] |= UINT64_C(1) << (form % 64);
-	family->count++;
-}
-
-static struct symbol intern(struct factoring *factoring, struct family family)
-{
-	for (size_t i = 0; i < factoring->family_count; i++)
-		if (memcmp(factoring->families[i].forms, family.forms, sizeof family.forms) == 0)
-			return factoring->families[i].symbol;
-	family.symbol = grammar_add_rule(factoring->grammar, "rule");
-	factoring->families[factoring->family_count++] = family;
-	return family.symbol;
-}
-
-static void name_columns(struct factoring *factoring)
-{
-	for (size_t hole = 0; hole < factoring->sketch->hole_count; hole++) {
-		const struct hole *of = &factoring->sketch->holes[hole];
-		struct family column = { 0 };
-		for (size_t i = 0; i < of->filler_count; i++)
-			family_add(&column, of->fillers[i]);
-		if (factoring->live_holes[hole])
-			factoring->hole_symbols[hole] = intern(factoring, column);
-	}
-}
-
-static void define_forms(struct factoring *factoring)
-{
-	for (size_t i = 0; i < factoring->sketch->form_count; i++) {
-		const struct form *form = &factoring->sketch->forms[i];
-		if (form->hole_count == 0) {
-			factoring->form_symbols[i] =
-				(struct symbol){ SYMBOL_TEXT, form->phrase.tokens[0] };
-		} else if (factoring->live_forms[i]) {
-			factoring->form_symbols[i] = grammar_add_rule(factoring->grammar, "rule");
-			grammar_add(factoring->grammar, factoring->form_symbols[i].id,
-			            &factoring->hole_symbols[form->first_hole], form->hole_count);
-		}
-	}
-}
-
-static const struct family *largest_within(const struct factoring *factoring,
-                                           const struct family *rest)
-{
-	const struct family *best = NULL;
-	for (size_t i = 0; i < factoring->family_count; i++) {
-		const struct family *family = &factoring->families[i];
-		uint64_t outside = 0;
-		for (size_t k = 0; k < FORM_SET_WORDS; k++)
-			outside |= family->forms[k] & ~rest->forms[k];
-		if (!outside && family->count > (best ? best->count : 0) &&
-		    !symbol_equal(family->symbol, rest->symbol))
-			best = family;
+	const struct hole *best = NULL;
+	for (const struct hole *hole = sketch->holes; hole < sketch->holes + sketch->hole_count;
+	     hole++) {
+		size_t shared = 0;
+		while (shared < hole->filler_count && set[hole->fillers[shared]])
+			shared++;
+		if (shared == hole->filler_count && shared < limit &&
+		    shared > (best ? best->filler_count : 0))
+			best = hole;
 	}
 	return best;
 }
 
-static void define_family(struct factoring *factoring, struct family rest)
+static struct symbol column_rule(struct factoring *factoring, size_t hole, bool in_scope)
 {
-	for (const struct family *part; (part = largest_within(factoring, &rest));) {
-		grammar_add(factoring->grammar, rest.symbol.id, &part->symbol, 1);
-		for (size_t k = 0; k < FORM_SET_WORDS; k++)
-			rest.forms[k] &= ~part->forms[k];
+	const struct sketch *sketch = factoring->sketch;
+	const struct hole *own = &sketch->holes[hole], *part;
+	struct symbol *rule = &factoring->columns[in_scope][sketch_first_alike(sketch, hole)];
+	if (rule->id != GRAMMAR_START)
+		return *rule;
+	*rule = grammar_add_rule(factoring->grammar, "rule");
+	bool rest[SKETCH_MAX_FORMS] = { false };
+	for (size_t i = 0; i < own->filler_count; i++)
+		rest[own->fillers[i]] = true;
+	while ((part = largest_within(sketch, rest, own->filler_count))) {
+		for (size_t i = 0; i < part->filler_count; i++)
+			rest[part->fillers[i]] = false;
+		grammar_add_one(factoring->grammar, rule->id,
+		                column_rule(factoring, (size_t)(part - sketch->holes), in_scope));
 	}
-	for (size_t form = 0; form < factoring->sketch->form_count; form++)
-		if (rest.forms[form / 64] >> (form % 64) & 1)
-			grammar_add(factoring->grammar, rest.symbol.id,
-			            &factoring->form_symbols[form], 1);
+	for (size_t form = 0; form < sketch->form_count; form++)
+		if (rest[form])
+			grammar_add_one(factoring->grammar, rule->id,
+			                form_rule(factoring, form, in_scope));
+	struct scope scope = factoring->syntax->scope;
+	if (in_scope && rest[sketch->token_forms[scope.twin]])
+		grammar_add_one(factoring->grammar, rule->id,
+		                (struct symbol){ SYMBOL_TEXT, scope.token });
+	return *rule;
 }
 
-void sketch_factor(const struct sketch *sketch, struct grammar *grammar)
+void syntax_factor(struct syntax *syntax, const struct sketch *sketch, bool with_scope,
+                   struct grammar *grammar)
 {
 	struct factoring *factoring = alloc_zeroed(1, sizeof *factoring);
+	factoring->syntax = syntax;
 	factoring->sketch = sketch;
 	factoring->grammar = grammar;
 	grammar_add_rule(grammar, "start");
-	mark_live(factoring, SKETCH_ROOT);
-	name_columns(factoring);
-
-	define_forms(factoring);
-	for (size_t i = 0; i < factoring->family_count; i++)
-		define_family(factoring, factoring->families[i]);
-	grammar_add(grammar, GRAMMAR_START, &factoring->hole_symbols[SKETCH_ROOT], 1);
+	bool in_scope = with_scope && syntax_is_in_scope(syntax, SKETCH_ROOT);
+	grammar_add_one(grammar, GRAMMAR_START, column_rule(factoring, SKETCH_ROOT, in_scope));
 	free(factoring);
 }

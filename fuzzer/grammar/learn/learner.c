@@ -15,15 +15,15 @@
 #define INPUTS_PER_STEP 64
 #define NEW_FORM_SAMPLES 512
 #define REPAIR_SAMPLES 4096
+#define QUIET_ROUNDS 16
 #define MAX_REPAIRS 12 /* rounds in a row */
 
 /* How far each kind of work has come on one sketch. */
 struct progress {
-	size_t agenda_done; /* the agenda is sorted from here on, if `agenda_size` is its size */
-	size_t agenda_size;
+	size_t agenda_sorted; /* its size, unless it needs sorting */
 	size_t forms_repaired, forms_edited, tokens_explored, holes_guessed;
-	bool spares_tried;
-	bool needs_review; /* the sketch has changed, so some sentences may no longer parse */
+	size_t quiet_rounds; /* of syntax_try_unset_cells, since the last change */
+	bool needs_review;   /* the sketch has changed, so some sentences may no longer parse */
 };
 
 /* All that rests on the spacing, and is thrown away if that turns out otherwise. */
@@ -40,6 +40,7 @@ struct learner {
 	struct query query;
 	struct rng rng;
 	struct bytes_list inputs, tokens;
+	const struct bytes_list *words;
 	struct hash_map offered;
 	bool has_news;
 	struct study *study; /* NULL until there is an input */
@@ -51,8 +52,9 @@ static void discard_sketch(struct syntax *syntax)
 	free(syntax->sketch);
 	free(syntax->spans);
 	free(syntax->agenda.items);
-	free(syntax->spares.items);
-	hash_map_finish(&syntax->blames);
+	free(syntax->valid_cells.items);
+	hash_map_finish(&syntax->tried);
+	hash_map_finish(&syntax->misfits);
 }
 
 /* Only the sentences and the scope are kept. */
@@ -83,11 +85,13 @@ static void study_destroy(struct study *study)
 	free(study);
 }
 
-struct learner *learner_create(struct validator validator, uint64_t seed)
+struct learner *learner_create(struct validator validator, uint64_t seed,
+                               const struct bytes_list *words)
 {
 	struct learner *learner = alloc_zeroed(1, sizeof *learner);
 	query_init(&learner->query, validator, &(struct query_limits){ .max_len = SIZE_MAX });
 	learner->rng.state = seed;
+	learner->words = words;
 	return learner;
 }
 
@@ -140,41 +144,21 @@ static bool spacing_equal(const struct spacing *a, const struct spacing *b)
 	       memcmp(&a->blanks, &b->blanks, sizeof a->blanks) == 0;
 }
 
-static void begin_study(struct learner *learner, struct bytes_list gaps, struct spacing spacing)
-{
-	study_destroy(learner->study);
-	struct study *study = learner->study = alloc_zeroed(1, sizeof *study);
-	study->terminals.query = &learner->query;
-	study->terminals.rng = &learner->rng;
-	study->terminals.spacing = spacing;
-	study->terminals.gaps = gaps;
-	begin_sketch(study);
-	if (spacing.free && gaps.count > 0)
-		spacing_guess_comments(&learner->query,
-		                       (struct slot){ gaps.items[0], gaps.items[1] },
-		                       &learner->inputs);
-}
-
-static void sort_inputs(struct learner *learner)
-{
-	qsort(learner->inputs.items, learner->inputs.count, sizeof(struct bytes), by_awkwardness);
-}
-
 /* Goes through all inputs again: those that are understood cost no run. */
 static void take_news(struct learner *learner)
 {
-	struct bytes_list gaps = { 0 };
 	learner->has_news = false;
-	sort_inputs(learner);
-	struct spacing spacing = spacing_learn(&learner->query, &learner->inputs, &gaps);
+	qsort(learner->inputs.items, learner->inputs.count, sizeof(struct bytes), by_awkwardness);
+	struct spacing spacing = spacing_learn(&learner->query, &learner->inputs);
 	struct study *study = learner->study;
 	if (!study ||
 	    (!learner->query.stopped && !spacing_equal(&spacing, &study->terminals.spacing))) {
-		begin_study(learner, gaps, spacing);
-		sort_inputs(learner);
-		return;
+		study_destroy(study);
+		study = learner->study = alloc_zeroed(1, sizeof *study);
+		study->terminals =
+			(struct terminals){ &learner->query, &learner->rng, .spacing = spacing };
+		begin_sketch(study);
 	}
-	bytes_list_finish(&gaps);
 	study->inputs_read = study->puzzles = 0;
 }
 
@@ -235,25 +219,21 @@ static bool work_on_agenda(struct learner *learner)
 	struct study *study = learner->study;
 	struct syntax *syntax = &study->syntax;
 	struct phrases *agenda = &syntax->agenda;
-	if (agenda->count != study->progress.agenda_size) {
-		agenda->count -= study->progress.agenda_done;
-		memmove(agenda->items, agenda->items + study->progress.agenda_done,
-		        agenda->count * sizeof *agenda->items);
+	if (agenda->count != study->progress.agenda_sorted)
 		phrases_sort(agenda);
-		study->progress.agenda_done = 0;
-		study->progress.agenda_size = agenda->count;
-	}
-	for (; study->progress.agenda_done < agenda->count; study->progress.agenda_done++) {
-		struct phrase sentence = agenda->items[study->progress.agenda_done];
-		if (!syntax_is_novel(syntax, sentence))
+	while (agenda->count > 0) {
+		struct phrase sentence =
+			agenda->items[study->progress.agenda_sorted = --agenda->count];
+		if (!syntax_is_novel(syntax, sentence) ||
+		    !terminals_accepts(syntax->terminals, &sentence))
 			continue;
-		bool explained = terminals_accepts(&study->terminals, &sentence) &&
-		                 syntax_explain(syntax, &sentence);
-		if (explained)
+		if (syntax_explain(syntax, sentence)) {
+			/* It may hold more than one novelty. */
+			phrases_add(agenda, sentence);
 			remember(syntax, &sentence);
-		study->progress.agenda_done += !explained;
-		study->progress.needs_review |= explained;
-		learner->changes += explained;
+			study->progress.needs_review = true;
+			learner->changes++;
+		}
 		return true;
 	}
 	return false;
@@ -264,7 +244,7 @@ static bool review(struct study *study)
 	if (!study->progress.needs_review)
 		return false;
 	study->progress.needs_review = false;
-	study->progress.spares_tried = false;
+	study->progress.quiet_rounds = 0;
 	for (size_t i = 0; i < study->syntax.sentences.count; i++)
 		phrases_add(&study->syntax.agenda, study->syntax.sentences.items[i]);
 	return true;
@@ -278,8 +258,10 @@ static bool guess_tokens(struct learner *learner)
 		return false;
 	size_t hole = study->progress.holes_guessed++;
 	struct bytes_list inputs = { 0 };
-	if (sketch_is_new_kind(sketch, hole))
-		syntax_guess_tokens(&study->syntax, hole, &inputs);
+	if (sketch_first_alike(sketch, hole) == hole)
+		syntax_guess_tokens(&study->syntax, hole, &learner->tokens, &inputs);
+	if (hole_set_has(&sketch->last_holes, hole))
+		syntax_guess_keywords(&study->syntax, sketch->holes[hole].owner, learner->words);
 	for (size_t i = 0; i < inputs.count; i++)
 		read_input(learner, inputs.items[i]);
 	bytes_list_finish(&inputs);
@@ -297,9 +279,8 @@ static bool explore(struct study *study)
 		/* The earlier forms have not met the later tokens. */
 		progress->tokens_explored = syntax->sketch->token_count;
 		progress->forms_edited = 0;
-	} else if (!progress->spares_tried) {
-		progress->spares_tried = true;
-		syntax_try_spares(syntax);
+	} else if (progress->quiet_rounds++ < QUIET_ROUNDS) {
+		syntax_try_unset_cells(syntax);
 	} else {
 		return false;
 	}
@@ -315,8 +296,7 @@ bool learner_step(struct learner *learner)
 	struct study *study = learner->study;
 	if (study->syntax.is_stale)
 		begin_sketch(study);
-	if (!(study->hurried && study->progress.agenda_done < study->syntax.agenda.count) &&
-	    read_inputs(learner))
+	if (!(study->hurried && study->syntax.agenda.count > 0) && read_inputs(learner))
 		return true;
 	if (study->syntax.sketch->form_count == 0)
 		tokenise_settle_names(&study->terminals, &study->syntax.sentences);

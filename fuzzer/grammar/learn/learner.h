@@ -5,8 +5,10 @@
 
 struct learner;
 
-/* Asks nothing yet. The same seed, inputs and verdicts give the same grammar. */
-struct learner *learner_create(struct validator validator, uint64_t seed);
+/* Asks nothing yet. Borrows the words, which are guesses at keywords, the likeliest first. The same
+ * seed, inputs and verdicts give the same grammar. */
+struct learner *learner_create(struct validator validator, uint64_t seed,
+                               const struct bytes_list *words);
 
 /* Accepts NULL. */
 void learner_destroy(struct learner *learner);

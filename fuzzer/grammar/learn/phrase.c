@@ -19,12 +19,6 @@ void phrase_append(struct phrase *phrase, const struct phrase *more)
 	append_range(phrase, more, 0, more->count);
 }
 
-void phrase_append_token(struct phrase *phrase, size_t token)
-{
-	struct phrase one = phrase_of_token(token);
-	phrase_append(phrase, &one);
-}
-
 struct phrase phrase_slice(const struct phrase *whole, size_t start, size_t end)
 {
 	struct phrase part = { 0 };
@@ -66,7 +60,7 @@ void phrases_add(struct phrases *list, struct phrase phrase)
 
 static int by_count(const void *a, const void *b)
 {
-	const struct phrase *first = a, *second = b;
+	const struct phrase *first = b, *second = a;
 	if (first->count != second->count)
 		return first->count - second->count;
 	return memcmp(first->tokens, second->tokens, phrase_view(first).size);

@@ -10,6 +10,8 @@ struct phrase {
 	uint8_t tokens[PHRASE_MAX_TOKENS];
 };
 
+#define NO_TOKENS (&(struct phrase){ 0 })
+
 /* All zeros is an empty list. Release `items` with free. */
 struct phrases {
 	struct phrase *items;
@@ -37,8 +39,15 @@ static inline struct phrase phrase_of_token(size_t token)
 	return (struct phrase){ 1, { (uint8_t)token } };
 }
 
+/* Needs at most PHRASE_MAX_TOKENS. */
+static inline struct phrase phrase_of_tokens(struct bytes tokens)
+{
+	struct phrase phrase = { .count = (uint8_t)tokens.size };
+	memcpy(phrase.tokens, tokens.data, tokens.size);
+	return phrase;
+}
+
 void phrase_append(struct phrase *phrase, const struct phrase *more);
-void phrase_append_token(struct phrase *phrase, size_t token);
 struct phrase phrase_slice(const struct phrase *whole, size_t start, size_t end);
 
 /* The whole, with `middle` for its tokens from start up to end. */
@@ -54,5 +63,5 @@ struct place place_within(const struct place *home, const struct phrase *phrase,
 
 void phrases_add(struct phrases *list, struct phrase phrase);
 
-/* The shortest first. */
+/* The shortest last. */
 void phrases_sort(struct phrases *list);

@@ -8,18 +8,6 @@
 #define SAMPLES_PER_FORM 96
 #define MAX_CHECKED_SENTENCES 1500
 
-static bool parses_without(struct syntax *syntax, struct sketch *sketch, const struct cells *cells,
-                           const struct phrases *sentences)
-{
-	bool parses = true;
-	sketch_set_all(sketch, cells, false);
-	for (size_t i = 0; i < sentences->count && parses; i++)
-		parses = !phrase_fits(&sentences->items[i]) ||
-		         spans_parse(syntax->spans, sketch, &sentences->items[i]);
-	sketch_set_all(sketch, cells, true);
-	return parses;
-}
-
 /* The form leaves its holes if the sentences near them parse without it. */
 static void try_dropping(struct syntax *syntax, struct sketch *sketch, size_t form)
 {
@@ -34,8 +22,14 @@ static void try_dropping(struct syntax *syntax, struct sketch *sketch, size_t fo
 	for (size_t i = 0; cells.count > 0 && i < size_max(SAMPLES_PER_FORM, 4 * cells.count); i++)
 		phrases_add(&samples,
 		            sentence_near(sketch, cells.items[i % cells.count], syntax->rng));
-	if (parses_without(syntax, sketch, &cells, &samples))
-		sketch_set_all(sketch, &cells, false);
+	for (size_t i = 0; i < cells.count; i++)
+		sketch_set(sketch, cells.items[i], false);
+	bool is_needed = false;
+	for (size_t i = 0; i < samples.count && !is_needed; i++)
+		is_needed = phrase_fits(&samples.items[i]) &&
+		            !spans_parse(syntax->spans, sketch, &samples.items[i]);
+	for (size_t i = 0; i < cells.count; i++)
+		sketch_set(sketch, cells.items[i], is_needed);
 	free(cells.items);
 	free(samples.items);
 }
@@ -46,7 +40,7 @@ struct sketch *syntax_prune(struct syntax *syntax)
 	struct sketch *sketch = alloc_zeroed(1, sizeof *sketch);
 	*sketch = *syntax->sketch;
 	for (size_t form = sketch->form_count; form-- > 0;)
-		if (sketch->forms[form].hole_count)
+		if (!form_is_token(&sketch->forms[form]))
 			try_dropping(syntax, sketch, form);
 	for (size_t i = 0; i < sentences->count; i += 1 + sentences->count / MAX_CHECKED_SENTENCES)
 		if (!spans_parse(syntax->spans, sketch, &sentences->items[i]) &&

@@ -2,7 +2,8 @@
 #include "grammar/learn/tree.h"
 
 #define BATCH 128
-#define MAX_SAMPLE_TOKENS 40
+#define LARGE_TREE_TOKENS 36
+#define SAMPLES_PER_SUSPECT 8
 
 static bool is_rejected(struct syntax *syntax, const struct tree *tree)
 {
@@ -14,7 +15,7 @@ static size_t count_unusual(const struct sketch *sketch, const struct tree *tree
 {
 	size_t count = 0;
 	for (size_t node = 0; node < tree->count; node++)
-		count += !sketch_is_usual(sketch, tree_cell(tree, node));
+		count += !sketch_is_usual(sketch, tree->nodes[node]);
 	return count;
 }
 
@@ -23,9 +24,9 @@ static bool try_graft(struct syntax *syntax, struct tree *tree, size_t node,
                       const struct tree *branch)
 {
 	const struct sketch *sketch = syntax->sketch;
-	struct tree trial;
+	struct tree trial = *tree;
 	if (!sketch_has(sketch, (struct cell){ tree->nodes[node].hole, branch->nodes[0].form }) ||
-	    !tree_graft(sketch, tree, node, branch, &trial))
+	    !tree_graft(sketch, &trial, node, branch))
 		return false;
 	size_t before = count_unusual(sketch, tree);
 	size_t after = count_unusual(sketch, &trial);
@@ -58,45 +59,44 @@ static bool simplify_node(struct syntax *syntax, struct tree *tree, size_t node)
 	return false;
 }
 
-/* Each part of a rejected tree may be valid at the home of its form, and then must not be lost. */
-static void recall_branches(struct syntax *syntax, const struct tree *tree)
+static bool is_redundant(struct syntax *syntax, struct cell cell)
 {
-	for (size_t node = 0; node < tree->count; node++) {
-		struct tree branch = tree_below(syntax->sketch, tree, node);
-		struct phrase phrase = tree_phrase(syntax->sketch, &branch);
-		const struct form *form = &syntax->sketch->forms[tree->nodes[node].form];
-		if (branch.count > 1)
-			phrases_add(&syntax->agenda, phrase_at(&form->home, &phrase));
-	}
+	struct phrase sentence = sketch_sentence(syntax->sketch, cell);
+	sketch_set(syntax->sketch, cell, false);
+	bool parses = syntax_parses(syntax, &sentence);
+	sketch_set(syntax->sketch, cell, true);
+	return parses;
 }
 
 /* Every unusual cell of the tree has a part in the rejection. The last that is not needed anyway
- * goes, or else the last of all, which is innermost, as in fitting. */
+ * goes, or else the last of all, which is innermost, as in fitting. Samples of each go on the
+ * agenda, so that their valid sentences are not lost. */
 static bool blame(struct syntax *syntax, const struct tree *tree)
 {
-	struct cell culprit = { SKETCH_ROOT, 0 };
+	struct cell culprit = NO_CELL;
 	bool has_redundant = false;
-	for (size_t node = 0; node < tree->count; node++) {
-		struct cell cell = tree_cell(tree, node);
-		if (cell.hole == SKETCH_ROOT || sketch_is_usual(syntax->sketch, cell))
+	for (const struct cell *cell = tree->nodes; cell < tree->nodes + tree->count; cell++) {
+		if (cell->hole == SKETCH_ROOT || sketch_is_usual(syntax->sketch, *cell))
 			continue;
-		bool is_redundant = syntax_is_redundant(syntax, cell);
-		if (is_redundant || !has_redundant)
-			culprit = cell;
-		has_redundant |= is_redundant;
+		bool redundant = is_redundant(syntax, *cell);
+		culprit = redundant || !has_redundant ? *cell : culprit;
+		has_redundant |= redundant;
+		phrases_add(&syntax->agenda, sketch_sentence(syntax->sketch, *cell));
+		for (size_t i = 0; i < SAMPLES_PER_SUSPECT; i++)
+			phrases_add(&syntax->agenda,
+			            sentence_near(syntax->sketch, *cell, syntax->rng));
 	}
-	if (culprit.hole == SKETCH_ROOT || syntax_is_over(syntax))
+	if (culprit.form == NO_FORM || syntax_is_over(syntax))
 		return false;
-	syntax_drop(syntax, culprit);
-	recall_branches(syntax, tree);
-	syntax_note_blame(syntax, culprit);
+	sketch_set(syntax->sketch, culprit, false);
+	syntax_note_misfit(syntax, culprit);
 	return true;
 }
 
 static bool repair_tree(struct syntax *syntax, struct tree *tree)
 {
 	for (size_t node = 0; node < tree->count; node++)
-		if (!sketch_has(syntax->sketch, tree_cell(tree, node)))
+		if (!sketch_has(syntax->sketch, tree->nodes[node]))
 			return false;
 	for (bool changed = true; changed;) {
 		changed = false;
@@ -106,34 +106,29 @@ static bool repair_tree(struct syntax *syntax, struct tree *tree)
 	return blame(syntax, tree);
 }
 
-static size_t repair_batch(struct syntax *syntax, size_t first_form)
-{
-	const struct sketch *sketch = syntax->sketch;
-	struct tree trees[BATCH];
-	struct phrase sentences[BATCH];
-	for (size_t i = 0; i < BATCH; i++) {
-		size_t form = first_form + rng_below(syntax->rng, sketch->form_count - first_form);
-		trees[i] = i % 4 ? tree_sample_around(sketch, form, syntax->rng)
-		                 : tree_sample(sketch, MAX_SAMPLE_TOKENS, syntax->rng);
-		sentences[i] = tree_sentence(sketch, &trees[i]);
-	}
-	const struct batch *answers =
-		terminals_ask(syntax->terminals, &(struct phrases){ sentences, .count = BATCH });
-	bool rejected[BATCH]; /* as the repairs ask more */
-	for (size_t i = 0; i < BATCH; i++)
-		rejected[i] = phrase_fits(&sentences[i]) && !batch_is_valid(answers, i);
-	size_t repairs = 0;
-	for (size_t i = 0; i < BATCH && !syntax_is_over(syntax); i++)
-		repairs += rejected[i] && repair_tree(syntax, &trees[i]);
-	return repairs;
-}
-
 size_t syntax_repair(struct syntax *syntax, size_t first_form, size_t sentence_count)
 {
-	if (syntax->sketch->holes[SKETCH_ROOT].filler_count == 0)
-		return 0;
+	const struct sketch *sketch = syntax->sketch;
 	size_t repairs = 0;
-	for (size_t done = 0; done < sentence_count && !syntax_is_over(syntax); done += BATCH)
-		repairs += repair_batch(syntax, first_form);
+	for (size_t done = 0; done < sentence_count; done += BATCH) {
+		if (sketch->holes[SKETCH_ROOT].filler_count == 0 || syntax_is_over(syntax))
+			break;
+		struct tree trees[BATCH];
+		struct phrase sentences[BATCH];
+		for (size_t i = 0; i < BATCH; i++) {
+			size_t form = first_form +
+			              rng_below(syntax->rng, sketch->form_count - first_form);
+			struct cell cell;
+			trees[i] = i % 4 && pick_cell(sketch, form, syntax->rng, &cell)
+			                   ? tree_sample_near(sketch, cell, syntax->rng)
+			                   : tree_sample(sketch, SKETCH_ROOT, LARGE_TREE_TOKENS,
+			                                 syntax->rng);
+			sentences[i] = tree_sentence(sketch, &trees[i]);
+		}
+		terminals_test(syntax->terminals, &(struct phrases){ sentences, .count = BATCH });
+		for (size_t i = 0; i < BATCH; i++)
+			repairs += sentences[i].count == 0 && is_rejected(syntax, &trees[i]) &&
+			           repair_tree(syntax, &trees[i]);
+	}
 	return repairs;
 }

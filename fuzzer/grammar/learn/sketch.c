@@ -39,19 +39,17 @@ bool sketch_add_form(struct sketch *sketch, const struct place *home, const size
 		return false;
 	size_t first = sketch->hole_count;
 	struct form *form = &sketch->forms[sketch->form_count];
-	*form = (struct form){ .home = *home, .first_hole = first, .hole_count = count };
-	for (size_t i = 0; i < count; i++) {
-		struct hole *hole = &sketch->holes[first + i];
-		hole->owner = sketch->form_count;
-		hole->usual = parts[i];
-		hole->start = form->phrase.count;
+	*form = (struct form){ .home = *home, .first_hole = first, .end_hole = first + count };
+	for (size_t i = 0; i < count; i++)
 		phrase_append(&form->phrase, &sketch->forms[parts[i]].phrase);
-		hole->end = form->phrase.count;
+	for (size_t i = 0, start = 0; i < count; i++) {
+		size_t end = start + sketch->forms[parts[i]].phrase.count;
+		sketch->holes[first + i] =
+			(struct hole){ sketch->form_count, parts[i],
+			               .place = place_within(home, &form->phrase, start, end) };
 		sketch_set(sketch, (struct cell){ first + i, parts[i] }, true);
+		start = end;
 	}
-	for (struct hole *hole = &sketch->holes[first]; hole < &sketch->holes[first + count];
-	     hole++)
-		hole->place = place_within(home, &form->phrase, hole->start, hole->end);
 	hole_set_add(&sketch->first_holes, first);
 	hole_set_add(&sketch->last_holes, first + count - 1);
 	sketch->hole_count += count;
@@ -81,15 +79,19 @@ size_t sketch_find(const struct sketch *sketch, const struct phrase *phrase)
 	for (size_t form = 0; form < sketch->form_count; form++)
 		if (bytes_equal(phrase_view(&sketch->forms[form].phrase), phrase_view(phrase)))
 			return form;
-	return SKETCH_MAX_FORMS;
+	return NO_FORM;
 }
 
-struct phrase sketch_fill(const struct sketch *sketch, size_t hole, const struct phrase *filling)
+struct phrase sketch_fill(const struct sketch *sketch, size_t hole, const struct phrase *filling,
+                          struct cell beside)
 {
-	const struct hole *at = &sketch->holes[hole];
-	if (hole == SKETCH_ROOT)
-		return *filling;
-	return phrase_replace(&sketch->forms[at->owner].phrase, at->start, at->end, filling);
+	const struct form *owner = &sketch->forms[sketch->holes[hole].owner];
+	struct phrase phrase = { 0 };
+	for (size_t i = owner->first_hole; i < owner->end_hole; i++) {
+		size_t form = i == beside.hole ? beside.form : sketch->holes[i].usual;
+		phrase_append(&phrase, i == hole ? filling : &sketch->forms[form].phrase);
+	}
+	return phrase;
 }
 
 struct phrase sketch_sentence(const struct sketch *sketch, struct cell cell)
@@ -97,49 +99,36 @@ struct phrase sketch_sentence(const struct sketch *sketch, struct cell cell)
 	return phrase_at(&sketch->holes[cell.hole].place, &sketch->forms[cell.form].phrase);
 }
 
-bool sketch_is_new_kind(const struct sketch *sketch, size_t hole)
+size_t sketch_first_alike(const struct sketch *sketch, size_t hole)
 {
-	for (size_t earlier = 0; earlier < hole; earlier++)
-		if (sketch->holes[earlier].signature == sketch->holes[hole].signature)
-			return false;
-	return true;
-}
-
-size_t sketch_pick_hole(const struct sketch *sketch, size_t form, struct rng *rng)
-{
-	const uint64_t *words = sketch->forms[form].fits.words;
-	size_t count = form_count_holes(&sketch->forms[form]);
-	size_t skip = count ? rng_below(rng, count) : 0;
-	for (size_t i = 0; i < HOLE_SET_WORDS; i++)
-		for (uint64_t word = words[i]; word; word &= word - 1)
-			if (skip-- == 0)
-				return i * 64 + (size_t)__builtin_ctzll(word);
-	return SKETCH_MAX_HOLES;
+	size_t first = 0;
+	while (sketch->holes[first].signature != sketch->holes[hole].signature)
+		first++;
+	return first;
 }
 
 size_t sketch_cut(const struct sketch *sketch, const struct phrase *phrase, size_t *parts)
 {
-	struct {
-		size_t merit, form;
-	} best[PHRASE_MAX_TOKENS + 1] = { { 0 } }; /* for the tokens from here on */
+	/* For the tokens from each place on. */
+	size_t merits[PHRASE_MAX_TOKENS + 1] = { 0 }, firsts[PHRASE_MAX_TOKENS + 1] = { 0 };
 	for (size_t start = phrase->count; start-- > 0;) {
-		best[start].merit = best[start + 1].merit;
-		best[start].form = sketch->token_forms[phrase->tokens[start]];
+		merits[start] = merits[start + 1];
+		firsts[start] = sketch->token_forms[phrase->tokens[start]];
 		for (size_t end = start + 2; end <= phrase->count; end++) {
 			struct phrase part = phrase_slice(phrase, start, end);
 			size_t form = sketch_find(sketch, &part);
-			if (form == SKETCH_MAX_FORMS)
+			if (form == NO_FORM)
 				continue;
-			size_t merit = best[end].merit + (part.count - 1U) * SKETCH_MAX_HOLES +
+			size_t merit = merits[end] + (end - start - 1) * SKETCH_MAX_HOLES +
 			               form_count_holes(&sketch->forms[form]);
-			if (merit > best[start].merit) {
-				best[start].merit = merit;
-				best[start].form = form;
+			if (merit > merits[start]) {
+				merits[start] = merit;
+				firsts[start] = form;
 			}
 		}
 	}
 	size_t count = 0;
-	for (size_t at = 0; at < phrase->count; at += sketch->forms[best[at].form].phrase.count)
-		parts[count++] = best[at].form;
+	for (size_t at = 0; at < phrase->count; at += sketch->forms[firsts[at]].phrase.count)
+		parts[count++] = firsts[at];
 	return count;
 }

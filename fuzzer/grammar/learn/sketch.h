@@ -11,6 +11,8 @@
 #define SKETCH_MAX_FORMS 1024
 #define SKETCH_MAX_HOLES 2048
 #define SKETCH_ROOT 0
+#define NO_FORM SKETCH_MAX_FORMS
+#define NO_CELL ((struct cell){ SKETCH_ROOT, NO_FORM })
 #define HOLE_SET_WORDS (SKETCH_MAX_HOLES / 64)
 
 struct hole_set {
@@ -18,17 +20,15 @@ struct hole_set {
 };
 
 struct form {
-	struct phrase phrase; /* what it gives with the usual form in each hole */
-	struct place home;    /* where that is valid; empty for a token */
-	size_t first_hole;
-	size_t hole_count;    /* 0 for a token, and otherwise at least 2 */
-	struct hole_set fits; /* its row of the table */
+	struct phrase phrase;        /* what it gives with the usual form in each hole */
+	struct place home;           /* where that is valid; empty for a token */
+	size_t first_hole, end_hole; /* it has none if it is a token, and otherwise at least 2 */
+	struct hole_set fits;        /* its row of the table */
 };
 
 struct hole {
 	size_t owner; /* the form that it is part of; nothing for the root */
 	size_t usual; /* the form that it held in the owner's first sentence, and always takes */
-	size_t start, end; /* where that is in the owner's phrase */
 	struct place place;
 	uint16_t fillers[SKETCH_MAX_FORMS]; /* its column of the table */
 	size_t filler_count;
@@ -78,6 +78,16 @@ static inline bool sketch_is_usual(const struct sketch *sketch, struct cell cell
 	return cell.hole != SKETCH_ROOT && sketch->holes[cell.hole].usual == cell.form;
 }
 
+static inline uint64_t cell_key(struct cell cell)
+{
+	return mix_bits((cell.hole + 1) * SKETCH_MAX_FORMS + cell.form);
+}
+
+static inline bool form_is_token(const struct form *form)
+{
+	return form->end_hole == 0;
+}
+
 /* How many holes it fits. */
 size_t form_count_holes(const struct form *form);
 
@@ -95,26 +105,18 @@ bool sketch_add_form(struct sketch *sketch, const struct place *home, const size
 
 void sketch_set(struct sketch *sketch, struct cell cell, bool fits);
 
-static inline void sketch_set_all(struct sketch *sketch, const struct cells *cells, bool fits)
-{
-	for (size_t i = 0; i < cells->count; i++)
-		sketch_set(sketch, cells->items[i], fits);
-}
-
-/* The form with exactly this phrase, or SKETCH_MAX_FORMS. */
+/* The form with exactly this phrase, or NO_FORM. */
 size_t sketch_find(const struct sketch *sketch, const struct phrase *phrase);
 
-/* The phrase of a hole's owner, with `filling` in that hole. For the root, just the filling. */
-struct phrase sketch_fill(const struct sketch *sketch, size_t hole, const struct phrase *filling);
+/* The phrase of a hole's owner, with `filling` in that hole, and using a cell of another. */
+struct phrase sketch_fill(const struct sketch *sketch, size_t hole, const struct phrase *filling,
+                          struct cell beside);
 
 /* The shortest sentence that uses a cell. */
 struct phrase sketch_sentence(const struct sketch *sketch, struct cell cell);
 
-/* Whether no earlier hole has the same fillers. */
-bool sketch_is_new_kind(const struct sketch *sketch, size_t hole);
-
-/* One of the holes that a form fits, or SKETCH_MAX_HOLES. */
-size_t sketch_pick_hole(const struct sketch *sketch, size_t form, struct rng *rng);
+/* The first hole that has the same fillers. */
+size_t sketch_first_alike(const struct sketch *sketch, size_t hole);
 
 /* Cuts a phrase into the fewest known forms, preferring those that fit the most holes. */
 size_t sketch_cut(const struct sketch *sketch, const struct phrase *phrase, size_t *parts);

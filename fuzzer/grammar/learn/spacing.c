@@ -4,7 +4,6 @@
 
 #define MAX_EXAMPLES 300
 #define MAX_EXAMPLE_BYTES 60
-#define MAX_GAPS 8
 #define CONTROLS 32 /* the bytes below the space, any of which may be a blank too */
 
 struct trial_count {
@@ -17,7 +16,7 @@ struct spacing_survey {
 	struct trial_count space, leading, trailing, tail;
 	struct trial_count as_space[CONTROLS]; /* it does where a space does */
 	struct trial_count by_space[CONTROLS]; /* a space does where it does */
-	struct bytes_list *gaps;
+	struct spacing spacing;
 };
 
 static bool count(struct trial_count *tally, bool accepted)
@@ -60,11 +59,10 @@ static void study_joint(struct spacing_survey *study, struct bytes example, size
 			count(&study->by_space[i],
 			      takes_byte(study, slot_around(example, at, at + 1), ' '));
 	}
-	if (study->gaps->count < 2 * MAX_GAPS && !query_accepts(study->query, around.before) &&
-	    !memchr(example.data, '\n', example.size)) {
-		bytes_list_add(study->gaps, around.before);
-		bytes_list_add(study->gaps, around.after);
-	}
+	if (study->spacing.gap_count < SPACING_MAX_GAPS &&
+	    !query_accepts(study->query, around.before) &&
+	    !memchr(example.data, '\n', example.size))
+		study->spacing.gaps[study->spacing.gap_count++] = around;
 }
 
 static void study_example(struct spacing_survey *study, struct bytes example)
@@ -78,10 +76,9 @@ static void study_example(struct spacing_survey *study, struct bytes example)
 			study_joint(study, example, at);
 }
 
-struct spacing spacing_learn(struct query *query, const struct bytes_list *examples,
-                             struct bytes_list *gaps)
+struct spacing spacing_learn(struct query *query, const struct bytes_list *examples)
 {
-	struct spacing_survey study = { .query = query, .gaps = gaps };
+	struct spacing_survey study = { .query = query };
 	/* An even spread, since the very shortest are much alike. */
 	size_t usable = 0;
 	while (usable < examples->count && examples->items[usable].size <= MAX_EXAMPLE_BYTES)
@@ -90,10 +87,9 @@ struct spacing spacing_learn(struct query *query, const struct bytes_list *examp
 		study_example(&study, examples->items[i]);
 	hash_map_finish(&study.joints);
 
-	struct spacing spacing = {
-		.free = study.space.accepted > 0 && study.space.accepted * 3 >= study.space.tried,
-		.ignores_tail = study.tail.accepted * 2 > study.tail.tried,
-	};
+	struct spacing spacing = study.spacing;
+	spacing.free = study.space.accepted > 0 && study.space.accepted * 3 >= study.space.tried;
+	spacing.ignores_tail = study.tail.accepted * 2 > study.tail.tried;
 	if (!spacing.free)
 		return spacing;
 	spacing.leading = study.leading.accepted * 2 > study.leading.tried;
@@ -103,43 +99,4 @@ struct spacing spacing_learn(struct query *query, const struct bytes_list *examp
 		if (nearly_always(study.as_space[i]) && nearly_always(study.by_space[i]))
 			byte_set_add(&spacing.blanks, i);
 	return spacing;
-}
-
-/* A comment is valid with junk in it and without. */
-static bool try_comment(struct query *query, struct slot gap, struct bytes opener,
-                        struct bytes_list *examples)
-{
-	struct bytes_list closers = { 0 };
-	list_closers(opener, &closers);
-	struct buffer text = { 0 };
-	bool found = false;
-	for (size_t i = 0; i < closers.count && !found; i++) {
-		text.size = 0;
-		buffer_append(&text, gap.before);
-		buffer_append_format(&text, " %.*s ", (int)opener.size, opener.data);
-		size_t inside = text.size;
-		buffer_append(&text, closers.items[i]);
-		buffer_append(&text, gap.after);
-		found = slot_accepts(query, slot_around(buffer_view(&text), inside, inside),
-		                     JUNK) &&
-		        query_accepts(query, buffer_view(&text));
-	}
-	if (found)
-		bytes_list_add(examples, buffer_view(&text));
-	bytes_list_finish(&closers);
-	buffer_finish(&text);
-	return found;
-}
-
-void spacing_guess_comments(struct query *query, struct slot gap, struct bytes_list *examples)
-{
-	for (size_t i = 0; i < prior_count(PRIOR_MARKS); i++) {
-		uint8_t opener[2] = { prior_at(PRIOR_MARKS, i).data[0] };
-		if (try_comment(query, gap, (struct bytes){ opener, 1 }, examples))
-			continue;
-		for (size_t k = 0; k < prior_count(PRIOR_MARKS); k++) {
-			opener[1] = prior_at(PRIOR_MARKS, k).data[0];
-			try_comment(query, gap, (struct bytes){ opener, 2 }, examples);
-		}
-	}
 }

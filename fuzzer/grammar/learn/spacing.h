@@ -4,11 +4,15 @@
 #include "grammar/cfg/byte_set.h"
 #include "lexicon/token_tests.h"
 
+#define SPACING_MAX_GAPS 8
+
 struct spacing {
 	bool free;              /* a space may go between tokens; otherwise it is a token itself */
 	struct byte_set blanks; /* the bytes that do as well as a space; empty unless it is free */
 	bool leading, trailing; /* blanks may start, and end, an input */
 	bool ignores_tail;      /* anything may follow a valid input */
+	struct slot gaps[SPACING_MAX_GAPS]; /* where a blank may go, and more must follow */
+	size_t gap_count;
 };
 
 /* Letters, and whatever else commonly makes up a name but is not a digit. */
@@ -35,10 +39,5 @@ static inline bool slot_accepts(struct query *query, struct slot slot, struct by
 	return is_valid(query_ask_one(query, slot.before, piece, slot.after));
 }
 
-/* Learns from valid inputs, the short ones first. Adds to `gaps` some inputs that are cut in two
- * where a blank may go and more must follow: the left part, and then the right part. */
-struct spacing spacing_learn(struct query *query, const struct bytes_list *examples,
-                             struct bytes_list *gaps);
-
-/* Tries the usual shapes of a comment in a gap, and appends the inputs that are accepted. */
-void spacing_guess_comments(struct query *query, struct slot gap, struct bytes_list *examples);
+/* Learns from valid inputs, the short ones first. The gaps borrow their bytes. */
+struct spacing spacing_learn(struct query *query, const struct bytes_list *examples);

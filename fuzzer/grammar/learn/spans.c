@@ -122,9 +122,9 @@ bool spans_parse(struct spans *spans, const struct sketch *sketch, const struct 
 bool spans_is_form(const struct spans *spans, size_t start, size_t end, size_t form)
 {
 	const struct form *of = &spans->sketch->forms[form];
-	if (of->hole_count == 0)
+	if (form_is_token(of))
 		return end == start + 1 && spans->sentence.tokens[start] == of->phrase.tokens[0];
-	return hole_set_has(&spans->spans[start][end].reaches, of->first_hole + of->hole_count - 1);
+	return hole_set_has(&spans->spans[start][end].reaches, of->end_hole - 1);
 }
 
 static void look_outside_span(struct spans *spans, size_t start, size_t end)
@@ -145,8 +145,8 @@ static void look_outside_span(struct spans *spans, size_t start, size_t end)
 		             &spans->spans[earlier][start].awaits);
 	for (size_t i = 0; i < sketch->form_count; i++) {
 		const struct form *form = &sketch->forms[i];
-		if (form->hole_count && meet(spans, &form->fits, &span->wanted))
-			hole_set_add(&span->may_reach, form->first_hole + form->hole_count - 1);
+		if (!form_is_token(form) && meet(spans, &form->fits, &span->wanted))
+			hole_set_add(&span->may_reach, form->end_hole - 1);
 	}
 }
 

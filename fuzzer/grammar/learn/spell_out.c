@@ -25,7 +25,7 @@ struct variant {
 
 struct spelling_out {
 	const struct grammar *tokens;
-	const struct clashes *clashes;
+	const struct clashes *clashes; /* NULL if no blanks go between tokens */
 	struct token_rules speller;
 	struct edges *edges;   /* by rule of `tokens` */
 	struct hash_map rules; /* from a variant to its rule */
@@ -42,11 +42,6 @@ static struct byte_set common(struct byte_set a, struct byte_set b)
 static bool same(struct byte_set a, struct byte_set b)
 {
 	return memcmp(&a, &b, sizeof a) == 0;
-}
-
-static bool is_empty(struct byte_set set)
-{
-	return same(set, (struct byte_set){ 0 });
 }
 
 /* Says whether it grew. */
@@ -97,7 +92,7 @@ static size_t put_variant(struct spelling_out *expansion, struct variant variant
 		return 1;
 	}
 	size_t count = 0;
-	if (expansion->speller.terminals->spacing.free && !byte_set_has(&variant.parted, NO_BLANK))
+	if (expansion->clashes && !byte_set_has(&variant.parted, NO_BLANK))
 		to[count++] = speller_blank(&expansion->speller,
 		                            byte_set_has(&variant.parted, variant.source.id));
 	to[count++] = speller_token(&expansion->speller, variant.source.id);
@@ -110,8 +105,10 @@ static struct byte_set take_group(const struct spelling_out *expansion, struct b
 {
 	uint8_t tokens[BYTE_VALUES];
 	unsigned count = byte_set_list(ends, tokens);
-	struct byte_set group = { 0 };
-	*ends = (struct byte_set){ 0 };
+	struct byte_set group = { 0 }, all = *ends;
+	*ends = *parted = (struct byte_set){ 0 };
+	if (!expansion->clashes)
+		return all;
 	*parted = common(expansion->clashes->after[tokens[0]], next);
 	for (unsigned i = 0; i < count; i++) {
 		struct byte_set own = common(expansion->clashes->after[tokens[i]], next);
@@ -143,7 +140,8 @@ static void expand_from(struct spelling_out *expansion, const struct new_alterna
 		return;
 	}
 	struct byte_set next = edges_of(expansion, draft->source->symbols[at + 1]).first;
-	for (struct byte_set ends = edges_of(expansion, variant.source).last; !is_empty(ends);) {
+	for (struct byte_set ends = edges_of(expansion, variant.source).last;
+	     !byte_set_is_empty(ends);) {
 		variant.ends = take_group(expansion, &ends, next, &parted);
 		size_t put = put_variant(expansion, variant, draft->symbols + count);
 		expand_from(expansion, draft, at + 1, parted, count + put);
@@ -168,8 +166,9 @@ static struct symbol rule_for(struct spelling_out *expansion, struct variant var
 	*known = rule.id;
 	for (size_t i = 0; i < source->count; i++) {
 		const struct alternative *from = &source->alternatives[i];
-		if (is_empty(common(variant.ends,
-		                    edges_of(expansion, from->symbols[from->count - 1]).last)))
+		if (byte_set_is_empty(
+			    common(variant.ends,
+		                   edges_of(expansion, from->symbols[from->count - 1]).last)))
 			continue;
 		struct new_alternative draft = { from, variant.ends, rule.id,
 			                         alloc_zeroed(2 * from->count,
@@ -180,12 +179,12 @@ static struct symbol rule_for(struct spelling_out *expansion, struct variant var
 	return rule;
 }
 
-void spell_out_fully(const struct grammar *tokens, const struct terminals *terminals,
-                     const struct clashes *clashes, struct grammar *grammar)
+void spell_out(const struct grammar *tokens, const struct terminals *terminals,
+               const struct clashes *clashes, bool is_full, struct grammar *grammar)
 {
 	struct spelling_out expansion = {
 		.tokens = tokens,
-		.clashes = clashes,
+		.clashes = is_full && terminals->spacing.free ? clashes : NULL,
 		.speller = { terminals, grammar, .comment_may_lead = !clashes->with_comments },
 		.edges = alloc_zeroed(tokens->rule_count, sizeof *expansion.edges),
 	};
@@ -193,37 +192,14 @@ void spell_out_fully(const struct grammar *tokens, const struct terminals *termi
 	find_edges(&expansion);
 	struct variant whole = { symbol_of_rule(GRAMMAR_START),
 		                 .ends = expansion.edges[GRAMMAR_START].last };
-	if (terminals->spacing.free && !terminals->spacing.leading)
+	if (expansion.clashes && !terminals->spacing.leading)
 		byte_set_add(&whole.parted, NO_BLANK);
-	struct symbol symbols[2] = { rule_for(&expansion, whole) };
-	if (terminals->spacing.trailing)
-		symbols[1] = speller_blank(&expansion.speller, false);
-	grammar_add(grammar, GRAMMAR_START, symbols, 1 + terminals->spacing.trailing);
+	struct symbol root = rule_for(&expansion, whole);
+	if (is_full ? terminals->spacing.trailing : terminals->spacing.free)
+		grammar_add_two(grammar, GRAMMAR_START, root,
+		                speller_blank(&expansion.speller, false));
+	else
+		grammar_add_one(grammar, GRAMMAR_START, root);
 	hash_map_finish(&expansion.rules);
 	free(expansion.edges);
-}
-
-void spell_out_briefly(const struct grammar *tokens, const struct terminals *terminals,
-                       const struct clashes *clashes, struct grammar *grammar)
-{
-	struct token_rules speller = { terminals, grammar,
-		                       .comment_may_lead = !clashes->with_comments };
-	grammar_add_rule(grammar, "start");
-	for (size_t number = 0; number < tokens->rule_count; number++)
-		grammar_add_rule(grammar, "rule");
-	for (size_t number = 0; number < tokens->rule_count; number++) {
-		const struct rule *rule = &tokens->rules[number];
-		for (size_t i = 0; i < rule->count; i++) {
-			grammar_add(grammar, number + 1, rule->alternatives[i].symbols,
-			            rule->alternatives[i].count);
-			struct alternative copy = grammar->rules[number + 1].alternatives[i];
-			for (struct symbol *at = copy.symbols; at < copy.symbols + copy.count; at++)
-				*at = at->kind == SYMBOL_RULE ? symbol_of_rule(at->id + 1)
-				                              : speller_token(&speller, at->id);
-		}
-	}
-	struct symbol symbols[2] = { symbol_of_rule(GRAMMAR_START + 1) };
-	if (terminals->spacing.free)
-		symbols[1] = speller_blank(&speller, false);
-	grammar_add(grammar, GRAMMAR_START, symbols, 1 + terminals->spacing.free);
 }

@@ -1,13 +1,9 @@
-/* spell_out.h: from a tidy grammar of tokens (see factor.h) to grammars of bytes. Both functions
- * fill an empty grammar. */
+/* spell_out.h: from a tidy grammar of tokens (see syntax_factor) to a grammar of bytes. */
 #pragma once
 #include "grammar/cfg/grammar.h"
 #include "grammar/learn/clashes.h"
 
-/* For people: the same rules with the tokens spelled. Only the root mentions blanks. */
-void spell_out_briefly(const struct grammar *tokens, const struct terminals *terminals,
-                       const struct clashes *clashes, struct grammar *grammar);
-
-/* With blanks wherever they may go, and required between tokens that clash. */
-void spell_out_fully(const struct grammar *tokens, const struct terminals *terminals,
-                     const struct clashes *clashes, struct grammar *grammar);
+/* Fills an empty grammar. A full one has blanks wherever they may go, and requires them between
+ * tokens that clash. The other is for people, and only its root mentions blanks. */
+void spell_out(const struct grammar *tokens, const struct terminals *terminals,
+               const struct clashes *clashes, bool is_full, struct grammar *grammar);

@@ -11,32 +11,20 @@ static struct symbol add_kept_rule(struct grammar *grammar, const char *name)
 	return symbol;
 }
 
-static bool is_final(const struct automaton *automaton, size_t state)
-{
-	return !memcmp(automaton->next[state], automaton->next[AUTOMATON_DEAD], BYTE_VALUES);
-}
-
 static void spell_state(struct grammar *grammar, const struct automaton *automaton, size_t state,
                         const struct symbol *rules)
 {
-	struct byte_set to_finals = { 0 };
-	uint8_t members[BYTE_VALUES];
 	if (automaton->accepting[state])
 		grammar_add(grammar, rules[state].id, NULL, 0);
 	for (size_t next = AUTOMATON_START; next < automaton->state_count; next++) {
 		struct byte_set bytes = { 0 };
-		struct byte_set *into = is_final(automaton, next) ? &to_finals : &bytes;
 		for (unsigned byte = 0; byte < BYTE_VALUES; byte++)
 			if (automaton->next[state][byte] == next)
-				byte_set_add(into, byte);
-		if (byte_set_list(&bytes, members) > 0)
-			grammar_add(grammar, rules[state].id,
-			            (struct symbol[]){ grammar_set(grammar, &bytes), rules[next] },
-			            2);
+				byte_set_add(&bytes, byte);
+		if (!byte_set_is_empty(bytes))
+			grammar_add_two(grammar, rules[state].id, grammar_set(grammar, &bytes),
+			                rules[next]);
 	}
-	if (byte_set_list(&to_finals, members) > 0)
-		grammar_add(grammar, rules[state].id,
-		            (struct symbol[]){ grammar_set(grammar, &to_finals) }, 1);
 }
 
 /* A rule for each state. */
@@ -87,9 +75,8 @@ struct symbol speller_token(struct token_rules *speller, size_t token)
 	};
 	const struct terminal *terminal = &speller->terminals->tokens[token];
 	struct symbol *symbol = &speller->tokens[token];
-	if (byte_set_has(&speller->tokens_made, (unsigned)token))
+	if (symbol->id != GRAMMAR_START)
 		return *symbol;
-	byte_set_add(&speller->tokens_made, (unsigned)token);
 	if (terminal->kind)
 		*symbol = spell_automaton(speller->grammar, &terminal->kind->automaton,
 		                          names[terminal->kind->family]);
@@ -110,22 +97,20 @@ static void spell_blanks(struct token_rules *speller)
 	if (terminals->comment_count > 0 && !speller->comment_may_lead) {
 		rest = add_kept_rule(grammar, "in_blank");
 		grammar_add(grammar, rest.id, NULL, 0);
-		grammar_add(grammar, rest.id, &required, 1);
+		grammar_add_one(grammar, rest.id, required);
 	}
 	grammar_add(grammar, optional.id, NULL, 0);
-	grammar_add(grammar, optional.id, &required, 1);
-	grammar_add(grammar, required.id,
-	            (struct symbol[]){ grammar_set(grammar, &terminals->spacing.blanks), rest }, 2);
+	grammar_add_one(grammar, optional.id, required);
+	grammar_add_two(grammar, required.id, grammar_set(grammar, &terminals->spacing.blanks),
+	                rest);
 	if (terminals->comment_count == 0)
 		return;
 	struct symbol comments = grammar_add_rule(grammar, "comments");
-	for (size_t i = 0; i < terminals->comment_count; i++) {
-		struct symbol comment =
-			spell_automaton(grammar, &terminals->comments[i]->automaton, "comment");
-		grammar_add(grammar, comments.id, &comment, 1);
-	}
-	grammar_add(grammar, speller->comment_may_lead ? required.id : rest.id,
-	            (struct symbol[]){ comments, rest }, 2);
+	for (size_t i = 0; i < terminals->comment_count; i++)
+		grammar_add_one(
+			grammar, comments.id,
+			spell_automaton(grammar, &terminals->comments[i]->automaton, "comment"));
+	grammar_add_two(grammar, speller->comment_may_lead ? required.id : rest.id, comments, rest);
 }
 
 struct symbol speller_blank(struct token_rules *speller, bool required)

@@ -9,7 +9,6 @@ struct token_rules {
 	struct grammar *grammar;
 	bool comment_may_lead; /* one may follow a token with no blank byte between them */
 	struct symbol tokens[TERMINALS_MAX_TOKENS];
-	struct byte_set tokens_made;
 	struct symbol optional_blank, required_blank;
 };
 

@@ -1,5 +1,6 @@
 /* syntax.h: what the steps that learn a sketch share, and the steps themselves. */
 #pragma once
+#include "grammar/cfg/grammar.h"
 #include "grammar/learn/spans.h"
 #include "grammar/learn/terminals.h"
 
@@ -16,12 +17,11 @@ struct syntax {
 	struct rng *rng;
 	struct phrases sentences; /* those of the inputs, and all others that have been explained */
 	struct hash_map sentence_hashes;
-	struct phrases agenda; /* valid sentences that the sketch may not give */
-	/* Cells that the target accepts, but whose shortest sentences parse without them. Most are
-	 * accepted only because they are read another way, so they wait until they are needed. */
-	struct cells spares;
+	struct phrases agenda;    /* valid sentences that the sketch may not give */
+	struct cells valid_cells; /* set or not, their shortest sentences are accepted */
+	struct hash_map tried;    /* the cells that have had their chance */
 	struct scope scope;
-	struct hash_map blames; /* see syntax_note_blame */
+	struct hash_map misfits; /* see syntax_note_misfit */
 	bool is_stale; /* the scope has just become known, so the sketch must begin again */
 };
 
@@ -58,18 +58,12 @@ bool syntax_suits(struct syntax *syntax, size_t hole, const struct phrase *phras
 /* Whether the hole stands for a part of speech, and not just for a keyword or an operator. */
 bool syntax_is_roomy(const struct syntax *syntax, size_t number);
 
-/* Sets a spare cell with which the sentence parses, if there is one that suits. */
-bool syntax_revive(struct syntax *syntax, const struct phrase *sentence);
-
-/* Whether the shortest sentence of a cell that is set parses without it. */
-bool syntax_is_redundant(struct syntax *syntax, struct cell cell);
-
-/* Takes a cell out, and puts its shortest sentence on the agenda. */
-void syntax_drop(struct syntax *syntax, struct cell cell);
+/* After spans_look_outside: sets a valid cell with which that sentence parses, if one fits. */
+bool syntax_revive(struct syntax *syntax, size_t token_count);
 
 /* explain.c: learn from a valid sentence that does not parse. Cuts it down to one novelty, and adds
  * a form for that. False if no form could be added. */
-bool syntax_explain(struct syntax *syntax, const struct phrase *sentence);
+bool syntax_explain(struct syntax *syntax, struct phrase sentence);
 
 /* cut_down.c: the first of those steps. */
 void syntax_cut_down(struct syntax *syntax, struct phrase *sentence);
@@ -90,22 +84,31 @@ size_t syntax_repair(struct syntax *syntax, size_t first_form, size_t sentence_c
 /* By small edits to the first sentence of a form. */
 void syntax_try_edits(struct syntax *syntax, size_t number);
 
-/* By trying sentences that need a spare cell, or that would if the sketch lacked another. */
-void syntax_try_spares(struct syntax *syntax);
+/* By a random sentence for each valid cell that is not set. */
+void syntax_try_unset_cells(struct syntax *syntax);
 
 /* scope.c: cope with one token whose validity rests on something far above it. */
 
-/* Hears of each cell that a repair has dropped, and so finds that token. */
-void syntax_note_blame(struct syntax *syntax, struct cell cell);
+/* Hears of each cell that is dropped with no other, and so finds that token. */
+void syntax_note_misfit(struct syntax *syntax, struct cell cell);
 
-/* Brings the token back into a finished copy of the sketch. */
-void syntax_restore_scoped(struct syntax *syntax, struct sketch *sketch);
+/* Whether that token is mostly accepted where its twin may stand, at or below a hole. */
+bool syntax_is_in_scope(struct syntax *syntax, size_t hole);
 
 /* guess.c: look for tokens that no input has shown. */
 
-/* Tries marks in a hole, alone, in pairs and with words or numbers, and appends the texts that are
- * accepted. */
-void syntax_guess_tokens(struct syntax *syntax, size_t hole, struct bytes_list *inputs);
+/* Tries the tokens in a hole, and marks alone, in pairs and with words or numbers; for the root,
+ * also comments. Appends the texts that are accepted. */
+void syntax_guess_tokens(struct syntax *syntax, size_t hole, const struct bytes_list *tokens,
+                         struct bytes_list *inputs);
+
+/* Makes a token of each word that is viable after a form, where nonsense is not. */
+void syntax_guess_keywords(struct syntax *syntax, size_t form, const struct bytes_list *words);
 
 /* prune.c: a copy of the sketch without the forms that only restate others. Release with free. */
 struct sketch *syntax_prune(struct syntax *syntax);
+
+/* factor.c: fills an empty grammar with a grammar of tokens. The id of each text symbol is a
+ * token's number, and there are no texts, no sets and no empty alternatives. */
+void syntax_factor(struct syntax *syntax, const struct sketch *sketch, bool with_scope,
+                   struct grammar *grammar);

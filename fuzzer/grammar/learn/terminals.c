@@ -13,8 +13,7 @@ void terminals_finish(struct terminals *terminals)
 	}
 	for (size_t i = 0; i < terminals->comment_count; i++)
 		token_class_destroy(terminals->comments[i]);
-	bytes_list_finish(&terminals->gaps);
-	batch_finish(&terminals->answers);
+	batch_finish(&terminals->batch);
 }
 
 static void find_initials(struct terminal *name)
@@ -94,7 +93,7 @@ bool terminals_split(const struct terminals *terminals, struct bytes text, struc
 		size_t size = terminals_match_blank(terminals, text);
 		if (size == 0) {
 			size = terminals_match(terminals, text, &token);
-			phrase_append_token(sentence, token);
+			phrase_append(sentence, &(struct phrase){ 1, { (uint8_t)token } });
 		}
 		if (size == 0)
 			return false;
@@ -130,36 +129,21 @@ struct slot terminals_spell_place(const struct terminals *terminals, const struc
 	return (struct slot){ buffer_view(left), buffer_view(right) };
 }
 
-void terminals_spell_randomly(const struct terminals *terminals, size_t token, struct buffer *text)
-{
-	const struct terminal *terminal = &terminals->tokens[token];
-	if (terminal->kind)
-		automaton_sample(&terminal->kind->automaton, terminals->rng, text);
-	else
-		buffer_append(text, buffer_view(&terminal->text));
-}
-
-static bool accepts_spelled(struct terminals *terminals, const struct phrase *sentence)
-{
-	struct buffer text = { 0 };
-	terminals_spell(terminals, sentence, &text);
-	bool accepted =
-		phrase_fits(sentence) && query_accepts(terminals->query, buffer_view(&text));
-	buffer_finish(&text);
-	return accepted;
-}
-
 static bool has_ignored_end(struct terminals *terminals, const struct phrase *sentence)
 {
 	if (!terminals->spacing.ignores_tail || sentence->count < 2)
 		return false;
 	struct phrase shorter = phrase_slice(sentence, 0, sentence->count - 1U);
-	return accepts_spelled(terminals, &shorter);
+	struct buffer text = { 0 };
+	terminals_spell(terminals, &shorter, &text);
+	bool accepted = query_accepts(terminals->query, buffer_view(&text));
+	buffer_finish(&text);
+	return accepted;
 }
 
-const struct batch *terminals_ask(struct terminals *terminals, const struct phrases *sentences)
+size_t terminals_test(struct terminals *terminals, struct phrases *sentences)
 {
-	struct batch *batch = &terminals->answers;
+	struct batch *batch = &terminals->batch;
 	batch_clear(batch);
 	for (size_t i = 0; i < sentences->count; i++) {
 		if (phrase_fits(&sentences->items[i]))
@@ -167,23 +151,30 @@ const struct batch *terminals_ask(struct terminals *terminals, const struct phra
 		batch_end(batch, 0);
 	}
 	query_ask(terminals->query, batch);
-	for (size_t i = 0; i < sentences->count; i++)
-		if (!phrase_fits(&sentences->items[i]) ||
-		    (batch_is_valid(batch, i) && has_ignored_end(terminals, &sentences->items[i])))
-			batch->items[i].answer.kind = VERDICT_INCORRECT;
-	return batch;
+	size_t rejected = 0;
+	for (size_t i = 0; i < sentences->count; i++) {
+		struct phrase *sentence = &sentences->items[i];
+		bool fits = phrase_fits(sentence);
+		if (!fits || !batch_is_valid(batch, i) || has_ignored_end(terminals, sentence)) {
+			rejected += fits;
+			sentence->count = 0;
+		}
+	}
+	return rejected;
 }
 
-size_t terminals_count_valid(struct terminals *terminals, const struct phrases *sentences)
+size_t terminals_percent_valid(struct terminals *terminals, struct phrases *sentences)
 {
-	size_t count = batch_count_valid(terminals_ask(terminals, sentences));
+	size_t rejected = terminals_test(terminals, sentences);
 	free(sentences->items);
-	return count;
+	return rejected ? 100 * (sentences->count - rejected) / sentences->count : 100;
 }
 
 bool terminals_accepts(struct terminals *terminals, const struct phrase *sentence)
 {
-	return accepts_spelled(terminals, sentence) && !has_ignored_end(terminals, sentence);
+	struct phrase copy = *sentence;
+	return phrase_fits(sentence) &&
+	       !terminals_test(terminals, &(struct phrases){ &copy, .count = 1 });
 }
 
 void terminals_find_twin(struct terminals *terminals, size_t token, const struct phrases *sentences)
@@ -202,7 +193,7 @@ void terminals_find_twin(struct terminals *terminals, size_t token, const struct
 				phrases_add(&trials, trial);
 			}
 		}
-		if (terminals_count_valid(terminals, &trials) * 10 > trials.count * 9)
+		if (trials.count > 0 && terminals_percent_valid(terminals, &trials) > 90)
 			terminals->tokens[token].twin = (uint8_t)twin;
 	}
 }

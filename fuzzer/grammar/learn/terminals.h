@@ -24,12 +24,11 @@ struct terminals {
 	/* A sentence has one name throughout, as a language needs that makes names match or be
 	 * declared. Otherwise its names differ, so that none is ever declared twice. */
 	bool names_agree;
-	struct bytes_list gaps; /* see spacing_learn */
 	struct terminal tokens[TERMINALS_MAX_TOKENS];
 	size_t count;
 	struct token_class *comments[TERMINALS_MAX_COMMENTS];
 	size_t comment_count;
-	struct batch answers;
+	struct batch batch;
 };
 
 void terminals_finish(struct terminals *terminals);
@@ -57,17 +56,13 @@ void terminals_spell(const struct terminals *terminals, const struct phrase *phr
 struct slot terminals_spell_place(const struct terminals *terminals, const struct place *place,
                                   struct buffer *left, struct buffer *right);
 
-/* Appends any one spelling of a token. */
-void terminals_spell_randomly(const struct terminals *terminals, size_t token, struct buffer *text);
+/* Empties each sentence that is too long or is rejected, and returns how many are rejected. One
+ * that the target accepts only because it ignores the last token is among those. */
+size_t terminals_test(struct terminals *terminals, struct phrases *sentences);
 
-/* Answers for each sentence. One that the target accepts only because it
- * ignores the last token is incorrect. Valid until the next call. */
-const struct batch *terminals_ask(struct terminals *terminals, const struct phrases *sentences);
+/* The share that is not rejected, rounded down. Frees the items of the list. */
+size_t terminals_percent_valid(struct terminals *terminals, struct phrases *sentences);
 
-/* How many of the sentences are valid. Frees the items of the list. */
-size_t terminals_count_valid(struct terminals *terminals, const struct phrases *sentences);
-
-/* The same for one, leaving those answers alone. */
 bool terminals_accepts(struct terminals *terminals, const struct phrase *sentence);
 
 /* Gives the token a class for its twin, if it is one of that class in nearly all the sentences. */

@@ -8,17 +8,15 @@
 #define MAX_SEED_ENDINGS 8
 #define MAX_ENDINGS 40
 
-static bool has_digit(struct bytes text)
+static enum class_family family_of(struct bytes text)
 {
-	for (size_t i = 0; i < text.size; i++)
+	if (is_name_byte(text.data[0]))
+		return CLASS_NAME;
+	bool may_be_number = is_digit(text.data[0]) || memchr("+-.", text.data[0], 3);
+	for (size_t i = 0; may_be_number && i < text.size; i++)
 		if (is_digit(text.data[i]))
-			return true;
-	return false;
-}
-
-static bool starts_number(uint8_t byte)
-{
-	return is_digit(byte) || byte == '+' || byte == '-' || byte == '.';
+			return CLASS_NUMBER;
+	return CLASS_MARKED;
 }
 
 static bool starts_right(const struct token_class *kind, struct bytes text)
@@ -26,12 +24,9 @@ static bool starts_right(const struct token_class *kind, struct bytes text)
 	if (text.size == 0 ||
 	    (kind->whole && automaton_match(&kind->whole->automaton, text) != text.size))
 		return false;
-	if (kind->family == CLASS_NAME)
-		return is_name_byte(text.data[0]);
-	if (kind->family == CLASS_NUMBER)
-		return starts_number(text.data[0]) && has_digit(text);
-	return text.size >= kind->opener.size &&
-	       bytes_equal(bytes_slice(text, 0, kind->opener.size), buffer_view(&kind->opener));
+	if (kind->opener.size == 0)
+		return family_of(text) == kind->family;
+	return bytes_common_start(text, buffer_view(&kind->opener)) == kind->opener.size;
 }
 
 /* A text is several tokens if it can be parted somewhere. Inside quotes a blank proves nothing, so
@@ -49,20 +44,20 @@ static bool is_joint(const struct token_class *kind, struct bytes text, size_t a
 }
 
 /* A member is accepted at the class's home, and is not once it is parted at a joint. */
-static bool classify(void *context, const struct bytes_list *texts, bool *members)
+static void classify(void *context, struct batch *texts)
 {
 	const struct token_class *kind = context;
 	struct slot home = token_class_home(kind);
 	struct batch whole = { 0 }, parted = { 0 };
 	for (size_t i = 0; i < texts->count; i++)
-		if (starts_right(kind, texts->items[i]))
-			batch_add(&whole, home.before, texts->items[i], home.after, i);
+		if (starts_right(kind, batch_text(texts, i)))
+			batch_add(&whole, home.before, batch_text(texts, i), home.after, i);
 	query_ask(kind->query, &whole);
 	for (size_t i = 0; i < whole.count; i++) {
 		size_t number = whole.items[i].tag;
-		struct bytes text = texts->items[number];
-		members[number] = batch_is_valid(&whole, i);
-		for (size_t at = 1; members[number] && at < text.size; at++) {
+		struct bytes text = batch_text(texts, number);
+		texts->items[number].tag = batch_is_valid(&whole, i);
+		for (size_t at = 1; batch_is_valid(&whole, i) && at < text.size; at++) {
 			if (!is_joint(kind, text, at))
 				continue;
 			batch_write(&parted, home.before);
@@ -73,10 +68,9 @@ static bool classify(void *context, const struct bytes_list *texts, bool *member
 	}
 	query_ask(kind->query, &parted);
 	for (size_t i = 0; i < parted.count; i++)
-		members[parted.items[i].tag] &= !batch_is_valid(&parted, i);
+		texts->items[parted.items[i].tag].tag &= !batch_is_valid(&parted, i);
 	batch_finish(&whole);
 	batch_finish(&parted);
-	return !kind->query->stopped;
 }
 
 static void add_usual_endings(struct token_class *kind, struct bytes closer)
@@ -95,25 +89,14 @@ static void add_usual_endings(struct token_class *kind, struct bytes closer)
 /* Keeps the automaton as it was unless the new one has the seed. */
 static bool learn(struct token_class *kind, struct bytes seed, struct rng *rng)
 {
-	struct automaton *learned = alloc_zeroed(1, sizeof *learned);
+	struct automaton learned;
 	for (size_t size = 1; size < seed.size && size <= MAX_SEED_ENDINGS; size++)
 		bytes_list_add(&kind->endings, bytes_slice(seed, seed.size - size, seed.size));
-	automaton_learn(learned, (struct teacher){ classify, kind }, &kind->endings, rng);
-	bool ok = !kind->query->stopped && automaton_match(learned, seed) == seed.size;
+	automaton_learn(&learned, (struct teacher){ classify, kind }, &kind->endings, rng);
+	bool ok = !kind->query->stopped && automaton_match(&learned, seed) == seed.size;
 	if (ok)
-		kind->automaton = *learned;
-	free(learned);
+		kind->automaton = learned;
 	return ok;
-}
-
-static enum class_family family_of(const struct sighting *sighting)
-{
-	struct bytes text = sighting->text;
-	if (sighting->opener.size > 0)
-		return CLASS_QUOTED;
-	if (is_name_byte(text.data[0]))
-		return CLASS_NAME;
-	return starts_number(text.data[0]) && has_digit(text) ? CLASS_NUMBER : CLASS_MARKED;
 }
 
 struct token_class *token_class_create(struct query *query, bool spaced,
@@ -121,10 +104,8 @@ struct token_class *token_class_create(struct query *query, bool spaced,
                                        const struct sighting *sighting, struct rng *rng)
 {
 	struct token_class *kind = alloc_zeroed(1, sizeof *kind);
-	kind->query = query;
-	kind->spaced = spaced;
-	kind->whole = whole;
-	kind->family = family_of(sighting);
+	*kind = (struct token_class){ .query = query, .spaced = spaced, .whole = whole };
+	kind->family = sighting->opener.size > 0 ? CLASS_QUOTED : family_of(sighting->text);
 	buffer_append(&kind->opener, kind->family == CLASS_MARKED
 	                                     ? bytes_slice(sighting->text, 0, 1)
 	                                     : sighting->opener);
@@ -150,9 +131,11 @@ void token_class_destroy(struct token_class *kind)
 
 bool token_class_widen(struct token_class *kind, const struct sighting *sighting, struct rng *rng)
 {
-	struct bytes text = sighting->text;
-	bool member = false;
-	classify(kind, &(struct bytes_list){ .items = &text, .count = 1 }, &member);
+	struct batch texts = { 0 };
+	batch_add(&texts, sighting->text, NO_BYTES, NO_BYTES, 0);
+	classify(kind, &texts);
+	bool member = texts.items[0].tag;
+	batch_finish(&texts);
 	return member && !kind->whole && kind->endings.count < MAX_ENDINGS &&
-	       learn(kind, text, rng);
+	       learn(kind, sighting->text, rng);
 }

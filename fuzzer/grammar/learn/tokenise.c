@@ -2,6 +2,7 @@
 #include "grammar/learn/tokenise.h"
 
 #include "base/shrinker.h"
+#include "base/word.h"
 #include "lexicon/priors.h"
 
 #define MAX_EXAMPLE_BYTES 80
@@ -26,12 +27,15 @@ bool tokenise(struct terminals *terminals, struct bytes text, struct phrase *sen
 
 void tokenise_settle_names(struct terminals *terminals, const struct phrases *sentences)
 {
-	size_t accepted[2] = { 0 };
+	size_t valid[2];
 	for (size_t agree = 0; agree < 2; agree++) {
+		struct phrases copies = { 0 };
+		while (copies.count < sentences->count)
+			phrases_add(&copies, sentences->items[copies.count]);
 		terminals->names_agree = agree;
-		accepted[agree] = batch_count_valid(terminals_ask(terminals, sentences));
+		valid[agree] = terminals_percent_valid(terminals, &copies);
 	}
-	terminals->names_agree = accepted[false] * 4 < accepted[true] * 3;
+	terminals->names_agree = valid[false] * 4 < valid[true] * 3;
 }
 
 /* What works only at the very start, as "#!" does, or swallows the very end, is no token. */
@@ -119,16 +123,12 @@ static bool is_open(struct terminals *terminals, const struct sighting *piece)
 		return false;
 	uint8_t last = piece->text.data[end - 1];
 	uint8_t first = is_digit(last) ? '0' : is_upper(last) ? 'A' : 'a';
-	struct slot inner = slot_around(piece->text, end - 1, end);
-	struct batch batch = { 0 };
-	for (uint8_t byte = first; is_digit(byte) || is_letter(byte); byte++) {
-		batch_write(&batch, piece->around.before);
-		batch_write(&batch, inner.before);
-		batch_add(&batch, (struct bytes){ &byte, 1 }, inner.after, piece->around.after, 0);
-	}
-	query_ask(terminals->query, &batch);
-	size_t accepted = batch_count_valid(&batch);
-	batch_finish(&batch);
+	uint8_t other[MAX_EXAMPLE_BYTES];
+	memcpy(other, piece->text.data, piece->text.size);
+	size_t accepted = 0;
+	for (other[end - 1] = first; is_word_byte(other[end - 1]); other[end - 1]++)
+		accepted += slot_accepts(terminals->query, piece->around,
+		                         (struct bytes){ other, piece->text.size });
 	return accepted >= (is_digit(last) ? 3 : 6);
 }
 
@@ -155,17 +155,17 @@ static bool add_keyword(struct terminals *terminals, const struct sighting *piec
 static struct slot gap_at(struct terminals *terminals, size_t index, struct buffer *left)
 {
 	left->size = 0;
-	buffer_append(left, terminals->gaps.items[2 * index]);
+	buffer_append(left, terminals->spacing.gaps[index].before);
 	buffer_append_byte(left, ' ');
-	return (struct slot){ buffer_view(left), terminals->gaps.items[2 * index + 1] };
+	return (struct slot){ buffer_view(left), terminals->spacing.gaps[index].after };
 }
 
 static bool is_comment(struct terminals *terminals, const struct sighting *piece)
 {
 	struct buffer left = { 0 };
-	bool skipped = terminals->spacing.free && terminals->gaps.count > 0 &&
+	bool skipped = terminals->spacing.free && terminals->spacing.gap_count > 0 &&
 	               slot_accepts(terminals->query, piece->around, bytes_of_string(" "));
-	for (size_t i = 0; skipped && i < terminals->gaps.count / 2; i++)
+	for (size_t i = 0; skipped && i < terminals->spacing.gap_count; i++)
 		skipped = slot_accepts(terminals->query, gap_at(terminals, i, &left), piece->text);
 	buffer_finish(&left);
 	return skipped;
@@ -309,38 +309,14 @@ bool tokenise_learn(struct terminals *terminals, struct bytes example)
 	return learned;
 }
 
-static bool opens(const struct token_class *kind, struct bytes token)
+void tokenise_adopt(struct terminals *terminals, struct bytes word)
 {
-	return kind && kind->family == CLASS_QUOTED &&
-	       bytes_contain(token, buffer_view(&kind->opener));
-}
-
-static bool opens_something(const struct terminals *terminals, struct bytes token)
-{
-	for (size_t i = 0; i < terminals->count; i++)
-		if (opens(terminals->tokens[i].kind, token))
-			return true;
-	for (size_t i = 0; i < terminals->comment_count; i++)
-		if (opens(terminals->comments[i], token))
-			return true;
-	return false;
-}
-
-void tokenise_adopt(struct terminals *terminals, struct bytes token)
-{
-	size_t known, letters = 0, marks = 0;
-	for (size_t i = 0; i < token.size; i++) {
-		letters += is_word_byte(token.data[i]);
-		marks += is_punctuation(token.data[i]);
-	}
-	if (token.size == 0 || token.size > MAX_KEYWORD_BYTES ||
-	    opens_something(terminals, token) || is_spelled_already(terminals, token))
+	size_t known;
+	if (word.size < 2 || word.size > MAX_KEYWORD_BYTES || word_end(word, 0) < word.size ||
+	    is_digit(word.data[0]) || is_spelled_already(terminals, word))
 		return;
-	bool is_word = letters == token.size && token.size > 1 && !is_digit(token.data[0]);
-	if ((is_word || marks == token.size) &&
-	    (terminals_match(terminals, token, &known) != token.size ||
-	     (is_word && terminals->tokens[known].kind &&
-	      !slot_accepts(terminals->query, token_class_home(terminals->tokens[known].kind),
-	                    token))))
-		terminals_add(terminals, token, NULL);
+	bool is_new = terminals_match(terminals, word, &known) != word.size;
+	const struct token_class *names = is_new ? NULL : terminals->tokens[known].kind;
+	if (is_new || (names && !slot_accepts(terminals->query, token_class_home(names), word)))
+		terminals_add(terminals, word, NULL);
 }

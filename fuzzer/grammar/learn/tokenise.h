@@ -13,6 +13,5 @@ bool tokenise_learn(struct terminals *terminals, struct bytes example);
 /* Lets names agree if many of the sentences need that. Nothing may rest on the old choice. */
 void tokenise_settle_names(struct terminals *terminals, const struct phrases *sentences);
 
-/* Adds a token that is known from elsewhere, if it is a word or a run of marks, and new.
- * A word that does as a name is not new. */
-void tokenise_adopt(struct terminals *terminals, struct bytes token);
+/* Adds a token that is known from elsewhere, if it is a word, is new, and does not do as a name. */
+void tokenise_adopt(struct terminals *terminals, struct bytes word);
