@@ -157,7 +157,8 @@ static bool learn_in_turns(struct session *session, struct error *err)
 			continue;
 		}
 		quiet = 0;
-		repair(session);
+		if (!idle)
+			repair(session);
 		if (learner_conclude(session->learner, &session->best) &&
 		    !write_grammars(session, err))
 			return false;

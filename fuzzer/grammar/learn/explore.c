@@ -3,6 +3,8 @@
 #include "grammar/learn/syntax.h"
 #include "grammar/learn/tree.h"
 
+#define UNSET_CELL_DRAWS 4096
+
 /* Puts on the agenda the trials that are valid and do not parse, and frees them. */
 static void try_all(struct syntax *syntax, struct phrases *trials)
 {
@@ -49,8 +51,10 @@ void syntax_try_edits(struct syntax *syntax, size_t number)
 void syntax_try_unset_cells(struct syntax *syntax)
 {
 	struct phrases trials = { 0 };
-	for (size_t i = 0; i < syntax->valid_cells.count; i++) {
-		struct cell cell = syntax->valid_cells.items[i];
+	for (size_t i = 0; i < UNSET_CELL_DRAWS && syntax->valid_cells.count > 0; i++) {
+		struct cell cell =
+			syntax->valid_cells
+				.items[rng_below(syntax->rng, syntax->valid_cells.count)];
 		if (sketch_has(syntax->sketch, cell))
 			continue;
 		struct phrase sentence = sentence_near(syntax->sketch, cell, syntax->rng);

@@ -84,7 +84,7 @@ size_t syntax_repair(struct syntax *syntax, size_t first_form, size_t sentence_c
 /* By small edits to the first sentence of a form. */
 void syntax_try_edits(struct syntax *syntax, size_t number);
 
-/* By a random sentence for each valid cell that is not set. */
+/* By random sentences that use a valid cell which is not set. */
 void syntax_try_unset_cells(struct syntax *syntax);
 
 /* scope.c: cope with one token whose validity rests on something far above it. */

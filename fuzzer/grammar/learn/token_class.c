@@ -77,9 +77,10 @@ static void add_usual_endings(struct token_class *kind, struct bytes closer)
 {
 	enum prior ends = kind->family == CLASS_QUOTED ? PRIOR_ESCAPE_ENDS : PRIOR_WORD_ENDS;
 	struct buffer ending = { 0 };
-	for (size_t i = 0; i < prior_count(ends); i++) {
+	for (size_t i = 0; i <= prior_count(ends); i++) {
 		ending.size = 0;
-		buffer_append(&ending, prior_at(ends, i));
+		/* The closer itself is what is most often escaped. */
+		buffer_append(&ending, i < prior_count(ends) ? prior_at(ends, i) : closer);
 		buffer_append(&ending, closer);
 		bytes_list_add(&kind->endings, buffer_view(&ending));
 	}
