@@ -62,12 +62,9 @@ static void test_pairs(struct clashes *clashes, struct terminals *terminals,
 			continue;
 		byte_set_add(&tested[first], second);
 		struct place place = place_within(&(struct place){ 0 }, sentence, at - 1, at + 1);
-		struct buffer left = { 0 }, right = { 0 };
-		struct slot slot = terminals_spell_place(terminals, &place, &left, &right);
+		struct slot slot = terminals_spell_place(terminals, &place);
 		if (clash(terminals, first, second, &slot))
 			byte_set_add(&clashes->after[first], second);
-		buffer_finish(&left);
-		buffer_finish(&right);
 	}
 }
 

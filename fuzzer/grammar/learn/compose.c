@@ -81,7 +81,7 @@ bool syntax_compose(struct syntax *syntax, const struct phrase *phrase, size_t h
 	if (!compose(syntax, phrase, &sketch->holes[hole].place, 0))
 		return false;
 	struct cell cell = { hole, sketch->form_count - 1 };
-	hash_map_add(&syntax->tried, cell_key(cell));
+	hash_map_add(&syntax->seen, cell_key(cell));
 	sketch_set(sketch, cell, true);
 	for (size_t form = sketch->form_count; form-- > first;)
 		syntax_fit_form(syntax, form);

@@ -1,14 +1,11 @@
-#include "grammar/learn/draft.h"
-
-#include <stdlib.h>
-
-#include "base/alloc.h"
+/* draft.c: make grammars of a sketch, and measure them. */
 #include "base/escape.h"
 #include "grammar/cfg/left_recursion.h"
 #include "grammar/cfg/recogniser.h"
 #include "grammar/cfg/sampler.h"
 #include "grammar/cfg/tidy.h"
 #include "grammar/learn/spell_out.h"
+#include "grammar/learn/syntax.h"
 
 #define MAX_COVERAGE_INPUTS 300
 #define MAX_COVERAGE_BYTES 120
@@ -67,12 +64,12 @@ static void allow_nothing(struct terminals *terminals, struct grammar *grammar)
 	grammar_add(grammar, GRAMMAR_START, whole.symbols + 1, blank_alone);
 }
 
-static void make_grammar(struct syntax *syntax, const struct sketch *sketch,
-                         const struct clashes *clashes, bool is_full, struct grammar *grammar)
+static void make_grammar(struct syntax *syntax, const struct clashes *clashes, bool is_full,
+                         struct grammar *grammar)
 {
 	struct grammar tokens = { 0 };
 	struct terminals *terminals = syntax->terminals;
-	syntax_factor(syntax, sketch, is_full, &tokens);
+	syntax_factor(syntax, is_full, &tokens);
 	grammar_tidy(&tokens);
 	if (is_full) {
 		grammar_remove_left_recursion(&tokens);
@@ -105,50 +102,41 @@ static void write_notes(const struct syntax *syntax, struct buffer *notes)
 	buffer_append_byte(notes, '\n');
 }
 
-static void make_grammars(struct syntax *syntax, struct learned *learned)
+static void list_inputs(const struct bytes_list *inputs, struct grammar *grammar)
 {
-	struct clashes clashes;
-	struct sketch *sketch = syntax_prune(syntax);
-	clashes_find(&clashes, syntax->terminals, sketch);
-	make_grammar(syntax, sketch, &clashes, false, &learned->brief);
-	make_grammar(syntax, sketch, &clashes, true, &learned->full);
-	write_notes(syntax, &learned->notes);
-	free(sketch);
-}
-
-bool draft_list(const struct bytes_list *inputs, struct learned *best)
-{
-	struct grammar *grammars[] = { &best->full, &best->brief };
-	if (inputs->count == 0 || best->full.rule_count > 0)
-		return false;
-	for (size_t k = 0; k < COUNT_OF(grammars); k++) {
-		grammar_add_rule(grammars[k], "start");
-		for (size_t i = 0; i < size_min(inputs->count, MAX_LISTED_INPUTS); i++) {
-			struct symbol text = grammar_text(grammars[k], inputs->items[i]);
-			grammar_add(grammars[k], GRAMMAR_START, &text, inputs->items[i].size > 0);
-		}
+	grammar_add_rule(grammar, "start");
+	for (size_t i = 0; i < size_min(inputs->count, MAX_LISTED_INPUTS); i++) {
+		struct symbol text = grammar_text(grammar, inputs->items[i]);
+		grammar_add(grammar, GRAMMAR_START, &text, inputs->items[i].size > 0);
 	}
-	best->coverage = measure_coverage(&best->full, inputs);
-	buffer_append_format(&best->notes, "# No structure was learned. These are valid inputs.\n");
-	return true;
 }
 
-bool draft_grammar(struct syntax *syntax, const struct bytes_list *inputs, struct learned *best)
+bool syntax_draft(struct syntax *syntax, const struct bytes_list *inputs, struct learned *best)
 {
-	if (syntax->sketch->holes[SKETCH_ROOT].filler_count == 0 ||
-	    (best->precision.tried > 0 && syntax_is_over(syntax)))
+	bool is_empty = syntax->sketch->holes[SKETCH_ROOT].filler_count == 0;
+	if (is_empty ? inputs->count == 0 || best->full.rule_count > 0
+	             : best->precision.tried > 0 && syntax_is_over(syntax))
 		return false;
 	struct learned learned = { 0 };
-	make_grammars(syntax, &learned);
-	learned.precision = measure_precision(&learned.full, syntax->terminals->query, syntax->rng);
-	learned.coverage = measure_coverage(&learned.full, inputs);
-
-	/* The later grammar has seen more, so it wins within the noise of sampling. */
-	bool better = merit(&learned) >= merit(best);
-	if (!better) {
-		best->coverage = measure_coverage(&best->full, inputs);
-		better = merit(&learned) >= 0.97 * merit(best);
+	if (is_empty) {
+		list_inputs(inputs, &learned.brief);
+		list_inputs(inputs, &learned.full);
+		buffer_append_format(&learned.notes,
+		                     "# No structure was learned. These are valid inputs.\n");
+	} else {
+		struct clashes clashes;
+		clashes_find(&clashes, syntax->terminals, syntax->sketch);
+		make_grammar(syntax, &clashes, false, &learned.brief);
+		make_grammar(syntax, &clashes, true, &learned.full);
+		write_notes(syntax, &learned.notes);
+		learned.precision =
+			measure_precision(&learned.full, syntax->terminals->query, syntax->rng);
 	}
+	learned.coverage = measure_coverage(&learned.full, inputs);
+	if (merit(&learned) < merit(best))
+		best->coverage = measure_coverage(&best->full, inputs);
+	/* The later grammar has seen more, so it wins within the noise of sampling. */
+	bool better = merit(&learned) >= 0.97 * merit(best);
 	learned_finish(better ? best : &learned);
 	if (better)
 		*best = learned;

@@ -1,4 +1,8 @@
-/* explain.c: find the hole, and the span of a sentence, for which a new form does the most good. */
+/* explain.c: cut a sentence down to one novelty. Then find the hole, and the span of the sentence,
+ * for which a new form does the most good. */
+#include <stdlib.h>
+
+#include "base/shrinker.h"
 #include "grammar/learn/syntax.h"
 
 #define MAX_SENTENCE_TOKENS 28 /* once it is cut down; the rest of a phrase is for fillers */
@@ -10,6 +14,53 @@ struct form_site {
 	size_t hole;
 	uint64_t merit;
 };
+
+static enum shrink_answer stays_novel(void *context, struct bytes tokens)
+{
+	struct syntax *syntax = context;
+	struct phrase sentence = phrase_of_tokens(tokens);
+	bool stays = terminals_accepts(syntax->terminals, &sentence) &&
+	             syntax_is_novel(syntax, sentence);
+	return stays ? SHRINK_KEEPS : SHRINK_LOSES;
+}
+
+/* Puts for as long a span as it can a token that is likely to be a whole phrase: one of a class, or
+ * one that is a sentence. */
+static bool replace_span(struct syntax *syntax, struct phrase *sentence)
+{
+	const struct sketch *sketch = syntax->sketch;
+	struct phrases trials = { 0 };
+	for (size_t token = 0; token < sketch->token_count; token++) {
+		const struct form *form = &sketch->forms[sketch->token_forms[token]];
+		if (!syntax->terminals->tokens[token].kind &&
+		    !hole_set_has(&form->fits, SKETCH_ROOT))
+			continue;
+		for (size_t start = 0; start < sentence->count; start++)
+			for (size_t end = start + 2; end <= sentence->count; end++)
+				phrases_add(&trials,
+				            phrase_replace(sentence, start, end, &form->phrase));
+	}
+	terminals_test(syntax->terminals, &trials);
+	phrases_sort(&trials);
+	while (trials.count > 0 && !syntax_is_novel(syntax, trials.items[trials.count - 1]))
+		trials.count--;
+	if (trials.count > 0)
+		*sentence = trials.items[trials.count - 1];
+	free(trials.items);
+	return trials.count > 0;
+}
+
+/* Shortens it for as long as it stays valid and does not parse. */
+static void cut_down(struct syntax *syntax, struct phrase *sentence)
+{
+	do {
+		struct buffer tokens = { 0 };
+		buffer_append(&tokens, phrase_view(sentence));
+		shrink_minimally(&tokens, stays_novel, syntax);
+		*sentence = phrase_of_tokens(buffer_view(&tokens));
+		buffer_finish(&tokens);
+	} while (replace_span(syntax, sentence));
+}
 
 /* Whether most of what fits one hole fits another. */
 static bool is_within(const struct sketch *sketch, size_t hole, size_t other)
@@ -102,7 +153,7 @@ bool syntax_explain(struct syntax *syntax, struct phrase sentence)
 	for (size_t i = 0; i < sentence.count; i++)
 		if (sentence.tokens[i] >= syntax->sketch->token_count)
 			return false;
-	syntax_cut_down(syntax, &sentence);
+	cut_down(syntax, &sentence);
 	terminals_use_twins(syntax->terminals, &sentence);
 	syntax_parses(syntax, &sentence);
 	spans_look_outside(syntax->spans);

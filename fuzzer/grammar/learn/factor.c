@@ -8,7 +8,6 @@
 
 struct factoring {
 	struct syntax *syntax;
-	const struct sketch *sketch;
 	struct grammar *grammar;
 	struct symbol columns[2][SKETCH_MAX_HOLES], forms[2][SKETCH_MAX_FORMS]; /* by version */
 };
@@ -17,7 +16,7 @@ static struct symbol column_rule(struct factoring *factoring, size_t hole, bool 
 
 static struct symbol form_rule(struct factoring *factoring, size_t number, bool in_scope)
 {
-	const struct form *form = &factoring->sketch->forms[number];
+	const struct form *form = &factoring->syntax->sketch->forms[number];
 	struct symbol *rule = &factoring->forms[in_scope][number], parts[PHRASE_MAX_TOKENS];
 	if (form_is_token(form))
 		return (struct symbol){ SYMBOL_TEXT, form->phrase.tokens[0] };
@@ -50,7 +49,7 @@ static const struct hole *largest_within(const struct sketch *sketch, const bool
 
 static struct symbol column_rule(struct factoring *factoring, size_t hole, bool in_scope)
 {
-	const struct sketch *sketch = factoring->sketch;
+	const struct sketch *sketch = factoring->syntax->sketch;
 	const struct hole *own = &sketch->holes[hole], *part;
 	struct symbol *rule = &factoring->columns[in_scope][sketch_first_alike(sketch, hole)];
 	if (rule->id != GRAMMAR_START)
@@ -76,12 +75,10 @@ static struct symbol column_rule(struct factoring *factoring, size_t hole, bool 
 	return *rule;
 }
 
-void syntax_factor(struct syntax *syntax, const struct sketch *sketch, bool with_scope,
-                   struct grammar *grammar)
+void syntax_factor(struct syntax *syntax, bool with_scope, struct grammar *grammar)
 {
 	struct factoring *factoring = alloc_zeroed(1, sizeof *factoring);
 	factoring->syntax = syntax;
-	factoring->sketch = sketch;
 	factoring->grammar = grammar;
 	grammar_add_rule(grammar, "start");
 	bool in_scope = with_scope && syntax_is_in_scope(syntax, SKETCH_ROOT);

@@ -77,7 +77,7 @@ static void narrow(struct syntax *syntax, struct cell outer)
 /* Each cell is tried once, so one that has been dropped stays out. */
 static bool try_cell(struct syntax *syntax, struct cell cell)
 {
-	if (!hash_map_add(&syntax->tried, cell_key(cell)) ||
+	if (!hash_map_add(&syntax->seen, cell_key(cell)) ||
 	    !syntax_suits(syntax, cell.hole, &syntax->sketch->forms[cell.form].phrase))
 		return false;
 	sketch_set(syntax->sketch, cell, true);

@@ -48,9 +48,7 @@ void syntax_guess_tokens(struct syntax *syntax, size_t hole, const struct bytes_
 {
 	struct terminals *terminals = syntax->terminals;
 	struct batch batch = { 0 };
-	struct buffer left = { 0 }, right = { 0 };
-	struct slot slot =
-		terminals_spell_place(terminals, &syntax->sketch->holes[hole].place, &left, &right);
+	struct slot slot = terminals_spell_place(terminals, &syntax->sketch->holes[hole].place);
 	for (size_t i = 0; i < tokens->count; i++)
 		slot_add(slot, tokens->items[i], &batch);
 	for (uint8_t mark = '!'; is_graphic(mark); mark++) {
@@ -65,19 +63,15 @@ void syntax_guess_tokens(struct syntax *syntax, size_t hole, const struct bytes_
 		if (batch_is_valid(&batch, i))
 			bytes_list_add(inputs, batch_text(&batch, i));
 	batch_finish(&batch);
-	buffer_finish(&left);
-	buffer_finish(&right);
 }
 
 void syntax_guess_keywords(struct syntax *syntax, size_t form, const struct bytes_list *words)
 {
 	struct terminals *terminals = syntax->terminals;
-	struct phrase start = syntax->sketch->forms[form].home.left;
-	struct buffer before = { 0 };
-	phrase_append(&start, &syntax->sketch->forms[form].phrase);
-	terminals_spell(terminals, &start, &before);
-	buffer_append_byte(&before, ' ');
-	struct slot slot = { buffer_view(&before), bytes_of_string(" ") };
+	const struct form *own = &syntax->sketch->forms[form];
+	struct place end = { .left = own->home.left };
+	phrase_append(&end.left, &own->phrase);
+	struct slot slot = { terminals_spell_place(terminals, &end).before, bytes_of_string(" ") };
 	struct batch batch = { 0 };
 	bool tells = !is_viable(query_ask_one(terminals->query, slot.before, NONSENSE, slot.after));
 	for (size_t i = 0, token; tells && i < size_min(words->count, MAX_WORDS); i++)
@@ -88,5 +82,4 @@ void syntax_guess_keywords(struct syntax *syntax, size_t form, const struct byte
 		if (is_viable(batch_answer(&batch, i)))
 			tokenise_adopt(terminals, slot_piece(slot, &batch, i));
 	batch_finish(&batch);
-	buffer_finish(&before);
 }

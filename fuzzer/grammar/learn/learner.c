@@ -5,7 +5,6 @@
 #include <stdlib.h>
 
 #include "base/alloc.h"
-#include "grammar/learn/draft.h"
 #include "grammar/learn/syntax.h"
 #include "grammar/learn/tokenise.h"
 
@@ -21,19 +20,9 @@
 /* How far each kind of work has come on one sketch. */
 struct progress {
 	size_t agenda_sorted; /* its size, unless it needs sorting */
-	size_t forms_repaired, forms_edited, tokens_explored, holes_guessed;
+	size_t forms_repaired, forms_edited, holes_guessed;
 	size_t quiet_rounds; /* of syntax_try_unset_cells, since the last change */
 	bool needs_review;   /* the sketch has changed, so some sentences may no longer parse */
-};
-
-/* All that rests on the spacing, and is thrown away if that turns out otherwise. */
-struct study {
-	struct terminals terminals;
-	struct syntax syntax;
-	struct progress progress;
-	size_t inputs_read, tokens_read;
-	size_t puzzles;
-	bool hurried; /* a grammar was wanted before all inputs were read */
 };
 
 struct learner {
@@ -43,46 +32,43 @@ struct learner {
 	const struct bytes_list *words;
 	struct hash_map offered;
 	bool has_news;
-	struct study *study; /* NULL until there is an input */
+	bool hurried; /* a grammar was wanted before all inputs were read */
 	uint64_t changes;
+
+	/* These rest on the spacing, and begin again if that turns out otherwise. */
+	struct terminals terminals;
+	struct syntax syntax;
+	struct progress progress;
+	size_t inputs_read, tokens_read, puzzles;
 };
 
-static void discard_sketch(struct syntax *syntax)
+static void syntax_finish(struct syntax *syntax)
 {
 	free(syntax->sketch);
 	free(syntax->spans);
+	free(syntax->sentences.items);
 	free(syntax->agenda.items);
 	free(syntax->valid_cells.items);
-	hash_map_finish(&syntax->tried);
-	hash_map_finish(&syntax->misfits);
+	hash_map_finish(&syntax->seen);
 }
 
-/* Only the sentences and the scope are kept. */
-static void begin_sketch(struct study *study)
+/* The sentences come back as the inputs are read again. */
+static void begin_sketch(struct learner *learner, struct scope scope)
 {
-	struct syntax *syntax = &study->syntax;
-	discard_sketch(syntax);
-	*syntax = (struct syntax){
-		.terminals = &study->terminals,
-		.sketch = sketch_create(),
-		.spans = spans_create(),
-		.rng = study->terminals.rng,
-		.sentences = syntax->sentences,
-		.sentence_hashes = syntax->sentence_hashes,
-		.scope = syntax->scope,
-	};
-	study->progress = (struct progress){ .needs_review = true };
+	syntax_finish(&learner->syntax);
+	learner->syntax = (struct syntax){ &learner->terminals, sketch_create(), spans_create(),
+		                           &learner->rng, .scope = scope };
+	learner->progress = (struct progress){ 0 };
+	learner->inputs_read = learner->puzzles = 0;
 }
 
-static void study_destroy(struct study *study)
+static void begin_tokens(struct learner *learner, struct spacing spacing)
 {
-	if (!study)
-		return;
-	terminals_finish(&study->terminals);
-	discard_sketch(&study->syntax);
-	free(study->syntax.sentences.items);
-	hash_map_finish(&study->syntax.sentence_hashes);
-	free(study);
+	terminals_finish(&learner->terminals);
+	learner->terminals =
+		(struct terminals){ &learner->query, &learner->rng, .spacing = spacing };
+	learner->tokens_read = 0;
+	begin_sketch(learner, (struct scope){ 0 });
 }
 
 struct learner *learner_create(struct validator validator, uint64_t seed,
@@ -92,6 +78,7 @@ struct learner *learner_create(struct validator validator, uint64_t seed,
 	query_init(&learner->query, validator, &(struct query_limits){ .max_len = SIZE_MAX });
 	learner->rng.state = seed;
 	learner->words = words;
+	begin_tokens(learner, (struct spacing){ 0 });
 	return learner;
 }
 
@@ -99,7 +86,8 @@ void learner_destroy(struct learner *learner)
 {
 	if (!learner)
 		return;
-	study_destroy(learner->study);
+	syntax_finish(&learner->syntax);
+	terminals_finish(&learner->terminals);
 	query_finish(&learner->query);
 	bytes_list_finish(&learner->inputs);
 	bytes_list_finish(&learner->tokens);
@@ -137,35 +125,24 @@ static int by_awkwardness(const void *a, const void *b)
 	return memcmp(first->data, second->data, size_min(first->size, second->size));
 }
 
-static bool spacing_equal(const struct spacing *a, const struct spacing *b)
-{
-	return a->free == b->free && a->leading == b->leading &&
-	       a->ignores_tail == b->ignores_tail &&
-	       memcmp(&a->blanks, &b->blanks, sizeof a->blanks) == 0;
-}
-
 /* Goes through all inputs again: those that are understood cost no run. */
 static void take_news(struct learner *learner)
 {
 	learner->has_news = false;
 	qsort(learner->inputs.items, learner->inputs.count, sizeof(struct bytes), by_awkwardness);
 	struct spacing spacing = spacing_learn(&learner->query, &learner->inputs);
-	struct study *study = learner->study;
-	if (!study ||
-	    (!learner->query.stopped && !spacing_equal(&spacing, &study->terminals.spacing))) {
-		study_destroy(study);
-		study = learner->study = alloc_zeroed(1, sizeof *study);
-		study->terminals =
-			(struct terminals){ &learner->query, &learner->rng, .spacing = spacing };
-		begin_sketch(study);
-	}
-	study->inputs_read = study->puzzles = 0;
+	const struct spacing *old = &learner->terminals.spacing;
+	if (!learner->query.stopped &&
+	    (spacing.leading != old->leading || spacing.ignores_tail != old->ignores_tail ||
+	     !byte_set_equal(spacing.blanks, old->blanks)))
+		begin_tokens(learner, spacing);
+	learner->inputs_read = learner->puzzles = 0;
 }
 
 /* False if the sentence is known. */
 static bool remember(struct syntax *syntax, const struct phrase *sentence)
 {
-	bool is_new = hash_map_add(&syntax->sentence_hashes, bytes_hash(phrase_view(sentence), 0));
+	bool is_new = hash_map_add(&syntax->seen, bytes_hash(phrase_view(sentence), 0));
 	if (is_new)
 		phrases_add(&syntax->sentences, *sentence);
 	return is_new;
@@ -173,42 +150,39 @@ static bool remember(struct syntax *syntax, const struct phrase *sentence)
 
 static void read_input(struct learner *learner, struct bytes input)
 {
-	struct study *study = learner->study;
 	struct phrase sentence;
-	for (size_t lessons = 0; !tokenise(&study->terminals, input, &sentence); lessons++) {
+	for (size_t lessons = 0; !tokenise(&learner->terminals, input, &sentence); lessons++) {
 		/* Short inputs are cheap, and are never given up. */
 		if (!phrase_fits(&sentence) || lessons == MAX_LESSONS_PER_INPUT ||
-		    (study->puzzles >= MAX_PUZZLES && input.size > 16))
+		    (learner->puzzles >= MAX_PUZZLES && input.size > 16))
 			return;
-		if (!tokenise_learn(&study->terminals, input)) {
-			study->puzzles++;
+		if (!tokenise_learn(&learner->terminals, input)) {
+			learner->puzzles++;
 			return;
 		}
 		learner->changes++;
 	}
-	if (sentence.count > 0 && remember(&study->syntax, &sentence))
-		phrases_add(&study->syntax.agenda, sentence);
+	if (sentence.count > 0 && remember(&learner->syntax, &sentence))
+		phrases_add(&learner->syntax.agenda, sentence);
 }
 
 static bool read_inputs(struct learner *learner)
 {
-	struct study *study = learner->study;
-	size_t end = size_min(study->inputs_read + INPUTS_PER_STEP, learner->inputs.count);
-	bool worked = study->inputs_read < end;
+	size_t end = size_min(learner->inputs_read + INPUTS_PER_STEP, learner->inputs.count);
+	bool worked = learner->inputs_read < end;
 	uint64_t before = learner->changes;
-	while (study->inputs_read < end && learner->changes == before)
-		read_input(learner, learner->inputs.items[study->inputs_read++]);
-	while (!worked && study->tokens_read < learner->tokens.count)
-		tokenise_adopt(&study->terminals, learner->tokens.items[study->tokens_read++]);
+	while (learner->inputs_read < end && learner->changes == before)
+		read_input(learner, learner->inputs.items[learner->inputs_read++]);
+	while (!worked && learner->tokens_read < learner->tokens.count)
+		tokenise_adopt(&learner->terminals, learner->tokens.items[learner->tokens_read++]);
 	return worked;
 }
 
 static size_t repair(struct learner *learner, size_t first_form, size_t samples)
 {
-	struct study *study = learner->study;
-	size_t repairs = syntax_repair(&study->syntax, first_form, samples);
-	study->progress.forms_repaired = study->syntax.sketch->form_count;
-	study->progress.needs_review |= repairs > 0;
+	size_t repairs = syntax_repair(&learner->syntax, first_form, samples);
+	learner->progress.forms_repaired = learner->syntax.sketch->form_count;
+	learner->progress.needs_review |= repairs > 0;
 	learner->changes += repairs;
 	return repairs;
 }
@@ -216,14 +190,13 @@ static size_t repair(struct learner *learner, size_t first_form, size_t samples)
 /* Explains the shortest sentence on the agenda that does not parse. */
 static bool work_on_agenda(struct learner *learner)
 {
-	struct study *study = learner->study;
-	struct syntax *syntax = &study->syntax;
+	struct syntax *syntax = &learner->syntax;
 	struct phrases *agenda = &syntax->agenda;
-	if (agenda->count != study->progress.agenda_sorted)
+	if (agenda->count != learner->progress.agenda_sorted)
 		phrases_sort(agenda);
 	while (agenda->count > 0) {
 		struct phrase sentence =
-			agenda->items[study->progress.agenda_sorted = --agenda->count];
+			agenda->items[learner->progress.agenda_sorted = --agenda->count];
 		if (!syntax_is_novel(syntax, sentence) ||
 		    !terminals_accepts(syntax->terminals, &sentence))
 			continue;
@@ -231,7 +204,7 @@ static bool work_on_agenda(struct learner *learner)
 			/* It may hold more than one novelty. */
 			phrases_add(agenda, sentence);
 			remember(syntax, &sentence);
-			study->progress.needs_review = true;
+			learner->progress.needs_review = true;
 			learner->changes++;
 		}
 		return true;
@@ -239,84 +212,80 @@ static bool work_on_agenda(struct learner *learner)
 	return false;
 }
 
-static bool review(struct study *study)
+static bool review(struct learner *learner)
 {
-	if (!study->progress.needs_review)
+	if (!learner->progress.needs_review)
 		return false;
-	study->progress.needs_review = false;
-	study->progress.quiet_rounds = 0;
-	for (size_t i = 0; i < study->syntax.sentences.count; i++)
-		phrases_add(&study->syntax.agenda, study->syntax.sentences.items[i]);
+	learner->progress.needs_review = false;
+	learner->progress.quiet_rounds = 0;
+	for (size_t i = 0; i < learner->syntax.sentences.count; i++)
+		phrases_add(&learner->syntax.agenda, learner->syntax.sentences.items[i]);
 	return true;
 }
 
 static bool guess_tokens(struct learner *learner)
 {
-	struct study *study = learner->study;
-	const struct sketch *sketch = study->syntax.sketch;
-	if (study->progress.holes_guessed == sketch->hole_count)
+	const struct sketch *sketch = learner->syntax.sketch;
+	if (learner->progress.holes_guessed == sketch->hole_count)
 		return false;
-	size_t hole = study->progress.holes_guessed++;
+	size_t hole = learner->progress.holes_guessed++;
 	struct bytes_list inputs = { 0 };
 	if (sketch_first_alike(sketch, hole) == hole)
-		syntax_guess_tokens(&study->syntax, hole, &learner->tokens, &inputs);
+		syntax_guess_tokens(&learner->syntax, hole, &learner->tokens, &inputs);
 	if (hole_set_has(&sketch->last_holes, hole))
-		syntax_guess_keywords(&study->syntax, sketch->holes[hole].owner, learner->words);
+		syntax_guess_keywords(&learner->syntax, sketch->holes[hole].owner, learner->words);
 	for (size_t i = 0; i < inputs.count; i++)
 		read_input(learner, inputs.items[i]);
 	bytes_list_finish(&inputs);
 	return true;
 }
 
-static bool explore(struct study *study)
+static bool explore(struct learner *learner)
 {
-	struct syntax *syntax = &study->syntax;
-	struct progress *progress = &study->progress;
-	size_t form_count = syntax->sketch->form_count;
-	if (progress->forms_edited < form_count) {
-		syntax_try_edits(syntax, progress->forms_edited++);
-	} else if (progress->tokens_explored < syntax->sketch->token_count) {
-		/* The earlier forms have not met the later tokens. */
-		progress->tokens_explored = syntax->sketch->token_count;
-		progress->forms_edited = 0;
-	} else if (progress->quiet_rounds++ < QUIET_ROUNDS) {
-		syntax_try_unset_cells(syntax);
-	} else {
+	struct progress *progress = &learner->progress;
+	if (progress->forms_edited < learner->syntax.sketch->form_count)
+		syntax_try_edits(&learner->syntax, progress->forms_edited++);
+	else if (progress->quiet_rounds++ < QUIET_ROUNDS)
+		syntax_try_unset_cells(&learner->syntax);
+	else
 		return false;
-	}
 	return true;
+}
+
+static void fit_tokens(struct learner *learner)
+{
+	/* The forms that have been edited have not met a new token. */
+	if (learner->syntax.sketch->token_count < learner->terminals.count)
+		learner->progress.forms_edited = 0;
+	syntax_fit_tokens(&learner->syntax);
 }
 
 bool learner_step(struct learner *learner)
 {
+	struct syntax *syntax = &learner->syntax;
 	if (learner->query.stopped || learner->inputs.count == 0)
 		return false;
 	if (learner->has_news)
 		take_news(learner);
-	struct study *study = learner->study;
-	if (study->syntax.is_stale)
-		begin_sketch(study);
-	if (!(study->hurried && study->syntax.agenda.count > 0) && read_inputs(learner))
+	if (syntax->is_stale)
+		begin_sketch(learner, syntax->scope);
+	if (!(learner->hurried && syntax->agenda.count > 0) && read_inputs(learner))
 		return true;
-	if (study->syntax.sketch->form_count == 0)
-		tokenise_settle_names(&study->terminals, &study->syntax.sentences);
-	syntax_fit_tokens(&study->syntax);
-	if (study->progress.tokens_explored == 0)
-		study->progress.tokens_explored = study->syntax.sketch->token_count;
-	size_t first_new = study->progress.forms_repaired;
-	if (first_new < study->syntax.sketch->form_count) {
-		for (size_t i = 0; i < MAX_REPAIRS && repair(learner, first_new, NEW_FORM_SAMPLES);
-		     i++)
-			;
+	fit_tokens(learner);
+	size_t first_new = learner->progress.forms_repaired, rounds = 0;
+	if (first_new < syntax->sketch->form_count) {
+		while (rounds < MAX_REPAIRS && repair(learner, first_new, NEW_FORM_SAMPLES))
+			rounds++;
 		return true;
 	}
-	return work_on_agenda(learner) || study->inputs_read < learner->inputs.count ||
-	       review(study) || explore(study) || guess_tokens(learner) || learner_repair(learner);
+	return work_on_agenda(learner) || learner->inputs_read < learner->inputs.count ||
+	       review(learner) || explore(learner) || guess_tokens(learner) ||
+	       learner_repair(learner);
 }
 
 bool learner_repair(struct learner *learner)
 {
-	return learner->study && repair(learner, 0, REPAIR_SAMPLES) > 0;
+	return repair(learner, 0, REPAIR_SAMPLES) > 0;
 }
 
 uint64_t learner_changes(const struct learner *learner)
@@ -326,13 +295,9 @@ uint64_t learner_changes(const struct learner *learner)
 
 bool learner_conclude(struct learner *learner, struct learned *best)
 {
-	struct study *study = learner->study;
-	if (!study)
-		return draft_list(&learner->inputs, best);
-	study->hurried |= study->inputs_read < learner->inputs.count;
-	syntax_fit_tokens(&study->syntax);
-	while (study->syntax.sketch->hole_count == SKETCH_ROOT + 1 && work_on_agenda(learner))
+	learner->hurried |= learner->inputs_read < learner->inputs.count;
+	fit_tokens(learner);
+	while (learner->syntax.sketch->hole_count == SKETCH_ROOT + 1 && work_on_agenda(learner))
 		;
-	return draft_grammar(&study->syntax, &learner->inputs, best) ||
-	       draft_list(&learner->inputs, best);
+	return syntax_draft(&learner->syntax, &learner->inputs, best);
 }

@@ -11,52 +11,24 @@ static bool is_rejected(struct syntax *syntax, const struct tree *tree)
 	return phrase_fits(&sentence) && !terminals_accepts(syntax->terminals, &sentence);
 }
 
-static size_t count_unusual(const struct sketch *sketch, const struct tree *tree)
-{
-	size_t count = 0;
-	for (size_t node = 0; node < tree->count; node++)
-		count += !sketch_is_usual(sketch, tree->nodes[node]);
-	return count;
-}
-
-/* Moves on to the tree with a branch at a node, if that is plainer and still rejected. */
-static bool try_graft(struct syntax *syntax, struct tree *tree, size_t node,
-                      const struct tree *branch)
-{
-	const struct sketch *sketch = syntax->sketch;
-	struct tree trial = *tree;
-	if (!sketch_has(sketch, (struct cell){ tree->nodes[node].hole, branch->nodes[0].form }) ||
-	    !tree_graft(sketch, &trial, node, branch))
-		return false;
-	size_t before = count_unusual(sketch, tree);
-	size_t after = count_unusual(sketch, &trial);
-	if (after > before || (after == before && trial.count >= tree->count) ||
-	    !is_rejected(syntax, &trial))
-		return false;
-	*tree = trial;
-	return true;
-}
-
+/* Moves on to the part below a node, or to the tree with the usual forms there, if that is still
+ * rejected. */
 static bool simplify_node(struct syntax *syntax, struct tree *tree, size_t node)
 {
 	const struct sketch *sketch = syntax->sketch;
-	struct tree branch = tree_below(sketch, tree, node);
-	if (node > 0 && branch.count > 1 && is_rejected(syntax, &branch)) {
-		*tree = branch;
-		return true;
+	struct cell cell = tree->nodes[node];
+	struct tree trial = tree_below(sketch, tree, node);
+	if (node == 0 || trial.count == 1 || !is_rejected(syntax, &trial)) {
+		if (cell.hole == SKETCH_ROOT || sketch_is_usual(sketch, cell))
+			return false;
+		struct tree usual = tree_of_cell(
+			sketch, (struct cell){ cell.hole, sketch->holes[cell.hole].usual });
+		trial = *tree;
+		if (!tree_graft(sketch, &trial, node, &usual) || !is_rejected(syntax, &trial))
+			return false;
 	}
-	size_t hole = tree->nodes[node].hole;
-	if (hole != SKETCH_ROOT) {
-		branch = tree_of_cell(sketch, (struct cell){ hole, sketch->holes[hole].usual });
-		if (try_graft(syntax, tree, node, &branch))
-			return true;
-	}
-	for (size_t below = node + 1, end = tree_skip(sketch, tree, node); below < end; below++) {
-		branch = tree_below(sketch, tree, below);
-		if (try_graft(syntax, tree, node, &branch))
-			return true;
-	}
-	return false;
+	*tree = trial;
+	return true;
 }
 
 static bool is_redundant(struct syntax *syntax, struct cell cell)

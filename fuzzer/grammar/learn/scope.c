@@ -31,8 +31,9 @@ void syntax_note_misfit(struct syntax *syntax, struct cell cell)
 	size_t token = form->phrase.tokens[0], owner = syntax->sketch->holes[cell.hole].owner;
 	if (!form_is_token(form) || syntax->terminals->tokens[token].kind ||
 	    syntax->scope.is_known ||
-	    !hash_map_add(&syntax->misfits, mix_bits((owner + 1) << 8 | token)) ||
-	    ++*hash_map_at(&syntax->misfits, mix_bits(token)) < MISFITS_OF_A_SCOPED_TOKEN)
+	    !hash_map_add(&syntax->seen, bytes_hash(phrase_view(&form->phrase), 2 + owner)) ||
+	    ++*hash_map_at(&syntax->seen, bytes_hash(phrase_view(&form->phrase), 1)) <
+	            MISFITS_OF_A_SCOPED_TOKEN)
 		return;
 	size_t twin = find_twin(syntax->sketch, token);
 	if (twin != token) {

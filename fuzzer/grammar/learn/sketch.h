@@ -46,7 +46,6 @@ struct cells {
 	size_t capacity;
 };
 
-/* It holds no pointers, so an assignment copies it. */
 struct sketch {
 	struct form forms[SKETCH_MAX_FORMS];
 	size_t form_count;

@@ -32,27 +32,6 @@ struct spelling_out {
 	size_t alternative_count;
 };
 
-static struct byte_set common(struct byte_set a, struct byte_set b)
-{
-	for (size_t i = 0; i < COUNT_OF(a.words); i++)
-		a.words[i] &= b.words[i];
-	return a;
-}
-
-static bool same(struct byte_set a, struct byte_set b)
-{
-	return memcmp(&a, &b, sizeof a) == 0;
-}
-
-/* Says whether it grew. */
-static bool unite(struct byte_set *to, struct byte_set more)
-{
-	bool grows = !same(common(*to, more), more);
-	for (size_t i = 0; i < COUNT_OF(more.words); i++)
-		to->words[i] |= more.words[i];
-	return grows;
-}
-
 static struct edges edges_of(const struct spelling_out *expansion, struct symbol symbol)
 {
 	if (symbol.kind == SYMBOL_RULE)
@@ -73,10 +52,10 @@ static void find_edges(struct spelling_out *expansion)
 			for (size_t i = 0; i < rule->count; i++) {
 				const struct symbol *symbols = rule->alternatives[i].symbols;
 				size_t last = rule->alternatives[i].count - 1;
-				changed |=
-					unite(&edges->first, edges_of(expansion, symbols[0]).first);
-				changed |= unite(&edges->last,
-				                 edges_of(expansion, symbols[last]).last);
+				changed |= byte_set_unite(&edges->first,
+				                          edges_of(expansion, symbols[0]).first);
+				changed |= byte_set_unite(&edges->last,
+				                          edges_of(expansion, symbols[last]).last);
 			}
 		}
 	}
@@ -109,14 +88,14 @@ static struct byte_set take_group(const struct spelling_out *expansion, struct b
 	*ends = *parted = (struct byte_set){ 0 };
 	if (!expansion->clashes)
 		return all;
-	*parted = common(expansion->clashes->after[tokens[0]], next);
+	*parted = byte_set_common(expansion->clashes->after[tokens[0]], next);
 	for (unsigned i = 0; i < count; i++) {
-		struct byte_set own = common(expansion->clashes->after[tokens[i]], next);
-		bool joins =
-			same(own, *parted) || expansion->alternative_count > MAX_EXACT_ALTERNATIVES;
+		struct byte_set own = byte_set_common(expansion->clashes->after[tokens[i]], next);
+		bool joins = byte_set_equal(own, *parted) ||
+		             expansion->alternative_count > MAX_EXACT_ALTERNATIVES;
 		byte_set_add(joins ? &group : ends, tokens[i]);
 		if (joins)
-			unite(parted, own);
+			byte_set_unite(parted, own);
 	}
 	return group;
 }
@@ -152,8 +131,8 @@ static struct symbol rule_for(struct spelling_out *expansion, struct variant var
 {
 	struct edges edges = edges_of(expansion, variant.source);
 	byte_set_add(&edges.first, NO_BLANK);
-	variant.parted = common(variant.parted, edges.first);
-	variant.ends = common(variant.ends, edges.last);
+	variant.parted = byte_set_common(variant.parted, edges.first);
+	variant.ends = byte_set_common(variant.ends, edges.last);
 	uint64_t *known =
 		hash_map_at(&expansion->rules,
 	                    bytes_hash((struct bytes){ (uint8_t *)&variant, sizeof variant }, 0));
@@ -166,9 +145,9 @@ static struct symbol rule_for(struct spelling_out *expansion, struct variant var
 	*known = rule.id;
 	for (size_t i = 0; i < source->count; i++) {
 		const struct alternative *from = &source->alternatives[i];
-		if (byte_set_is_empty(
-			    common(variant.ends,
-		                   edges_of(expansion, from->symbols[from->count - 1]).last)))
+		if (byte_set_is_empty(byte_set_common(
+			    variant.ends,
+			    edges_of(expansion, from->symbols[from->count - 1]).last)))
 			continue;
 		struct new_alternative draft = { from, variant.ends, rule.id,
 			                         alloc_zeroed(2 * from->count,

@@ -1,6 +1,6 @@
 /* syntax.h: what the steps that learn a sketch share, and the steps themselves. */
 #pragma once
-#include "grammar/cfg/grammar.h"
+#include "grammar/learn/learned.h"
 #include "grammar/learn/spans.h"
 #include "grammar/learn/terminals.h"
 
@@ -16,12 +16,11 @@ struct syntax {
 	struct spans *spans;
 	struct rng *rng;
 	struct phrases sentences; /* those of the inputs, and all others that have been explained */
-	struct hash_map sentence_hashes;
 	struct phrases agenda;    /* valid sentences that the sketch may not give */
 	struct cells valid_cells; /* set or not, their shortest sentences are accepted */
-	struct hash_map tried;    /* the cells that have had their chance */
+	/* By their hashes: the sentences, the cells that have had their chance, and the misfits. */
+	struct hash_map seen;
 	struct scope scope;
-	struct hash_map misfits; /* see syntax_note_misfit */
 	bool is_stale; /* the scope has just become known, so the sketch must begin again */
 };
 
@@ -65,9 +64,6 @@ bool syntax_revive(struct syntax *syntax, size_t token_count);
  * a form for that. False if no form could be added. */
 bool syntax_explain(struct syntax *syntax, struct phrase sentence);
 
-/* cut_down.c: the first of those steps. */
-void syntax_cut_down(struct syntax *syntax, struct phrase *sentence);
-
 /* compose.c: adds and fits the form for a phrase that suits a hole, and forms for some of its
  * parts. False if the sketch is full or the work is over. */
 bool syntax_compose(struct syntax *syntax, const struct phrase *phrase, size_t hole);
@@ -105,10 +101,10 @@ void syntax_guess_tokens(struct syntax *syntax, size_t hole, const struct bytes_
 /* Makes a token of each word that is viable after a form, where nonsense is not. */
 void syntax_guess_keywords(struct syntax *syntax, size_t form, const struct bytes_list *words);
 
-/* prune.c: a copy of the sketch without the forms that only restate others. Release with free. */
-struct sketch *syntax_prune(struct syntax *syntax);
-
 /* factor.c: fills an empty grammar with a grammar of tokens. The id of each text symbol is a
  * token's number, and there are no texts, no sets and no empty alternatives. */
-void syntax_factor(struct syntax *syntax, const struct sketch *sketch, bool with_scope,
-                   struct grammar *grammar);
+void syntax_factor(struct syntax *syntax, bool with_scope, struct grammar *grammar);
+
+/* draft.c: replaces `best` if the sketch's grammar scores no worse, and says whether it did. The
+ * grammar of an empty sketch lists the first few inputs. */
+bool syntax_draft(struct syntax *syntax, const struct bytes_list *inputs, struct learned *best);

@@ -8,24 +8,13 @@ void terminals_finish(struct terminals *terminals)
 {
 	for (size_t i = 0; i < terminals->count; i++) {
 		buffer_finish(&terminals->tokens[i].text);
-		buffer_finish(&terminals->tokens[i].initials);
 		token_class_destroy(terminals->tokens[i].kind);
 	}
 	for (size_t i = 0; i < terminals->comment_count; i++)
 		token_class_destroy(terminals->comments[i]);
 	batch_finish(&terminals->batch);
-}
-
-static void find_initials(struct terminal *name)
-{
-	const uint8_t *next = name->kind->automaton.next[AUTOMATON_START];
-	uint8_t own = name->text.data[0];
-	for (uint8_t step = 0; step < 26 && is_letter(own); step++) {
-		uint8_t first = is_lower(own) ? 'a' : 'A';
-		uint8_t initial = (uint8_t)(first + (own - first + 26 - step) % 26);
-		if (next[initial] == next[own])
-			buffer_append_byte(&name->initials, initial);
-	}
+	buffer_finish(&terminals->left);
+	buffer_finish(&terminals->right);
 }
 
 bool terminals_add(struct terminals *terminals, struct bytes text, struct token_class *kind)
@@ -37,8 +26,6 @@ bool terminals_add(struct terminals *terminals, struct bytes text, struct token_
 	struct terminal *token = &terminals->tokens[terminals->count];
 	*token = (struct terminal){ .kind = kind, .twin = (uint8_t)terminals->count++ };
 	buffer_append(&token->text, text);
-	if (kind && kind->family == CLASS_NAME && text.size > 0)
-		find_initials(token);
 	return true;
 }
 
@@ -56,19 +43,15 @@ static size_t match_token(const struct terminal *token, struct bytes text)
 	return token->text.size;
 }
 
-static bool wins_tie(const struct terminals *terminals, size_t later, size_t earlier)
-{
-	const struct token_class *kind = terminals->tokens[later].kind;
-	return !kind || (kind->whole && terminals->tokens[earlier].kind);
-}
-
 size_t terminals_match(const struct terminals *terminals, struct bytes text, size_t *token)
 {
 	size_t longest = 0;
 	for (size_t i = 0; i < terminals->count; i++) {
 		size_t size = match_token(&terminals->tokens[i], text);
+		const struct token_class *kind = terminals->tokens[i].kind;
+		bool ties = size > 0 && size == longest;
 		if (size > longest ||
-		    (size > 0 && size == longest && wins_tie(terminals, i, *token))) {
+		    (ties && (!kind || (kind->whole && terminals->tokens[*token].kind)))) {
 			longest = size;
 			*token = i;
 		}
@@ -102,24 +85,33 @@ bool terminals_split(const struct terminals *terminals, struct bytes text, struc
 	return true;
 }
 
+/* Moves a name's first letter back in the alphabet, if its class has that too. */
+static void vary_name(const struct token_class *kind, uint8_t *initial, size_t steps)
+{
+	const uint8_t *next = kind->automaton.next[AUTOMATON_START];
+	size_t first = is_lower(*initial) ? 'a' : 'A';
+	uint8_t other = (uint8_t)(first + (*initial - first + 26 - steps % 26) % 26);
+	if (is_letter(*initial) && next[other] == next[*initial])
+		*initial = other;
+}
+
 void terminals_spell(const struct terminals *terminals, const struct phrase *phrase,
                      struct buffer *text)
 {
-	struct bytes tokens = phrase_view(phrase);
-	for (size_t i = 0, names = 0; i < tokens.size; i++) {
-		const struct terminal *terminal = &terminals->tokens[tokens.data[i]];
+	for (size_t i = 0, names = 0; i < phrase_view(phrase).size; i++) {
+		const struct terminal *token = &terminals->tokens[phrase->tokens[i]];
 		if (i > 0 ? terminals->spacing.free : terminals->spacing.leading)
 			buffer_append_byte(text, ' ');
-		buffer_append(text, buffer_view(&terminal->text));
-		if (text->data && terminal->initials.size > 0 && !terminals->names_agree)
-			text->data[text->size - terminal->text.size] =
-				terminal->initials.data[names++ % terminal->initials.size];
+		buffer_append(text, buffer_view(&token->text));
+		if (text->data && token->kind && token->kind->family == CLASS_NAME)
+			vary_name(token->kind, &text->data[text->size - token->text.size], names++);
 	}
 }
 
-struct slot terminals_spell_place(const struct terminals *terminals, const struct place *place,
-                                  struct buffer *left, struct buffer *right)
+struct slot terminals_spell_place(struct terminals *terminals, const struct place *place)
 {
+	struct buffer *left = &terminals->left, *right = &terminals->right;
+	left->size = right->size = 0;
 	terminals_spell(terminals, &place->left, left);
 	if (place->left.count > 0 ? terminals->spacing.free : terminals->spacing.leading)
 		buffer_append_byte(left, ' ');

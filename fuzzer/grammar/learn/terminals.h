@@ -9,7 +9,6 @@
 struct terminal {
 	struct buffer text;       /* the spelling that stands for it in every question */
 	struct token_class *kind; /* NULL if it has no other */
-	struct buffer initials;   /* for a name: other first bytes that its text may have */
 	bool any_case;            /* for a keyword */
 	/* The token that is to stand for it wherever that is valid too; mostly itself. For a
 	 * keyword that is not reserved, it is the name. See also scope.c. */
@@ -21,14 +20,12 @@ struct terminals {
 	struct query *query;
 	struct rng *rng;
 	struct spacing spacing;
-	/* A sentence has one name throughout, as a language needs that makes names match or be
-	 * declared. Otherwise its names differ, so that none is ever declared twice. */
-	bool names_agree;
 	struct terminal tokens[TERMINALS_MAX_TOKENS];
 	size_t count;
 	struct token_class *comments[TERMINALS_MAX_COMMENTS];
 	size_t comment_count;
 	struct batch batch;
+	struct buffer left, right; /* see terminals_spell_place */
 };
 
 void terminals_finish(struct terminals *terminals);
@@ -46,15 +43,15 @@ size_t terminals_match_blank(const struct terminals *terminals, struct bytes tex
 /* False if some part of the text is no token. The sentence may turn out too long. */
 bool terminals_split(const struct terminals *terminals, struct bytes text, struct phrase *sentence);
 
-/* Appends the tokens as they stand in questions, with a space between them if that is free.
- * One comes first too if it may, since some texts are special at the very start. */
+/* Appends the tokens as they stand in questions, with a space between them if that is free. One
+ * comes first too if it may, since some texts are special at the very start. Names differ, so that
+ * none is declared twice. */
 void terminals_spell(const struct terminals *terminals, const struct phrase *phrase,
                      struct buffer *text);
 
-/* The text around a place, with the blanks that part it from what goes there. The buffers hold it.
- */
-struct slot terminals_spell_place(const struct terminals *terminals, const struct place *place,
-                                  struct buffer *left, struct buffer *right);
+/* The text around a place, with the blanks that part it from what goes there. Valid until the next
+ * call. */
+struct slot terminals_spell_place(struct terminals *terminals, const struct place *place);
 
 /* Empties each sentence that is too long or is rejected, and returns how many are rejected. One
  * that the target accepts only because it ignores the last token is among those. */

@@ -16,26 +16,7 @@ struct pieces {
 
 bool tokenise(struct terminals *terminals, struct bytes text, struct phrase *sentence)
 {
-	if (!terminals_split(terminals, text, sentence))
-		return false;
-	bool accepted = terminals_accepts(terminals, sentence);
-	terminals->names_agree ^= true;
-	accepted = accepted || terminals_accepts(terminals, sentence);
-	terminals->names_agree ^= true;
-	return accepted;
-}
-
-void tokenise_settle_names(struct terminals *terminals, const struct phrases *sentences)
-{
-	size_t valid[2];
-	for (size_t agree = 0; agree < 2; agree++) {
-		struct phrases copies = { 0 };
-		while (copies.count < sentences->count)
-			phrases_add(&copies, sentences->items[copies.count]);
-		terminals->names_agree = agree;
-		valid[agree] = terminals_percent_valid(terminals, &copies);
-	}
-	terminals->names_agree = valid[false] * 4 < valid[true] * 3;
+	return terminals_split(terminals, text, sentence) && terminals_accepts(terminals, sentence);
 }
 
 /* What works only at the very start, as "#!" does, or swallows the very end, is no token. */

@@ -2,16 +2,12 @@
 #pragma once
 #include "grammar/learn/terminals.h"
 
-/* True if the known tokens make a sentence of the text, and the target accepts that with
- * names that agree or with names that differ. */
+/* True if the known tokens make a sentence of the text, and the target accepts that. */
 bool tokenise(struct terminals *terminals, struct bytes text, struct phrase *sentence);
 
 /* For a valid input on which that fails: finds a token that is to blame, and learns it. False if
  * nothing was learned. */
 bool tokenise_learn(struct terminals *terminals, struct bytes example);
-
-/* Lets names agree if many of the sentences need that. Nothing may rest on the old choice. */
-void tokenise_settle_names(struct terminals *terminals, const struct phrases *sentences);
 
 /* Adds a token that is known from elsewhere, if it is a word, is new, and does not do as a name. */
 void tokenise_adopt(struct terminals *terminals, struct bytes word);
