@@ -15,18 +15,20 @@ static void try_all(struct syntax *syntax, struct phrases *trials)
 	free(trials->items);
 }
 
-/* Drops a span, and repeats it with and without a separator. */
+/* Drops a span, repeats it after each token as a separator, and copies it to each place, which
+ * shows what nests. */
 static void add_span_edits(const struct sketch *sketch, const struct phrase *sentence, size_t start,
                            size_t end, struct phrases *trials)
 {
 	struct phrase span = phrase_slice(sentence, start, end);
 	phrases_add(trials, phrase_replace(sentence, start, end, NO_TOKENS));
-	phrases_add(trials, phrase_replace(sentence, end, end, &span));
 	for (size_t token = 0; token < sketch->token_count; token++) {
 		struct phrase again = phrase_of_token(token);
 		phrase_append(&again, &span);
 		phrases_add(trials, phrase_replace(sentence, end, end, &again));
 	}
+	for (size_t at = 0; at <= sentence->count; at++)
+		phrases_add(trials, phrase_replace(sentence, at, at, &span));
 }
 
 void syntax_try_edits(struct syntax *syntax, size_t number)

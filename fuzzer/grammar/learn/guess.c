@@ -25,39 +25,24 @@ static void add_guesses(struct slot slot, struct bytes mark, struct batch *batch
 	buffer_finish(&piece);
 }
 
-/* Tries one or two marks as the opener of a comment, with each likely closer. */
-static void add_comments(struct slot gap, struct bytes mark, struct batch *batch)
-{
-	for (size_t second = 0; second <= prior_count(PRIOR_MARKS); second++) {
-		struct snippet opener = snippet_of(bytes_of_string(" "));
-		struct bytes_list closers = { 0 };
-		snippet_append(&opener, mark);
-		snippet_append(&opener, second ? prior_at(PRIOR_MARKS, second - 1) : NO_BYTES);
-		snippet_append_byte(&opener, ' ');
-		list_closers(snippet_view(&opener), &closers);
-		for (size_t i = 0; i < closers.count; i++) {
-			batch_write(batch, gap.before);
-			batch_add(batch, snippet_view(&opener), closers.items[i], gap.after, 0);
-		}
-		bytes_list_finish(&closers);
-	}
-}
-
 void syntax_guess_tokens(struct syntax *syntax, size_t hole, const struct bytes_list *tokens,
                          struct bytes_list *inputs)
 {
 	struct terminals *terminals = syntax->terminals;
 	struct batch batch = { 0 };
-	struct slot slot = terminals_spell_place(terminals, &syntax->sketch->holes[hole].place);
+	const struct hole *own = &syntax->sketch->holes[hole];
+	struct place before = { own->place.left, syntax->sketch->forms[own->usual].phrase };
+	phrase_append(&before.right, &own->place.right);
+	struct slot slot = terminals_spell_place(terminals, &before);
+	for (size_t i = 0; i < prior_count(PRIOR_MARKS); i++)
+		slot_add(slot, prior_at(PRIOR_MARKS, i), &batch);
+	slot = terminals_spell_place(terminals, &own->place);
 	for (size_t i = 0; i < tokens->count; i++)
 		slot_add(slot, tokens->items[i], &batch);
-	for (uint8_t mark = '!'; is_graphic(mark); mark++) {
+	bool is_new_kind = sketch_first_alike(syntax->sketch, hole) == hole;
+	for (uint8_t mark = '!'; is_new_kind && is_graphic(mark); mark++)
 		if (!is_word_byte(mark) || strchr("_0Aa", mark))
 			add_guesses(slot, (struct bytes){ &mark, 1 }, &batch);
-		if (!is_word_byte(mark) && hole == SKETCH_ROOT && terminals->spacing.gap_count > 0)
-			add_comments(terminals->spacing.gaps[0], (struct bytes){ &mark, 1 },
-			             &batch);
-	}
 	query_ask(terminals->query, &batch);
 	for (size_t i = 0; i < batch.count; i++)
 		if (batch_is_valid(&batch, i))

@@ -230,8 +230,7 @@ static bool guess_tokens(struct learner *learner)
 		return false;
 	size_t hole = learner->progress.holes_guessed++;
 	struct bytes_list inputs = { 0 };
-	if (sketch_first_alike(sketch, hole) == hole)
-		syntax_guess_tokens(&learner->syntax, hole, &learner->tokens, &inputs);
+	syntax_guess_tokens(&learner->syntax, hole, &learner->tokens, &inputs);
 	if (hole_set_has(&sketch->last_holes, hole))
 		syntax_guess_keywords(&learner->syntax, sketch->holes[hole].owner, learner->words);
 	for (size_t i = 0; i < inputs.count; i++)

@@ -93,8 +93,8 @@ bool syntax_is_in_scope(struct syntax *syntax, size_t hole);
 
 /* guess.c: look for tokens that no input has shown. */
 
-/* Tries the tokens in a hole, and marks alone, in pairs and with words or numbers; for the root,
- * also comments. Appends the texts that are accepted. */
+/* Tries each mark before a hole. In the hole it tries the tokens, and marks alone, in pairs and
+ * with words or numbers. Appends the texts that are accepted. */
 void syntax_guess_tokens(struct syntax *syntax, size_t hole, const struct bytes_list *tokens,
                          struct bytes_list *inputs);
 
