@@ -1,6 +1,7 @@
 /* The learner against grammars that it is not shown, with a few short examples of each. */
 #include "base/alloc.h"
 #include "base/ascii.h"
+#include "base/word.h"
 #include "grammar/cfg/recogniser.h"
 #include "grammar/cfg/sampler.h"
 #include "grammar/cfg/write.h"
@@ -207,6 +208,66 @@ Test(learner, offered_words_that_do_as_names_do_not_become_keywords)
 	grammar_print_bnf(&learned.brief, &bnf);
 	cr_expect(strstr(buffer_string(&bnf), "<name") && !strstr(buffer_string(&bnf), "plain"));
 	buffer_finish(&bnf);
+	learned_finish(&learned);
+	learner_destroy(learner);
+}
+
+Test(learner, a_mark_that_goes_before_an_operand_is_guessed)
+{
+	expect_learned("{`<start>`: [[`(`, `<test>`, `)`]], `<test>`: [[`*=*`], [`!`, `<test>`]]}",
+	               "(*=*)", "\"!\" <rule");
+}
+
+Test(learner, a_part_of_a_form_is_found_to_nest)
+{
+	expect_learned("{`<start>`: [[`*:`, `<block>`]],"
+	               " `<block>`: [[`?`, `{`, `}`], [`?`, `{`, `<block>`, `}`]]}",
+	               "*:?{}", "<start>");
+}
+
+Test(learner, an_escaped_quote_that_no_example_has_is_learned)
+{
+	expect_learned("{`<start>`: [[`(`, `<w>`, `'`, `<text>`, `'`, `<w>`, `)`]],"
+	               " `<w>`: [[], [` `, `<w>`]],"
+	               " `<text>`: [[], [`<byte>`, `<text>`], [`^'`, `<text>`]],"
+	               " `<byte>`: [[` `], [`)`], [`]`], [`,`], [`=`], [`;`], [`n`]]}",
+	               "('n')", "\"^\"");
+}
+
+/* Takes "(on)" and "(on) again (on)", with any spaces between the tokens. */
+static enum verdict_kind judge_on_again(void *unused, struct bytes input)
+{
+	(void)unused;
+	const char *const tokens[] = { "(", "on", ")", "again", "(", "on", ")" };
+	size_t count = 0;
+	for (size_t at = 0; at < input.size;) {
+		if (input.data[at] == ' ') {
+			at++;
+			continue;
+		}
+		struct bytes token = bytes_slice(input, at, unit_end(input, at));
+		if (count == COUNT_OF(tokens) ||
+		    !bytes_equal(token, bytes_of_string(tokens[count++])))
+			return VERDICT_INCORRECT;
+		at += token.size;
+	}
+	return count == 3 || count == COUNT_OF(tokens) ? VERDICT_COMPLETE : VERDICT_INCOMPLETE;
+}
+
+Test(learner, a_keyword_that_no_example_has_is_found_among_the_words)
+{
+	struct pretend_target target = { .judge = judge_on_again };
+	struct bytes input = bytes_of_string("(on)");
+	struct bytes items[] = { bytes_of_string("usage"), bytes_of_string("again") };
+	struct bytes_list words = { items, COUNT_OF(items), 0 };
+	struct learner *learner = learner_create(pretend_validator(&target), 1, &words);
+	learner_offer(learner, &(struct bytes_list){ &input, 1, 0 }, &no_words);
+	while (learner_step(learner))
+		;
+	struct learned learned = { 0 };
+	cr_assert(learner_conclude(learner, &learned));
+	cr_expect(derives(&learned.full, bytes_of_string("(on) again(on)"), false));
+	cr_expect_eq(learned.precision.passed, LEARNER_PRECISION_SAMPLES);
 	learned_finish(&learned);
 	learner_destroy(learner);
 }

@@ -203,8 +203,8 @@ static void add_test(const struct automaton *automaton, struct rng *rng, struct 
 		struct buffer other = { 0 };
 		automaton_sample(automaton, rng, &other);
 		tests->text.size -= rng_below(rng, batch_open_text(tests).size + 1);
-		batch_write(tests, bytes_slice(buffer_view(&other), rng_below(rng, other.size + 1),
-		                               other.size));
+		for (size_t at = rng_below(rng, other.size + 1); at < other.size; at++)
+			buffer_append_byte(&tests->text, other.data[at]);
 		buffer_finish(&other);
 	}
 	batch_end(tests, 0);

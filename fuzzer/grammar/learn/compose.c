@@ -5,8 +5,6 @@
 #include "grammar/learn/syntax.h"
 #include "lexicon/priors.h"
 
-#define MAX_DEPTH 3
-
 /* 1 for an opening bracket, -1 for a closing one, and otherwise 0. */
 static int nesting_of(const struct syntax *syntax, size_t token)
 {
@@ -44,30 +42,28 @@ static struct span find_insertion(struct syntax *syntax, const struct phrase *ph
 	return (struct span){ 0 };
 }
 
-static bool compose(struct syntax *syntax, const struct phrase *phrase, const struct place *home,
-                    size_t depth);
+static bool compose(struct syntax *syntax, const struct phrase *phrase, const struct place *home);
 
 static void compose_inner(struct syntax *syntax, const struct phrase *phrase,
-                          const struct place *home, struct span span, size_t depth)
+                          const struct place *home, struct span span)
 {
 	struct phrase inner = phrase_slice(phrase, span.start, span.end);
 	struct place place = place_within(home, phrase, span.start, span.end);
-	if (depth < MAX_DEPTH && inner.count > 1 && inner.count < phrase->count &&
+	if (inner.count > 1 && inner.count < phrase->count &&
 	    sketch_find(syntax->sketch, &inner) == NO_FORM)
-		compose(syntax, &inner, &place, depth + 1);
+		compose(syntax, &inner, &place);
 }
 
-static bool compose(struct syntax *syntax, const struct phrase *phrase, const struct place *home,
-                    size_t depth)
+static bool compose(struct syntax *syntax, const struct phrase *phrase, const struct place *home)
 {
-	compose_inner(syntax, phrase, home, find_insertion(syntax, phrase, home), depth);
+	compose_inner(syntax, phrase, home, find_insertion(syntax, phrase, home));
 	int nesting = 0;
 	for (size_t at = 0, start = 0; at < phrase->count && nesting >= 0; at++) {
 		int change = nesting_of(syntax, phrase->tokens[at]);
 		start = nesting == 0 ? at : start;
 		nesting += change;
 		if (change < 0 && nesting == 0)
-			compose_inner(syntax, phrase, home, (struct span){ start, at + 1 }, depth);
+			compose_inner(syntax, phrase, home, (struct span){ start, at + 1 });
 	}
 	size_t parts[PHRASE_MAX_TOKENS];
 	size_t count = sketch_cut(syntax->sketch, phrase, parts);
@@ -78,11 +74,9 @@ bool syntax_compose(struct syntax *syntax, const struct phrase *phrase, size_t h
 {
 	struct sketch *sketch = syntax->sketch;
 	size_t first = sketch->form_count;
-	if (!compose(syntax, phrase, &sketch->holes[hole].place, 0))
+	if (!compose(syntax, phrase, &sketch->holes[hole].place))
 		return false;
-	struct cell cell = { hole, sketch->form_count - 1 };
-	hash_map_add(&syntax->seen, cell_key(cell));
-	sketch_set(sketch, cell, true);
+	sketch_set(sketch, (struct cell){ hole, sketch->form_count - 1 }, true);
 	for (size_t form = sketch->form_count; form-- > first;)
 		syntax_fit_form(syntax, form);
 	return true;

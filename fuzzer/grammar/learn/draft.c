@@ -41,15 +41,12 @@ static struct score measure_coverage(const struct grammar *grammar, const struct
 	return score;
 }
 
-static double share(struct score score)
-{
-	return score.tried ? (double)score.passed / (double)score.tried : 0;
-}
-
 /* Precision counts for more, since the inputs are not a fair sample of the language. */
 static double merit(const struct learned *learned)
 {
-	return share(learned->precision) * (1 + share(learned->coverage));
+	struct score precision = learned->precision, coverage = learned->coverage;
+	return (double)precision.passed / LEARNER_PRECISION_SAMPLES *
+	       (1 + (double)coverage.passed / (double)size_max(coverage.tried, 1));
 }
 
 /* The target is asked about the empty input apart, since no form is empty. */

@@ -62,25 +62,20 @@ static void cut_down(struct syntax *syntax, struct phrase *sentence)
 	} while (replace_span(syntax, sentence));
 }
 
-/* Whether most of what fits one hole fits another. */
-static bool is_within(const struct sketch *sketch, size_t hole, size_t other)
-{
-	const struct hole *own = &sketch->holes[hole];
-	size_t shared = 0;
-	for (size_t i = 0; i < own->filler_count; i++)
-		shared += sketch_has(sketch, (struct cell){ other, own->fillers[i] });
-	return shared * 3 >= own->filler_count * 2;
-}
-
-/* A true alternative for a hole is accepted wherever its other fillers are. Gives the share of
+/* A true alternative for a hole is accepted wherever most of its fillers are. Gives the share of
  * those places that accept the phrase, in hundredths. */
 static size_t measure_reach(struct syntax *syntax, size_t hole, const struct phrase *phrase)
 {
 	const struct sketch *sketch = syntax->sketch;
 	struct phrases sentences = { 0 };
-	for (size_t other = 0; other < sketch->hole_count; other++)
-		if (is_within(sketch, hole, other))
+	const struct hole *own = &sketch->holes[hole];
+	for (size_t other = 0; other < sketch->hole_count; other++) {
+		size_t shared = 0;
+		for (size_t i = 0; i < own->filler_count; i++)
+			shared += sketch_has(sketch, (struct cell){ other, own->fillers[i] });
+		if (shared * 3 >= own->filler_count * 2)
 			phrases_add(&sentences, phrase_at(&sketch->holes[other].place, phrase));
+	}
 	return terminals_percent_valid(syntax->terminals, &sentences);
 }
 

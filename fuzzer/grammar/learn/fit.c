@@ -74,10 +74,11 @@ static void narrow(struct syntax *syntax, struct cell outer)
 	free(cells.items);
 }
 
-/* Each cell is tried once, so one that has been dropped stays out. */
+/* Each cell is tried once, so none is set and dropped for ever. */
 static bool try_cell(struct syntax *syntax, struct cell cell)
 {
-	if (!hash_map_add(&syntax->seen, cell_key(cell)) ||
+	if (!hash_map_add(&syntax->seen,
+	                  mix_bits((cell.hole + 1) * SKETCH_MAX_FORMS + cell.form)) ||
 	    !syntax_suits(syntax, cell.hole, &syntax->sketch->forms[cell.form].phrase))
 		return false;
 	sketch_set(syntax->sketch, cell, true);

@@ -15,7 +15,6 @@
 #define NEW_FORM_SAMPLES 512
 #define REPAIR_SAMPLES 4096
 #define QUIET_ROUNDS 16
-#define MAX_REPAIRS 12 /* rounds in a row */
 
 /* How far each kind of work has come on one sketch. */
 struct progress {
@@ -181,7 +180,8 @@ static bool read_inputs(struct learner *learner)
 static size_t repair(struct learner *learner, size_t first_form, size_t samples)
 {
 	size_t repairs = syntax_repair(&learner->syntax, first_form, samples);
-	learner->progress.forms_repaired = learner->syntax.sketch->form_count;
+	if (repairs == 0)
+		learner->progress.forms_repaired = learner->syntax.sketch->form_count;
 	learner->progress.needs_review |= repairs > 0;
 	learner->changes += repairs;
 	return repairs;
@@ -271,10 +271,9 @@ bool learner_step(struct learner *learner)
 	if (!(learner->hurried && syntax->agenda.count > 0) && read_inputs(learner))
 		return true;
 	fit_tokens(learner);
-	size_t first_new = learner->progress.forms_repaired, rounds = 0;
+	size_t first_new = learner->progress.forms_repaired;
 	if (first_new < syntax->sketch->form_count) {
-		while (rounds < MAX_REPAIRS && repair(learner, first_new, NEW_FORM_SAMPLES))
-			rounds++;
+		repair(learner, first_new, NEW_FORM_SAMPLES);
 		return true;
 	}
 	return work_on_agenda(learner) || learner->inputs_read < learner->inputs.count ||

@@ -70,6 +70,8 @@ static bool repair_tree(struct syntax *syntax, struct tree *tree)
 	for (size_t node = 0; node < tree->count; node++)
 		if (!sketch_has(syntax->sketch, tree->nodes[node]))
 			return false;
+	if (!is_rejected(syntax, tree))
+		return false;
 	for (bool changed = true; changed;) {
 		changed = false;
 		for (size_t node = 0; node < tree->count; node++)
@@ -78,29 +80,31 @@ static bool repair_tree(struct syntax *syntax, struct tree *tree)
 	return blame(syntax, tree);
 }
 
+/* Mostly a small tree around one of the forms from `first_form` on. */
+static struct tree sample(struct syntax *syntax, size_t first_form)
+{
+	size_t form = first_form + rng_below(syntax->rng, syntax->sketch->form_count - first_form);
+	struct cell cell;
+	if (rng_below(syntax->rng, 4) > 0 && pick_cell(syntax->sketch, form, syntax->rng, &cell))
+		return tree_sample_near(syntax->sketch, cell, syntax->rng);
+	return tree_sample(syntax->sketch, SKETCH_ROOT, LARGE_TREE_TOKENS, syntax->rng);
+}
+
 size_t syntax_repair(struct syntax *syntax, size_t first_form, size_t sentence_count)
 {
-	const struct sketch *sketch = syntax->sketch;
 	size_t repairs = 0;
-	for (size_t done = 0; done < sentence_count; done += BATCH) {
-		if (sketch->holes[SKETCH_ROOT].filler_count == 0 || syntax_is_over(syntax))
-			break;
+	if (syntax->sketch->holes[SKETCH_ROOT].filler_count == 0)
+		return 0;
+	for (size_t done = 0; done < sentence_count && !syntax_is_over(syntax); done += BATCH) {
 		struct tree trees[BATCH];
 		struct phrase sentences[BATCH];
 		for (size_t i = 0; i < BATCH; i++) {
-			size_t form = first_form +
-			              rng_below(syntax->rng, sketch->form_count - first_form);
-			struct cell cell;
-			trees[i] = i % 4 && pick_cell(sketch, form, syntax->rng, &cell)
-			                   ? tree_sample_near(sketch, cell, syntax->rng)
-			                   : tree_sample(sketch, SKETCH_ROOT, LARGE_TREE_TOKENS,
-			                                 syntax->rng);
-			sentences[i] = tree_sentence(sketch, &trees[i]);
+			trees[i] = sample(syntax, first_form);
+			sentences[i] = tree_sentence(syntax->sketch, &trees[i]);
 		}
 		terminals_test(syntax->terminals, &(struct phrases){ sentences, .count = BATCH });
 		for (size_t i = 0; i < BATCH; i++)
-			repairs += sentences[i].count == 0 && is_rejected(syntax, &trees[i]) &&
-			           repair_tree(syntax, &trees[i]);
+			repairs += sentences[i].count == 0 && repair_tree(syntax, &trees[i]);
 	}
 	return repairs;
 }

@@ -77,11 +77,6 @@ static inline bool sketch_is_usual(const struct sketch *sketch, struct cell cell
 	return cell.hole != SKETCH_ROOT && sketch->holes[cell.hole].usual == cell.form;
 }
 
-static inline uint64_t cell_key(struct cell cell)
-{
-	return mix_bits((cell.hole + 1) * SKETCH_MAX_FORMS + cell.form);
-}
-
 static inline bool form_is_token(const struct form *form)
 {
 	return form->end_hole == 0;

@@ -35,12 +35,6 @@ static void clear(const struct spans *spans, struct hole_set *set)
 	memset(set->words, 0, spans->words * sizeof *set->words);
 }
 
-static void unite(const struct spans *spans, struct hole_set *to, const struct hole_set *more)
-{
-	for (size_t i = 0; i < spans->words; i++)
-		to->words[i] |= more->words[i];
-}
-
 static void unite_common(const struct spans *spans, struct hole_set *to, const struct hole_set *a,
                          const struct hole_set *b)
 {
@@ -84,8 +78,8 @@ static void parse_span(struct spans *spans, size_t start, size_t end)
 	clear(spans, &span->reaches);
 	clear(spans, &span->fills);
 	if (end == start + 1)
-		unite(spans, &span->fills,
-		      &sketch->forms[sketch->token_forms[spans->sentence.tokens[start]]].fits);
+		span->fills =
+			sketch->forms[sketch->token_forms[spans->sentence.tokens[start]]].fits;
 	for (size_t middle = start + 1; middle < end; middle++)
 		if (spans->awaits_any[start][middle] && spans->fills_any[middle][end])
 			unite_common(spans, &span->reaches, &spans->spans[start][middle].awaits,
@@ -94,7 +88,8 @@ static void parse_span(struct spans *spans, size_t start, size_t end)
 		uint64_t ended = span->reaches.words[i] & sketch->last_holes.words[i];
 		for (; ended; ended &= ended - 1) {
 			size_t hole = i * 64 + (size_t)__builtin_ctzll(ended);
-			unite(spans, &span->fills, &sketch->forms[sketch->holes[hole].owner].fits);
+			const struct form *form = &sketch->forms[sketch->holes[hole].owner];
+			unite_common(spans, &span->fills, &form->fits, &form->fits);
 		}
 	}
 	unite_common(spans, &span->reaches, &span->fills, &sketch->first_holes);

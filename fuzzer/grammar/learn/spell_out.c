@@ -28,10 +28,10 @@ struct speller {
 	const struct clashes *clashes;
 	bool is_spaced; /* blanks go between the tokens */
 	struct grammar *grammar;
-	/* Rules are made as they are first needed. */
-	struct symbol token_rules[TERMINALS_MAX_TOKENS], optional_blank, required_blank;
-	struct hash_map rules; /* from a variant to its rule */
-	struct edges *edges;   /* by rule of `tokens` */
+	struct symbol blanks[2];                         /* by whether one is required */
+	struct symbol token_rules[TERMINALS_MAX_TOKENS]; /* made as they are first needed */
+	struct hash_map rules;                           /* from a variant to its rule */
+	struct edges *edges;                             /* by rule of `tokens` */
 	size_t alternative_count;
 };
 
@@ -79,7 +79,7 @@ static struct symbol spell_automaton(struct grammar *grammar, const struct autom
 static struct symbol spell_in_any_case(struct grammar *grammar, struct bytes word)
 {
 	struct buffer name = { 0 };
-	struct symbol *letters = alloc_zeroed(word.size, sizeof *letters);
+	struct symbol letters[MAX_TOKEN_BYTES];
 	buffer_append_format(&name, "keyword_");
 	for (size_t i = 0; i < word.size; i++) {
 		struct byte_set cases = { 0 };
@@ -91,7 +91,6 @@ static struct symbol spell_in_any_case(struct grammar *grammar, struct bytes wor
 	}
 	struct symbol rule = add_kept_rule(grammar, buffer_string(&name));
 	grammar_add(grammar, rule.id, letters, word.size);
-	free(letters);
 	buffer_finish(&name);
 	return rule;
 }
@@ -118,14 +117,15 @@ static struct symbol spell_token(struct speller *speller, size_t token)
 	return *symbol;
 }
 
+/* A blank is a run of blank bytes and comments. */
 static void add_blank_rules(struct speller *speller)
 {
 	const struct terminals *terminals = speller->terminals;
 	struct grammar *grammar = speller->grammar;
-	struct symbol optional = speller->optional_blank = add_kept_rule(grammar, "ws");
-	struct symbol required = speller->required_blank = add_kept_rule(grammar, "blank");
+	struct symbol optional = speller->blanks[false] = add_kept_rule(grammar, "ws");
+	struct symbol required = speller->blanks[true] = add_kept_rule(grammar, "blank");
 	struct symbol rest = optional;
-	if (terminals->comment_count > 0 && speller->clashes->with_comments) {
+	if (speller->clashes->with_comments) {
 		rest = add_kept_rule(grammar, "in_blank");
 		grammar_add(grammar, rest.id, NULL, 0);
 		grammar_add_one(grammar, rest.id, required);
@@ -143,14 +143,6 @@ static void add_blank_rules(struct speller *speller)
 			spell_automaton(grammar, &terminals->comments[i]->automaton, "comment"));
 	grammar_add_two(grammar, speller->clashes->with_comments ? rest.id : required.id, comments,
 	                rest);
-}
-
-/* A run of blank bytes and comments. */
-static struct symbol spell_blank(struct speller *speller, bool required)
-{
-	if (speller->optional_blank.id == GRAMMAR_START)
-		add_blank_rules(speller);
-	return required ? speller->required_blank : speller->optional_blank;
 }
 
 static struct edges edges_of(const struct speller *speller, struct symbol symbol)
@@ -193,8 +185,7 @@ static size_t put_variant(struct speller *speller, struct variant variant, struc
 	}
 	size_t count = 0;
 	if (speller->is_spaced && !byte_set_has(&variant.parted, NO_BLANK))
-		to[count++] =
-			spell_blank(speller, byte_set_has(&variant.parted, variant.source.id));
+		to[count++] = speller->blanks[byte_set_has(&variant.parted, variant.source.id)];
 	to[count++] = spell_token(speller, variant.source.id);
 	return count;
 }
@@ -268,11 +259,10 @@ static struct symbol rule_for(struct speller *speller, struct variant variant)
 		if (byte_set_is_empty(byte_set_common(
 			    variant.ends, edges_of(speller, from->symbols[from->count - 1]).last)))
 			continue;
-		struct new_alternative draft = { from, variant.ends, rule.id,
-			                         alloc_zeroed(2 * from->count,
-			                                      sizeof *draft.symbols) };
+		struct symbol *symbols = alloc_zeroed(2 * from->count, sizeof *symbols);
+		struct new_alternative draft = { from, variant.ends, rule.id, symbols };
 		expand_from(speller, &draft, 0, variant.parted, 0);
-		free(draft.symbols);
+		free(symbols);
 	}
 	return rule;
 }
@@ -280,12 +270,12 @@ static struct symbol rule_for(struct speller *speller, struct variant variant)
 void spell_out(const struct grammar *tokens, const struct terminals *terminals,
                const struct clashes *clashes, bool is_full, struct grammar *grammar)
 {
-	struct speller speller = {
-		tokens,  terminals,
-		clashes, is_full && terminals->spacing.free,
-		grammar, .edges = alloc_zeroed(tokens->rule_count, sizeof *speller.edges)
-	};
+	struct speller speller = { tokens, terminals, clashes, .grammar = grammar };
+	speller.is_spaced = is_full && terminals->spacing.free;
+	speller.edges = alloc_zeroed(tokens->rule_count, sizeof *speller.edges);
 	grammar_add_rule(grammar, "start");
+	if (terminals->spacing.free)
+		add_blank_rules(&speller);
 	find_edges(&speller);
 	struct variant whole = { symbol_of_rule(GRAMMAR_START),
 		                 .ends = speller.edges[GRAMMAR_START].last };
@@ -293,7 +283,7 @@ void spell_out(const struct grammar *tokens, const struct terminals *terminals,
 		byte_set_add(&whole.parted, NO_BLANK);
 	struct symbol root = rule_for(&speller, whole);
 	if (is_full ? terminals->spacing.trailing : terminals->spacing.free)
-		grammar_add_two(grammar, GRAMMAR_START, root, spell_blank(&speller, false));
+		grammar_add_two(grammar, GRAMMAR_START, root, speller.blanks[false]);
 	else
 		grammar_add_one(grammar, GRAMMAR_START, root);
 	hash_map_finish(&speller.rules);

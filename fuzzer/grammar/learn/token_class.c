@@ -10,9 +10,10 @@
 
 static enum class_family family_of(struct bytes text)
 {
-	if (is_name_byte(text.data[0]))
+	uint8_t first = text.data[0];
+	if (is_name_byte(first))
 		return CLASS_NAME;
-	bool may_be_number = is_digit(text.data[0]) || memchr("+-.", text.data[0], 3);
+	bool may_be_number = is_digit(first) || first == '+' || first == '-' || first == '.';
 	for (size_t i = 0; may_be_number && i < text.size; i++)
 		if (is_digit(text.data[i]))
 			return CLASS_NUMBER;

@@ -6,7 +6,6 @@
 #include "lexicon/priors.h"
 
 #define MAX_EXAMPLE_BYTES 80
-#define MAX_KEYWORD_BYTES 32
 
 /* An example, cut into its tokens. */
 struct pieces {
@@ -44,10 +43,8 @@ struct puzzle {
 static enum shrink_answer stays_puzzling(void *context, struct bytes text)
 {
 	const struct puzzle *puzzle = context;
-	return text.size > 0 && text.data[text.size - 1] == puzzle->last &&
-	                       is_puzzling(puzzle->terminals, text)
-	               ? SHRINK_KEEPS
-	               : SHRINK_LOSES;
+	bool keeps_last = text.size > 0 && text.data[text.size - 1] == puzzle->last;
+	return keeps_last && is_puzzling(puzzle->terminals, text) ? SHRINK_KEEPS : SHRINK_LOSES;
 }
 
 /* Drops what the target does not look at. */
@@ -115,10 +112,10 @@ static bool is_open(struct terminals *terminals, const struct sighting *piece)
 
 static bool add_keyword(struct terminals *terminals, const struct sighting *piece)
 {
-	if (piece->text.size > MAX_KEYWORD_BYTES || terminals->query->stopped ||
+	if (piece->text.size > MAX_TOKEN_BYTES || terminals->query->stopped ||
 	    !terminals_add(terminals, piece->text, NULL))
 		return false;
-	uint8_t swapped[MAX_KEYWORD_BYTES];
+	uint8_t swapped[MAX_TOKEN_BYTES];
 	bool swap = true;
 	for (size_t i = 0; i < piece->text.size; i++) {
 		uint8_t byte = piece->text.data[i];
@@ -293,7 +290,7 @@ bool tokenise_learn(struct terminals *terminals, struct bytes example)
 void tokenise_adopt(struct terminals *terminals, struct bytes word)
 {
 	size_t known;
-	if (word.size < 2 || word.size > MAX_KEYWORD_BYTES || word_end(word, 0) < word.size ||
+	if (word.size < 2 || word.size > MAX_TOKEN_BYTES || word_end(word, 0) < word.size ||
 	    is_digit(word.data[0]) || is_spelled_already(terminals, word))
 		return;
 	bool is_new = terminals_match(terminals, word, &known) != word.size;
