@@ -43,7 +43,8 @@ static inline struct phrase phrase_of_token(size_t token)
 static inline struct phrase phrase_of_tokens(struct bytes tokens)
 {
 	struct phrase phrase = { .count = (uint8_t)tokens.size };
-	memcpy(phrase.tokens, tokens.data, tokens.size);
+	if (tokens.size > 0)
+		memcpy(phrase.tokens, tokens.data, tokens.size);
 	return phrase;
 }
 
