@@ -205,7 +205,7 @@ static double share_of(const struct auto_search *search, size_t index)
 		return share;
 	double factor = yield_of(&search->accounts[index]) * shares / yields;
 	bool stays_up = stage->is_for_text && corpus_is_text(&feedback->corpus);
-	return share * fmin(fmax(factor, sees_blocks && stays_up ? 0.5 : least_factors[sees_blocks]),
+	return share * fmin(fmax(factor, least_factors[sees_blocks && !stays_up]),
 	                    greatest_factors[sees_blocks]);
 }
 

@@ -81,7 +81,15 @@ static struct state *add_state(struct states *states, const struct row *row, uin
 	struct state *state = states->items[states->count - 1];
 	*state = (struct state){ (uint32_t)states->count - 1, signature, row_is_in_text(row),
 		                 .prefix = state->prefix, .completion = state->completion };
+	state->prefix.size = state->completion.size = 0;
 	return state;
+}
+
+static void take_prefix(struct state *state, struct bytes prefix, struct bytes completion)
+{
+	state->prefix.size = state->completion.size = 0;
+	buffer_append(&state->prefix, prefix);
+	buffer_append(&state->completion, completion);
 }
 
 struct state *states_identify(struct states *states, struct row *row, size_t checks)
@@ -104,6 +112,9 @@ struct state *states_identify(struct states *states, struct row *row, size_t che
 	rule_out(&rivals, row);
 	struct state *state = rivals.count > 0 ? rivals.items[0] : add_state(states, row, signature);
 	states_fill(states, state, row);
+	if (!state->has_completion && is_viable(row->own) && state->number > 0 &&
+	    (state->prefix.size == 0 || row->prefix.size < state->prefix.size))
+		take_prefix(state, row->prefix, NO_BYTES);
 	return state;
 }
 
@@ -138,12 +149,7 @@ void states_fill(struct states *states, struct state *state, struct row *row)
  seek_terminator(states, row);
 }
 
-static void take_prefix(struct state *state, struct bytes prefix, struct bytes completion)
-{
-	state->prefix.size = state->completion.size = 0;
-	buffer_append(&state->prefix, prefix);
-	buffer_append(&state->completion, completion);
-}
+
 
 /* The completion's first token, unless a space would do in its place. */
 static size_t first_needed(const struct states *states, struct bytes prefix, struct bytes completion)

@@ -17,9 +17,10 @@ struct state {
 	uint32_t signature; /* of the response to the prefix itself, unless that is valid */
 	bool is_in_text;
 	bool takes_any_word;
+	struct buffer prefix; /* a short one that is viable, if any is known */
 	/* The rest is set once a valid input has passed through the state. */
 	bool has_completion;
-	struct buffer prefix, completion;
+	struct buffer completion; /* of `prefix` */
 	struct snippet way_out; /* the shortest completion of any prefix, or its start */
 	uint16_t next;          /* the first token of that */
 	size_t expanded;        /* tokens, from the first on, that have been tried as leads */

@@ -33,7 +33,7 @@
 #define RUNS_PER_CORNER_CHARGE 256 /* to the first token, so that no corner takes all */
 #define LEVEL_OF_NAME 6            /* of a lead whose word may be a mere name */
 #define LEVEL_OF_MARK 4            /* of one whose token is a known mark, name or number */
-#define LEVEL_OF_REJECTED 3
+#define LEVEL_OF_REJECTED 6
 
 /* What a lead is charged to. */
 enum {

@@ -251,7 +251,9 @@ static struct state *pick_state(const struct states *states)
 	for (size_t i = 0; i < states->count; i++) {
 		struct state *state = states->items[i];
 		size_t wear = (state->expanded + TOKENS_PER_TURN / 2) * (i + 1);
-		if ((state->has_completion || i == 0) && state->expanded < states->lexicon->count &&
+		/* Until something is valid, all states may lead to it. */
+bool is_open = i == 0 || state->has_completion || (!states->items[0]->has_completion && state->prefix.size > 0 && !state->is_in_text);
+		if (is_open && state->expanded < states->lexicon->count &&
 		    wear < least) {
 			best = state;
 			least = wear;
@@ -267,7 +269,7 @@ static bool expand_state(struct visit *visit)
 	if (!state)
 		return false;
 	size_t first = state->expanded;
-	if (first == 0)
+	if (first == 0 && state->has_completion)
 		tidy(states, state);
 	visit->slot = (struct slot){ buffer_view(&state->prefix), buffer_view(&state->completion) };
 	states_init_row(states, &visit->row, visit->slot.before);
