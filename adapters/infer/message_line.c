@@ -10,6 +10,8 @@
 /* How compilers tell an error from the warnings and notes around it. */
 static const char error_label[] = "(?i)error(?:\\[\\w+\\])?:";
 
+static const char warning_line[] = ".*\\b[Ww]arning:";
+
 struct variety {
 	size_t lines;    /* distinct, and with words of the target's own */
 	size_t shapes;   /* likewise */
@@ -98,7 +100,7 @@ static bool is_heading(const struct study *study, const struct rejections *rejec
 
 /* A filter that passes over the lines with which every rejection starts. */
 static bool append_heading_filter(struct buffer *part, const struct study *study,
-                                  const struct rejections *rejections, enum source stream)
+                                  const struct rejections *rejections, enum source stream, bool skips_warnings)
 {
 	struct bytes output = message_stream(&rejections->notes[0]->response, stream);
 	const char *path = study->notebook.runner.input_path;
@@ -123,7 +125,7 @@ static bool append_heading_filter(struct buffer *part, const struct study *study
 		buffer_append_byte(part, '$');
 	}
 	if (count > 0)
-		buffer_append_format(part, ")\n");
+		buffer_append_format(part, "%s%s)\n", skips_warnings ? "|" : "", skips_warnings ? warning_line : "");
 	return count > 0;
 }
 
@@ -148,7 +150,7 @@ enum choice {
 };
 
 static bool draft(struct study *study, const struct rejections *rejections, enum source stream,
-                  enum choice choice)
+                  enum choice choice, bool skips_warnings)
 {
 	struct buffer *part = &study->parts[PART_MESSAGE];
 	part->size = 0;
@@ -158,7 +160,9 @@ static bool draft(struct study *study, const struct rejections *rejections, enum
 		stream_name(stream), choice == LAST_LINE ? "last" : "first");
 	if (choice == LABELLED_LINE)
 		buffer_append_format(part, "message-filter = %s\n", error_label);
-	if (choice == AFTER_HEADING && !append_heading_filter(part, study, rejections, stream))
+	if (choice == FIRST_LINE && skips_warnings)
+		buffer_append_format(part, "message-filter = ^(?!%s)\n", warning_line);
+	if (choice == AFTER_HEADING && !append_heading_filter(part, study, rejections, stream, skips_warnings))
 		return false;
 	return study_redraft(study);
 }
@@ -200,12 +204,12 @@ void infer_message(struct study *study)
 	enum source best_stream = on_stderr > 0 ? SOURCE_STDERR : SOURCE_STDOUT;
 	enum choice best_choice =
 		is_mostly_labelled(&rejections, best_stream) ? LABELLED_LINE : FIRST_LINE;
-	draft(study, &rejections, best_stream, best_choice);
+	draft(study, &rejections, best_stream, best_choice, false);
 	struct variety best = measure(study, &rejections);
 	static const enum source streams[] = { SOURCE_STDERR, SOURCE_STDOUT };
 	for (size_t i = on_stderr > 0 ? 0 : 1; i < 2; i++) {
 		for (enum choice choice = FIRST_LINE; choice < CHOICE_COUNT; choice++) {
-			if (!draft(study, &rejections, streams[i], choice))
+			if (!draft(study, &rejections, streams[i], choice, false))
 				continue;
 			struct variety variety = measure(study, &rejections);
 			if (is_better(variety, best)) {
@@ -226,7 +230,12 @@ void infer_message(struct study *study)
 		study_redraft(study);
 		return;
 	}
-	draft(study, &rejections, best_stream, best_choice);
+	/* A warning that comes first, as about a missing last line break, would hide the error. */
+	draft(study, &rejections, best_stream, best_choice, true);
+	struct variety unwarned = measure(study, &rejections);
+	if (unwarned.digest != best.digest && unwarned.speaking >= best.speaking && unwarned.shapes >= best.shapes)
+		return;
+	draft(study, &rejections, best_stream, best_choice, false);
 	if (best_choice == FIRST_LINE)
 		prefer_marked_lines(study, &rejections, best_stream, best);
 }
