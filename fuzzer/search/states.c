@@ -118,6 +118,12 @@ struct state *states_identify(struct states *states, struct row *row, size_t che
 	return state;
 }
 
+void states_forget(struct states *states, struct state *state, size_t token)
+{
+	states->times_live[token] -= state->row[token] >= CELL_LIVE;
+	state->row[token] = CELL_UNKNOWN;
+}
+
 /* With a terminator, every word has to be asked again. */
 static void seek_terminator(struct states *states, struct row *row)
 {
@@ -129,7 +135,7 @@ static void seek_terminator(struct states *states, struct row *row)
 		states->items[i]->expanded = 0;
 		for (size_t token = 0; token < states->lexicon->count; token++)
 			if (states->lexicon->tokens[token].kind == TOKEN_IS_WORD)
-				states->items[i]->row[token] = CELL_UNKNOWN;
+				states_forget(states, states->items[i], token);
 	}
 }
 

@@ -24,6 +24,7 @@ struct state {
 	struct snippet way_out; /* the shortest completion of any prefix, or its start */
 	uint16_t next;          /* the first token of that */
 	size_t expanded;        /* tokens, from the first on, that have been tried as leads */
+	uint64_t expanded_at;   /* the runs when that began */
 	uint8_t row[MAX_TOKENS];
 };
 
@@ -51,6 +52,9 @@ void states_init_row(const struct states *states, struct row *row, struct bytes 
 /* The state of the row's prefix, which is added if it is new. It asks what tells the known states
  * apart, and then about so many tokens more. In a full table, a new state replaces the last. */
 struct state *states_identify(struct states *states, struct row *row, size_t checks);
+
+/* Makes the cell unknown again. */
+void states_forget(struct states *states, struct state *state, size_t token);
 
 /* Asks the row's new cells, and takes over those that the state lacks. */
 void states_fill(struct states *states, struct state *state, struct row *row);

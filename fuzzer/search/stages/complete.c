@@ -292,7 +292,7 @@ static void note_failure(struct completing *completing, const struct stage_conte
 	if (token->is_comment)
 		return;
 	if (task->attempts++ == 0) {
-		task->level += may_go_on ? 0 : LEVEL_OF_REJECTED;
+		task->level += (may_go_on ? 0 : LEVEL_OF_REJECTED) + (token->kind == TOKEN_IS_WORD || token->is_seen ? 0 : LEVEL_OF_MARK);
 		schedule(completing, lexicon, task);
 		return;
 	}
@@ -374,7 +374,7 @@ static bool complete_hear(void *opaque, const struct stage_context *context,
 	const struct token *last = &lexicon->tokens[tokens.last];
 	bool is_word = last->kind == TOKEN_IS_WORD;
 	bool is_like_name = result->is_like_name || (is_word && tokens.is_in_text);
-	bool is_known_mark = !is_word && (last->is_seen || token_is_blank(lexicon, tokens.last));
+	bool is_known_mark = !is_word && tokens.last != TOKEN_NAME && (last->is_seen || token_is_blank(lexicon, tokens.last));
 	/* A lead that has shown something new is not like the others that end as it does. */
 	uint64_t kind = result->is_strong ? bytes_hash(text, 0) : is_like_name;
 	struct task task = {

@@ -14,6 +14,7 @@
 #define STRAYS_PER_VISIT 24
 #define TOKENS_REPLACED 8
 #define SHORT_INNER_BYTES 12
+#define GROWTH_TO_GO_STALE 4 /* of the runs */
 #define CHECKS 12      /* of a state, as for states_identify */
 #define OPENER_TESTS 4 /* for each token */
 
@@ -243,6 +244,12 @@ static void tidy(struct states *states, struct state *state)
 	make_plain(states->query, states->lexicon, &state->prefix, &state->completion);
 }
 
+/* The judge learns as it goes, and may no longer reject what it did. */
+static bool is_stale(const struct states *states, const struct state *state)
+{
+	return states->query->runs > GROWTH_TO_GO_STALE * (state->expanded_at + QUERY_ROUND);
+}
+
 /* Of the states that have not been asked the newest tokens, older ones are asked more of them. */
 static struct state *pick_state(const struct states *states)
 {
@@ -253,7 +260,7 @@ static struct state *pick_state(const struct states *states)
 		size_t wear = (state->expanded + TOKENS_PER_TURN / 2) * (i + 1);
 		/* Until something is valid, all states may lead to it. */
 bool is_open = i == 0 || state->has_completion || (!states->items[0]->has_completion && state->prefix.size > 0 && !state->is_in_text);
-		if (is_open && state->expanded < states->lexicon->count &&
+		if (is_open && (state->expanded < states->lexicon->count || is_stale(states, state)) &&
 		    wear < least) {
 			best = state;
 			least = wear;
@@ -268,14 +275,17 @@ static bool expand_state(struct visit *visit)
 	struct state *state = pick_state(states);
 	if (!state)
 		return false;
-	size_t first = state->expanded;
-	if (first == 0 && state->has_completion)
+	size_t first = state->expanded % states->lexicon->count;
+	if (state->expanded == 0 && state->has_completion)
 		tidy(states, state);
+	state->expanded_at = first ? state->expanded_at : states->query->runs;
 	visit->slot = (struct slot){ buffer_view(&state->prefix), buffer_view(&state->completion) };
 	states_init_row(states, &visit->row, visit->slot.before);
 	state->expanded = size_min(first + TOKENS_PER_TURN, states->lexicon->count);
-	for (size_t token = first; token < state->expanded; token++)
+	for (size_t token = first; token < state->expanded; token++) {
 		row_want(&visit->row, token);
+		states_forget(states, state, token);
+	}
 	states_fill(states, state, &visit->row);
 	offer_leads(visit, state, true);
 	if (first == 0)
