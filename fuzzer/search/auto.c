@@ -10,6 +10,7 @@
 #define MAX_OFFERED_BYTES ((size_t)16 << 20)
 #define YIELD_MEMORY 20000.0 /* runs of a stage, over which its yield is averaged */
 #define WEIGHT_OF_TEXT 0.1   /* of its gain, beside that of blocks */
+#define LEAST_FACTOR_IN_TEXT 0.5
 #define RUNS_TO_BE_LOST 5000
 #define FRUITLESS_STEPS 20000 /* without one new question, after which none is taken to be left */
 /* One turn may meet inputs that are far slower than expected. It is charged no more than so many
@@ -201,11 +202,11 @@ static double share_of(const struct auto_search *search, size_t index)
 			shares += stages[i]->shares[sees_blocks];
 		}
 	}
-	if (stage->is_steady || yields <= 0)
+	if ((stage->is_steady && !sees_blocks) || yields <= 0)
 		return share;
 	double factor = yield_of(&search->accounts[index]) * shares / yields;
 	bool stays_up = stage->is_for_text && corpus_is_text(&feedback->corpus);
-	return share * fmin(fmax(factor, least_factors[sees_blocks && !stays_up]),
+	return share * fmin(fmax(factor, sees_blocks && stays_up ? LEAST_FACTOR_IN_TEXT : least_factors[sees_blocks]),
 	                    greatest_factors[sees_blocks]);
 }
 

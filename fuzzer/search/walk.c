@@ -136,14 +136,15 @@ static float prior_of(const struct lexicon *lexicon, size_t token)
 	                                                                : 0.1F;
 }
 
-/* A whole string is a step, and a comment never. Nor is an opener, unless it closes here. */
+/* A whole string is a step, and a comment never. Nor is an opener, unless it closes here or the
+ * plain string is refused. */
 static bool is_way_on(const struct lexicon *lexicon, const struct state *state, size_t token)
 {
 	const struct token *entry = &lexicon->tokens[token];
 	if ((token == TOKEN_CAPITAL_NAME && state_takes(state, TOKEN_NAME)) || (token == TOKEN_TAB && state->row[TOKEN_SPACE] != CELL_DEAD))
 		return false;
 	return state_takes(state, token) && !entry->is_comment &&
-	       (state->is_in_text ? entry->kind != TOKEN_IS_QUOTED : !entry->opens);
+	       (state->is_in_text ? entry->kind != TOKEN_IS_QUOTED : !entry->opens || state->row[entry->opens] == CELL_DEAD);
 }
 
 static struct choice choose_token(struct walker *walker, const struct state *state, const struct row *row)
@@ -243,10 +244,13 @@ static bool spell(struct walker *walker, const struct row *row, bool is_parted)
 			propose(walker, pieces.items[i], NO_BYTES);
 		else
 			batch_add(batch, row->prefix, pieces.items[i], NO_BYTES, 0);
+	size_t spellings = batch->count;
+	for (size_t i = 0; i < pieces.count && row_is_in_text(row); i++)
+		batch_add(batch, row->prefix, pieces.items[i], walker->slot.after, 0);
 	bytes_list_finish(&pieces);
 	query_explore(row->query, batch);
 	size_t chosen = 0, viable = 0;
-	for (size_t i = 0; i < batch->count; i++) {
+	for (size_t i = 0; i < spellings; i++) {
 		struct bytes text = batch_text(batch, i);
 		if (is_viable(batch_answer(batch, i)) && !is_space(text.data[text.size - 1]) &&
 		    !(row_is_in_text(row) &&
@@ -347,7 +351,7 @@ static bool go_on(struct walker *walker, struct row *row)
 	walker->steps[walker->depth++] = (struct step){ walker->text.size, state, token, ways_on == 0 };
 	++*hash_map_at(&walker->repeats, key_of(state, token));
 	
-	if (ways_on == 0 && is_viable(row->own) && may_spell && spell(walker, row, takes_space))
+	if ((ways_on == 0 || (state->is_in_text && walker->depth == 1 && !state->next)) && is_viable(row->own) && may_spell && spell(walker, row, takes_space))
 		return true;
 	if (token == TOKEN_NONE) {
 		walker->depth--;

@@ -410,7 +410,7 @@ static void complete_finish(void *opaque)
 
 const struct stage complete_stage = {
 	.name = "complete",
-	.shares = { 100, 120 },
+	.shares = { 100, 160 },
 	.is_for_text = true,
 	.state_size = sizeof(struct completing),
 	.run = complete_run,

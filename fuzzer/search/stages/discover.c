@@ -15,7 +15,7 @@
 #define MAX_HINTS 8192
 #define GUESSES_PER_TURN 120
 #define GROUP_SIZE 24 /* words in one run */
-#define MAX_GROUPED_SITES 8
+#define MAX_GROUPED_SITES 24
 #define HALF_PROMISE 2 /* sites with the same response, after which the next has half the promise \
 	                */
 #define PROMISE_OF_START 10
@@ -534,7 +534,7 @@ static void discover_finish(void *opaque)
 
 const struct stage discover_stage = {
 	.name = "discover",
-	.shares = { 45, 40 },
+	.shares = { 45, 80 },
 	.is_for_text = true,
 	.state_size = sizeof(struct discovering),
 	.run = discover_run,

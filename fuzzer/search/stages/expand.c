@@ -129,7 +129,7 @@ static void offer_slots(struct visit *visit, const struct state *state)
 	results_add(visit->results,
 	            (struct stage_result){
 			    RESULT_SLOT, slot.before, slot.after,
-			    .key = hash_of_four(state->number, first, 0, 3) });
+			    .key = hash_of_four(state->number, first, slot.after.size ? slot.after.data[0] : 0, 3) });
 }
 
 /* A keyword that no valid input has used may belong here, as `else` does after an `if` statement. */
