@@ -23,7 +23,7 @@
 #define KEYWORD_DOUBLINGS 2     /* that a keyword with no valid input starts with */
 #define FAILURES_PER_HALVING 16 /* of that, in a row with one response */
 #define QUESTIONS_PER_ENDING 32 /* of the effort, for each that is tried from one list */
-#define QUESTIONS_PER_GUESS 16
+
 #define FIRST_ENDINGS 10        /* from one list, at most */
 #define GROWTH_PER_ROUND 1.25   /* of the runs so far, before a lead that has failed comes back */
 #define MAX_ATTEMPTS 40
@@ -181,13 +181,13 @@ static bool try_endings(const struct stage_context *context, const struct task *
 
 /* Where a keyword is judged only with its operands, no walk can feel its way to them. */
 static bool try_operands(const struct stage_context *context, const struct goal *goal,
-                         struct batch *batch, struct buffer *completion)
+                         size_t count, struct batch *batch, struct buffer *completion)
 {
 	const struct lexicon *lexicon = context->lexicon;
 	batch_clear(batch);
-	for (size_t draw = 0; draw < goal->effort && batch->count < goal->effort / QUESTIONS_PER_GUESS; draw++) {
+	for (size_t draw = 0; draw < lexicon->count && batch->count < count; draw++) {
 		size_t token = rng_below(context->rng, lexicon->count);
-		if (lexicon->tokens[token].kind != TOKEN_IS_WORD || context->states->items[0]->row[token] > CELL_DEAD)
+		if (lexicon->tokens[token].kind != TOKEN_IS_WORD || context->states->items[0]->row[token] != CELL_DEAD)
 			continue;
 		struct bytes shape = prior_pick(PRIOR_OPERANDS, context->rng);
 		batch_write(batch, goal->slot.before);
@@ -248,7 +248,8 @@ static bool attempt(struct completing *completing, const struct stage_context *c
 	size_t endings = size_min(effort / QUESTIONS_PER_ENDING, task->attempts ? SIZE_MAX : FIRST_ENDINGS);
 	bool has_ended =
 		try_endings(context, task, &goal, 1 + endings, &completing->batch, &completion) ||
-		(task->attempts > 0 && ((goal.needs_keyword && context->states->count > 0 && try_operands(context, &goal, &completing->batch, &completion)) || walk(context, &goal, &completing->tries, &completion, results)));
+		(goal.needs_keyword && context->states->count > 0 && try_operands(context, &goal, endings / 2, &completing->batch, &completion)) ||
+		(task->attempts > 0 && walk(context, &goal, &completing->tries, &completion, results));
 	if (has_ended)
 		learn(context, task, goal.slot, buffer_view(&completion), results);
 	buffer_finish(&prefix);
