@@ -100,7 +100,8 @@ static bool is_heading(const struct study *study, const struct rejections *rejec
 
 /* A filter that passes over the lines with which every rejection starts. */
 static bool append_heading_filter(struct buffer *part, const struct study *study,
-                                  const struct rejections *rejections, enum source stream, bool skips_warnings)
+                                  const struct rejections *rejections, enum source stream,
+                                  bool skips_warnings)
 {
 	struct bytes output = message_stream(&rejections->notes[0]->response, stream);
 	const char *path = study->notebook.runner.input_path;
@@ -125,7 +126,8 @@ static bool append_heading_filter(struct buffer *part, const struct study *study
 		buffer_append_byte(part, '$');
 	}
 	if (count > 0)
-		buffer_append_format(part, "%s%s)\n", skips_warnings ? "|" : "", skips_warnings ? warning_line : "");
+		buffer_append_format(part, "%s%s)\n", skips_warnings ? "|" : "",
+		                     skips_warnings ? warning_line : "");
 	return count > 0;
 }
 
@@ -162,7 +164,8 @@ static bool draft(struct study *study, const struct rejections *rejections, enum
 		buffer_append_format(part, "message-filter = %s\n", error_label);
 	if (choice == FIRST_LINE && skips_warnings)
 		buffer_append_format(part, "message-filter = ^(?!%s)\n", warning_line);
-	if (choice == AFTER_HEADING && !append_heading_filter(part, study, rejections, stream, skips_warnings))
+	if (choice == AFTER_HEADING &&
+	    !append_heading_filter(part, study, rejections, stream, skips_warnings))
 		return false;
 	return study_redraft(study);
 }
@@ -233,7 +236,8 @@ void infer_message(struct study *study)
 	/* A warning that comes first, as about a missing last line break, would hide the error. */
 	draft(study, &rejections, best_stream, best_choice, true);
 	struct variety unwarned = measure(study, &rejections);
-	if (unwarned.digest != best.digest && unwarned.speaking >= best.speaking && unwarned.shapes >= best.shapes)
+	if (unwarned.digest != best.digest && unwarned.speaking >= best.speaking &&
+	    unwarned.shapes >= best.shapes)
 		return;
 	draft(study, &rejections, best_stream, best_choice, false);
 	if (best_choice == FIRST_LINE)

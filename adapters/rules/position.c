@@ -167,8 +167,10 @@ static size_t index_under_echo(struct bytes echo, size_t column, struct bytes in
 		if (indent + skip > column)
 			break;
 		size_t found = find_flattened(input, bytes_slice(shown, skip, shown.size));
-		/* A short end of another text is in the input by chance, unless it is a whole line. */
-		if (found != TEXT_NOT_FOUND && (skip * 2 <= shown.size || starts_line(input, found)))
+		/* A short end of another text is in the input by chance, unless it is a whole line.
+		 */
+		if (found != TEXT_NOT_FOUND &&
+		    (skip * 2 <= shown.size || starts_line(input, found)))
 			return step_forward(input, found, column - indent - skip, in_characters);
 	}
 	return VERDICT_NO_INDEX;

@@ -98,7 +98,8 @@ struct text_ends lex_ends(const struct lexicon *lexicon, struct bytes text)
 	struct text_ends ends = { .count = lex(lexicon, text, lexemes) };
 	bool ends_in_space = text.size > 0 && text.data[text.size - 1] == ' ';
 	for (size_t i = 0; i < ends.count + ends_in_space; i++) {
-		if (lexicon->tokens[ends.last].kind == TOKEN_IS_WORD || lexicon->tokens[ends.last].kind == TOKEN_IS_OPERATOR)
+		if (lexicon->tokens[ends.last].kind == TOKEN_IS_WORD ||
+		    lexicon->tokens[ends.last].kind == TOKEN_IS_OPERATOR)
 			ends.keyword = ends.last;
 		ends.is_in_text |= lexicon->tokens[ends.last].opens != TOKEN_NONE;
 		ends.previous = ends.last;

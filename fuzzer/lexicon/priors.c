@@ -19,7 +19,8 @@ static const struct {
 	[PRIOR_OPERATORS] =
 		LIST("==", "!=", "<=", ">=", "->", "=>", ":=", "::", "&&", "||", "<<", ">>", "++",
 	             "--", "**", "+=", "..", "//", "/*", "...", "---", "\"\"\"", "'''", "<!--"),
-	[PRIOR_WORDS] = LIST("and", "as", "at", "by", "do", "else", "end", "for", "from", "if", "in", "is", "not", "of", "on", "or", "then", "to", "with"),
+	[PRIOR_WORDS] = LIST("and", "as", "at", "by", "do", "else", "end", "for", "from", "if",
+	                     "in", "is", "not", "of", "on", "or", "then", "to", "with"),
 	[PRIOR_ENDINGS] = LIST(";", "\n", " 1;", " a\n", " 1", "()", "{}", "=1", ":1", "."),
 	[PRIOR_OPERANDS] = LIST(" T", " T,T", " T,1", " [1]", " T,[1]", " T,T,T", " 1,T", " T;"),
 	[PRIOR_CLOSING] = LIST("a", "1", ";", "\n", ")", "]", "}", "\"a\""),

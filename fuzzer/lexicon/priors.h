@@ -17,9 +17,9 @@ enum prior {
 	PRIOR_MARKS,       /* punctuation, in order of how often operators hold it */
 	PRIOR_QUOTES,      /* that open and close a string, until the target shows otherwise */
 	PRIOR_OPERATORS,   /* common ones, which are tried before all others */
-	PRIOR_WORDS, /* likewise: short words that join the parts of a construct */
+	PRIOR_WORDS,       /* likewise: short words that join the parts of a construct */
 	PRIOR_ENDINGS,     /* what may follow a keyword to make a statement of it */
-	PRIOR_OPERANDS, /* likewise, where T stands for a word that cannot start one */
+	PRIOR_OPERANDS,    /* likewise, where T stands for a word that cannot start one */
 	PRIOR_CLOSING,     /* tokens that mostly bring an input nearer its end */
 	PRIOR_OPENING,     /* tokens that mostly do not, but that constructs often need */
 	PRIOR_SEPARATORS,  /* of statements */

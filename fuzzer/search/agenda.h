@@ -27,7 +27,6 @@ struct agenda {
 		struct task *last;
 	} levels[AGENDA_LEVELS];
 	size_t count;
-	
 };
 
 /* Copies the task and its slot's bytes. A full agenda drops a task of the lowest level. */

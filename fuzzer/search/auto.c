@@ -9,7 +9,7 @@
 #define OFFERS_PER_STEP 64
 #define MAX_OFFERED_BYTES ((size_t)16 << 20)
 #define YIELD_MEMORY 20000.0 /* runs of a stage, over which its yield is averaged */
-#define WEIGHT_OF_TEXT 0.1   /* of its gain, beside that of blocks */
+#define WEIGHT_OF_TEXT 6.0   /* of its gain beside that of blocks, times the number of tokens */
 #define LEAST_FACTOR_IN_TEXT 0.5
 #define RUNS_TO_BE_LOST 5000
 #define FRUITLESS_STEPS 20000 /* without one new question, after which none is taken to be left */
@@ -92,14 +92,10 @@ static void *auto_create(const struct search_setup *setup, struct error *err)
 	struct auto_search *search = alloc_zeroed(1, sizeof *search);
 	struct feedback *feedback = &search->feedback;
 	search->context = (struct stage_context){
-		&feedback->query,
-		&feedback->tracing,
-&search->states,
-&feedback->rng,
-		&feedback->lexicon,
-		&feedback->endings,
-		&feedback->corpus,
-		.words = &setup->options.words,
+		&feedback->query,   &feedback->tracing,
+		&search->states,    &feedback->rng,
+		&feedback->lexicon, &feedback->endings,
+		&feedback->corpus,  .words = &setup->options.words,
 	};
 	for (const char *names = setup->options.disabled_moves;
 	     names && *(names += strspn(names, ", ")); names += strcspn(names, ", ")) {
@@ -206,7 +202,8 @@ static double share_of(const struct auto_search *search, size_t index)
 		return share;
 	double factor = yield_of(&search->accounts[index]) * shares / yields;
 	bool stays_up = stage->is_for_text && corpus_is_text(&feedback->corpus);
-	return share * fmin(fmax(factor, sees_blocks && stays_up ? LEAST_FACTOR_IN_TEXT : least_factors[sees_blocks]),
+	return share * fmin(fmax(factor, sees_blocks && stays_up ? LEAST_FACTOR_IN_TEXT
+	                                                         : least_factors[sees_blocks]),
 	                    greatest_factors[sees_blocks]);
 }
 
@@ -218,18 +215,24 @@ static double spent(const struct feedback *feedback)
 	       COST_OF_HANG * (double)query->hangs + COST_OF_CRASH * (double)query->crashes;
 }
 
-static double gained(const struct feedback *feedback)
+/* Since the last call. One more token among hundreds, as of an assembler's mnemonics, says little.
+ */
+static double take_gain(struct feedback *feedback)
 {
-	return tracing_sees_blocks(&feedback->tracing)
-	               ? (double)feedback->block_gain + WEIGHT_OF_TEXT * (double)feedback->text_gain
-	               : (double)feedback->text_gain;
+	double gain = (double)feedback->text_gain;
+	if (tracing_sees_blocks(&feedback->tracing))
+		gain = (double)feedback->block_gain +
+		       gain * WEIGHT_OF_TEXT / (double)feedback->lexicon.count;
+	feedback->text_gain = feedback->block_gain = 0;
+	return gain;
 }
 
 static void take_turn(struct auto_search *search, size_t index)
 {
 	struct feedback *feedback = &search->feedback;
 	struct account *account = &search->accounts[index];
-	double gain_before = gained(feedback), spent_before = spent(feedback);
+	double spent_before = spent(feedback);
+	take_gain(feedback);
 	account->is_urgent = false;
 	if (feedback->corpus.valid.count > 0 && corpus_is_text(&feedback->corpus))
 		feedback->tracing.allowance =
@@ -240,7 +243,7 @@ static void take_turn(struct auto_search *search, size_t index)
 
 	double cost = has_worked ? spent(feedback) - spent_before + COST_OF_TURN : QUERY_ROUND;
 	double fading = YIELD_MEMORY / (YIELD_MEMORY + cost);
-	account->gain = account->gain * fading + gained(feedback) - gain_before;
+	account->gain = account->gain * fading + take_gain(feedback);
 	account->cost = account->cost * fading + cost;
 	/* It has no share if blocks have just ceased to be seen. */
 	double share = share_of(search, index);

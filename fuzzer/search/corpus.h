@@ -50,7 +50,7 @@ struct seed_list {
 struct corpus {
 	struct seed_list all, valid, rejected, samples, with_roles;
 	struct bytes_list constants; /* that the target has compared inputs with */
-	struct batch frames; /* that hold any valid input, tagged with where it goes */
+	struct batch frames;         /* that hold any valid input, tagged with where it goes */
 	struct hash_map by_text;     /* to the rank */
 	struct hash_map valid_blocks;
 	size_t bytes_used;

@@ -53,8 +53,9 @@ void seek_declaration(const struct stage_context *context, struct bytes text, si
 		    !answers_alike(own, query_ask_one(context->query, front, buffer_view(&renamed),
 		                                      NO_BYTES)))
 			continue;
-		results_add(results, (struct stage_result){ RESULT_ENDING, front,
-		                                            .key = ending_key(ENDING_IN_FRONT, 0) });
+		results_add(results,
+		            (struct stage_result){ RESULT_ENDING, front,
+		                                   .key = ending_key(ENDING_IN_FRONT, 0) });
 		results_add(results,
 		            (struct stage_result){ RESULT_LEAD, whole, .is_strong = true });
 	}

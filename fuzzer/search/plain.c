@@ -35,12 +35,12 @@ void make_plain(struct query *query, const struct lexicon *lexicon, struct buffe
 		struct bytes plain =
 			token_text(lexicon, is_word || is_name(token) ? TOKEN_NAME : TOKEN_NUMBER);
 		if (is_word ? !is_only_name(query, buffer_view(prefix), lexemes[i])
-		            : (token > TOKEN_NUMBER && lexicon->tokens[token].kind != TOKEN_IS_QUOTED) ||
-		    bytes_equal(old, plain))
+		            : (token > TOKEN_NUMBER &&
+		               lexicon->tokens[token].kind != TOKEN_IS_QUOTED) ||
+		                      bytes_equal(old, plain))
 			continue;
 		struct buffer changed[2] = { 0 };
-		replace_all(lexicon, buffer_view(prefix), old, plain,
-		            &changed[0]);
+		replace_all(lexicon, buffer_view(prefix), old, plain, &changed[0]);
 		buffer_append(&changed[1], buffer_view(&changed[0]));
 		replace_all(lexicon, buffer_view(completion), old, plain, &changed[1]);
 		if (is_valid(query_ask_one(query, buffer_view(&changed[1]), NO_BYTES, NO_BYTES))) {

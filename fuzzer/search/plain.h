@@ -1,5 +1,5 @@
-/* plain.h: respell a valid input with the plainest tokens, so that inputs which differ only in their
- * names and values come out the same. */
+/* plain.h: respell a valid input with the plainest tokens, so that inputs which differ only in
+ * their names and values come out the same. */
 #pragma once
 #include "lexicon/lexicon.h"
 #include "query/query.h"

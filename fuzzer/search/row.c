@@ -79,7 +79,8 @@ static bool is_like_name(const struct row *row, const struct cell *cell)
 {
 	return row->lexicon->tokens[cell->token].kind == TOKEN_IS_WORD &&
 	       cell->answer.signature == row->name.signature &&
-	       (cell->answer.signature ? is_viable(cell->answer) == is_viable(row->name) : cell->answer.kind == row->name.kind);
+	       (cell->answer.signature ? is_viable(cell->answer) == is_viable(row->name)
+	                               : cell->answer.kind == row->name.kind);
 }
 
 /* Where a stray token is viable, or the prefix itself is not, only the wording tells. An operand
@@ -95,8 +96,8 @@ static uint8_t value_of(const struct row *row, const struct cell *cell)
 	                                                 : CELL_DEAD;
 }
 
-/* What has to follow the cell's token before it is judged, or nothing. In text, a token matters only
- * if it changes the response to junk. A keyword may be viable only as the start of a name. */
+/* What has to follow the cell's token before it is judged, or nothing. In text, a token matters
+ * only if it changes the response to junk. A keyword may be viable only as the start of a name. */
 static struct bytes sequel_of(const struct row *row, const struct cell *cell)
 {
 	if (row_is_in_text(row))
@@ -127,8 +128,10 @@ static void ask_again(struct row *row)
 			cell->value = is_viable(answer) ? cell->value : CELL_DEAD;
 		} else {
 			cell->answer = answer;
-			cell->value = !row_refuses_ended_names(row) ? value_by_wording(answer, row->ended_name)
-			              : is_viable(answer) ? CELL_LIVE : CELL_DEAD;
+			cell->value = !row_refuses_ended_names(row)
+			                      ? value_by_wording(answer, row->ended_name)
+			              : is_viable(answer) ? CELL_LIVE
+			                                  : CELL_DEAD;
 		}
 	}
 }
@@ -180,7 +183,8 @@ bool row_is_usual_word(const struct row *row, const struct cell *cell)
 		words += is_word;
 		alike += is_word && answers_alike(other->answer, cell->answer);
 	}
-	return row->lexicon->tokens[cell->token].kind == TOKEN_IS_WORD && words >= SAMPLED_WORDS && alike * 4 > words * 3;
+	return row->lexicon->tokens[cell->token].kind == TOKEN_IS_WORD && words >= SAMPLED_WORDS &&
+	       alike * 4 > words * 3;
 }
 
 struct bytes row_seek_terminator(struct row *row)

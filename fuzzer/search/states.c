@@ -67,7 +67,8 @@ static void want_checks(const struct states *states, struct row *row, size_t che
 	size_t end = row->count + checks;
 	for (size_t draw = 0; draw < checks * DRAWS_PER_CHECK && row->count < end; draw++) {
 		token = (token + 1) % tokens;
-		size_t odds = (states->times_live[token] + 2) / (states->times_needed[token] + 1) / 2;
+		size_t odds =
+			(states->times_live[token] + 2) / (states->times_needed[token] + 1) / 2;
 		if (rng_one_in(&rng, size_min(odds, DRAWS_PER_CHECK) +
 		                             states->lexicon->tokens[token].is_used + (odds == 0)))
 			row_want(row, token);
@@ -110,7 +111,8 @@ struct state *states_identify(struct states *states, struct row *row, size_t che
 	for (size_t i = 0; i < rivals.count; i++)
 		row_want(row, rivals.items[i]->next);
 	rule_out(&rivals, row);
-	struct state *state = rivals.count > 0 ? rivals.items[0] : add_state(states, row, signature);
+	struct state *state =
+		rivals.count > 0 ? rivals.items[0] : add_state(states, row, signature);
 	states_fill(states, state, row);
 	if (!state->has_completion && is_viable(row->own) && state->number > 0 &&
 	    (state->prefix.size == 0 || row->prefix.size < state->prefix.size))
@@ -128,7 +130,7 @@ void states_forget(struct states *states, struct state *state, size_t token)
 static void seek_terminator(struct states *states, struct row *row)
 {
 	if (states->terminator.size > 0 || row->word_end.size > 0 || is_valid(row->name) ||
-	    row_is_in_text(row) || (is_viable(row->own) && !is_viable(row->name)) )
+	    row_is_in_text(row) || (is_viable(row->own) && !is_viable(row->name)))
 		return;
 	states->terminator = row_seek_terminator(row);
 	for (size_t i = 0; i < states->count && states->terminator.size > 0; i++) {
@@ -148,21 +150,20 @@ void states_fill(struct states *states, struct state *state, struct row *row)
 		if (state->row[cell->token] != CELL_UNKNOWN)
 			continue;
 		state->row[cell->token] = cell->value;
-		states->times_live[cell->token] +=
-			cell->value >= CELL_LIVE;
+		states->times_live[cell->token] += cell->value >= CELL_LIVE;
 	}
 	if (is_lenient && row->prefix.size == 0)
- seek_terminator(states, row);
+		seek_terminator(states, row);
 }
 
-
-
 /* The completion's first token, unless a space would do in its place. */
-static size_t first_needed(const struct states *states, struct bytes prefix, struct bytes completion)
+static size_t first_needed(const struct states *states, struct bytes prefix,
+                           struct bytes completion)
 {
 	struct lexeme lexemes[MAX_LEXEMES];
 	if (lex(states->lexicon, completion, lexemes) == 0 ||
-	    is_valid(query_ask_one(states->query, prefix, bytes_of_string(" "), bytes_slice(completion, lexemes[0].end, completion.size))))
+	    is_valid(query_ask_one(states->query, prefix, bytes_of_string(" "),
+	                           bytes_slice(completion, lexemes[0].end, completion.size))))
 		return TOKEN_NONE;
 	return lexemes[0].token;
 }
@@ -176,7 +177,8 @@ struct state *states_note_completion(struct states *states, struct row *row,
 	if (lexicon_would_join(states->lexicon, row->prefix, completion))
 		return state;
 	/* The start keeps the empty prefix. */
-	if (state->has_completion ? row->prefix.size <= state->prefix.size && completion.size < state->completion.size
+	if (state->has_completion ? row->prefix.size <= state->prefix.size &&
+	                                    completion.size < state->completion.size
 	                          : state->number > 0 || row->prefix.size == 0) {
 		take_prefix(state, row->prefix, completion);
 		state->expanded *= state->has_completion;

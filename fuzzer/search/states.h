@@ -1,9 +1,9 @@
 /* states.h: the table of the parser's states, which is the search's one model of the syntax.
  *
  * A state is a row: the response to each token after some prefix. Two prefixes are in one state
- * until a token shows otherwise, as in Angluin's algorithm. A row knows the innermost open construct,
- * as its closer is viable, but not the outer ones; so the table stays finite, and one way out for
- * each state will finish constructs at any depth.
+ * until a token shows otherwise, as in Angluin's algorithm. A row knows the innermost open
+ * construct, as its closer is viable, but not the outer ones; so the table stays finite, and one
+ * way out for each state will finish constructs at any depth.
  *
  * Like the query's cache, the table only remembers responses, and grows as it is consulted. */
 #pragma once
@@ -21,10 +21,10 @@ struct state {
 	/* The rest is set once a valid input has passed through the state. */
 	bool has_completion;
 	struct buffer completion; /* of `prefix` */
-	struct snippet way_out; /* the shortest completion of any prefix, or its start */
-	uint16_t next;          /* the first token of that */
-	size_t expanded;        /* tokens, from the first on, that have been tried as leads */
-	uint64_t expanded_at;   /* the runs when that began */
+	struct snippet way_out;   /* the shortest completion of any prefix, or its start */
+	uint16_t next;            /* the first token of that */
+	size_t expanded;          /* tokens, from the first on, that have been tried as leads */
+	uint64_t expanded_at;     /* the runs when that began */
 	uint8_t row[MAX_TOKENS];
 };
 
@@ -35,7 +35,7 @@ struct states {
 	struct state *items[MAX_STATES];
 	size_t count;
 	struct bytes terminator; /* as for a row */
-	
+
 	/* In how many states with a completion each token is live, and is the way out. */
 	uint32_t times_live[MAX_TOKENS];
 	uint32_t times_needed[MAX_TOKENS];
@@ -60,7 +60,8 @@ void states_forget(struct states *states, struct state *state, size_t token);
 void states_fill(struct states *states, struct state *state, struct row *row);
 
 /* As states_identify, for a prefix that the completion makes valid. */
-struct state *states_note_completion(struct states *states, struct row *row, struct bytes completion, size_t checks);
+struct state *states_note_completion(struct states *states, struct row *row,
+                                     struct bytes completion, size_t checks);
 
 /* Whether a valid input has passed through a prefix that drew such a response. */
 bool states_have_passed(const struct states *states, uint32_t signature);

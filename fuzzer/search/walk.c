@@ -9,7 +9,7 @@
 
 #define MAX_STEPS 40
 #define MAX_TRIED_STEPS 200000
-#define CHECKS 4            /* of a state, as for states_identify */
+#define CHECKS 4 /* of a state, as for states_identify */
 #define TIERS 3
 #define WAYS_TRIED 48
 #define CELLS_PER_TIER 100
@@ -55,9 +55,9 @@ struct walker {
 	struct buffer text;
 	struct step steps[MAX_STEPS];
 	size_t depth;
-	size_t rejections; /* of prefixes that it has gone on from */
-	size_t returns; /* to a state with no way out */
-	double end; /* of the effort */
+	size_t rejections;       /* of prefixes that it has gone on from */
+	size_t returns;          /* to a state with no way out */
+	double end;              /* of the effort */
 	struct hash_map repeats; /* of steps, in this walk */
 	struct batch batch;
 };
@@ -104,7 +104,8 @@ bool goal_is_met(const struct stage_context *context, const struct goal *goal, s
 	struct lexeme word = last_lexeme(context->lexicon, prefix);
 	struct snippet wrong = misspell(context->lexicon, lexeme_text(prefix, word), 0);
 	struct bytes before = bytes_slice(prefix, 0, word.start);
-	return !is_valid(query_ask_one(context->query, before, snippet_view(&wrong), bytes_slice(text, word.end, text.size))) ||
+	return !is_valid(query_ask_one(context->query, before, snippet_view(&wrong),
+	                               bytes_slice(text, word.end, text.size))) ||
 	       answers_alike(query_ask_one(context->query, before, snippet_view(&wrong), NO_BYTES),
 	                     query_ask_one(context->query, prefix, NO_BYTES, NO_BYTES));
 }
@@ -118,7 +119,8 @@ static void take_text(struct walker *walker, struct bytes text)
 static bool take_valid(struct walker *walker, const struct batch *batch)
 {
 	for (size_t i = 0; i < batch->count; i++) {
-		if (batch_is_valid(batch, i) && goal_is_met(walker->context, walker->goal, batch_text(batch, i))) {
+		if (batch_is_valid(batch, i) &&
+		    goal_is_met(walker->context, walker->goal, batch_text(batch, i))) {
 			take_text(walker, batch_text(batch, i));
 			return true;
 		}
@@ -129,11 +131,17 @@ static bool take_valid(struct walker *walker, const struct batch *batch)
 /* How many states' worth of trust a token starts with. */
 static float prior_of(const struct lexicon *lexicon, size_t token)
 {
-	return token > TOKEN_NUMBER && lexicon->tokens[token].kind == TOKEN_IS_BASIC && lexicon->name_bytes[token_text(lexicon, token).data[0]] ? 0.1F : token == TOKEN_NEWLINE ? 0.5F
- : prior_holds(PRIOR_CLOSING, token_text(lexicon, token)) ? 2
+	return token > TOKEN_NUMBER && lexicon->tokens[token].kind == TOKEN_IS_BASIC &&
+	                       lexicon->name_bytes[token_text(lexicon, token).data[0]]
+	               ? 0.1F
+	       : token == TOKEN_NEWLINE                                 ? 0.5F
+	       : prior_holds(PRIOR_CLOSING, token_text(lexicon, token)) ? 2
 	       : prior_holds(PRIOR_OPENING, token_text(lexicon, token)) ? 0.5F
-	       : lexicon->tokens[token].kind == TOKEN_IS_WORD ? (lexicon->tokens[token].is_used || !lexicon->tokens[token].is_reserved ? 0.2F : 1)
-	                                                                : 0.1F;
+	       : lexicon->tokens[token].kind == TOKEN_IS_WORD
+	               ? (lexicon->tokens[token].is_used || !lexicon->tokens[token].is_reserved
+	                          ? 0.2F
+	                          : 1)
+	               : 0.1F;
 }
 
 /* A whole string is a step, and a comment never. Nor is an opener, unless it closes here or the
@@ -141,26 +149,31 @@ static float prior_of(const struct lexicon *lexicon, size_t token)
 static bool is_way_on(const struct lexicon *lexicon, const struct state *state, size_t token)
 {
 	const struct token *entry = &lexicon->tokens[token];
-	if ((token == TOKEN_CAPITAL_NAME && state_takes(state, TOKEN_NAME)) || (token == TOKEN_TAB && state->row[TOKEN_SPACE] != CELL_DEAD))
+	if ((token == TOKEN_CAPITAL_NAME && state_takes(state, TOKEN_NAME)) ||
+	    (token == TOKEN_TAB && state->row[TOKEN_SPACE] != CELL_DEAD))
 		return false;
 	return state_takes(state, token) && !entry->is_comment &&
-	       (state->is_in_text ? entry->kind != TOKEN_IS_QUOTED : !entry->opens || state->row[entry->opens] == CELL_DEAD);
+	       (state->is_in_text ? entry->kind != TOKEN_IS_QUOTED
+	                          : !entry->opens || state->row[entry->opens] == CELL_DEAD);
 }
 
-static struct choice choose_token(struct walker *walker, const struct state *state, const struct row *row)
+static struct choice choose_token(struct walker *walker, const struct state *state,
+                                  const struct row *row)
 {
 	const struct states *states = walker->context->states;
 	const struct lexicon *lexicon = states->lexicon;
 	/* A name that draws a complaint of its own may have to be declared. */
 	uint32_t after_name = row_answer(row, TOKEN_NAME).signature;
-	bool doubts_names = after_name != row->own.signature && !states_have_passed(states, after_name);
+	bool doubts_names =
+		after_name != row->own.signature && !states_have_passed(states, after_name);
 	struct choice best = { TOKEN_NONE, COST_OF_GIVING_UP, 0 };
 	for (size_t token = TOKEN_NAME; token < lexicon->count; token++) {
 		if (!is_way_on(lexicon, state, token))
 			continue;
 		best.ways_on += !token_is_blank(lexicon, token);
 		uint64_t key = key_of(state, token);
-		float wear = COST_OF_REPEAT * (float)count_of(&walker->repeats, key) / (token <= TOKEN_NUMBER && !follows_operand(walker) ? 4 : 1) +
+		float wear = COST_OF_REPEAT * (float)count_of(&walker->repeats, key) /
+		                     (token <= TOKEN_NUMBER && !follows_operand(walker) ? 4 : 1) +
 		             log2f(1 + (float)size_min(count_of(walker->tries, key), MOST_TRIES));
 		/* A loop is seldom the fault of a step that is known to lead out. */
 		float cost = token == state->next
@@ -169,9 +182,17 @@ static struct choice choose_token(struct walker *walker, const struct state *sta
 		                                    ((float)states->times_needed[token] +
 		                                     prior_of(lexicon, token)));
 		cost += (state->row[token] >= CELL_COMPLAINT ? COST_OF_COMPLAINT : 0) +
-		        (state->row[token] == CELL_LIKE_NAME && token != state->next ? COST_OF_LIKE_NAME : 0) +
-(token <= TOKEN_NUMBER && (follows_operand(walker) || row_refuses_ended_names(row) || answers_alike(row->name, row->stray)) ? COST_OF_COMPLAINT : 0) +
-(doubts_names && (is_name(token) || state->row[token] == CELL_LIKE_NAME) ? COST_OF_COMPLAINT : 0) +
+		        (state->row[token] == CELL_LIKE_NAME && token != state->next
+		                 ? COST_OF_LIKE_NAME
+		                 : 0) +
+		        (token <= TOKEN_NUMBER &&
+		                         (follows_operand(walker) || row_refuses_ended_names(row) ||
+		                          answers_alike(row->name, row->stray))
+		                 ? COST_OF_COMPLAINT
+		                 : 0) +
+		        (doubts_names && (is_name(token) || state->row[token] == CELL_LIKE_NAME)
+		                 ? COST_OF_COMPLAINT
+		                 : 0) +
 		        (float)rng_below(walker->context->rng, 256) / 256;
 		if (cost < best.cost)
 			best = (struct choice){ token, cost, best.ways_on };
@@ -183,7 +204,8 @@ static struct choice choose_token(struct walker *walker, const struct state *sta
 static size_t tier_of(const struct states *states, size_t token)
 {
 	const struct token *entry = &states->lexicon->tokens[token];
-	if (states->times_needed[token] > 0 || (entry->kind != TOKEN_IS_WORD && prior_of(states->lexicon, token) >= PRIOR_OF_KEYWORD))
+	if (states->times_needed[token] > 0 ||
+	    (entry->kind != TOKEN_IS_WORD && prior_of(states->lexicon, token) >= PRIOR_OF_KEYWORD))
 		return 0;
 	return entry->kind != TOKEN_IS_BASIC && !entry->is_used ? 1 : 2;
 }
@@ -199,13 +221,16 @@ static void want_tier(struct walker *walker, struct row *row, size_t tier)
 			row_want(row, (first + i) % count);
 }
 
-static bool is_promising(const struct walker *walker, const struct state *state, struct choice choice)
+static bool is_promising(const struct walker *walker, const struct state *state,
+                         struct choice choice)
 {
 	uint64_t key = key_of(state, choice.token);
 	size_t earlier = 0;
 	while (earlier < walker->depth && walker->steps[earlier].state != state)
 		earlier++;
-	return choice.cost < COST_OF_DOUBT && (earlier == walker->depth || (choice.token <= TOKEN_NUMBER && !follows_operand(walker))) &&
+	return choice.cost < COST_OF_DOUBT &&
+	       (earlier == walker->depth ||
+	        (choice.token <= TOKEN_NUMBER && !follows_operand(walker))) &&
 	       !(walker->goal->is_retry && count_of(walker->tries, key) > 0);
 }
 
@@ -223,13 +248,14 @@ static void offer_slot(struct walker *walker, const struct state *state, size_t 
 	results_add(walker->results,
 	            (struct stage_result){
 			    RESULT_SLOT, text,
-			    .key = hash_of_four(state->number, is_stuck ? ends.keyword : 0, is_stuck ? ends.last : 0, 1),
+			    .key = hash_of_four(state->number, is_stuck ? ends.keyword : 0,
+	                                        is_stuck ? ends.last : 0, 1),
 			    .is_strong = is_stuck,
 			    .goal = lexicon->tokens[goal].is_used ? TOKEN_NONE : (uint16_t)goal });
 }
 
-/* Where no token will do, the text may be in the midst of one. This adds a viable byte, as the paper
- * does, or a closer of several marks. */
+/* Where no token will do, the text may be in the midst of one. This adds a viable byte, as the
+ * paper does, or a closer of several marks. */
 static bool spell(struct walker *walker, const struct row *row, bool is_parted)
 {
 	struct batch *batch = &walker->batch;
@@ -290,11 +316,16 @@ static bool try_each_way(struct walker *walker, const struct state *state)
 	size_t first = rng_below(walker->context->rng, lexicon->count);
 	for (size_t i = 0; i < lexicon->count && batch->count < WAYS_TRIED; i++) {
 		size_t token = (first + i) % lexicon->count;
-		if (!is_way_on(lexicon, state, token) || state->row[token] == CELL_LIKE_NAME || !lexicon->tokens[token].is_used)
+		if (!is_way_on(lexicon, state, token) || state->row[token] == CELL_LIKE_NAME ||
+		    !lexicon->tokens[token].is_used)
 			continue;
-		struct ending_list endings = endings_find(walker->context->endings, ending_key(ENDING_AFTER_TOKEN, token));
+		struct ending_list endings = endings_find(walker->context->endings,
+		                                          ending_key(ENDING_AFTER_TOKEN, token));
 		batch_write(batch, buffer_view(&walker->text));
-		const struct bytes pieces[] = { token_text(lexicon, token), endings.count ? snippet_view(endings.items) : NO_BYTES, walker->slot.after };
+		const struct bytes pieces[] = { token_text(lexicon, token),
+			                        endings.count ? snippet_view(endings.items)
+			                                      : NO_BYTES,
+			                        walker->slot.after };
 		for (size_t k = 0; k < COUNT_OF(pieces); k++)
 			lexicon_join(lexicon, &batch->text, batch->open, pieces[k]);
 		batch_end(batch, 0);
@@ -327,8 +358,19 @@ static bool go_on(struct walker *walker, struct row *row)
 		if (try_short_cuts(walker, state, row))
 			return true;
 		choice = choose_token(walker, state, row);
-		bool needs_cells = tier < TIERS && effort_so_far(walker->context) < walker->end && !is_promising(walker, state, choice) &&
-		                   (tier > 0 || (*hash_map_at(&walker->repeats, key_of(state, MAX_TOKENS + 2 * is_space(row->prefix.size ? row->prefix.data[row->prefix.size - 1] : 0))))++ < 2);
+		bool needs_cells =
+			tier < TIERS && effort_so_far(walker->context) < walker->end &&
+			!is_promising(walker, state, choice) &&
+			(tier > 0 ||
+		         (*hash_map_at(
+				 &walker->repeats,
+				 key_of(state,
+		                        MAX_TOKENS +
+		                                2 * is_space(
+							    row->prefix.size
+								    ? row->prefix.data
+									      [row->prefix.size - 1]
+								    : 0))))++ < 2);
 		if (needs_cells)
 			want_tier(walker, row, tier++);
 		row_want(row, choice.token);
@@ -347,11 +389,14 @@ static bool go_on(struct walker *walker, struct row *row)
 	if (is_viable(row->own) && !state->is_in_text && (takes_space || ways_on > 0) &&
 	    (!state->has_completion || ways_on == 0))
 		offer_slot(walker, state, ways_on);
-	walker->returns += token != state->next && (*hash_map_at(&walker->repeats, key_of(state, MAX_TOKENS + 1)))++ > 0;
-	walker->steps[walker->depth++] = (struct step){ walker->text.size, state, token, ways_on == 0 };
+	walker->returns += token != state->next &&
+	                   (*hash_map_at(&walker->repeats, key_of(state, MAX_TOKENS + 1)))++ > 0;
+	walker->steps[walker->depth++] =
+		(struct step){ walker->text.size, state, token, ways_on == 0 };
 	++*hash_map_at(&walker->repeats, key_of(state, token));
-	
-	if ((ways_on == 0 || (state->is_in_text && walker->depth == 1 && !state->next)) && is_viable(row->own) && may_spell && spell(walker, row, takes_space))
+
+	if ((ways_on == 0 || (state->is_in_text && walker->depth == 1 && !state->next)) &&
+	    is_viable(row->own) && may_spell && spell(walker, row, takes_space))
 		return true;
 	if (token == TOKEN_NONE) {
 		walker->depth--;
@@ -371,13 +416,15 @@ static void test_completions(void *context, struct buffer *candidates, size_t co
 		struct bytes completion = buffer_view(&candidates[i]);
 		if (lexicon_would_join(lexicon, walker->slot.before, completion) ==
 		    lexicon_would_join(lexicon, walker->slot.before,
-		                        bytes_slice(buffer_view(&walker->text),
-		                                    walker->slot.before.size, walker->text.size)))
+		                       bytes_slice(buffer_view(&walker->text),
+		                                   walker->slot.before.size, walker->text.size)))
 			batch_add(&walker->batch, walker->slot.before, completion, NO_BYTES, i);
 	}
 	query_explore(walker->context->query, &walker->batch);
 	for (size_t i = 0; i < walker->batch.count; i++)
-		passes[walker->batch.items[i].tag] = batch_is_valid(&walker->batch, i) && goal_is_met(walker->context, walker->goal, batch_text(&walker->batch, i));
+		passes[walker->batch.items[i].tag] =
+			batch_is_valid(&walker->batch, i) &&
+			goal_is_met(walker->context, walker->goal, batch_text(&walker->batch, i));
 }
 
 /* A line break that only parts two words must not pass for a way out. */
@@ -386,7 +433,9 @@ static void make_blanks_plain(struct walker *walker, struct buffer *completion)
 	for (size_t i = 0; i < completion->size; i++) {
 		uint8_t byte = completion->data[i];
 		completion->data[i] = ' ';
-		if (!is_space(byte) || !is_valid(query_ask_one(walker->context->query, walker->slot.before, buffer_view(completion), NO_BYTES)))
+		if (!is_space(byte) ||
+		    !is_valid(query_ask_one(walker->context->query, walker->slot.before,
+		                            buffer_view(completion), NO_BYTES)))
 			completion->data[i] = byte;
 	}
 }
@@ -408,16 +457,17 @@ static void note_completions(struct walker *walker, struct bytes completion)
 	}
 }
 
-
-
 static bool search(struct walker *walker, size_t effort)
 {
 	const struct stage_context *context = walker->context;
 	double start = effort_so_far(context);
 	size_t known = context->states->count;
-	while (!query_accepts(context->query, buffer_view(&walker->text)) || !goal_is_met(context, walker->goal, buffer_view(&walker->text))) {
+	while (!query_accepts(context->query, buffer_view(&walker->text)) ||
+	       !goal_is_met(context, walker->goal, buffer_view(&walker->text))) {
 		/* A new state is progress, and earns the walk as much again as its row costs. */
-		walker->end = start + (double)(effort + size_min((context->states->count - known) * EFFORT_FOR_NEW_STATE, 2 * effort));
+		walker->end = start + (double)(effort + size_min((context->states->count - known) *
+		                                                         EFFORT_FOR_NEW_STATE,
+		                                                 2 * effort));
 		if (effort_so_far(context) > walker->end || context->query->stopped ||
 		    walker->depth == MAX_STEPS || walker->returns > MAX_RETURNS)
 			return false;
@@ -426,7 +476,10 @@ static bool search(struct walker *walker, size_t effort)
 		struct row row;
 		states_init_row(context->states, &row, buffer_view(&prefix));
 		/* A rejection may be of a token that is half typed, but hardly of several. */
-		bool has_moved = (row.own.kind == VERDICT_INCOMPLETE || (row.own.kind == VERDICT_INCORRECT && walker->rejections++ < MAX_REJECTIONS)) && go_on(walker, &row);
+		bool has_moved = (row.own.kind == VERDICT_INCOMPLETE ||
+		                  (row.own.kind == VERDICT_INCORRECT &&
+		                   walker->rejections++ < MAX_REJECTIONS)) &&
+		                 go_on(walker, &row);
 		row_finish(&row);
 		buffer_finish(&prefix);
 		if (has_moved)
@@ -435,9 +488,12 @@ static bool search(struct walker *walker, size_t effort)
 			return false;
 		const struct step *wrong = &walker->steps[--walker->depth];
 		/* After a step that is known to be good, what is missing is an unknown token. */
-		if (wrong->token == wrong->state->next && !token_is_blank(context->lexicon, wrong->token) && row.own.kind == VERDICT_INCOMPLETE)
+		if (wrong->token == wrong->state->next &&
+		    !token_is_blank(context->lexicon, wrong->token) &&
+		    row.own.kind == VERDICT_INCOMPLETE)
 			return false;
-		*hash_map_at(&walker->repeats, key_of(wrong->state, wrong->token)) += DEAD_END_REPEATS;
+		*hash_map_at(&walker->repeats, key_of(wrong->state, wrong->token)) +=
+			DEAD_END_REPEATS;
 		*hash_map_at(walker->tries, key_of(wrong->state, wrong->token)) += DEAD_END_REPEATS;
 		walker->text.size = wrong->start;
 	}
@@ -456,7 +512,8 @@ bool walk(const struct stage_context *context, const struct goal *goal, struct h
 	/* A walk that was only cut short should go the same way again. */
 	bool has_gone_astray = walker.returns > 0 || walker.depth > SHORT_WALK;
 	for (size_t i = 0; i < walker.depth; i++) {
-		uint64_t *count = hash_map_at(tries, key_of(walker.steps[i].state, walker.steps[i].token));
+		uint64_t *count =
+			hash_map_at(tries, key_of(walker.steps[i].state, walker.steps[i].token));
 		*count = has_ended ? 0 : *count + has_gone_astray;
 	}
 	if (has_ended) {

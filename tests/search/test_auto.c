@@ -113,7 +113,8 @@ Test(auto, reaches_every_construct_and_reports_only_real_tokens)
 			cr_expect(strstr(recipes, token) || strcmp(token, "(*") == 0, "reported %s",
 			          token);
 		}
-		cr_expect_lt(trial.repeated_runs, trial.runs / 10, "%zu runs were repeats", trial.repeated_runs);
+		cr_expect_lt(trial.repeated_runs, trial.runs / 10, "%zu runs were repeats",
+		             trial.repeated_runs);
 		trial_finish(&trial);
 	}
 }

@@ -9,15 +9,15 @@
 #include "search/feedback/text.h"
 
 #define MAX_CONSTANTS 4096
-#define MAX_GIVEN_TOKENS 300 /* more would slow every state, so they must first show their worth \
-	                      */
+#define MAX_GIVEN_TOKENS                                                        \
+	300 /* more would slow every state, so they must first show their worth \
+	     */
 #define FOLLOWED_BYTES 100
 #define SHARE_OF_COMPLAINTS 0.05 /* of the budget, for shrinking their inputs */
-#define FEW_SEEDS 4 /* which do not yet show whether a format is text */
+#define FEW_SEEDS 4              /* which do not yet show whether a format is text */
 #define MAX_FRAMES 256
 #define URGENT_HINTS 512
 #define HANGS_TO_AVOID_A_WORD 2
-
 
 static void find(struct feedback *feedback, enum result_kind kind, struct bytes text,
                  struct bytes rest)
@@ -41,7 +41,7 @@ void feedback_init(struct feedback *feedback, const struct search_setup *setup)
 		     options->tokens.items[i], NO_BYTES);
 	for (size_t i = 0; i < prior_count(PRIOR_OPERATORS); i++)
 		find(feedback, RESULT_HINT, prior_at(PRIOR_OPERATORS, i), NO_BYTES);
-	
+
 	for (size_t i = 0; i < prior_count(PRIOR_WORDS); i++)
 		find(feedback, RESULT_HINT, prior_at(PRIOR_WORDS, i), NO_BYTES);
 	results_add(&feedback->results, (struct stage_result){ RESULT_LEAD, .is_strong = true });
@@ -111,10 +111,12 @@ static void take_result(struct feedback *feedback, struct stage_result result)
 			feedback->lexicon.name_bytes[text.data[i]] = true;
 		break;
 	case RESULT_MATCH:
-		/* In a text format, a match is only a hint until a test has shown it to be a token. */
+		/* In a text format, a match is only a hint until a test has shown it to be a token.
+		 */
 		if (!result.is_strong && is_graphic_text(text))
 			text_learn_match(feedback, result.rest, text);
-		else if (feedback->corpus.valid.count < FEW_SEEDS || !corpus_is_text(&feedback->corpus))
+		else if (feedback->corpus.valid.count < FEW_SEEDS ||
+		         !corpus_is_text(&feedback->corpus))
 			feedback_report(feedback, text);
 		add_constant(feedback, text);
 		break;
@@ -122,7 +124,8 @@ static void take_result(struct feedback *feedback, struct stage_result result)
 		add_constant(feedback, text);
 		break;
 	case RESULT_FRAME:
-		if (feedback->corpus.frames.count < MAX_FRAMES && hash_map_add(&feedback->told, result.key))
+		if (feedback->corpus.frames.count < MAX_FRAMES &&
+		    hash_map_add(&feedback->told, result.key))
 			batch_add(&feedback->corpus.frames, text, result.rest, NO_BYTES, text.size);
 		break;
 	case RESULT_ENDING:
@@ -158,7 +161,8 @@ static struct slot slot_of_culprit(const struct lexicon *lexicon, struct bytes t
 	struct slot slot = { text, NO_BYTES };
 	for (size_t at = 0, end; at < text.size; at = end) {
 		end = unit_end(text, at);
-		if (!is_letter(text.data[at]) || lexicon_find(lexicon, bytes_slice(text, at, end)) ||
+		if (!is_letter(text.data[at]) ||
+		    lexicon_find(lexicon, bytes_slice(text, at, end)) ||
 		    (at > 0 && text.data[at - 1] == USUAL_ESCAPE))
 			continue;
 		slot = (struct slot){ bytes_slice(text, 0, at), bytes_slice(text, end, text.size) };
@@ -183,8 +187,9 @@ static void follow_complaint(struct feedback *feedback, struct bytes whole, stru
 	results_add(&feedback->results,
 	            (struct stage_result){ RESULT_LEAD, text, .key = answer.signature,
 	                                   .is_strong = true });
-	struct slot slot = slot_of_culprit(
-		&feedback->lexicon, text, query_ask_one(&feedback->query, text, NO_BYTES, NO_BYTES).index);
+	struct slot slot =
+		slot_of_culprit(&feedback->lexicon, text,
+	                        query_ask_one(&feedback->query, text, NO_BYTES, NO_BYTES).index);
 	if (slot.before.size + slot.after.size < text.size)
 		results_add(&feedback->results,
 		            (struct stage_result){ RESULT_SLOT, slot.before, slot.after,

@@ -12,12 +12,13 @@
 #define OTHER_KEYWORDS 4
 #define FULLY_SHRUNK_BYTES 40
 #define LEARNED_BYTES 100
-#define WORD_TESTS 2 /* for each name */
+#define WORD_TESTS 2            /* for each name */
 #define GROWTH_TO_READ_AGAIN 64 /* by one part in so many */
 #define MAX_WORD_TESTS 100000
 #define MAX_QUEUED_AS_TEXT 1500
-#define COST_OF_KEEPING 30 /* in runs: a kept input is confirmed in a fresh process, and guarded \
-	                    */
+#define COST_OF_KEEPING                                                          \
+	30 /* in runs: a kept input is confirmed in a fresh process, and guarded \
+	    */
 
 /* Each kind stops at its own size of queue, so that a late keyword always fits. */
 static const struct {
@@ -317,7 +318,8 @@ void text_review_inherited(struct feedback *feedback)
 	struct review review;
 	review.feedback = feedback;
 	for (size_t *next = &feedback->inherited_read; *next < inherited->count; ++*next) {
-		read_text(&review, batch_text(inherited, *next), (uint32_t)inherited->items[*next].tag);
+		read_text(&review, batch_text(inherited, *next),
+		          (uint32_t)inherited->items[*next].tag);
 		for (size_t i = 0; i < review.reading.trait_count; i++)
 			if (review.reading.traits[i].kind != TRAIT_TOKEN)
 				*sightings_of(feedback, review.reading.traits[i].key) = KNOWN;

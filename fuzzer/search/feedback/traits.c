@@ -39,7 +39,8 @@ static void add_literal(struct reading *reading, const struct token *token, stru
 		if (is_escaped && at + 3 < text.size && is_letter(byte) &&
 		    is_word_byte(text.data[at + 1]))
 			add(reading, TRAIT_LITERAL, i, kind, byte,
-			    (uint64_t)text.data[at + 1] << 8 | bit_length(text.data[at + 2] % 16U) | (text.data[at + 2] & 0xf0U));
+			    (uint64_t)text.data[at + 1] << 8 | bit_length(text.data[at + 2] % 16U) |
+			            (text.data[at + 2] & 0xf0U));
 	}
 }
 
@@ -74,7 +75,8 @@ void traits_read(struct reading *reading, const struct lexicon *lexicon, struct 
 			add(reading, TRAIT_SIZE, i, key, count, 0);
 		add(reading, TRAIT_CONTEXT, i, last, key, 0);
 		if (lexeme.token == TOKEN_NUMBER)
-			add(reading, TRAIT_LITERAL, i, last, UINT64_MAX, bit_length((lexeme.end - lexeme.start) / 4));
+			add(reading, TRAIT_LITERAL, i, last, UINT64_MAX,
+			    bit_length((lexeme.end - lexeme.start) / 4));
 		if (lexeme.start > 0 && text.data[lexeme.start - 1] == ' ')
 			add(reading, TRAIT_DETAIL, i, last, key, ' ');
 		if (token->kind == TOKEN_IS_BASIC && keyword && keyword != last)
@@ -92,7 +94,8 @@ void traits_read(struct reading *reading, const struct lexicon *lexicon, struct 
 	for (size_t i = 0; i < prior_count(PRIOR_FILE_MARKS); i++) {
 		struct bytes mark = prior_at(PRIOR_FILE_MARKS, i);
 		if (bytes_common_start(text, mark) > 0)
-			add(reading, TRAIT_LITERAL, WHOLE_INPUT, i, bytes_common_start(text, mark), 2);
+			add(reading, TRAIT_LITERAL, WHOLE_INPUT, i, bytes_common_start(text, mark),
+			    2);
 	}
 	add(reading, TRAIT_SIZE, WHOLE_INPUT, bit_length(text.size), 0, 1);
 }

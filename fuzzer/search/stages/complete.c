@@ -24,8 +24,8 @@
 #define FAILURES_PER_HALVING 16 /* of that, in a row with one response */
 #define QUESTIONS_PER_ENDING 32 /* of the effort, for each that is tried from one list */
 
-#define FIRST_ENDINGS 10        /* from one list, at most */
-#define GROWTH_PER_ROUND 1.25   /* of the runs so far, before a lead that has failed comes back */
+#define FIRST_ENDINGS 10      /* from one list, at most */
+#define GROWTH_PER_ROUND 1.25 /* of the runs so far, before a lead that has failed comes back */
 #define MAX_ATTEMPTS 40
 #define ATTEMPTS_IF_REJECTED 4
 /* These are for the agendas. */
@@ -140,7 +140,8 @@ static bool take_completion(const struct stage_context *context, const struct go
 	for (size_t i = 0; i < batch->count; i++) {
 		struct bytes text = batch_text(batch, i);
 		if (batch_is_valid(batch, i) && goal_is_met(context, goal, text)) {
-			buffer_append(completion, bytes_slice(text, goal->slot.before.size, text.size));
+			buffer_append(completion,
+			              bytes_slice(text, goal->slot.before.size, text.size));
 			return true;
 		}
 	}
@@ -180,19 +181,21 @@ static bool try_endings(const struct stage_context *context, const struct task *
 }
 
 /* Where a keyword is judged only with its operands, no walk can feel its way to them. */
-static bool try_operands(const struct stage_context *context, const struct goal *goal,
-                         size_t count, struct batch *batch, struct buffer *completion)
+static bool try_operands(const struct stage_context *context, const struct goal *goal, size_t count,
+                         struct batch *batch, struct buffer *completion)
 {
 	const struct lexicon *lexicon = context->lexicon;
 	batch_clear(batch);
 	for (size_t draw = 0; draw < lexicon->count && batch->count < count; draw++) {
 		size_t token = rng_below(context->rng, lexicon->count);
-		if (lexicon->tokens[token].kind != TOKEN_IS_WORD || context->states->items[0]->row[token] != CELL_DEAD)
+		if (lexicon->tokens[token].kind != TOKEN_IS_WORD ||
+		    context->states->items[0]->row[token] != CELL_DEAD)
 			continue;
 		struct bytes shape = prior_pick(PRIOR_OPERANDS, context->rng);
 		batch_write(batch, goal->slot.before);
 		for (size_t at = 0; at < shape.size; at++)
-			batch_write(batch, shape.data[at] == 'T' ? token_text(lexicon, token) : bytes_slice(shape, at, at + 1));
+			batch_write(batch, shape.data[at] == 'T' ? token_text(lexicon, token)
+			                                         : bytes_slice(shape, at, at + 1));
 		batch_add(batch, goal->slot.after, NO_BYTES, NO_BYTES, 0);
 	}
 	return take_completion(context, goal, batch, completion);
@@ -245,11 +248,14 @@ static bool attempt(struct completing *completing, const struct stage_context *c
 		             .needs_keyword = is_for_keyword(context->lexicon, task),
 		             .is_retry = task->attempts > 1,
 		             .effort = effort };
-	size_t endings = size_min(effort / QUESTIONS_PER_ENDING, task->attempts ? SIZE_MAX : FIRST_ENDINGS);
+	size_t endings =
+		size_min(effort / QUESTIONS_PER_ENDING, task->attempts ? SIZE_MAX : FIRST_ENDINGS);
 	bool has_ended =
 		try_endings(context, task, &goal, 1 + endings, &completing->batch, &completion) ||
-		(goal.needs_keyword && context->states->count > 0 && try_operands(context, &goal, endings / 2, &completing->batch, &completion)) ||
-		(task->attempts > 0 && walk(context, &goal, &completing->tries, &completion, results));
+		(goal.needs_keyword && context->states->count > 0 &&
+	         try_operands(context, &goal, endings / 2, &completing->batch, &completion)) ||
+		(task->attempts > 0 &&
+	         walk(context, &goal, &completing->tries, &completion, results));
 	if (has_ended)
 		learn(context, task, goal.slot, buffer_view(&completion), results);
 	buffer_finish(&prefix);
@@ -267,7 +273,8 @@ static size_t effort_for(struct completing *completing, const struct stage_conte
                          const struct task *task)
 {
 	size_t doublings = task->attempts - (task->attempts > 0);
-	size_t halvings = bit_length(*charge_of(completing, task, KEY_RESPONSE) / FAILURES_PER_HALVING);
+	size_t halvings =
+		bit_length(*charge_of(completing, task, KEY_RESPONSE) / FAILURES_PER_HALVING);
 	if (!is_viable(query_ask_one(context->query, task->slot.before, NO_BYTES, NO_BYTES)))
 		return (size_t)EFFORT_IF_REJECTED << size_min(doublings, MOST_DOUBLINGS);
 	if (is_for_keyword(context->lexicon, task))
@@ -293,7 +300,8 @@ static void note_failure(struct completing *completing, const struct stage_conte
 	if (token->is_comment)
 		return;
 	if (task->attempts++ == 0) {
-		task->level += (may_go_on ? 0 : LEVEL_OF_REJECTED) + (token->kind == TOKEN_IS_WORD || token->is_seen ? 0 : LEVEL_OF_MARK);
+		task->level += (may_go_on ? 0 : LEVEL_OF_REJECTED) +
+		               (token->kind == TOKEN_IS_WORD || token->is_seen ? 0 : LEVEL_OF_MARK);
 		schedule(completing, lexicon, task);
 		return;
 	}
@@ -316,13 +324,15 @@ static void work_on(struct completing *completing, const struct stage_context *c
 {
 	double start = tracing_spent(context->tracing);
 	size_t known_states = context->states->count;
-	bool has_ended = attempt(completing, context, task,
-	                         effort_for(completing, context, task), results);
+	bool has_ended =
+		attempt(completing, context, task, effort_for(completing, context, task), results);
 	size_t cost = (size_t)(tracing_spent(context->tracing) - start);
 	*charge_of(completing, task, KEY_FIRST_TOKEN) +=
-		(cost + 1 + rng_below(context->rng, RUNS_PER_CORNER_CHARGE)) / RUNS_PER_CORNER_CHARGE;
+		(cost + 1 + rng_below(context->rng, RUNS_PER_CORNER_CHARGE)) /
+		RUNS_PER_CORNER_CHARGE;
 	if (!has_ended) {
-		note_failure(completing, context, task, cost, context->states->count > known_states + 1);
+		note_failure(completing, context, task, cost,
+		             context->states->count > known_states + 1);
 		return;
 	}
 	*charge_of(completing, task, KEY_RESPONSE) /= 4;
@@ -375,14 +385,16 @@ static bool complete_hear(void *opaque, const struct stage_context *context,
 	const struct token *last = &lexicon->tokens[tokens.last];
 	bool is_word = last->kind == TOKEN_IS_WORD;
 	bool is_like_name = result->is_like_name || (is_word && tokens.is_in_text);
-	bool is_known_mark = !is_word && tokens.last != TOKEN_NAME && (last->is_seen || token_is_blank(lexicon, tokens.last));
+	bool is_known_mark = !is_word && tokens.last != TOKEN_NAME &&
+	                     (last->is_seen || token_is_blank(lexicon, tokens.last));
 	/* A lead that has shown something new is not like the others that end as it does. */
 	uint64_t kind = result->is_strong ? bytes_hash(text, 0) : is_like_name;
 	struct task task = {
 		.signature = (uint32_t)result->key,
 		.token = (uint16_t)tokens.last,
 		.level = (uint8_t)(2 * bit_length(tokens.count / 2) + 2 * result->is_strong +
-		                   (is_known_mark || (is_word && !last->is_reserved) ? LEVEL_OF_MARK : 0) +
+		                   (is_known_mark || (is_word && !last->is_reserved) ? LEVEL_OF_MARK
+		                                                                     : 0) +
 		                   (is_like_name ? LEVEL_OF_NAME : 0)),
 		.is_strong = result->is_strong,
 		.is_like_name = is_like_name,
@@ -390,8 +402,7 @@ static bool complete_hear(void *opaque, const struct stage_context *context,
 	};
 	task.keys[KEY_RESPONSE] = hash_of_four(0, result->is_strong ? 1 : result->key, 0, 0);
 	task.keys[KEY_TOKEN] = hash_of_four(1, tokens.last, kind, is_word ? 0 : result->key);
-	task.keys[KEY_TOKEN_AND_RESPONSE] =
-		hash_of_four(2, tokens.last, is_like_name, result->key);
+	task.keys[KEY_TOKEN_AND_RESPONSE] = hash_of_four(2, tokens.last, is_like_name, result->key);
 	task.keys[KEY_PAIR] = hash_of_four(3, tokens.last, kind, tokens.previous);
 	task.keys[KEY_FIRST_TOKEN] = hash_of_four(4, tokens.first, 0, 0);
 	agenda_add(&completing->lanes[LANE_NEW], &completing->charges, task);

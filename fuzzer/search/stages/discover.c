@@ -16,8 +16,9 @@
 #define GUESSES_PER_TURN 120
 #define GROUP_SIZE 24 /* words in one run */
 #define MAX_GROUPED_SITES 24
-#define HALF_PROMISE 2 /* sites with the same response, after which the next has half the promise \
-	                */
+#define HALF_PROMISE                                                                 \
+	2 /* sites with the same response, after which the next has half the promise \
+	   */
 #define PROMISE_OF_START 10
 #define SOLVED_DISCOUNT 8 /* once the token that a site was found for has been used */
 #define SLOW_DISCOUNT 256
@@ -285,9 +286,10 @@ static struct site *pick_site(struct discovering *discovering, const struct lexi
 	     site < discovering->sites + discovering->opened; site++) {
 		bool has_hints = site->hints_tried < discovering->hints[site->takes_marks].count;
 		size_t rank = has_hints ? site->hints_tried + site->tried / 4
-		                        : site->tried - site->tried_at_find * 7 / 8 + site->takes_marks * GUESSES_PER_TURN;
-		float yield = site->promise /
-		              (float)(rank + (has_hints ? GROUP_SIZE : GUESSES_PER_TURN));
+		                        : site->tried - site->tried_at_find * 7 / 8 +
+		                                  site->takes_marks * GUESSES_PER_TURN;
+		float yield =
+			site->promise / (float)(rank + (has_hints ? GROUP_SIZE : GUESSES_PER_TURN));
 		if (lexicon->tokens[site->goal].is_used)
 			yield /= SOLVED_DISCOUNT;
 		if (yield > best_yield &&
@@ -360,7 +362,8 @@ static bool examine_word(struct discovering *discovering, const struct stage_con
 	bool is_new = !lexicon_find(context->lexicon, word);
 	bool is_a_start = in_slot.kind == VERDICT_INCOMPLETE && !is_viable(ended);
 	if ((slot.before.size > 0 || is_a_start) &&
-	    (is_new || is_valid(in_slot) || (is_viable(in_slot) && in_slot.signature != wrong_in_slot.signature)) &&
+	    (is_new || is_valid(in_slot) ||
+	     (is_viable(in_slot) && in_slot.signature != wrong_in_slot.signature)) &&
 	    (is_viable(in_slot) || is_viable(ended) || answers_alike(ended, wrong_ended)))
 		offer_lead(slot, word, in_slot, results);
 	/* What no space may follow may be only the start of a token, which the lead will spell out.
@@ -396,8 +399,9 @@ static void examine_words(struct discovering *discovering, const struct stage_co
 	query_ask(context->query, &suspects);
 	for (size_t i = 0; i < suspects.count; i += 2)
 		if (!slot_treats_alike(slot, &suspects, i, i + 1))
-			if (examine_word(discovering, context, slot, slot_piece(slot, &suspects, i), results))
-site->tried_at_find = site->tried;
+			if (examine_word(discovering, context, slot, slot_piece(slot, &suspects, i),
+			                 results))
+				site->tried_at_find = site->tried;
 	batch_finish(&suspects);
 }
 
@@ -464,7 +468,11 @@ static bool discover_run(void *opaque, const struct stage_context *context,
 	struct bytes_list guesses = { 0 };
 	if (site)
 		draw_guesses(discovering, context, site,
-		             GUESSES_PER_TURN * (site->glue.size ? GROUP_SIZE / 4 : 1), &guesses);
+		             GUESSES_PER_TURN +
+		                     (site->glue.size ? size_min(site->tried,
+		                                                 GUESSES_PER_TURN * GROUP_SIZE / 4)
+		                                      : 0),
+		             &guesses);
 	discovering->is_urgent = false;
 	if (!site)
 		return false;

@@ -15,8 +15,8 @@
 #define TOKENS_REPLACED 8
 #define SHORT_INNER_BYTES 12
 #define GROWTH_TO_GO_STALE 4 /* of the runs */
-#define CHECKS 12      /* of a state, as for states_identify */
-#define OPENER_TESTS 4 /* for each token */
+#define CHECKS 12            /* of a state, as for states_identify */
+#define OPENER_TESTS 4       /* for each token */
 
 struct expanding {
 	struct agenda prefixes;
@@ -97,7 +97,8 @@ static void offer_leads(struct visit *visit, const struct state *state, bool off
 	const struct row *row = &visit->row;
 	struct buffer text = { 0 };
 	for (const struct cell *cell = row->cells; cell < row->cells + row->count; cell++) {
-		bool is_like_name = (cell->value == CELL_LIKE_NAME && state->takes_any_word) || (row->prefix.size > 0 && row_is_usual_word(row, cell));
+		bool is_like_name = (cell->value == CELL_LIKE_NAME && state->takes_any_word) ||
+		                    (row->prefix.size > 0 && row_is_usual_word(row, cell));
 		if ((cell->value == CELL_DEAD && !(offers_all && has_own_complaint(row, cell))) ||
 		    (!offers_all && (lexicon->tokens[cell->token].is_used || is_like_name)) ||
 		    is_well_known(visit, cell->token))
@@ -114,32 +115,39 @@ static void offer_leads(struct visit *visit, const struct state *state, bool off
 	buffer_finish(&text);
 }
 
-/* An unknown token may follow in one construct alone, which the table cannot show until the token is
- * known. And where a name stands in a valid input, a reserved word shows by spoiling it. */
+/* An unknown token may follow in one construct alone, which the table cannot show until the token
+ * is known. And where a name stands in a valid input, a reserved word shows by spoiling it. */
 static void offer_slots(struct visit *visit, const struct state *state)
 {
 	struct slot slot = visit->slot;
 	struct lexeme name = last_lexeme(visit->context->lexicon, slot.before);
 	size_t first = lex_ends(visit->context->lexicon, slot.before).first;
 	if (!state->is_in_text && !token_is_blank(visit->context->lexicon, name.token))
-		results_add(visit->results, (struct stage_result){ RESULT_SLOT, slot.before, .key = hash_of_four(state->number, first, 0, 2) });
-	if (!is_name(name.token) || is_valid(query_ask_one(visit->context->query, slot.before, JUNK, slot.after)))
+		results_add(
+			visit->results,
+			(struct stage_result){ RESULT_SLOT, slot.before,
+		                               .key = hash_of_four(state->number, first, 0, 2) });
+	if (!is_name(name.token) ||
+	    is_valid(query_ask_one(visit->context->query, slot.before, JUNK, slot.after)))
 		return;
 	slot.before.size = name.start;
 	results_add(visit->results,
 	            (struct stage_result){
 			    RESULT_SLOT, slot.before, slot.after,
-			    .key = hash_of_four(state->number, first, slot.after.size ? slot.after.data[0] : 0, 3) });
+			    .key = hash_of_four(state->number, first,
+	                                        slot.after.size ? slot.after.data[0] : 0, 3) });
 }
 
-/* A keyword that no valid input has used may belong here, as `else` does after an `if` statement. */
+/* A keyword that no valid input has used may belong here, as `else` does after an `if` statement.
+ */
 static void want_strays(struct visit *visit)
 {
 	const struct states *states = visit->context->states;
 	const struct lexicon *lexicon = states->lexicon;
 	for (size_t i = 0; i < lexicon->count && visit->row.count < STRAYS_PER_VISIT; i++) {
 		size_t token = ++visit->expanding->next_stray % lexicon->count;
-		if (lexicon->tokens[token].kind != TOKEN_IS_BASIC && !lexicon->tokens[token].is_used &&
+		if (lexicon->tokens[token].kind != TOKEN_IS_BASIC &&
+		    !lexicon->tokens[token].is_used &&
 		    rng_one_in(visit->context->rng, 1 + states->times_live[token] / 4))
 			row_want(&visit->row, token);
 	}
@@ -154,8 +162,11 @@ static void offer_frame(struct visit *visit, const struct state *state)
 	struct bytes inner = corpus_pick_donor(context->corpus, context->rng);
 	for (size_t draw = 0; draw < TOKENS_REPLACED && inner.size > SHORT_INNER_BYTES; draw++)
 		inner = corpus_pick_donor(context->corpus, context->rng);
-	struct text_ends inner_ends = lex_ends(context->lexicon, inner), ends = lex_ends(context->lexicon, slot.before);
-	if (state->is_in_text || is_valid(visit->row.own) || !ends.first || token_is_blank(context->lexicon, ends.first) || inner_ends.count < 2 || slot.before.size + slot.after.size > SNIPPET_MAX ||
+	struct text_ends inner_ends = lex_ends(context->lexicon, inner),
+			 ends = lex_ends(context->lexicon, slot.before);
+	if (state->is_in_text || is_valid(visit->row.own) || !ends.first ||
+	    token_is_blank(context->lexicon, ends.first) || inner_ends.count < 2 ||
+	    slot.before.size + slot.after.size > SNIPPET_MAX ||
 	    state->row[inner_ends.first] == CELL_DEAD || !query_accepts(context->query, inner))
 		return;
 	struct batch batch = { 0 };
@@ -164,15 +175,24 @@ static void offer_frame(struct visit *visit, const struct state *state)
 	for (size_t i = 0; i < count; i++) {
 		batch_write(&batch, slot.before);
 		lexicon_join(context->lexicon, &batch.text, batch.open, inner);
-		lexicon_join(context->lexicon, &batch.text, batch.open, bytes_slice(slot.after, lexemes[i].start, slot.after.size));
+		lexicon_join(context->lexicon, &batch.text, batch.open,
+		             bytes_slice(slot.after, lexemes[i].start, slot.after.size));
 		batch_end(&batch, lexemes[i].start);
 	}
 	query_explore(context->query, &batch);
 	while (count > 0 && !batch_is_valid(&batch, count - 1))
 		count--;
 	if (count > 0) {
-		struct bytes rest = bytes_slice(slot.after, batch.items[count - 1].tag, slot.after.size);
-		results_add(visit->results, (struct stage_result){ RESULT_FRAME, slot.before, rest, hash_of_four(ends.first, ends.keyword, token_is_blank(context->lexicon, ends.last) ? ends.previous : ends.last, 3) });
+		struct bytes rest =
+			bytes_slice(slot.after, batch.items[count - 1].tag, slot.after.size);
+		results_add(visit->results,
+		            (struct stage_result){
+				    RESULT_FRAME, slot.before, rest,
+				    hash_of_four(ends.first, ends.keyword,
+		                                 token_is_blank(context->lexicon, ends.last)
+		                                         ? ends.previous
+		                                         : ends.last,
+		                                 3) });
 	}
 	batch_finish(&batch);
 }
@@ -194,7 +214,8 @@ static bool visit_prefix(struct visit *visit)
 	states_init_row(states, &visit->row, visit->slot.before);
 	if (visit->row.own.kind <= VERDICT_INCORRECT) {
 		want_strays(visit);
-		struct state *state = states_note_completion(states, &visit->row, visit->slot.after, CHECKS);
+		struct state *state =
+			states_note_completion(states, &visit->row, visit->slot.after, CHECKS);
 		if (state->expanded > 0)
 			offer_leads(visit, state, false);
 		else
@@ -238,7 +259,8 @@ static void tidy(struct states *states, struct state *state)
 {
 	struct buffer prefix = { 0 };
 	buffer_append(&prefix, buffer_view(&state->prefix));
-	shrink_fully(&prefix, (struct shrink_test){ test_prefixes, &(struct tidying){ states, state } });
+	shrink_fully(&prefix,
+	             (struct shrink_test){ test_prefixes, &(struct tidying){ states, state } });
 	buffer_finish(&state->prefix);
 	state->prefix = prefix;
 	make_plain(states->query, states->lexicon, &state->prefix, &state->completion);
@@ -259,8 +281,11 @@ static struct state *pick_state(const struct states *states)
 		struct state *state = states->items[i];
 		size_t wear = (state->expanded + TOKENS_PER_TURN / 2) * (i + 1);
 		/* Until something is valid, all states may lead to it. */
-bool is_open = i == 0 || state->has_completion || (!states->items[0]->has_completion && state->prefix.size > 0 && !state->is_in_text);
-		if (is_open && (state->expanded < states->lexicon->count || is_stale(states, state)) &&
+		bool is_open = i == 0 || state->has_completion ||
+		               (!states->items[0]->has_completion && state->prefix.size > 0 &&
+		                !state->is_in_text);
+		if (is_open &&
+		    (state->expanded < states->lexicon->count || is_stale(states, state)) &&
 		    wear < least) {
 			best = state;
 			least = wear;
@@ -333,9 +358,12 @@ static bool expand_hear(void *opaque, const struct stage_context *context,
 	agenda_add(&expanding->prefixes, &expanding->charges,
 	           (struct task){
 			   .keys = { hash_of_four(rest, result->key, lexicon->tokens[last].kind, 1),
-	                             hash_of_four(1, keyword ? keyword : last, 0, 0), hash_of_four(2, last, previous, 0),
-	                             hash_of_four(3, last, keyword, 0), hash_of_four(4, ends.first, 0, 0) },
-			   .level = (uint8_t)(bit_length(ends.count) + bit_length(result->rest.size) + (is_dull ? 3 : 0)),
+	                             hash_of_four(1, keyword ? keyword : last, 0, 0),
+	                             hash_of_four(2, last, previous, 0),
+	                             hash_of_four(3, last, keyword, 0),
+	                             hash_of_four(4, ends.first, 0, 0) },
+			   .level = (uint8_t)(bit_length(ends.count) +
+	                                      bit_length(result->rest.size) + (is_dull ? 3 : 0)),
 			   .slot = { text, result->rest },
 		   });
 	return false;

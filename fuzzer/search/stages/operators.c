@@ -431,7 +431,8 @@ static void nest(struct mutation *mutation)
 	struct rng *rng = mutation->rng;
 	bool is_deep = rng_one_in(rng, DRAWS);
 	size_t chosen = SIZE_MAX;
-	for (size_t depth = is_deep ? pick_size(rng, SIZE_MAX) : 1 + rng_below(rng, 3); frames->count > 0 && depth > 0; depth--) {
+	for (size_t depth = is_deep ? pick_size(rng, SIZE_MAX) : 1 + rng_below(rng, 3);
+	     frames->count > 0 && depth > 0; depth--) {
 		chosen = is_deep && chosen != SIZE_MAX ? chosen : rng_below(rng, frames->count);
 		struct bytes frame = batch_text(frames, chosen);
 		mutation->piece.size = 0;
