@@ -113,6 +113,13 @@ STYLE(by_wording)
 	return failed(result);
 }
 
+STYLE(after_a_warning_at_the_end)
+{
+	if (failed(result) && result->offset + 1 >= result->input.size)
+		err("toy: warning: the last line has no line break\n");
+	return by_wording(toy, result);
+}
+
 STYLE(by_traceback)
 {
 	if (failed(result))
@@ -673,6 +680,15 @@ Test(inference, a_sample_that_is_cut_short_teaches_no_status)
 	judge_texts((struct toy){ .report = by_other_statuses }, "[1, 2",
 	            (const char *const[]){ "[4,", NULL }, &verdict);
 	cr_expect_eq(verdict.kind, VERDICT_INCOMPLETE);
+}
+
+Test(inference, a_warning_does_not_hide_the_error)
+{
+	struct verdict verdicts[2];
+	judge_texts((struct toy){ .report = after_a_warning_at_the_end }, NULL,
+	            (const char *const[]){ "[7,,", "[7,", NULL }, verdicts);
+	cr_expect_neq(verdicts[0].signature, verdicts[1].signature);
+	cr_expect(verdicts[0].kind == VERDICT_INCORRECT && verdicts[1].kind == VERDICT_INCOMPLETE);
 }
 
 Test(inference, a_position_is_found_in_any_wording)
