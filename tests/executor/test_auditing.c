@@ -58,6 +58,19 @@ Test(auditing, a_rejection_in_other_words_is_a_mismatch_only_if_it_is_common)
 	executor_destroy(executor);
 }
 
+Test(auditing, numbers_that_a_fork_gets_otherwise_too_are_no_mismatch)
+{
+	if (!HAS_SNAPSHOTS)
+		cr_skip_test("needs a snapshot after the start");
+	struct executor *executor = open_executor(
+		(struct executor_options){ .argv = COMMAND(hazard("inconstant"), "numbers") });
+	struct error err;
+	cr_assert(executor_sample(executor, bytes_of_string("!"), &err));
+	cr_assert_eq(executor_status(executor)->stable_samples, 0);
+	cr_assert_eq(executor_status(executor)->kind, EXECUTOR_PERSISTENT);
+	executor_destroy(executor);
+}
+
 Test(auditing, output_that_varies_by_itself_is_no_mismatch)
 {
 	struct executor *executor = open_executor(

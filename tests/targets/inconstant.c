@@ -25,5 +25,9 @@ int main(int argc, char **argv)
 		return TOY_DISTURBED;
 	if (strcmp(argv[argc - 1], "wording") == 0 && first == '!')
 		puts(true_pid() == at_start ? "fresh" : "copied");
+	if (strcmp(argv[argc - 1], "numbers") == 0 && first == '!') {
+		printf("%d copies\n", true_pid() != at_start);
+		return 0;
+	}
 	return toy_judge();
 }
