@@ -48,6 +48,11 @@ static inline struct bytes bytes_slice(struct bytes whole, size_t start, size_t 
 	return (struct bytes){ start ? whole.data + start : whole.data, end - start };
 }
 
+static inline struct bytes bytes_from(struct bytes whole, size_t start)
+{
+	return bytes_slice(whole, start, whole.size);
+}
+
 static inline bool bytes_equal(struct bytes a, struct bytes b)
 {
 	return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
@@ -85,6 +90,21 @@ static inline void buffer_append(struct buffer *buffer, struct bytes more)
 		buffer_reserve(buffer, more.size);
 	memcpy(buffer->data + buffer->size, more.data, more.size);
 	buffer->size += more.size;
+}
+
+/* The bytes must not lie in the buffer. */
+static inline void buffer_set(struct buffer *buffer, struct bytes contents)
+{
+	buffer->size = 0;
+	buffer_append(buffer, contents);
+}
+
+/* A copy, for the caller to finish. */
+static inline struct buffer buffer_of(struct bytes contents)
+{
+	struct buffer buffer = { 0 };
+	buffer_append(&buffer, contents);
+	return buffer;
 }
 
 static inline void buffer_append_byte(struct buffer *buffer, uint8_t byte)

@@ -20,6 +20,13 @@ struct hash_map {
 /* The key's value, or NULL. Valid until the next insertion. */
 uint64_t *hash_map_find(const struct hash_map *map, uint64_t key);
 
+/* The key's value, or 0. */
+static inline uint64_t hash_map_get(const struct hash_map *map, uint64_t key)
+{
+	const uint64_t *value = hash_map_find(map, key);
+	return value ? *value : 0;
+}
+
 /* The key's value, which starts at 0 if the key is new. Valid until the next insertion. */
 uint64_t *hash_map_at(struct hash_map *map, uint64_t key);
 

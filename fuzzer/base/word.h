@@ -3,6 +3,11 @@
 #include "base/ascii.h"
 #include "base/bytes.h"
 
+static inline bool ends_in_space(struct bytes text)
+{
+	return text.size > 0 && is_space(text.data[text.size - 1]);
+}
+
 /* The nearest place at or before `at` that is not inside a word. */
 static inline size_t word_boundary(struct bytes text, size_t at)
 {

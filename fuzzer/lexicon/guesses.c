@@ -140,7 +140,7 @@ static void add_tails(struct guesses *guesses, struct bytes string, int doubt)
 	bool letters = is_letter(string.data[string.size - 1]);
 	size_t longest = size_min(string.size - 1, letters ? LONGEST_TAIL : LONGEST_OPERATOR);
 	for (size_t size = 2; size <= longest; size++) {
-		struct bytes tail = bytes_slice(string, string.size - size, string.size);
+		struct bytes tail = bytes_from(string, string.size - size);
 		if (count_bytes(tail, letters ? is_letter : is_punctuation) < size)
 			break;
 		add_exactly(guesses, tail, doubt + DOUBT_TAIL);

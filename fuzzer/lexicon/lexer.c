@@ -32,7 +32,7 @@ static void read_quoted(const struct lexicon *lexicon, struct bytes text, struct
 	const struct token *quoted = &lexicon->tokens[token];
 	struct bytes closer = token_closer(quoted);
 	for (size_t at = lexeme->end; at + closer.size <= text.size; at++) {
-		if (bytes_common_start(bytes_slice(text, at, text.size), closer) == closer.size) {
+		if (bytes_common_start(bytes_from(text, at), closer) == closer.size) {
 			*lexeme = (struct lexeme){ lexeme->start, (uint32_t)(at + closer.size),
 				                   token };
 			return;
@@ -96,8 +96,8 @@ struct text_ends lex_ends(const struct lexicon *lexicon, struct bytes text)
 {
 	struct lexeme lexemes[MAX_LEXEMES];
 	struct text_ends ends = { .count = lex(lexicon, text, lexemes) };
-	bool ends_in_space = text.size > 0 && text.data[text.size - 1] == ' ';
-	for (size_t i = 0; i < ends.count + ends_in_space; i++) {
+	bool has_gap = text.size > 0 && text.data[text.size - 1] == ' ';
+	for (size_t i = 0; i < ends.count + has_gap; i++) {
 		if (lexicon->tokens[ends.last].kind == TOKEN_IS_WORD ||
 		    lexicon->tokens[ends.last].kind == TOKEN_IS_OPERATOR)
 			ends.keyword = ends.last;

@@ -130,7 +130,16 @@ bool lexicon_needs_space(const struct lexicon *lexicon, struct bytes text, struc
 void lexicon_join(const struct lexicon *lexicon, struct buffer *text, size_t start,
                   struct bytes piece)
 {
-	if (lexicon_needs_space(lexicon, bytes_slice(buffer_view(text), start, text->size), piece))
+	if (lexicon_needs_space(lexicon, bytes_from(buffer_view(text), start), piece))
 		buffer_append_byte(text, ' ');
 	buffer_append(text, piece);
+}
+
+void batch_join(struct batch *batch, const struct lexicon *lexicon, struct bytes text,
+                struct bytes piece, struct bytes rest)
+{
+	batch_write(batch, text);
+	lexicon_join(lexicon, &batch->text, batch->open, piece);
+	lexicon_join(lexicon, &batch->text, batch->open, rest);
+	batch_end(batch, 0);
 }

@@ -4,9 +4,11 @@
  * It starts with a name, a number, white space, each punctuation mark and the usual strings, and
  * grows by what the target is seen to treat as special. Tokens are numbered, and never removed. */
 #pragma once
-#include "base/ascii.h"
+
 #include "base/hash_map.h"
 #include "base/snippet.h"
+#include "base/word.h"
+#include "query/batch.h"
 
 #define MAX_TOKENS 4096
 #define MAX_TOKEN_BYTES 32
@@ -80,6 +82,10 @@ bool lexicon_needs_space(const struct lexicon *lexicon, struct bytes text, struc
 void lexicon_join(const struct lexicon *lexicon, struct buffer *text, size_t start,
                   struct bytes piece);
 
+/* Adds a candidate of three pieces, joined in that way. */
+void batch_join(struct batch *batch, const struct lexicon *lexicon, struct bytes text,
+                struct bytes piece, struct bytes rest);
+
 static inline struct bytes token_text(const struct lexicon *lexicon, size_t token)
 {
 	return snippet_view(&lexicon->tokens[token].text);
@@ -104,6 +110,11 @@ static inline bool token_is_blank(const struct lexicon *lexicon, size_t token)
 static inline bool is_name(size_t token)
 {
 	return token == TOKEN_NAME || token == TOKEN_CAPITAL_NAME;
+}
+
+static inline bool is_name_or_number(size_t token)
+{
+	return is_name(token) || token == TOKEN_NUMBER;
 }
 
 static inline bool lexicon_has_pair(const struct lexicon *lexicon, uint8_t first, uint8_t second)

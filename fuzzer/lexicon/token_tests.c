@@ -55,7 +55,7 @@ static struct snippet split_at(struct bytes text, size_t at)
 {
 	struct snippet split = snippet_of(bytes_slice(text, 0, at));
 	snippet_append_byte(&split, ' ');
-	snippet_append(&split, bytes_slice(text, at, text.size));
+	snippet_append(&split, bytes_from(text, at));
 	return split;
 }
 
@@ -109,17 +109,11 @@ bool test_word(struct query *query, const struct lexicon *lexicon, struct slot s
 	return is_special;
 }
 
-static bool is_viable_with(struct query *query, struct bytes before, struct bytes middle,
-                           struct bytes after)
-{
-	return is_viable(query_ask_one(query, before, middle, after));
-}
-
 bool test_operator(struct query *query, struct bytes before, struct bytes text)
 {
 	for (size_t at = 1; at < text.size; at++) {
 		struct snippet split = split_at(text, at);
-		if (is_viable_with(query, before, snippet_view(&split), NO_BYTES))
+		if (query_is_viable(query, before, snippet_view(&split), NO_BYTES))
 			return false;
 	}
 	/* A mark that may go on for ever, and that a letter may replace, is part of a name. */
@@ -127,11 +121,11 @@ bool test_operator(struct query *query, struct bytes before, struct bytes text)
 	for (size_t i = 0; i < NAME_LIKE_REPEATS; i++)
 		snippet_append_byte(&repeated, text.data[text.size - 1]);
 	lettered.data[text.size - 1] = NONSENSE.data[0];
-	return is_viable_with(query, before, text, SPACES) &&
+	return query_is_viable(query, before, text, SPACES) &&
 	       (is_word_byte(text.data[text.size - 1]) ||
-	        is_viable_with(query, before, text, JUNK) ||
-	        !is_viable_with(query, before, snippet_view(&repeated), SPACES) ||
-	        !is_viable_with(query, before, snippet_view(&lettered), SPACES));
+	        query_is_viable(query, before, text, JUNK) ||
+	        !query_is_viable(query, before, snippet_view(&repeated), SPACES) ||
+	        !query_is_viable(query, before, snippet_view(&lettered), SPACES));
 }
 
 /* Of three closing brackets, at most one can belong, though the others may be parts of names. */
@@ -173,14 +167,13 @@ void list_closers(struct bytes text, struct bytes_list *mirrors)
 bool test_opener(struct query *query, struct bytes before, struct bytes opener,
                  struct snippet *closer, uint8_t *escape)
 {
-	struct buffer opened = { 0 };
-	buffer_append(&opened, before);
+	struct buffer opened = buffer_of(before);
 	buffer_append(&opened, opener);
 	buffer_append(&opened, JUNK);
 	struct bytes text = buffer_view(&opened);
 	bool has_closer = false;
 	struct bytes_list guesses = { 0 };
-	if (is_viable_with(query, text, NO_BYTES, NO_BYTES)) {
+	if (query_is_viable(query, text, NO_BYTES, NO_BYTES)) {
 		list_closers(opener, &guesses);
 	}
 	for (size_t i = 0; i < guesses.count && !has_closer; i++) {
@@ -192,7 +185,7 @@ bool test_opener(struct query *query, struct bytes before, struct bytes opener,
 		has_closer = is_viable(closed) &&
 		             answers_alike(closed, query_ask_one(query, before,
 		                                                 snippet_view(&plain), SPACE)) &&
-		             !is_viable_with(query, text, snippet_view(closer), JUNK);
+		             !query_is_viable(query, text, snippet_view(closer), JUNK);
 	}
 	/* The escape byte is the one that stops the closer from closing. */
 	*escape = 0;
@@ -200,7 +193,7 @@ bool test_opener(struct query *query, struct bytes before, struct bytes opener,
 		struct snippet escaped = snippet_of(prior_at(PRIOR_MARKS, i));
 		snippet_append(&escaped, snippet_view(closer));
 		if (!memchr(closer->data, escaped.data[0], closer->size) &&
-		    is_viable_with(query, text, snippet_view(&escaped), JUNK))
+		    query_is_viable(query, text, snippet_view(&escaped), JUNK))
 			*escape = escaped.data[0];
 	}
 	bytes_list_finish(&guesses);

@@ -61,6 +61,11 @@ void batch_end(struct batch *batch, size_t tag);
 void batch_add(struct batch *batch, struct bytes before, struct bytes middle, struct bytes after,
                size_t tag);
 
+static inline void batch_add_text(struct batch *batch, struct bytes text, size_t tag)
+{
+	batch_add(batch, text, NO_BYTES, NO_BYTES, tag);
+}
+
 /* Adds a candidate for each text, tagged with its place. */
 void batch_add_all(struct batch *batch, const struct buffer *texts, size_t count);
 

@@ -72,10 +72,18 @@ void query_explore(struct query *query, struct batch *batch);
 struct answer query_ask_one(struct query *query, struct bytes before, struct bytes middle,
                             struct bytes after);
 
+static inline struct answer query_ask_text(struct query *query, struct bytes text)
+{
+	return query_ask_one(query, text, NO_BYTES, NO_BYTES);
+}
+
 static inline bool query_accepts(struct query *query, struct bytes text)
 {
-	return is_valid(query_ask_one(query, text, NO_BYTES, NO_BYTES));
+	return is_valid(query_ask_text(query, text));
 }
+
+#define query_is_valid(...) is_valid(query_ask_one(__VA_ARGS__))
+#define query_is_viable(...) is_viable(query_ask_one(__VA_ARGS__))
 
 /* Adds to the avoided texts, in place of the oldest if need be. */
 void query_avoid(struct query *query, struct bytes text);

@@ -11,11 +11,8 @@
 static size_t level_of(const struct hash_map *charges, const struct task *task)
 {
 	size_t level = task->level;
-	for (size_t i = 0; i < TASK_KEYS; i++) {
-		const uint64_t *charge =
-			task->keys[i] ? hash_map_find(charges, task->keys[i]) : NULL;
-		level += charge ? bit_length(*charge) : 0;
-	}
+	for (size_t i = 0; i < TASK_KEYS && task->keys[i]; i++)
+		level += bit_length(hash_map_get(charges, task->keys[i]));
 	return size_min(level, AGENDA_LEVELS - 1);
 }
 
@@ -45,7 +42,7 @@ void agenda_add(struct agenda *agenda, const struct hash_map *charges, struct ta
 	buffer_append(&text, slot.after);
 	*added = task;
 	added->slot = (struct slot){ bytes_slice(buffer_view(&text), 0, slot.before.size),
-		                     bytes_slice(buffer_view(&text), slot.before.size, text.size) };
+		                     bytes_from(buffer_view(&text), slot.before.size) };
 	push(agenda, added, level_of(charges, added));
 	for (size_t level = AGENDA_LEVELS; agenda->count > MAX_TASKS && level-- > 0;)
 		if (agenda->levels[level].first)

@@ -13,7 +13,7 @@ struct task {
 	uint64_t keys[TASK_KEYS]; /* 0 for none */
 	uint32_t signature;
 	uint16_t token; /* the last of slot.before */
-	uint8_t level;  /* before any charges */
+	unsigned level; /* before any charges */
 	uint8_t attempts;
 	bool is_strong, is_like_name; /* as in its result */
 	struct slot slot;

@@ -131,17 +131,16 @@ static void auto_offer_input(void *state, struct bytes input, enum offer offer)
 	struct auto_search *search = state;
 	const struct query *query = &search->feedback.query;
 	if (bytes_common_start(input, query->prefix) == query->prefix.size)
-		input = bytes_slice(input, query->prefix.size, input.size);
+		input = bytes_from(input, query->prefix.size);
 	if (offer != OFFER_SAMPLE)
 		input.size = size_min(input.size, size_max(query->room + 1, SHORT_INPUT_BYTES));
 	if (offer == OFFER_SAMPLE || search->offered.text.size < MAX_OFFERED_BYTES)
-		batch_add(&search->offered, input, NO_BYTES, NO_BYTES, offer);
+		batch_add_text(&search->offered, input, offer);
 }
 
 static void auto_offer_token(void *state, struct bytes token)
 {
-	results_add(&((struct auto_search *)state)->feedback.results,
-	            (struct stage_result){ RESULT_TOKEN, .text = token });
+	ADD_RESULT(&((struct auto_search *)state)->feedback.results, RESULT_TOKEN, .text = token);
 }
 
 static void review(struct auto_search *search)
@@ -162,8 +161,8 @@ static void take_offers(struct auto_search *search)
 	struct batch batch = { 0 };
 	for (; search->offers_taken < search->offered.count && batch.count < OFFERS_PER_STEP;
 	     search->offers_taken++)
-		batch_add(&batch, batch_text(&search->offered, search->offers_taken), NO_BYTES,
-		          NO_BYTES, search->offered.items[search->offers_taken].tag);
+		batch_add_text(&batch, batch_text(&search->offered, search->offers_taken),
+		               search->offered.items[search->offers_taken].tag);
 	query_explore(&search->feedback.query, &batch);
 	for (size_t i = 0; i < batch.count; i++)
 		feedback_take_offer(&search->feedback, batch_text(&batch, i),

@@ -38,11 +38,11 @@ void seek_declaration(const struct stage_context *context, struct bytes text, si
 	struct batch batch = { 0 };
 	struct buffer renamed = { 0 };
 	write_renamed(context->lexicon, text, &renamed);
-	struct answer own = query_ask_one(context->query, text, NO_BYTES, NO_BYTES);
+	struct answer own = query_ask_text(context->query, text);
 	while (batch.count < tries && context->corpus->valid.count > 0 &&
 	       !bytes_equal(text, buffer_view(&renamed))) {
 		write_front(context, text, &batch);
-		batch_add(&batch, text, NO_BYTES, NO_BYTES, 0);
+		batch_add_text(&batch, text, 0);
 	}
 	query_explore(context->query, &batch);
 	for (size_t i = 0; i < batch.count; i++) {
@@ -53,11 +53,8 @@ void seek_declaration(const struct stage_context *context, struct bytes text, si
 		    !answers_alike(own, query_ask_one(context->query, front, buffer_view(&renamed),
 		                                      NO_BYTES)))
 			continue;
-		results_add(results,
-		            (struct stage_result){ RESULT_ENDING, front,
-		                                   .key = ending_key(ENDING_IN_FRONT, 0) });
-		results_add(results,
-		            (struct stage_result){ RESULT_LEAD, whole, .is_strong = true });
+		ADD_RESULT(results, RESULT_ENDING, front, .key = ending_key(ENDING_IN_FRONT, 0));
+		ADD_RESULT(results, RESULT_LEAD, whole, .is_strong = true);
 	}
 	buffer_finish(&renamed);
 	batch_finish(&batch);

@@ -135,8 +135,7 @@ static void propose(struct paper_search *search, struct walk *walk, size_t width
 	struct position *position = &walk->positions[walk->depth - 1];
 	for (walk->asked = 0; walk->asked < size_min(width, choices_left(baseline, position));) {
 		struct buffer *text = &texts[walk->asked];
-		text->size = 0;
-		buffer_append(text, buffer_view(&walk->text));
+		buffer_set(text, buffer_view(&walk->text));
 		append_choice(baseline, position, position->tried + walk->asked, text);
 		if (text->size <= baseline->setup->options.max_len)
 			walk->asked++;
@@ -160,8 +159,7 @@ static void propose_sweep(const struct baseline *baseline, struct walk *walk, si
 	const struct position *position = &walk->positions[walk->depth - 1];
 	for (walk->asked = 0; walk->asked < width && left_to_sweep(walk) > 0; walk->swept++) {
 		struct buffer *text = &texts[walk->asked];
-		text->size = 0;
-		buffer_append(text, buffer_view(&walk->text));
+		buffer_set(text, buffer_view(&walk->text));
 		append_choice(baseline, position, position->tried + walk->swept, text);
 		walk->asked += text->size <= baseline->setup->options.max_len;
 	}

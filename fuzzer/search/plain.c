@@ -43,11 +43,11 @@ void make_plain(struct query *query, const struct lexicon *lexicon, struct buffe
 		replace_all(lexicon, buffer_view(prefix), old, plain, &changed[0]);
 		buffer_append(&changed[1], buffer_view(&changed[0]));
 		replace_all(lexicon, buffer_view(completion), old, plain, &changed[1]);
-		if (is_valid(query_ask_one(query, buffer_view(&changed[1]), NO_BYTES, NO_BYTES))) {
+		if (is_valid(query_ask_text(query, buffer_view(&changed[1])))) {
 			prefix->size = completion->size = 0;
 			buffer_append(prefix, buffer_view(&changed[0]));
-			buffer_append(completion, bytes_slice(buffer_view(&changed[1]),
-			                                      prefix->size, changed[1].size));
+			buffer_append(completion,
+			              bytes_from(buffer_view(&changed[1]), prefix->size));
 		}
 		buffer_finish(&changed[0]);
 		buffer_finish(&changed[1]);

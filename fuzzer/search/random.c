@@ -32,8 +32,7 @@ static void write_random(struct baseline *baseline, struct buffer *text)
 	const struct search_options *options = &baseline->setup->options;
 	size_t room = options->max_len - options->prefix.size;
 	size_t bound = (size_t)2 << rng_below(&baseline->rng, bit_length(room));
-	text->size = 0;
-	buffer_append(text, options->prefix);
+	buffer_set(text, options->prefix);
 	for (size_t left = 1 + rng_below(&baseline->rng, bound); left > 0; left--) {
 		struct bytes symbol =
 			baseline->symbols.items[rng_below(&baseline->rng, baseline->symbols.count)];

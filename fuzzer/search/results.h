@@ -29,8 +29,9 @@ struct stage_result {
 	/* A token is sure, a quoted one a comment, a hint urgent, a lead has shown something new,
 	 * or a slot is where no known token will do. */
 	bool is_strong;
-	uint16_t goal; /* of a slot: the token whose construct it is in, if that is unfinished */
-	bool is_like_name; /* a lead ends in a word that the target may have read as a mere name */
+	uint16_t construct; /* of a slot: the token whose construct it is in, if that is unfinished
+	                     */
+	bool is_like_name;  /* a lead ends in a word that the target may have read as a mere name */
 };
 
 /* All zeros is empty. */
@@ -43,5 +44,7 @@ struct stage_results {
 
 /* Copies the bytes, which stay put until results_finish. */
 void results_add(struct stage_results *results, struct stage_result result);
+
+#define ADD_RESULT(results, ...) results_add(results, (struct stage_result){ __VA_ARGS__ })
 
 void results_finish(struct stage_results *results);

@@ -10,7 +10,7 @@ static void add_after_prefix(struct row *row, struct bytes piece, struct bytes a
 {
 	batch_write(&row->batch, row->prefix);
 	lexicon_join(row->lexicon, &row->batch.text, row->batch.open, piece);
-	batch_add(&row->batch, after, NO_BYTES, NO_BYTES, tag);
+	batch_add_text(&row->batch, after, tag);
 }
 
 static struct answer ask_name(struct row *row, struct bytes after)

@@ -97,7 +97,7 @@ struct state *states_identify(struct states *states, struct row *row, size_t che
 {
 	uint32_t signature = is_valid(row->own) ? 0 : row->own.signature;
 	/* White space often changes the wording of a message, and nothing else. */
-	bool ends_blank = row->prefix.size > 0 && is_space(row->prefix.data[row->prefix.size - 1]);
+	bool ends_blank = ends_in_space(row->prefix);
 	struct rivals rivals = { .count = 0 };
 	for (size_t i = 0; i < states->count; i++)
 		if ((ends_blank || states->items[i]->signature == signature) &&
@@ -162,8 +162,8 @@ static size_t first_needed(const struct states *states, struct bytes prefix,
 {
 	struct lexeme lexemes[MAX_LEXEMES];
 	if (lex(states->lexicon, completion, lexemes) == 0 ||
-	    is_valid(query_ask_one(states->query, prefix, bytes_of_string(" "),
-	                           bytes_slice(completion, lexemes[0].end, completion.size))))
+	    query_is_valid(states->query, prefix, bytes_of_string(" "),
+	                   bytes_from(completion, lexemes[0].end)))
 		return TOKEN_NONE;
 	return lexemes[0].token;
 }

@@ -118,7 +118,7 @@ Test(lose_nothing, another_target_build_or_format_is_refused)
 
 static void expect_counting_past(const char *cap, const char *size, size_t most_lines)
 {
-	struct shell_result capped = shell(CAMPAIGN "-E 40000 %s %s" TARGET, cap, size);
+	struct shell_result capped = shell(CAMPAIGN "-E 60000 %s %s" TARGET, cap, size);
 	cr_assert_eq(capped.status, 0, "%s", capped.err);
 	expect_phrase(capped.err, cap);
 	size_t lines = valid_inputs_of("out/default").count;
@@ -138,7 +138,7 @@ static void expect_counting_past(const char *cap, const char *size, size_t most_
 
 Test(lose_nothing, past_the_disk_or_the_memory_cap_counting_and_the_queue_go_on)
 {
-	must("bfuzz run -o whole -s 1 -E 40000" TARGET);
+	must("bfuzz run -o whole -s 1 -E 60000" TARGET);
 	expect_counting_past("--disk-cap", "8k", 8192 / 40);
 	must("test $(wc -c <out/default/valid.jsonl) -le 8192; rm -r out");
 	expect_counting_past("--memory-cap", "1k", 1024 / 4);
@@ -205,11 +205,11 @@ Test(lose_nothing, a_campaign_whose_setup_a_power_cut_has_emptied_is_resumed)
 Test(lose_nothing, so_is_one_whose_every_file_it_has_left_empty_or_as_zeros)
 {
 	must("run() { bfuzz run -s 1 --guard none --diff \"$@\" -- planted --sound -- tinyc; }\n"
-	     "run -o empty -E 2000; cp -r empty zeros\n"
+	     "run -o empty -E 8000; cp -r empty zeros\n"
 	     "find empty -type f -exec truncate -s 0 {} +\n"
 	     "find zeros -type f -exec shred -xzn 0 {} +\n"
 	     "for o in empty zeros; do\n"
-	     "  bfuzz check $o -- planted --sound; run -o $o -E 2000; bfuzz report $o\n"
+	     "  bfuzz check $o -- planted --sound; run -o $o -E 8000; bfuzz report $o\n"
 	     "  grep -q '^format' $o/default/adapter; grep -q '^format' $o/default/second_adapter\n"
 	     "done");
 	struct bytes_list valid = valid_inputs_of("zeros/default");

@@ -185,14 +185,13 @@ static bool learn_from(struct table *table, struct bytes mistake)
 		uint8_t state = run(table->automaton, bytes_slice(mistake, 0, at));
 		if (state == AUTOMATON_DEAD)
 			break;
-		batch_add(texts, table->access.items[state], bytes_slice(mistake, at, mistake.size),
-		          NO_BYTES, 0);
+		batch_add(texts, table->access.items[state], bytes_from(mistake, at), NO_BYTES, 0);
 	}
 	table->teacher.classify(table->teacher.context, texts);
 	size_t at = 1;
 	while (at < texts->count && texts->items[at].tag == texts->items[0].tag)
 		at++;
-	return at <= mistake.size && add_ending(table, bytes_slice(mistake, at, mistake.size));
+	return at <= mistake.size && add_ending(table, bytes_from(mistake, at));
 }
 
 /* A sample, which should be a member, or a cross of two, which may turn out to be. */

@@ -38,7 +38,7 @@ static bool clash(struct terminals *terminals, size_t first, size_t second, cons
 		spell(terminals, second, i == 0, &joined);
 		buffer_append(&parted, (struct bytes){ joined.data, joint });
 		buffer_append_byte(&parted, ' ');
-		buffer_append(&parted, bytes_slice(buffer_view(&joined), joint, joined.size));
+		buffer_append(&parted, bytes_from(buffer_view(&joined), joint));
 		if (slot)
 			clashes = !slot_accepts(terminals->query, *slot, buffer_view(&joined)) &&
 			          slot_accepts(terminals->query, *slot, buffer_view(&parted));

@@ -18,7 +18,7 @@ static struct score measure_precision(const struct grammar *grammar, struct quer
 	struct sampler *sampler = sampler_create(grammar, SAMPLER_DEFAULT_MAX_BYTES, &unused);
 	struct batch batch = { 0 };
 	while (sampler && batch.count < LEARNER_PRECISION_SAMPLES)
-		batch_add(&batch, sampler_next(sampler, rng), NO_BYTES, NO_BYTES, 0);
+		batch_add_text(&batch, sampler_next(sampler, rng), 0);
 	query_ask(query, &batch);
 	struct score score = { batch_count_valid(&batch), batch.count };
 	batch_finish(&batch);

@@ -54,8 +54,7 @@ static bool replace_span(struct syntax *syntax, struct phrase *sentence)
 static void cut_down(struct syntax *syntax, struct phrase *sentence)
 {
 	do {
-		struct buffer tokens = { 0 };
-		buffer_append(&tokens, phrase_view(sentence));
+		struct buffer tokens = buffer_of(phrase_view(sentence));
 		shrink_minimally(&tokens, stays_novel, syntax);
 		*sentence = phrase_of_tokens(buffer_view(&tokens));
 		buffer_finish(&tokens);

@@ -58,7 +58,7 @@ void syntax_guess_keywords(struct syntax *syntax, size_t form, const struct byte
 	phrase_append(&end.left, &own->phrase);
 	struct slot slot = { terminals_spell_place(terminals, &end).before, bytes_of_string(" ") };
 	struct batch batch = { 0 };
-	bool tells = !is_viable(query_ask_one(terminals->query, slot.before, NONSENSE, slot.after));
+	bool tells = !query_is_viable(terminals->query, slot.before, NONSENSE, slot.after);
 	for (size_t i = 0, token; tells && i < size_min(words->count, MAX_WORDS); i++)
 		if (terminals_match(terminals, words->items[i], &token) < words->items[i].size)
 			slot_add(slot, words->items[i], &batch);

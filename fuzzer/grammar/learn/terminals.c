@@ -80,7 +80,7 @@ bool terminals_split(const struct terminals *terminals, struct bytes text, struc
 		}
 		if (size == 0)
 			return false;
-		text = bytes_slice(text, size, text.size);
+		text = bytes_from(text, size);
 	}
 	return true;
 }

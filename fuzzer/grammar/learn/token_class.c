@@ -64,7 +64,7 @@ static void classify(void *context, struct batch *texts)
 			batch_write(&parted, home.before);
 			batch_write(&parted, bytes_slice(text, 0, at));
 			batch_add(&parted, bytes_of_string(kind->spaced ? " " : ""),
-			          bytes_slice(text, at, text.size), home.after, number);
+			          bytes_from(text, at), home.after, number);
 		}
 	}
 	query_ask(kind->query, &parted);
@@ -93,7 +93,7 @@ static bool learn(struct token_class *kind, struct bytes seed, struct rng *rng)
 {
 	struct automaton learned;
 	for (size_t size = 1; size < seed.size && size <= MAX_SEED_ENDINGS; size++)
-		bytes_list_add(&kind->endings, bytes_slice(seed, seed.size - size, seed.size));
+		bytes_list_add(&kind->endings, bytes_from(seed, seed.size - size));
 	automaton_learn(&learned, (struct teacher){ classify, kind }, &kind->endings, rng);
 	bool ok = !kind->query->stopped && automaton_match(&learned, seed) == seed.size;
 	if (ok)
@@ -134,7 +134,7 @@ void token_class_destroy(struct token_class *kind)
 bool token_class_widen(struct token_class *kind, const struct sighting *sighting, struct rng *rng)
 {
 	struct batch texts = { 0 };
-	batch_add(&texts, sighting->text, NO_BYTES, NO_BYTES, 0);
+	batch_add_text(&texts, sighting->text, 0);
 	classify(kind, &texts);
 	bool member = texts.items[0].tag;
 	batch_finish(&texts);

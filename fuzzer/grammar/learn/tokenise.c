@@ -132,8 +132,7 @@ static bool add_keyword(struct terminals *terminals, const struct sighting *piec
 /* The gap at an index, with a blank to keep what goes there from the token before. */
 static struct slot gap_at(struct terminals *terminals, size_t index, struct buffer *left)
 {
-	left->size = 0;
-	buffer_append(left, terminals->spacing.gaps[index].before);
+	buffer_set(left, terminals->spacing.gaps[index].before);
 	buffer_append_byte(left, ' ');
 	return (struct slot){ buffer_view(left), terminals->spacing.gaps[index].after };
 }

@@ -9,7 +9,7 @@
 
 static struct answer ask(struct feedback *feedback, struct bytes text)
 {
-	return query_ask_one(&feedback->query, text, NO_BYTES, NO_BYTES);
+	return query_ask_text(&feedback->query, text);
 }
 
 /* Fills in the seed's text and adds it. A rejected one is trimmed first if it may lead somewhere.
@@ -26,10 +26,8 @@ static void add_seed(struct feedback *feedback, struct bytes whole, struct seed 
 		if (!bytes_equal(buffer_view(&seed.text), whole))
 			seed.answer = ask(feedback, buffer_view(&seed.text));
 		if (!is_binary(buffer_view(&seed.text)))
-			results_add(&feedback->results,
-			            (struct stage_result){ RESULT_LEAD, buffer_view(&seed.text),
-			                                   .key = seed.answer.signature,
-			                                   .is_strong = true });
+			ADD_RESULT(&feedback->results, RESULT_LEAD, buffer_view(&seed.text),
+			           .key = seed.answer.signature, .is_strong = true);
 	}
 	corpus_add(&feedback->corpus, seed, whole);
 }
@@ -81,8 +79,7 @@ static void take_valid(struct feedback *feedback, struct bytes text,
 		corpus_note_valid_block(&feedback->corpus, discovery->blocks[i]);
 	feedback->block_gain += GAIN_VALID_BLOCKS * bit_length(discovery->block_count);
 
-	struct buffer shorter = { 0 };
-	buffer_append(&shorter, text);
+	struct buffer shorter = buffer_of(text);
 	bool suffices = !discovery->is_first || feedback_has_kept(feedback, text) ||
 	                trim_for_blocks(feedback, &shorter, discovery);
 	add_valid(feedback, buffer_view(&shorter), discovery);
@@ -121,7 +118,7 @@ static void take_discoveries(struct feedback *feedback)
 		/* The validator has inputs of its own, which may break the user's limits. */
 		if (bytes_common_start(discovery.input, prefix) < prefix.size)
 			continue;
-		struct bytes text = bytes_slice(discovery.input, prefix.size, discovery.input.size);
+		struct bytes text = bytes_from(discovery.input, prefix.size);
 		if (query_allows(&feedback->query, text))
 			(discovery.is_valid ? take_valid : take_other)(feedback, text, &discovery);
 	}
@@ -154,7 +151,7 @@ static void take_finds(struct feedback *feedback)
 	feedback->tracing.finds = (struct traced_finds){ 0 };
 	struct batch batch = { 0 };
 	for (size_t i = 0; i < finds.count; i++)
-		batch_add(&batch, buffer_view(&finds.items[i].text), NO_BYTES, NO_BYTES, 0);
+		batch_add_text(&batch, buffer_view(&finds.items[i].text), 0);
 	query_explore(&feedback->query, &batch);
 	for (int takes_valid = 0; takes_valid <= 1; takes_valid++) {
 		for (size_t i = 0; i < finds.count && !feedback->query.stopped; i++) {

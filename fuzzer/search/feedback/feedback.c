@@ -22,7 +22,7 @@
 static void find(struct feedback *feedback, enum result_kind kind, struct bytes text,
                  struct bytes rest)
 {
-	results_add(&feedback->results, (struct stage_result){ kind, text, .rest = rest });
+	ADD_RESULT(&feedback->results, kind, text, .rest = rest);
 }
 
 void feedback_init(struct feedback *feedback, const struct search_setup *setup)
@@ -44,7 +44,7 @@ void feedback_init(struct feedback *feedback, const struct search_setup *setup)
 
 	for (size_t i = 0; i < prior_count(PRIOR_WORDS); i++)
 		find(feedback, RESULT_HINT, prior_at(PRIOR_WORDS, i), NO_BYTES);
-	results_add(&feedback->results, (struct stage_result){ RESULT_LEAD, .is_strong = true });
+	ADD_RESULT(&feedback->results, RESULT_LEAD, .is_strong = true);
 	find(feedback, RESULT_SLOT, NO_BYTES, NO_BYTES);
 	/* Where verdicts say little, a word shows itself only in a whole statement. */
 	for (size_t i = 0; i < prior_count(PRIOR_ENDINGS); i++) {
@@ -165,7 +165,7 @@ static struct slot slot_of_culprit(const struct lexicon *lexicon, struct bytes t
 		    lexicon_find(lexicon, bytes_slice(text, at, end)) ||
 		    (at > 0 && text.data[at - 1] == USUAL_ESCAPE))
 			continue;
-		slot = (struct slot){ bytes_slice(text, 0, at), bytes_slice(text, end, text.size) };
+		slot = (struct slot){ bytes_slice(text, 0, at), bytes_from(text, end) };
 		if (end > index)
 			break;
 	}
@@ -175,8 +175,7 @@ static struct slot slot_of_culprit(const struct lexicon *lexicon, struct bytes t
 /* A new complaint may say what is missing, or be about a name that should have been a keyword. */
 static void follow_complaint(struct feedback *feedback, struct bytes whole, struct answer answer)
 {
-	struct buffer shortest = { 0 };
-	buffer_append(&shortest, whole);
+	struct buffer shortest = buffer_of(whole);
 	double spent = tracing_spent(&feedback->tracing);
 	if (feedback->complaint_cost < SHARE_OF_COMPLAINTS * spent)
 		shrink_fully(&shortest, (struct shrink_test){
@@ -184,16 +183,13 @@ static void follow_complaint(struct feedback *feedback, struct bytes whole, stru
 						&(struct complaint){ &feedback->query, answer } });
 	feedback->complaint_cost += tracing_spent(&feedback->tracing) - spent;
 	struct bytes text = buffer_view(&shortest);
-	results_add(&feedback->results,
-	            (struct stage_result){ RESULT_LEAD, text, .key = answer.signature,
-	                                   .is_strong = true });
-	struct slot slot =
-		slot_of_culprit(&feedback->lexicon, text,
-	                        query_ask_one(&feedback->query, text, NO_BYTES, NO_BYTES).index);
+	ADD_RESULT(&feedback->results, RESULT_LEAD, text, .key = answer.signature,
+	           .is_strong = true);
+	struct slot slot = slot_of_culprit(&feedback->lexicon, text,
+	                                   query_ask_text(&feedback->query, text).index);
 	if (slot.before.size + slot.after.size < text.size)
-		results_add(&feedback->results,
-		            (struct stage_result){ RESULT_SLOT, slot.before, slot.after,
-		                                   .key = answer.signature, .is_strong = true });
+		ADD_RESULT(&feedback->results, RESULT_SLOT, slot.before, slot.after,
+		           .key = answer.signature, .is_strong = true);
 	buffer_finish(&shortest);
 }
 
@@ -227,7 +223,7 @@ static void review_log(struct feedback *feedback)
 			blame_hang(feedback, text);
 		if (log.items[i].tag && answer.kind <= VERDICT_INCORRECT &&
 		    text.size <= SHORT_INPUT_BYTES) {
-			batch_add(&complaints, text, NO_BYTES, NO_BYTES, 0);
+			batch_add_text(&complaints, text, 0);
 			if (!is_valid(answer) && !is_binary(text) && text.size <= FOLLOWED_BYTES)
 				follow_complaint(feedback, text, answer);
 		}
@@ -256,17 +252,14 @@ static void take_hints(struct feedback *feedback)
 	struct batch *overheard = &feedback->tracing.overheard;
 	for (size_t i = 0; i < overheard->count; i += 3) {
 		bool is_urgent = feedback->tracing.heard.count <= URGENT_HINTS;
-		results_add(&feedback->results,
-		            (struct stage_result){ RESULT_HINT, batch_text(overheard, i + 1),
-		                                   .is_strong = is_urgent });
+		ADD_RESULT(&feedback->results, RESULT_HINT, batch_text(overheard, i + 1),
+		           .is_strong = is_urgent);
 		/* A long chain of comparisons has a site for each word, and one slot will do for
 		 * them all. */
 		if (i == 0 || !bytes_equal(batch_text(overheard, i), batch_text(overheard, i - 3)))
-			results_add(&feedback->results,
-			            (struct stage_result){ RESULT_SLOT, batch_text(overheard, i),
-			                                   batch_text(overheard, i + 2),
-			                                   mix_bits(overheard->items[i].tag + 1),
-			                                   .is_strong = true });
+			ADD_RESULT(&feedback->results, RESULT_SLOT, batch_text(overheard, i),
+			           batch_text(overheard, i + 2),
+			           mix_bits(overheard->items[i].tag + 1), .is_strong = true);
 	}
 	batch_clear(overheard);
 }
@@ -283,8 +276,7 @@ void feedback_review(struct feedback *feedback)
 	struct buffer whole = { 0 };
 	for (size_t i = 0, count = feedback->results.count; i < count; i++) {
 		struct stage_result result = feedback->results.items[i];
-		whole.size = 0;
-		buffer_append(&whole, result.text);
+		buffer_set(&whole, result.text);
 		buffer_append(&whole, result.rest);
 		if (result.kind == RESULT_PREFIX)
 			text_learn_words(feedback, buffer_view(&whole));
@@ -309,7 +301,7 @@ void feedback_take_offer(struct feedback *feedback, struct bytes text, struct an
 	take_results(feedback);
 	if (offer == OFFER_KEPT) {
 		feedback_keep(feedback, text, NULL);
-		batch_add(&feedback->inherited, text, NO_BYTES, NO_BYTES, answer.signature);
+		batch_add_text(&feedback->inherited, text, answer.signature);
 	}
 	if (offer == OFFER_SAMPLE && is_valid(answer))
 		blocks_add_sample(feedback, text, answer);
@@ -320,8 +312,7 @@ void feedback_take_offer(struct feedback *feedback, struct bytes text, struct an
 	if (is_valid(answer))
 		text_learn(feedback, text);
 	else if (text.size <= SHORT_INPUT_BYTES)
-		results_add(&feedback->results,
-		            (struct stage_result){ RESULT_LEAD, text, .is_strong = true });
+		ADD_RESULT(&feedback->results, RESULT_LEAD, text, .is_strong = true);
 	/* Of one that is too long to run, the start still serves for parts. */
 	if (!corpus_has(&feedback->corpus, text) &&
 	    (is_valid(answer) || text.size > feedback->query.room)) {

@@ -68,8 +68,7 @@ static const struct trait *find_trait(const struct review *review)
 
 static struct slot slot_around(struct bytes text, struct lexeme lexeme)
 {
-	return (struct slot){ bytes_slice(text, 0, lexeme.start),
-		              bytes_slice(text, lexeme.end, text.size) };
+	return (struct slot){ bytes_slice(text, 0, lexeme.start), bytes_from(text, lexeme.end) };
 }
 
 static struct answer ask_instead(struct review *review, struct lexeme lexeme, struct bytes piece)
@@ -115,7 +114,7 @@ static bool is_essential(struct review *review, struct lexeme lexeme)
 			return is_choosy(review, lexeme);
 	} else if (lexicon->tokens[lexeme.token].kind == TOKEN_IS_OPERATOR) {
 		snippet_append_byte(&control, ' ');
-		snippet_append(&control, bytes_slice(text, 1, text.size));
+		snippet_append(&control, bytes_from(text, 1));
 	} else {
 		return true;
 	}
@@ -151,7 +150,7 @@ static void test_candidates(void *context, struct buffer *candidates, size_t cou
 	for (size_t i = 0; i < count; i++) {
 		read_text(review, buffer_view(&candidates[i]), review->answer.signature);
 		if (find_trait(review))
-			batch_add(&batch, buffer_view(&candidates[i]), NO_BYTES, NO_BYTES, i);
+			batch_add_text(&batch, buffer_view(&candidates[i]), i);
 	}
 	query_ask(&review->feedback->query, &batch);
 	for (size_t i = 0; i < batch.count; i++)
@@ -166,7 +165,7 @@ static void test_candidates(void *context, struct buffer *candidates, size_t cou
 static bool check_trait(struct review *review)
 {
 	struct bytes text = buffer_view(&review->text);
-	review->answer = query_ask_one(&review->feedback->query, text, NO_BYTES, NO_BYTES);
+	review->answer = query_ask_text(&review->feedback->query, text);
 	read_text(review, text, review->answer.signature);
 	const struct trait *trait = find_trait(review);
 	return trait && is_valid(review->answer) &&
@@ -184,8 +183,7 @@ static void shrink_for_trait(struct review *review, struct bytes original)
 		shrink_fully(&review->text, test);
 	if (check_trait(review))
 		return;
-	review->text.size = 0;
-	buffer_append(&review->text, original);
+	buffer_set(&review->text, original);
 	check_trait(review);
 }
 
@@ -206,9 +204,8 @@ void text_learn_words(struct feedback *feedback, struct bytes text)
 			continue;
 		struct snippet word = snippet_of(name);
 		if (test_word(&feedback->query, &feedback->lexicon, slot, &word))
-			results_add(&feedback->results,
-			            (struct stage_result){ RESULT_TOKEN, snippet_view(&word),
-			                                   .is_strong = true });
+			ADD_RESULT(&feedback->results, RESULT_TOKEN, snippet_view(&word),
+			           .is_strong = true);
 	}
 }
 
@@ -218,24 +215,20 @@ void text_learn_match(struct feedback *feedback, struct bytes before, struct byt
 	    before.size > LEARNED_BYTES || is_binary(before) ||
 	    (*hash_map_at(&feedback->counts, bytes_hash(word, 2)))++ >= WORD_TESTS)
 		return;
-	struct buffer text = { 0 };
-	buffer_append(&text, before);
+	struct buffer text = buffer_of(before);
 	buffer_append(&text, word);
 	/* Marks that are not viable without the word are part of the token. */
 	while (before.size > 0 && is_punctuation(before.data[before.size - 1]) &&
 	       text.size - before.size < MAX_TOKEN_BYTES &&
-	       !is_viable(query_ask_one(&feedback->query, before, NO_BYTES, NO_BYTES)))
+	       !is_viable(query_ask_text(&feedback->query, before)))
 		before.size--;
-	struct snippet token = snippet_of(bytes_slice(buffer_view(&text), before.size, text.size));
-	struct answer answer =
-		query_ask_one(&feedback->query, buffer_view(&text), NO_BYTES, NO_BYTES);
+	struct snippet token = snippet_of(bytes_from(buffer_view(&text), before.size));
+	struct answer answer = query_ask_text(&feedback->query, buffer_view(&text));
 	if (is_viable(answer) && test_word(&feedback->query, &feedback->lexicon,
 	                                   (struct slot){ before, NO_BYTES }, &token)) {
-		results_add(&feedback->results,
-		            (struct stage_result){ RESULT_TOKEN, .text = snippet_view(&token) });
-		results_add(&feedback->results,
-		            (struct stage_result){ RESULT_LEAD, buffer_view(&text),
-		                                   .key = answer.signature });
+		ADD_RESULT(&feedback->results, RESULT_TOKEN, .text = snippet_view(&token));
+		ADD_RESULT(&feedback->results, RESULT_LEAD, buffer_view(&text),
+		           .key = answer.signature);
 	}
 	buffer_finish(&text);
 }
@@ -252,9 +245,8 @@ void text_learn(struct feedback *feedback, struct bytes text)
 			return;
 	for (size_t i = 0; i <= count; i++) {
 		size_t end = i > 0 ? lexemes[i - 1].end : 0;
-		results_add(&feedback->results,
-		            (struct stage_result){ RESULT_PREFIX, bytes_slice(text, 0, end),
-		                                   .rest = bytes_slice(text, end, text.size) });
+		ADD_RESULT(&feedback->results, RESULT_PREFIX, bytes_slice(text, 0, end),
+		           .rest = bytes_from(text, end));
 	}
 }
 

@@ -54,8 +54,7 @@ static void test_features(void *context, struct buffer *candidates, size_t count
 	tracing_run(test->tracing, &batch, &NO_BYTES,
 	            (struct trace_listener){ note_features, test });
 	for (size_t i = 0; i < count; i++) {
-		candidates[i].size = 0;
-		buffer_append(&candidates[i], batch_text(&batch, i));
+		buffer_set(&candidates[i], batch_text(&batch, i));
 	}
 	batch_finish(&batch);
 }

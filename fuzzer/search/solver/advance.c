@@ -95,8 +95,7 @@ static void run_race(struct tracing *tracing, struct race *race, struct batch *b
 	tracing_run(tracing, batch, &original, (struct trace_listener){ on_runner, race });
 	if (race->winner == SIZE_MAX)
 		return;
-	text->size = 0;
-	buffer_append(text, batch_text(batch, race->winner));
+	buffer_set(text, batch_text(batch, race->winner));
 }
 
 /* Zeros make the least of most binary fields, ones pass where zero is refused, and letters pass
@@ -114,7 +113,7 @@ static void write_padded(struct batch *batch, struct bytes text, struct bytes tr
 		buffer_reserve(&batch->text, size);
 		memset(batch->text.data + batch->text.size, fillers[i % COUNT_OF(fillers)], size);
 		batch->text.size += size;
-		batch_add(batch, trailer, NO_BYTES, NO_BYTES, 0);
+		batch_add_text(batch, trailer, 0);
 	}
 }
 

@@ -53,7 +53,7 @@ void records_join(const struct corpus *corpus, const struct seed *seed, struct r
 			continue;
 		buffer_append(joined,
 		              bytes_slice(buffer_view(&head->text), 0, seed_body_size(head)));
-		buffer_append(joined, bytes_slice(buffer_view(&tail->text), at, tail->text.size));
+		buffer_append(joined, bytes_from(buffer_view(&tail->text), at));
 		return;
 	}
 }

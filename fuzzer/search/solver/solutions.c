@@ -27,8 +27,7 @@ struct field {
 static void add_replaced(const struct writer *writer, size_t start, size_t end, struct bytes middle)
 {
 	batch_add(writer->batch, bytes_slice(writer->text, 0, start), middle,
-	          bytes_slice(writer->text, size_min(end, writer->text.size), writer->text.size),
-	          writer->goal->place);
+	          bytes_from(writer->text, size_min(end, writer->text.size)), writer->goal->place);
 }
 
 static uint64_t magnitude(int64_t value)
@@ -91,8 +90,7 @@ static void add_resized(const struct writer *writer, size_t byte, int64_t change
 		batch->text.data[batch->open + byte] = (uint8_t)new_size;
 		for (size_t added = old_size; added < new_size; added++)
 			buffer_append_byte(&batch->text, 0);
-		batch_add(batch, bytes_slice(text, end, text.size), NO_BYTES, NO_BYTES,
-		          writer->goal->place);
+		batch_add_text(batch, bytes_from(text, end), writer->goal->place);
 		add_with_outer_lengths(writer, byte, gap, end, change);
 	}
 }
@@ -285,8 +283,7 @@ void solutions_write_sizes(const struct taint *taint, size_t room, struct batch 
 			batch_write(batch, bytes_slice(text, 0, size_min(size, text.size)));
 			for (size_t added = text.size; added < size; added++)
 				buffer_append_byte(&batch->text, 0);
-			batch_add(batch, taint_trailer(taint), NO_BYTES, NO_BYTES,
-			          influence->comparison);
+			batch_add_text(batch, taint_trailer(taint), influence->comparison);
 		}
 	}
 }

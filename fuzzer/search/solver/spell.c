@@ -40,7 +40,7 @@ static bool write_next(struct speller *speller, size_t index, struct bytes text,
 				continue;
 			batch_add(&speller->next, bytes_slice(text, 0, spelling->end),
 			          (struct bytes){ &(uint8_t){ (uint8_t)wanted }, 1 },
-			          bytes_slice(text, spelling->end, text.size), index);
+			          bytes_from(text, spelling->end), index);
 			spelling->end++;
 			spelling->place = place;
 			return true;
@@ -66,7 +66,7 @@ static void write_ends(struct speller *speller, const struct spelling *spelling,
 	const size_t resumes[] = { spelling->end, word_end(text, spelling->end), overwritten };
 	for (size_t i = 0; i < 3; i++)
 		batch_add(&speller->next, head, i == 0 ? bytes_of_string(" ") : NO_BYTES,
-		          bytes_slice(text, resumes[i], text.size), MAX_SPELLINGS);
+		          bytes_from(text, resumes[i]), MAX_SPELLINGS);
 }
 
 static void on_spelled(void *context, const struct batch *batch, size_t item,
@@ -90,11 +90,9 @@ static void on_spelled(void *context, const struct batch *batch, size_t item,
 	/* The spelling may have run on into what the target expects after the word. */
 	size_t end = size_min(word_end(text, start), spelling->end);
 	end = end - start >= LEAST_WORD_BYTES ? end : spelling->end;
-	results_add(speller->results,
-	            (struct stage_result){ RESULT_MATCH, bytes_slice(text, start, end),
-	                                   bytes_slice(text, 0, start),
-	                                   .is_strong = is_binary(text) &&
-	                                                end == word_end(text, start) });
+	ADD_RESULT(speller->results, RESULT_MATCH, bytes_slice(text, start, end),
+	           bytes_slice(text, 0, start),
+	           .is_strong = is_binary(text) && end == word_end(text, start));
 }
 
 void speller_run(struct speller *speller, struct tracing *tracing, struct stage_results *results)

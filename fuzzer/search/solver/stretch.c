@@ -110,7 +110,7 @@ static void write_resized(const struct stretching *stretching, struct stretch st
 	batch_write(batch, bytes_slice(text, 0, start));
 	for (size_t i = 0; i < added; i++)
 		buffer_append_byte(&batch->text, filler);
-	batch_write(batch, bytes_slice(text, end, text.size));
+	batch_write(batch, bytes_from(text, end));
 	for (size_t i = 0; i < stretching->length_count; i++) {
 		size_t at = stretching->lengths[i].at;
 		if (stretch.lengths >> i & 1)

@@ -65,8 +65,7 @@ static void keep_trace(void *context, const struct batch *batch, size_t index,
 	taint->trace = *trace;
 	taint->trace.comparisons = taint->comparisons;
 	taint->progress = features_progress(&measuring->tracing->features);
-	taint->text.size = 0;
-	buffer_append(&taint->text, batch_text(batch, index));
+	buffer_set(&taint->text, batch_text(batch, index));
 	measuring->is_traced = trace->end != TRACE_CUT_SHORT;
 }
 
@@ -288,7 +287,7 @@ static void lengthen(struct measuring *measuring, struct tracing *tracing, struc
 	batch_clear(batch);
 	for (size_t size = 1; size < size_min(text.size, MAX_TRAILER_BYTES); size++)
 		batch_add(batch, bytes_slice(text, 0, text.size - size), zero,
-		          bytes_slice(text, text.size - size, text.size), size);
+		          bytes_from(text, text.size - size), size);
 	tracing_run(tracing, batch, &text, listener);
 }
 
@@ -475,7 +474,7 @@ bool taint_measure(struct taint *taint, struct tracing *tracing, struct bytes te
 		                       max_bytes, .is_traced = false };
 	struct batch batch = { 0 };
 	taint->influence_count = taint->size_influence_count = taint->trailer_size = 0;
-	batch_add(&batch, text, NO_BYTES, NO_BYTES, 0);
+	batch_add_text(&batch, text, 0);
 	tracing_run(tracing, &batch, &NO_BYTES, (struct trace_listener){ keep_trace, &measuring });
 	if (measuring.is_traced && taint->trace.count > 0)
 		flip_bytes(&measuring, tracing, &batch);

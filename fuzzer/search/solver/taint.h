@@ -58,7 +58,7 @@ static inline struct bytes taint_body(const struct taint *taint)
 
 static inline struct bytes taint_trailer(const struct taint *taint)
 {
-	return bytes_slice(buffer_view(&taint->text), taint_body(taint).size, taint->text.size);
+	return bytes_from(buffer_view(&taint->text), taint_body(taint).size);
 }
 
 void taint_finish(struct taint *taint);

@@ -86,12 +86,11 @@ static void overhear_words(struct tracing *tracing, struct bytes text, const str
 			if (!place || bytes_contain(text, rival))
 				continue;
 			hash_map_add(&tracing->heard, bytes_hash(rival, 0));
-			batch_add(&tracing->overheard, bytes_slice(text, 0, place - 1), NO_BYTES,
-			          NO_BYTES, seen->site);
-			batch_add(&tracing->overheard, rival, NO_BYTES, NO_BYTES, seen->site);
-			batch_add(&tracing->overheard,
-			          bytes_slice(text, place - 1 + own.size, text.size), NO_BYTES,
-			          NO_BYTES, seen->site);
+			batch_add_text(&tracing->overheard, bytes_slice(text, 0, place - 1),
+			               seen->site);
+			batch_add_text(&tracing->overheard, rival, seen->site);
+			batch_add_text(&tracing->overheard, bytes_from(text, place - 1 + own.size),
+			               seen->site);
 		}
 	}
 }
@@ -112,8 +111,7 @@ static bool trace_texts(struct tracing *tracing, struct bytes *texts, size_t cou
 			continue;
 		}
 		if (texts[i].size <= SHORT_INPUT_BYTES)
-			overhear_words(tracing,
-			               bytes_slice(texts[i], query->prefix.size, texts[i].size),
+			overhear_words(tracing, bytes_from(texts[i], query->prefix.size),
 			               &traces[i]);
 		if (!tracing->least_work || BASE_WORK + traces[i].work < tracing->least_work)
 			tracing->least_work = BASE_WORK + traces[i].work;

@@ -57,8 +57,7 @@ static const struct seed *choose_seed(struct retry *retry, struct batch *batch)
 	for (size_t i = 0; rejected->count > 0 && i < DRAWS; i++) {
 		size_t index = rng_below(retry->rng, rejected->count);
 		if (is_cheap(rejected->items[index]))
-			batch_add(batch, buffer_view(&rejected->items[index]->text), NO_BYTES,
-			          NO_BYTES, index);
+			batch_add_text(batch, buffer_view(&rejected->items[index]->text), index);
 	}
 	tracing_run(retry->tracing, batch, NULL, (struct trace_listener){ on_seed, retry });
 	if (!retry->site)
@@ -87,7 +86,7 @@ static struct bytes choose_setting(struct retry *retry, const struct seed *seed,
 {
 	const struct seed_list *valid = &retry->corpus->valid;
 	batch_clear(batch);
-	batch_add(batch, buffer_view(&seed->text), NO_BYTES, NO_BYTES, 0);
+	batch_add_text(batch, buffer_view(&seed->text), 0);
 	struct bytes tail = buffer_view(&seed->text);
 	for (size_t i = 0; i < HEADS; i++) {
 		const struct seed *head = valid->items[rng_below(retry->rng, valid->count)];
@@ -96,7 +95,7 @@ static struct bytes choose_setting(struct retry *retry, const struct seed *seed,
 		for (size_t size = 1;
 		     is_cheap(head) && size <= size_min(tail.size, MAX_RECORD_BYTES); size++)
 			batch_add(batch, bytes_slice(buffer_view(&head->text), 0, end),
-			          bytes_slice(tail, tail.size - size, tail.size), NO_BYTES, 0);
+			          bytes_from(tail, tail.size - size), NO_BYTES, 0);
 	}
 	retry->choice = retry->ties = 0;
 	tracing_run(retry->tracing, batch, &NO_BYTES, (struct trace_listener){ on_setting, retry });

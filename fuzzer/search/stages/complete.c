@@ -71,7 +71,7 @@ static bool is_for_keyword(const struct lexicon *lexicon, const struct task *tas
 
 static void add_ending(struct stage_results *results, uint64_t key, struct bytes text)
 {
-	results_add(results, (struct stage_result){ RESULT_ENDING, text, .key = key });
+	ADD_RESULT(results, RESULT_ENDING, text, .key = key);
 }
 
 /* The completion, less the end that it shares with the input from which the lead was made. */
@@ -87,17 +87,16 @@ static struct bytes own_part(struct bytes completion, struct bytes rest)
 	return bytes_slice(completion, 0, end);
 }
 
-static uint64_t sibling_key(const struct lexicon *lexicon, struct bytes lead)
+static uint64_t sibling_key(const struct lexicon *lexicon, struct bytes text)
 {
 	return ending_key(ENDING_AFTER_SIBLING,
-	                  bytes_hash(bytes_slice(lead, 0, last_lexeme(lexicon, lead).start), 0));
+	                  bytes_hash(bytes_slice(text, 0, last_lexeme(lexicon, text).start), 0));
 }
 
 static void learn(const struct stage_context *context, const struct task *task, struct slot slot,
                   struct bytes completion, struct stage_results *results)
 {
-	results_add(results, (struct stage_result){ RESULT_PREFIX, slot.before, completion,
-	                                            .key = task->signature });
+	ADD_RESULT(results, RESULT_PREFIX, slot.before, completion, .key = task->signature);
 	struct bytes ending = own_part(completion, slot.after);
 	/* The second half of a word finishes nothing else. */
 	if (ending.size == 0 || (slot.before.size > 0 && is_word_byte(ending.data[0]) &&
@@ -120,41 +119,23 @@ static void write_ended(const struct lexicon *lexicon, const struct task *task, 
                         struct bytes ending, size_t rests, struct batch *batch)
 {
 	for (struct bytes rest = slot.after; rests-- > 0;) {
-		batch_write(batch, slot.before);
-		lexicon_join(lexicon, &batch->text, batch->open, ending);
-		lexicon_join(lexicon, &batch->text, batch->open, rest);
-		batch_end(batch, 0);
+		batch_join(batch, lexicon, slot.before, ending, rest);
 		if (rest.size == 0)
 			return;
 		size_t start = rest.data[0] == ' ' && rest.size > 1;
 		rest = task->slot.after.size == 0
 		               ? NO_BYTES
-		               : bytes_slice(rest, lex_one(lexicon, rest, start).end, rest.size);
+		               : bytes_from(rest, lex_one(lexicon, rest, start).end);
 	}
-}
-
-static bool take_completion(const struct stage_context *context, const struct goal *goal,
-                            struct batch *batch, struct buffer *completion)
-{
-	query_explore(context->query, batch);
-	for (size_t i = 0; i < batch->count; i++) {
-		struct bytes text = batch_text(batch, i);
-		if (batch_is_valid(batch, i) && goal_is_met(context, goal, text)) {
-			buffer_append(completion,
-			              bytes_slice(text, goal->slot.before.size, text.size));
-			return true;
-		}
-	}
-	return false;
 }
 
 /* Tries up to `count` known endings from each list, the likeliest first. */
 static bool try_endings(const struct stage_context *context, const struct task *task,
-                        const struct goal *goal, size_t count, struct batch *batch,
+                        const struct lead *lead, size_t count, struct batch *batch,
                         struct buffer *completion)
 {
 	const struct lexicon *lexicon = context->lexicon;
-	struct slot slot = goal->slot;
+	struct slot slot = lead->slot;
 	const uint64_t keys[] = {
 		ending_key(ENDING_AFTER_TOKEN, task->token),
 		sibling_key(lexicon, slot.before),
@@ -165,7 +146,7 @@ static bool try_endings(const struct stage_context *context, const struct task *
 	for (size_t end = 1; done[0] < count; end = size_min(4 * end, count)) {
 		batch_clear(batch);
 		if (end == 1) {
-			batch_add(batch, slot.before, NO_BYTES, NO_BYTES, 0);
+			batch_add_text(batch, slot.before, 0);
 			write_ended(lexicon, task, slot, NO_BYTES, MAX_RESTS, batch);
 		}
 		for (size_t k = 0; k < (end == 1 ? 2 : COUNT_OF(keys)); done[k++] = end) {
@@ -174,14 +155,14 @@ static bool try_endings(const struct stage_context *context, const struct task *
 				write_ended(lexicon, task, slot, snippet_view(&list.items[i]), 2,
 				            batch);
 		}
-		if (take_completion(context, goal, batch, completion))
+		if (lead_try(context, lead, batch, completion))
 			return true;
 	}
 	return false;
 }
 
 /* Where a keyword is judged only with its operands, no walk can feel its way to them. */
-static bool try_operands(const struct stage_context *context, const struct goal *goal, size_t count,
+static bool try_operands(const struct stage_context *context, const struct lead *lead, size_t count,
                          struct batch *batch, struct buffer *completion)
 {
 	const struct lexicon *lexicon = context->lexicon;
@@ -192,20 +173,20 @@ static bool try_operands(const struct stage_context *context, const struct goal 
 		    context->states->items[0]->row[token] != CELL_DEAD)
 			continue;
 		struct bytes shape = prior_pick(PRIOR_OPERANDS, context->rng);
-		batch_write(batch, goal->slot.before);
+		batch_write(batch, lead->slot.before);
 		for (size_t at = 0; at < shape.size; at++)
 			batch_write(batch, shape.data[at] == 'T' ? token_text(lexicon, token)
 			                                         : bytes_slice(shape, at, at + 1));
-		batch_add(batch, goal->slot.after, NO_BYTES, NO_BYTES, 0);
+		batch_add_text(batch, lead->slot.after, 0);
 	}
-	return take_completion(context, goal, batch, completion);
+	return lead_try(context, lead, batch, completion);
 }
 
 /* The longest start of a rejected text that is viable, or else all of it. */
 static struct slot cut_back(const struct stage_context *context, struct slot slot,
                             struct batch *batch)
 {
-	struct answer own = query_ask_one(context->query, slot.before, NO_BYTES, NO_BYTES);
+	struct answer own = query_ask_text(context->query, slot.before);
 	if (is_viable(own))
 		return slot;
 	struct lexeme lexemes[MAX_LEXEMES];
@@ -215,13 +196,12 @@ static struct slot cut_back(const struct stage_context *context, struct slot slo
 		count--;
 	batch_clear(batch);
 	while (count > 0 && batch->count < CUTS_BACK)
-		batch_add(batch, bytes_slice(text, 0, lexemes[--count].end), NO_BYTES, NO_BYTES, 0);
+		batch_add_text(batch, bytes_slice(text, 0, lexemes[--count].end), 0);
 	query_ask(context->query, batch);
 	for (size_t i = 0; i < batch->count; i++) {
 		size_t size = batch_text(batch, i).size;
 		if (is_viable(batch_answer(batch, i)))
-			return (struct slot){ bytes_slice(text, 0, size),
-				              bytes_slice(text, size, text.size) };
+			return (struct slot){ bytes_slice(text, 0, size), bytes_from(text, size) };
 	}
 	return slot;
 }
@@ -244,20 +224,20 @@ static bool attempt(struct completing *completing, const struct stage_context *c
 	buffer_append(&rest, slot.after.size > 0 || context->states->count == 0
 	                             ? slot.after
 	                             : buffer_view(&context->states->items[0]->completion));
-	struct goal goal = { { buffer_view(&prefix), buffer_view(&rest) },
+	struct lead lead = { { buffer_view(&prefix), buffer_view(&rest) },
 		             .needs_keyword = is_for_keyword(context->lexicon, task),
 		             .is_retry = task->attempts > 1,
 		             .effort = effort };
 	size_t endings =
 		size_min(effort / QUESTIONS_PER_ENDING, task->attempts ? SIZE_MAX : FIRST_ENDINGS);
 	bool has_ended =
-		try_endings(context, task, &goal, 1 + endings, &completing->batch, &completion) ||
-		(goal.needs_keyword && context->states->count > 0 &&
-	         try_operands(context, &goal, endings / 2, &completing->batch, &completion)) ||
+		try_endings(context, task, &lead, 1 + endings, &completing->batch, &completion) ||
+		(lead.needs_keyword && context->states->count > 0 &&
+	         try_operands(context, &lead, endings / 2, &completing->batch, &completion)) ||
 		(task->attempts > 0 &&
-	         walk(context, &goal, &completing->tries, &completion, results));
+	         walk(context, &lead, &completing->tries, &completion, results));
 	if (has_ended)
-		learn(context, task, goal.slot, buffer_view(&completion), results);
+		learn(context, task, lead.slot, buffer_view(&completion), results);
 	buffer_finish(&prefix);
 	buffer_finish(&rest);
 	buffer_finish(&completion);
@@ -272,10 +252,10 @@ static uint64_t *charge_of(struct completing *completing, const struct task *tas
 static size_t effort_for(struct completing *completing, const struct stage_context *context,
                          const struct task *task)
 {
-	size_t doublings = task->attempts - (task->attempts > 0);
+	size_t doublings = task->attempts > 0 ? task->attempts - 1U : 0;
 	size_t halvings =
 		bit_length(*charge_of(completing, task, KEY_RESPONSE) / FAILURES_PER_HALVING);
-	if (!is_viable(query_ask_one(context->query, task->slot.before, NO_BYTES, NO_BYTES)))
+	if (!is_viable(query_ask_text(context->query, task->slot.before)))
 		return (size_t)EFFORT_IF_REJECTED << size_min(doublings, MOST_DOUBLINGS);
 	if (is_for_keyword(context->lexicon, task))
 		doublings += KEYWORD_DOUBLINGS - size_min(KEYWORD_DOUBLINGS, halvings);
@@ -295,13 +275,12 @@ static void note_failure(struct completing *completing, const struct stage_conte
 {
 	const struct lexicon *lexicon = context->lexicon;
 	const struct token *token = &lexicon->tokens[task->token];
-	bool may_go_on =
-		is_viable(query_ask_one(context->query, task->slot.before, NO_BYTES, NO_BYTES));
+	bool may_go_on = is_viable(query_ask_text(context->query, task->slot.before));
 	if (token->is_comment)
 		return;
 	if (task->attempts++ == 0) {
-		task->level += (may_go_on ? 0 : LEVEL_OF_REJECTED) +
-		               (token->kind == TOKEN_IS_WORD || token->is_seen ? 0 : LEVEL_OF_MARK);
+		task->level += may_go_on ? 0 : LEVEL_OF_REJECTED;
+		task->level += token->kind == TOKEN_IS_WORD || token->is_seen ? 0 : LEVEL_OF_MARK;
 		schedule(completing, lexicon, task);
 		return;
 	}

@@ -52,7 +52,7 @@ struct site {
 	struct buffer glue; /* if not empty, many words with this between them go in one run */
 	bool takes_marks;
 	bool is_spent;
-	size_t goal;
+	size_t construct;
 	size_t hints_tried, tried;
 	size_t first_hint; /* those before it are tried newest first, as they came with the site */
 	size_t tried_at_find; /* the last */
@@ -177,7 +177,7 @@ static void add_group(const struct site *site, const struct bytes *words, size_t
 		batch_write(batch, i > 0 ? buffer_view(&site->glue) : NO_BYTES);
 		batch_write(batch, words[i]);
 	}
-	batch_add(batch, buffer_view(&site->after), NO_BYTES, NO_BYTES, 0);
+	batch_add_text(batch, buffer_view(&site->after), 0);
 }
 
 /* A valid input that holds a list of names stays valid unless one of them is reserved. The glue
@@ -241,13 +241,13 @@ static void open_site(struct discovering *discovering, struct query *query, stru
 		!answers_alike(plain, query_ask_one(query, slot.before, NONSENSE, space));
 	uint64_t *alike =
 		hash_map_at(&discovering->seen, hash_of_four(plain.signature, plain.kind,
-	                                                     site->takes_marks, site->goal));
+	                                                     site->takes_marks, site->construct));
 	float discount = HALF_PROMISE / (float)(HALF_PROMISE + (*alike)++);
 	site->promise *= discount * sqrtf(discount);
 	/* Where a name may stand, every reserved word shows, so one such site should go far. */
 	if (!site->takes_marks && !plain.is_slow && !discovering->has_site_for_names &&
-	    is_viable(query_ask_one(query, slot.before, NONSENSE, space)) &&
-	    !is_viable(query_ask_one(query, slot.before, JUNK, NO_BYTES))) {
+	    query_is_viable(query, slot.before, NONSENSE, space) &&
+	    !query_is_viable(query, slot.before, JUNK, NO_BYTES)) {
 		site->promise = PROMISE_OF_START;
 		discovering->has_site_for_names = true;
 	}
@@ -258,8 +258,7 @@ static void open_site(struct discovering *discovering, struct query *query, stru
 		plain.kind > VERDICT_INCORRECT ||
 		(slot.after.size > 0 && plain.kind == VERDICT_INCORRECT &&
 	         answers_alike(plain, query_ask_one(query, slot.before, NONSENSE, NO_BYTES)) &&
-	         slot.before.size == 0 &&
-	         is_viable(query_ask_one(query, slot.before, NO_BYTES, NO_BYTES)));
+	         slot.before.size == 0 && is_viable(query_ask_text(query, slot.before)));
 	site->promise *= !site->is_spent;
 	if (needs_space)
 		buffer_append(&site->after, space);
@@ -290,7 +289,7 @@ static struct site *pick_site(struct discovering *discovering, const struct lexi
 		                                  site->takes_marks * GUESSES_PER_TURN;
 		float yield =
 			site->promise / (float)(rank + (has_hints ? GROUP_SIZE : GUESSES_PER_TURN));
-		if (lexicon->tokens[site->goal].is_used)
+		if (lexicon->tokens[site->construct].is_used)
 			yield /= SOLVED_DISCOUNT;
 		if (yield > best_yield &&
 		    (has_hints || (!site->is_spent && !discovering->is_urgent))) {
@@ -304,14 +303,12 @@ static struct site *pick_site(struct discovering *discovering, const struct lexi
 static void offer_lead(struct slot slot, struct bytes token, struct answer answer,
                        struct stage_results *results)
 {
-	struct buffer text = { 0 };
-	buffer_append(&text, slot.before);
+	struct buffer text = buffer_of(slot.before);
 	buffer_append(&text, token);
 	bool has_rest = slot.after.size > 0 && !bytes_equal(slot.after, JUNK) &&
 	                !bytes_equal(slot.after, bytes_of_string(" "));
-	results_add(results, (struct stage_result){ RESULT_LEAD, buffer_view(&text),
-	                                            has_rest ? slot.after : NO_BYTES,
-	                                            .key = answer.signature });
+	ADD_RESULT(results, RESULT_LEAD, buffer_view(&text), has_rest ? slot.after : NO_BYTES,
+	           .key = answer.signature);
 	buffer_finish(&text);
 }
 
@@ -371,13 +368,12 @@ static bool examine_word(struct discovering *discovering, const struct stage_con
 	if (is_a_start || !is_new)
 		return false;
 	bool is_sure = in_slot.kind != wrong_in_slot.kind && word.size > 1;
-	results_add(results, (struct stage_result){ RESULT_TOKEN, word, .is_strong = is_sure });
+	ADD_RESULT(results, RESULT_TOKEN, word, .is_strong = is_sure);
 	if (is_sure && is_viable(wrong_ended) && !answers_alike(ended, wrong_ended) &&
 	    discovering->name_byte_tests++ < NAME_BYTE_TESTS) {
 		struct buffer marks = { 0 };
 		test_name_bytes(query, context->lexicon, slot.before, word, &marks);
-		results_add(results, (struct stage_result){ RESULT_NAME_BYTES,
-		                                            .text = buffer_view(&marks) });
+		ADD_RESULT(results, RESULT_NAME_BYTES, .text = buffer_view(&marks));
 		buffer_finish(&marks);
 	}
 	return true;
@@ -440,8 +436,8 @@ static void examine_marks(struct discovering *discovering, const struct stage_co
 		/* A mark that is viable by itself needs no token to lead to the name after it. */
 		if (is_viable(batch_answer(batch, i)) && (!is_quoted || guess.size > 2) &&
 		    !(is_word_byte(guess.data[1]) &&
-		      is_viable(query_ask_one(context->query, slot.before, bytes_slice(guess, 0, 1),
-		                              NO_BYTES))) &&
+		      query_is_viable(context->query, slot.before, bytes_slice(guess, 0, 1),
+		                      NO_BYTES)) &&
 		    test_operator(context->query, slot.before, guess))
 			places[count++] = i;
 	}
@@ -449,7 +445,7 @@ static void examine_marks(struct discovering *discovering, const struct stage_co
 	for (size_t i = 0; i < count && count <= MOST_OPERATORS_AT_ONCE; i++) {
 		site->tried_at_find = site->tried;
 		struct bytes text = slot_piece(slot, batch, places[i]);
-		results_add(results, (struct stage_result){ RESULT_TOKEN, .text = text });
+		ADD_RESULT(results, RESULT_TOKEN, .text = text);
 		offer_lead(slot, text, batch_answer(batch, places[i]), results);
 		add_longer_operators(discovering, context->query, slot, text);
 	}
@@ -498,10 +494,10 @@ static void add_site(struct discovering *discovering, const struct lexicon *lexi
 		return;
 	struct site *site = &discovering->sites[discovering->count++];
 	site->takes_marks = takes_marks;
-	site->goal = slot->goal;
+	site->construct = slot->construct;
 	site->promise = slot->text.size == 0 && !slot->key
 	                        ? PROMISE_OF_START / (slot->rest.size ? 4.0F : 1)
-	                : slot->is_strong ? (slot->goal ? 6 : 2)
+	                : slot->is_strong ? (slot->construct ? 6 : 2)
 	                                  : 1;
 	site->promise /= takes_marks && !slot->is_strong ? 4 : 1;
 	buffer_append(&site->before, slot->text);

@@ -62,10 +62,9 @@ static void test_as_opener(struct visit *visit, struct bytes text, size_t token)
 	snippet_append(&whole, snippet_view(&closer));
 	bool is_comment =
 		query_ask_one(query, snippet_view(&whole), snippet_view(&whole), before).kind ==
-		query_ask_one(query, before, NO_BYTES, NO_BYTES).kind;
-	results_add(visit->results,
-	            (struct stage_result){ RESULT_QUOTED, opener, snippet_view(&closer), escape,
-	                                   .is_strong = is_comment });
+		query_ask_text(query, before).kind;
+	ADD_RESULT(visit->results, RESULT_QUOTED, opener, snippet_view(&closer), escape,
+	           .is_strong = is_comment);
 }
 
 /* A mark that draws a complaint of its own may be the start of something. */
@@ -103,13 +102,10 @@ static void offer_leads(struct visit *visit, const struct state *state, bool off
 		    (!offers_all && (lexicon->tokens[cell->token].is_used || is_like_name)) ||
 		    is_well_known(visit, cell->token))
 			continue;
-		text.size = 0;
-		buffer_append(&text, row->prefix);
+		buffer_set(&text, row->prefix);
 		lexicon_join(lexicon, &text, 0, token_text(lexicon, cell->token));
-		results_add(visit->results,
-		            (struct stage_result){ RESULT_LEAD, buffer_view(&text),
-		                                   visit->slot.after, cell->answer.signature,
-		                                   .is_like_name = is_like_name });
+		ADD_RESULT(visit->results, RESULT_LEAD, buffer_view(&text), visit->slot.after,
+		           cell->answer.signature, .is_like_name = is_like_name);
 		test_as_opener(visit, buffer_view(&text), cell->token);
 	}
 	buffer_finish(&text);
@@ -123,19 +119,15 @@ static void offer_slots(struct visit *visit, const struct state *state)
 	struct lexeme name = last_lexeme(visit->context->lexicon, slot.before);
 	size_t first = lex_ends(visit->context->lexicon, slot.before).first;
 	if (!state->is_in_text && !token_is_blank(visit->context->lexicon, name.token))
-		results_add(
-			visit->results,
-			(struct stage_result){ RESULT_SLOT, slot.before,
-		                               .key = hash_of_four(state->number, first, 0, 2) });
+		ADD_RESULT(visit->results, RESULT_SLOT, slot.before,
+		           .key = hash_of_four(state->number, first, 0, 2));
 	if (!is_name(name.token) ||
-	    is_valid(query_ask_one(visit->context->query, slot.before, JUNK, slot.after)))
+	    query_is_valid(visit->context->query, slot.before, JUNK, slot.after))
 		return;
 	slot.before.size = name.start;
-	results_add(visit->results,
-	            (struct stage_result){
-			    RESULT_SLOT, slot.before, slot.after,
-			    .key = hash_of_four(state->number, first,
-	                                        slot.after.size ? slot.after.data[0] : 0, 3) });
+	ADD_RESULT(visit->results, RESULT_SLOT, slot.before, slot.after,
+	           .key = hash_of_four(state->number, first,
+	                               slot.after.size ? slot.after.data[0] : 0, 3));
 }
 
 /* A keyword that no valid input has used may belong here, as `else` does after an `if` statement.
@@ -172,27 +164,20 @@ static void offer_frame(struct visit *visit, const struct state *state)
 	struct batch batch = { 0 };
 	struct lexeme lexemes[MAX_LEXEMES];
 	size_t count = size_min(lex(context->lexicon, slot.after, lexemes), TOKENS_REPLACED);
-	for (size_t i = 0; i < count; i++) {
-		batch_write(&batch, slot.before);
-		lexicon_join(context->lexicon, &batch.text, batch.open, inner);
-		lexicon_join(context->lexicon, &batch.text, batch.open,
-		             bytes_slice(slot.after, lexemes[i].start, slot.after.size));
-		batch_end(&batch, lexemes[i].start);
-	}
+	for (size_t i = 0; i < count; i++)
+		batch_join(&batch, context->lexicon, slot.before, inner,
+		           bytes_from(slot.after, lexemes[i].start));
 	query_explore(context->query, &batch);
 	while (count > 0 && !batch_is_valid(&batch, count - 1))
 		count--;
 	if (count > 0) {
-		struct bytes rest =
-			bytes_slice(slot.after, batch.items[count - 1].tag, slot.after.size);
-		results_add(visit->results,
-		            (struct stage_result){
-				    RESULT_FRAME, slot.before, rest,
-				    hash_of_four(ends.first, ends.keyword,
-		                                 token_is_blank(context->lexicon, ends.last)
-		                                         ? ends.previous
-		                                         : ends.last,
-		                                 3) });
+		struct bytes rest = bytes_from(slot.after, lexemes[count - 1].start);
+		ADD_RESULT(visit->results, RESULT_FRAME, slot.before, rest,
+		           .key = hash_of_four(ends.first, ends.keyword,
+		                               token_is_blank(context->lexicon, ends.last)
+		                                       ? ends.previous
+		                                       : ends.last,
+		                               3));
 	}
 	batch_finish(&batch);
 }
@@ -243,8 +228,8 @@ static void test_prefixes(void *context, struct buffer *candidates, size_t count
 	for (size_t i = 0; i < count; i++) {
 		struct bytes prefix = buffer_view(&candidates[i]);
 		if (prefix.size == 0 || prefix.data[prefix.size - 1] != old.data[old.size - 1] ||
-		    !is_valid(query_ask_one(tidying->states->query, prefix,
-		                            buffer_view(&tidying->state->completion), NO_BYTES)))
+		    !query_is_valid(tidying->states->query, prefix,
+		                    buffer_view(&tidying->state->completion), NO_BYTES))
 			continue;
 		struct row row;
 		states_init_row(tidying->states, &row, prefix);
@@ -257,8 +242,7 @@ static void test_prefixes(void *context, struct buffer *candidates, size_t count
 /* Whatever is built on a state inherits its clutter. */
 static void tidy(struct states *states, struct state *state)
 {
-	struct buffer prefix = { 0 };
-	buffer_append(&prefix, buffer_view(&state->prefix));
+	struct buffer prefix = buffer_of(buffer_view(&state->prefix));
 	shrink_fully(&prefix,
 	             (struct shrink_test){ test_prefixes, &(struct tidying){ states, state } });
 	buffer_finish(&state->prefix);
@@ -314,9 +298,8 @@ static bool expand_state(struct visit *visit)
 	states_fill(states, state, &visit->row);
 	offer_leads(visit, state, true);
 	if (first == 0)
-		results_add(visit->results,
-		            (struct stage_result){ RESULT_SLOT, visit->slot.before,
-		                                   .rest = state->is_in_text ? JUNK : NO_BYTES });
+		ADD_RESULT(visit->results, RESULT_SLOT, visit->slot.before,
+		           .rest = state->is_in_text ? JUNK : NO_BYTES);
 	row_finish(&visit->row);
 	return true;
 }

@@ -37,7 +37,7 @@ static struct answer ask_padded(const struct stage_context *context, struct fill
 	memset(text->data + text->size, filling->padding, size - text->size);
 	text->size = size;
 	batch_clear(&filling->padded);
-	batch_add(&filling->padded, buffer_view(text), NO_BYTES, NO_BYTES, 0);
+	batch_add_text(&filling->padded, buffer_view(text), 0);
 	query_explore(context->query, &filling->padded);
 	return batch_answer(&filling->padded, 0);
 }
@@ -147,8 +147,7 @@ static void add_base(const struct stage_context *context, struct filling *fillin
 		/* Where nothing is valid yet, how far the target reads is all there is to show. */
 		if (context->corpus->valid.count == 0 && text.size > 1 &&
 		    text.size <= LONGEST_REPORTED && !is_ascii(text))
-			results_add(filling->results,
-			            (struct stage_result){ RESULT_MATCH, .text = text });
+			ADD_RESULT(filling->results, RESULT_MATCH, .text = text);
 	}
 }
 
@@ -180,8 +179,7 @@ static size_t pick_survivor(const struct stage_context *context, const struct fi
 static void follow_survivor(const struct stage_context *context, struct filling *filling,
                             struct bytes text, struct answer answer)
 {
-	filling->text.size = 0;
-	buffer_append(&filling->text, text);
+	buffer_set(&filling->text, text);
 	if (filling->responses.count < MAX_RESPONSES)
 		hash_map_add(&filling->responses, hash_of_four(2, answer.signature, 0, 0));
 	if (answer.kind == VERDICT_INCORRECT) {

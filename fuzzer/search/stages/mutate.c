@@ -65,8 +65,8 @@ static void write_mutants(const struct stage_context *context, const struct muta
 			operator_apply(pick_operator(state->yields[row], total_weight, rng),
 			               &mutation);
 		if (!corpus_has(context->corpus, buffer_view(&mutation.text)))
-			batch_add(batch, buffer_view(&mutation.text), NO_BYTES, NO_BYTES,
-			          row * OPERATOR_COUNT + first);
+			batch_add_text(batch, buffer_view(&mutation.text),
+			               row * OPERATOR_COUNT + first);
 	}
 	buffer_finish(&mutation.text);
 	buffer_finish(&mutation.piece);
@@ -152,8 +152,7 @@ static void write_excerpts(struct bytes text, struct batch *batch, struct rng *r
 				tail++;
 		}
 		batch_add(batch, bytes_slice(text, 0, size_min(head, part.start)),
-		          span_text(text, part),
-		          bytes_slice(text, size_max(tail, part.end), text.size), 0);
+		          span_text(text, part), bytes_from(text, size_max(tail, part.end)), 0);
 	}
 }
 
@@ -168,13 +167,12 @@ static void write_mutants_of_parts(const struct stage_context *context,
 	for (size_t i = 0; i < MUTANTS_PER_SEED; i++) {
 		struct span span =
 			span_of_lines(text, rng_below(context->rng, text.size), PART_BYTES);
-		part.text.size = 0;
-		buffer_append(&part.text, span_text(text, span));
+		buffer_set(&part.text, span_text(text, span));
 		batch_clear(&mutant);
 		write_mutants(context, state, &part, 1, &mutant);
 		if (mutant.count > 0)
 			batch_add(batch, bytes_slice(text, 0, span.start), batch_text(&mutant, 0),
-			          bytes_slice(text, span.end, text.size), mutant.items[0].tag);
+			          bytes_from(text, span.end), mutant.items[0].tag);
 	}
 	buffer_finish(&part.text);
 	batch_finish(&mutant);

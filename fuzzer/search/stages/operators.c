@@ -115,7 +115,7 @@ static void put_tokens(struct mutation *mutation, size_t start, size_t end)
 	struct bytes text = text_of(mutation);
 	bool is_parted =
 		lexicon_needs_space(lexicon, bytes_slice(text, 0, start), buffer_view(piece));
-	if (lexicon_needs_space(lexicon, buffer_view(piece), bytes_slice(text, end, text.size)))
+	if (lexicon_needs_space(lexicon, buffer_view(piece), bytes_from(text, end)))
 		buffer_append_byte(piece, ' ');
 	replace(mutation, start, end, buffer_view(piece));
 	if (is_parted)
@@ -287,8 +287,7 @@ static void cross(struct mutation *mutation)
 	size_t at = pick_place(mutation);
 	struct bytes donor = pick_donor(mutation);
 	mutation->is_aligned = false;
-	replace(mutation, at, SIZE_MAX,
-	        bytes_slice(donor, pick_like_place(mutation, at, donor), donor.size));
+	replace(mutation, at, SIZE_MAX, bytes_from(donor, pick_like_place(mutation, at, donor)));
 }
 
 /* Another seed's beginning, which may give this one's ending a new setting. */
@@ -419,8 +418,7 @@ static void wrap(struct mutation *mutation)
 	write_tokens(mutation, opener);
 	write_tokens(mutation, bytes_slice(ending, 0, at));
 	write_tokens(mutation, inner);
-	write_tokens(mutation, bytes_slice(ending, rng_one_in(rng, 3) ? word_end(ending, at) : at,
-	                                   ending.size));
+	write_tokens(mutation, bytes_from(ending, rng_one_in(rng, 3) ? word_end(ending, at) : at));
 	put_tokens(mutation, start, start + inner.size);
 }
 
@@ -438,7 +436,7 @@ static void nest(struct mutation *mutation)
 		mutation->piece.size = 0;
 		write_tokens(mutation, bytes_slice(frame, 0, frames->items[chosen].tag));
 		write_tokens(mutation, text_of(mutation));
-		write_tokens(mutation, bytes_slice(frame, frames->items[chosen].tag, frame.size));
+		write_tokens(mutation, bytes_from(frame, frames->items[chosen].tag));
 		mutation->is_aligned = false;
 		replace(mutation, 0, SIZE_MAX, buffer_view(&mutation->piece));
 	}

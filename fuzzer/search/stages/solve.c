@@ -81,8 +81,7 @@ static void note_constant(struct solving *solving, const struct goal *goal)
 	struct snippet constant = solutions_constant(goal);
 	if (constant.size == 0)
 		return;
-	results_add(solving->results,
-	            (struct stage_result){ RESULT_CONSTANT, .text = snippet_view(&constant) });
+	ADD_RESULT(solving->results, RESULT_CONSTANT, .text = snippet_view(&constant));
 	if (solving->constant_count < MAX_CANDIDATES)
 		solving->constants[solving->constant_count++] =
 			(struct written_constant){ goal->place, constant };
@@ -127,12 +126,9 @@ static void on_solution(void *context, const struct batch *batch, size_t index,
 		if (solving->constants[i].place != place ||
 		    !bytes_contain(batch_text(batch, index), constant))
 			continue;
-		results_add(
-			solving->results,
-			(struct stage_result){
-				RESULT_MATCH, constant,
-				bytes_slice(text, 0, word_boundary(text, size_min(at, text.size))),
-				.is_strong = is_binary(text) });
+		ADD_RESULT(solving->results, RESULT_MATCH, constant,
+		           bytes_slice(text, 0, word_boundary(text, size_min(at, text.size))),
+		           .is_strong = is_binary(text));
 	}
 }
 
@@ -265,7 +261,7 @@ static struct seed *choose_seed(struct solving *solving, struct batch *batch)
 		if (!seed)
 			return NULL;
 		contest.seeds[batch->count] = seed;
-		batch_add(batch, buffer_view(&seed->text), NO_BYTES, NO_BYTES, 0);
+		batch_add_text(batch, buffer_view(&seed->text), 0);
 	}
 	tracing_run(context->tracing, batch, NULL,
 	            (struct trace_listener){ on_contestant, &contest });
@@ -325,7 +321,7 @@ static bool solve_run(void *opaque, const struct stage_context *context,
 	/* This shows what the target would make of one more byte. */
 	if (padded.size == body_size && seed->answer.index >= text.size && !is_valid(seed->answer))
 		buffer_append_byte(&padded, 0);
-	buffer_append(&padded, bytes_slice(text, body_size, text.size));
+	buffer_append(&padded, bytes_from(text, body_size));
 	if (!query_allows(context->query, buffer_view(&padded)))
 		padded.size = seed->text.size;
 	if (taint_measure(&solving->taint, tracing, buffer_view(&padded), 0, TAINTED_BYTES, rng)) {
@@ -333,8 +329,7 @@ static bool solve_run(void *opaque, const struct stage_context *context,
 		features_count_as_solved(&tracing->features);
 		site_uses_review(&solving->uses, &solving->taint, &context->tracing->observer);
 		if (!seed->roles)
-			results_add(results,
-			            (struct stage_result){ RESULT_ROLES, .key = seed->number });
+			ADD_RESULT(results, RESULT_ROLES, .key = seed->number);
 		assign_roles(seed, &solving->taint, &tracing->checksums);
 		explore(solving, batch);
 		if (!is_valid(seed->answer))

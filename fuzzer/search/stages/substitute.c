@@ -117,8 +117,7 @@ static void write_candidates(struct substituting *state, struct bytes text,
 				comparison->kind == COMPARISON_STRINGS
 		};
 		batch_add(&state->candidates, bytes_slice(text, 0, places[i]), wanted,
-		          bytes_slice(text, size_min(places[i] + forms->own.size, text.size),
-		                      text.size),
+		          bytes_from(text, size_min(places[i] + forms->own.size, text.size)),
 		          state->candidates.count);
 	}
 }
@@ -183,12 +182,9 @@ static void on_candidate(void *context, const struct batch *batch, size_t index,
 	if (written->size == 1) {
 		speller_add(&state->speller, text, written->at, trace, written->place);
 	} else if (written->is_token) {
-		results_add(state->results,
-		            (struct stage_result){
-				    RESULT_MATCH,
-				    bytes_slice(text, written->at, written->at + written->size),
-				    bytes_slice(text, 0, written->at),
-				    .is_strong = is_binary(text) });
+		ADD_RESULT(state->results, RESULT_MATCH,
+		           bytes_slice(text, written->at, written->at + written->size),
+		           bytes_slice(text, 0, written->at), .is_strong = is_binary(text));
 		/* A loop over a table shows no new feature for each of its entries. */
 		if (is_first_pass)
 			tracing_set_aside(state->tracing, text, trace,
@@ -207,8 +203,8 @@ static bool substitute_run(void *opaque, const struct stage_context *context,
 	for (; state->seeds_done < seeds->count && batch->count < SEEDS_PER_TURN;
 	     state->seeds_done++)
 		if (seeds->items[state->seeds_done]->rank <= SEED_MIDDLE)
-			batch_add(batch, buffer_view(&seeds->items[state->seeds_done]->text),
-			          NO_BYTES, NO_BYTES, 0);
+			batch_add_text(batch, buffer_view(&seeds->items[state->seeds_done]->text),
+			               0);
 	if (batch->count == 0)
 		return false;
 	if (state->attempts.count >= MAX_KEYS)
