@@ -10,7 +10,7 @@
 #define MAX_OFFERED_BYTES ((size_t)16 << 20)
 #define YIELD_MEMORY 20000.0 /* runs of a stage, over which its yield is averaged */
 #define WEIGHT_OF_TEXT 6.0   /* of its gain beside that of blocks, times the number of tokens */
-#define LEAST_FACTOR_IN_TEXT 0.5
+#define WORDS_OF_TEXT 3
 #define RUNS_TO_BE_LOST 5000
 #define FRUITLESS_STEPS 20000 /* without one new question, after which none is taken to be left */
 /* One turn may meet inputs that are far slower than expected. It is charged no more than so many
@@ -24,9 +24,12 @@
 #define COST_OF_CRASH 50.0
 #define COST_OF_TURN 4.0
 
-/* By how much its yield may scale a stage's share: in a black box, and with blocks, which are
- * surer. */
-static const double least_factors[2] = { 1, 0.1 }, greatest_factors[2] = { 3, 4 };
+/* By how much its yield may scale a stage's share. In a black box, yields are less sure, and only
+ * raise it. */
+#define LEAST_FACTOR 0.1
+#define LEAST_FACTOR_IN_TEXT 0.5
+#define GREATEST_FACTOR 4
+#define GREATEST_BLACK_BOX_FACTOR 3
 
 static const struct stage *const stages[] = {
 	&expand_stage, &discover_stage,   &complete_stage, &mutate_stage, &fill_stage,
@@ -180,16 +183,25 @@ static double yield_of(const struct account *account)
 	return (account->gain + GAIN_MINOR) / (account->cost + QUERY_ROUND);
 }
 
+/* Until something is valid, a few keywords are the only sign. */
+static bool seems_text(const struct feedback *feedback)
+{
+	size_t words = 0;
+	for (size_t token = 0; token < feedback->lexicon.count && words < WORDS_OF_TEXT; token++)
+		words += feedback->lexicon.tokens[token].kind == TOKEN_IS_WORD;
+	return feedback->corpus.valid.count > 0 ? corpus_is_text(&feedback->corpus)
+	                                        : words == WORDS_OF_TEXT;
+}
+
 /* Its usual share, scaled by its recent yield against the mean of those that have any. */
 static double share_of(const struct auto_search *search, size_t index)
 {
 	const struct feedback *feedback = &search->feedback;
 	const struct stage *stage = stages[index];
-	bool sees_blocks = tracing_sees_blocks(&feedback->tracing);
-	bool is_lost = !sees_blocks && feedback->corpus.valid.count == 0 &&
-	               feedback->query.runs > RUNS_TO_BE_LOST;
-	double share = is_lost && stage->share_when_lost ? stage->share_when_lost
-	                                                 : stage->shares[sees_blocks];
+	bool sees_blocks = tracing_sees_blocks(&feedback->tracing), is_text = seems_text(feedback);
+	if (stage->share_when_lost && !sees_blocks && !is_text &&
+	    feedback->corpus.valid.count == 0 && feedback->query.runs > RUNS_TO_BE_LOST)
+		return stage->share_when_lost;
 	double yields = 0, shares = 0;
 	for (size_t i = 0; i < STAGE_COUNT; i++) {
 		if (search->accounts[i].gain > 0) {
@@ -197,13 +209,14 @@ static double share_of(const struct auto_search *search, size_t index)
 			shares += stages[i]->shares[sees_blocks];
 		}
 	}
-	if ((stage->is_steady && !sees_blocks) || yields <= 0)
-		return share;
-	double factor = yield_of(&search->accounts[index]) * shares / yields;
-	bool stays_up = stage->is_for_text && corpus_is_text(&feedback->corpus);
-	return share * fmin(fmax(factor, sees_blocks && stays_up ? LEAST_FACTOR_IN_TEXT
-	                                                         : least_factors[sees_blocks]),
-	                    greatest_factors[sees_blocks]);
+	double least = !sees_blocks                    ? 1
+	               : stage->is_for_text && is_text ? LEAST_FACTOR_IN_TEXT
+	                                               : LEAST_FACTOR;
+	double most = sees_blocks        ? GREATEST_FACTOR
+	              : stage->is_steady ? 1
+	                                 : GREATEST_BLACK_BOX_FACTOR;
+	double factor = yields > 0 ? yield_of(&search->accounts[index]) * shares / yields : 1;
+	return stage->shares[sees_blocks] * fmin(fmax(factor, least), most);
 }
 
 static double spent(const struct feedback *feedback)

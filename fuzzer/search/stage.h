@@ -26,7 +26,7 @@ struct stage {
 	 * are seen. */
 	unsigned shares[2];
 	unsigned share_when_lost; /* if not 0, in a black box while nothing valid is in sight */
-	bool is_steady;           /* its share does not follow its yield, as it ends by itself */
+	bool is_steady;    /* in a black box, where its yield is overrated, its share stays put */
 	bool is_for_text;  /* its finds pay later, in a text format, so its share stays up there */
 	size_t state_size; /* its state starts as zeros */
 	/* Asks a batch or a few. False if it has no work. */

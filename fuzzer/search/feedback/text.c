@@ -262,8 +262,9 @@ static void add_seed(struct review *review, enum seed_rank rank, const char *rea
 {
 	struct feedback *feedback = review->feedback;
 	struct bytes text = buffer_view(&review->text);
+	if (!feedback_has_kept(feedback, text))
+		feedback->trait_costs[review->trait.kind] += COST_OF_KEEPING;
 	feedback_keep(feedback, text, reason);
-	feedback->trait_costs[review->trait.kind] += COST_OF_KEEPING;
 	if (corpus_has(&feedback->corpus, text))
 		return;
 	struct seed seed = { .answer = review->answer, .rank = rank, .is_for_text = true };

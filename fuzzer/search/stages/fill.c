@@ -233,7 +233,7 @@ static void fill_finish(void *state)
 const struct stage fill_stage = {
 	.name = "fill",
 	.shares = { 1, 0 },
-	.share_when_lost = 60,
+	.share_when_lost = 250,
 	.state_size = sizeof(struct filling),
 	.run = fill_run,
 	.finish = fill_finish,
