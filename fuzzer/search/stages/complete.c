@@ -177,7 +177,7 @@ static bool try_operands(const struct stage_context *context, const struct lead 
 		for (size_t at = 0; at < shape.size; at++)
 			batch_write(batch, shape.data[at] == 'T' ? token_text(lexicon, token)
 			                                         : bytes_slice(shape, at, at + 1));
-		batch_add_text(batch, lead->slot.after, 0);
+		batch_add_text(batch, rng_one_in(context->rng, 2) ? lead->slot.after : NO_BYTES, 0);
 	}
 	return lead_try(context, lead, batch, completion);
 }
