@@ -45,7 +45,9 @@ static struct snippet misspell_at(const struct lexicon *lexicon, struct bytes wo
 
 struct snippet misspell(const struct lexicon *lexicon, struct bytes word, size_t n)
 {
-	size_t at = word.size - 1;
+	if (word.size == 0)
+		return snippet_of(word);
+	size_t at = size_min(word.size, SNIPPET_MAX) - 1;
 	while (at > 0 && !is_letter(word.data[at]))
 		at--;
 	return misspell_at(lexicon, word, at, n);

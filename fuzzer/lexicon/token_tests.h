@@ -23,7 +23,8 @@ static inline struct bytes slot_piece(struct slot slot, const struct batch *batc
  */
 bool slot_treats_alike(struct slot slot, const struct batch *batch, size_t i, size_t k);
 
-/* The word with its last letter changed, in the n-th of several ways, to one that is no token. */
+/* The word with its last letter changed, in the n-th of several ways, to one that is no token.
+ * A long one is first cut to fit. */
 struct snippet misspell(const struct lexicon *lexicon, struct bytes word, size_t n);
 
 /* Whether the target treats the word otherwise than its misspellings, which it treats alike. If it

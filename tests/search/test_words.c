@@ -5,6 +5,7 @@
 #include "base/output_shape.h"
 #include "base/rng.h"
 #include "lexicon/scanner_tables.h"
+#include "lexicon/token_tests.h"
 #include "lexicon/words.h"
 #include "tests/support/sandbox.h"
 #include <criterion/criterion.h>
@@ -228,4 +229,21 @@ Test(output_shape, ignores_numbers_and_echoes_but_not_the_targets_own_words)
 		             pairs[i][0]);
 		cr_expect_neq(shape, output_shape(bytes_of_string("undefined\n"), input));
 	}
+}
+
+/* The last lexeme of a lead may be a long name or a whole comment. */
+Test(misspelling, changes_one_letter_of_what_fits_in_a_snippet)
+{
+	static struct lexicon lexicon;
+	lexicon_init(&lexicon);
+	uint8_t word[3 * SNIPPET_MAX];
+	memset(word, 'm', sizeof word);
+	for (size_t size = 1; size <= sizeof word; size++) {
+		struct bytes text = { word, size };
+		struct snippet wrong = misspell(&lexicon, text, 0);
+		cr_assert_eq(wrong.size, size_min(size, SNIPPET_MAX));
+		cr_assert_eq(bytes_common_start(snippet_view(&wrong), text), wrong.size - 1U);
+	}
+	cr_assert_eq(misspell(&lexicon, NO_BYTES, 0).size, 0);
+	lexicon_finish(&lexicon);
 }
