@@ -5,7 +5,8 @@
 #include "search/feedback/text.h"
 #include "search/feedback/trimming.h"
 
-#define GAIN_VALID_BLOCKS 50 /* for each doubling of their number */
+#define SHARE_OF_REJECTIONS 0.03 /* of the budget, for tracing those of a text format */
+#define GAIN_VALID_BLOCKS 50     /* for each doubling of their number */
 
 static struct answer ask(struct feedback *feedback, struct bytes text)
 {
@@ -105,8 +106,14 @@ static void take_other(struct feedback *feedback, struct bytes text,
 		return;
 	/* Blocks that come after the complaint are of no use to a valid input. With no new feature,
 	 * the block is in a table of jumps. */
-	seed.novelty = tracing_record(&feedback->tracing, text);
-	seed.rank = seed.novelty.rank == NOVELTY_EDGE ? SEED_MINOR : SEED_MAJOR;
+	double spent = tracing_spent(&feedback->tracing);
+	seed.rank = SEED_MIDDLE;
+	if (is_binary(text) || feedback->corpus.valid.count == 0 ||
+	    feedback->rejection_cost < SHARE_OF_REJECTIONS * spent) {
+		seed.novelty = tracing_record(&feedback->tracing, text);
+		seed.rank = seed.novelty.rank == NOVELTY_EDGE ? SEED_MINOR : SEED_MAJOR;
+		feedback->rejection_cost += tracing_spent(&feedback->tracing) - spent;
+	}
 	add_seed(feedback, text, seed);
 }
 

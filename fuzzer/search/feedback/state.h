@@ -36,7 +36,8 @@ struct feedback {
 	size_t inherited_read, tokens_at_reading;
 	size_t queued, queued_as_text;
 	uint64_t block_gain, text_gain;
-	double feature_trimming_cost, block_trimming_cost, complaint_cost, trait_costs[TRAIT_KINDS];
+	double rejection_cost, feature_trimming_cost, block_trimming_cost, complaint_cost,
+		trait_costs[TRAIT_KINDS];
 };
 
 /* Tells the listener of an input to keep, unless it has heard of it. */

@@ -60,7 +60,9 @@ static void write_mutants(const struct stage_context *context, const struct muta
 		mutation.is_aligned = true;
 		buffer_append(&mutation.text, buffer_view(&seed->text));
 		operator_apply(first, &mutation);
-		for (size_t stacked = 1; stacked < MAX_STACKED && rng_one_in(rng, STACKING_ODDS);
+		for (size_t stacked = 1;
+		     stacked < MAX_STACKED && mutation.text.size <= context->query->room &&
+		     rng_one_in(rng, STACKING_ODDS);
 		     stacked++)
 			operator_apply(pick_operator(state->yields[row], total_weight, rng),
 			               &mutation);
