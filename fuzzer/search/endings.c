@@ -31,11 +31,10 @@ void endings_add(struct endings *endings, uint64_t key, struct bytes text)
 	/* A new one starts two thirds of the way back, and each use takes one halfway to the front.
 	 */
 	size_t place = at < list->count ? at / 2 : at - at / 3;
-	if (at == ENDINGS_PER_KEY)
-		at--;
-	else if (at == list->count)
-		list->items = alloc_resize(list->items, ++list->count, sizeof *list->items);
-	memmove(list->items + place + 1, list->items + place, (at - place) * sizeof *list->items);
+	list->count += at == list->count && at < ENDINGS_PER_KEY;
+	list->items = alloc_resize(list->items, list->count, sizeof *list->items);
+	for (at = size_min(at, list->count - 1); at > place; at--)
+		list->items[at] = list->items[at - 1];
 	list->items[place] = snippet_of(text);
 }
 

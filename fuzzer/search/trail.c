@@ -55,7 +55,8 @@ static float cost_of(const struct trail *trail, const struct state *state, size_
 	const struct states *states = trail->states;
 	uint64_t key = key_of(state, token);
 	bool is_due = is_name_or_number(token) && !trail_ends_in_operand(trail);
-	float wear = COST_OF_REPEAT * (float)hash_map_get(&trail->repeats, key) / (is_due ? 4 : 1) +
+	float wear = COST_OF_REPEAT * (float)hash_map_get(&trail->repeats, key) /
+	                     (is_due ? 4.0F : 1.0F) +
 	             log2f(1 + (float)size_min(hash_map_get(trail->tries, key), MOST_TRIES));
 	if (token == state->next)
 		return COST_OF_WAY_OUT + wear / 3;

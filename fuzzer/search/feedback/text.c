@@ -78,10 +78,10 @@ static struct answer ask_instead(struct review *review, struct lexeme lexeme, st
 }
 
 /* A token that junk can replace is in a comment, or in other text that the target does not parse.
- */
+ * Sizes count even there. */
 static bool is_syntax(struct review *review, const struct trait *trait)
 {
-	return trait->lexeme == WHOLE_INPUT ||
+	return trait->lexeme == WHOLE_INPUT || trait->kind == TRAIT_SIZE ||
 	       !is_valid(ask_instead(review, review->reading.lexemes[trait->lexeme], JUNK));
 }
 

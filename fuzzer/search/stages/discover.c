@@ -112,6 +112,14 @@ static bool next_marks(size_t rank, const struct lexicon *lexicon, struct snippe
 	return true;
 }
 
+static bool next_guess(const struct stage_context *context, struct site *site,
+                       struct snippet *guess)
+{
+	site->is_spent = site->takes_marks ? !next_marks(site->tried, context->lexicon, guess)
+	                                   : !next_word(site->tried, context->words, guess);
+	return !site->is_spent;
+}
+
 static bool is_word_guess(struct bytes guess)
 {
 	return has_letter(guess) && (guess.size > 2 || is_word_byte(guess.data[0]));
@@ -142,12 +150,8 @@ static void draw_guesses(struct discovering *discovering, const struct stage_con
 			                             ? site->first_hint - 1 - site->hints_tried++
 			                             : site->hints_tried++]);
 		else if (discovering->is_urgent ||
-		         (site->takes_marks && site->tried == 0 && guesses->count > 0))
-			break;
-		else if ((site->is_spent =
-		                  site->takes_marks
-		                          ? !next_marks(site->tried, context->lexicon, &guess)
-		                          : !next_word(site->tried, context->words, &guess)))
+		         (site->takes_marks && site->tried == 0 && guesses->count > 0) ||
+		         !next_guess(context, site, &guess))
 			break;
 		site->tried += !is_hint;
 		struct bytes text = snippet_view(&guess);
@@ -259,7 +263,7 @@ static void open_site(struct discovering *discovering, struct query *query, stru
 		(slot.after.size > 0 && plain.kind == VERDICT_INCORRECT &&
 	         answers_alike(plain, query_ask_one(query, slot.before, NONSENSE, NO_BYTES)) &&
 	         slot.before.size == 0 && is_viable(query_ask_text(query, slot.before)));
-	site->promise *= !site->is_spent;
+	site->promise = site->is_spent ? 0 : site->promise;
 	if (needs_space)
 		buffer_append(&site->after, space);
 	if (is_valid(plain) && !plain.is_slow && !site->takes_marks &&
@@ -497,7 +501,7 @@ static void add_site(struct discovering *discovering, const struct lexicon *lexi
 	site->construct = slot->construct;
 	site->promise = slot->text.size == 0 && !slot->key
 	                        ? PROMISE_OF_START / (slot->rest.size ? 4.0F : 1)
-	                : slot->is_strong ? (slot->construct ? 6 : 2)
+	                : slot->is_strong ? (slot->construct ? 6.0F : 2.0F)
 	                                  : 1;
 	site->promise /= takes_marks && !slot->is_strong ? 4 : 1;
 	buffer_append(&site->before, slot->text);
