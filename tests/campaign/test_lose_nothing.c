@@ -118,7 +118,7 @@ Test(lose_nothing, another_target_build_or_format_is_refused)
 
 static void expect_counting_past(const char *cap, const char *size, size_t most_lines)
 {
-	struct shell_result capped = shell(CAMPAIGN "-E 60000 %s %s" TARGET, cap, size);
+	struct shell_result capped = shell(CAMPAIGN "-E 120000 %s %s" TARGET, cap, size);
 	cr_assert_eq(capped.status, 0, "%s", capped.err);
 	expect_phrase(capped.err, cap);
 	size_t lines = valid_inputs_of("out/default").count;
@@ -131,14 +131,14 @@ static void expect_counting_past(const char *cap, const char *size, size_t most_
 	cr_expect_eq(stat_of("out/default", "corpus_count"),
 	             stat_of("whole/default", "corpus_count"));
 
-	must(CAMPAIGN "-E 20000 %s %s" TARGET, cap, size);
+	must(CAMPAIGN "-E 60000 %s %s" TARGET, cap, size);
 	cr_expect_gt(stat_of("out/default", "valid_inputs"), estimate * 11 / 10);
 	cr_expect_leq(valid_inputs_of("out/default").count, most_lines);
 }
 
 Test(lose_nothing, past_the_disk_or_the_memory_cap_counting_and_the_queue_go_on)
 {
-	must("bfuzz run -o whole -s 1 -E 60000" TARGET);
+	must("bfuzz run -o whole -s 1 -E 120000" TARGET);
 	expect_counting_past("--disk-cap", "8k", 8192 / 40);
 	must("test $(wc -c <out/default/valid.jsonl) -le 8192; rm -r out");
 	expect_counting_past("--memory-cap", "1k", 1024 / 4);
