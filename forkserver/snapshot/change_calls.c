@@ -122,6 +122,8 @@ long change_open_nameless(const char *path, long flags, long mode)
 long change_unlink(const struct call *call)
 {
 	bool is_at = call->number == SYS_unlinkat;
+	if (!is_at && !call->args[0])
+		return -EFAULT;
 	const char *name = require_name(is_at ? call->args[0] : AT_FDCWD, call->args[is_at]);
 	if (is_at && (int)call->args[2] != 0)
 		worker_defer_run();

@@ -154,6 +154,20 @@ long path_fstatat(const struct call *call)
 	return stat_at(call->args[0], call->args[1], call->args[2], call->args[3]);
 }
 
+/* Programs make their output's folder just in case, and then it is mostly there. */
+long path_mkdir(const struct call *call)
+{
+	bool is_at = call->number == SYS_mkdirat;
+	const char *path = (const char *)call->args[is_at];
+	struct stat status;
+	if (path && !path[0])
+		return -ENOENT;
+	if (stat_at(is_at ? call->args[0] : AT_FDCWD, (long)path, (long)&status,
+	            AT_SYMLINK_NOFOLLOW) != 0)
+		worker_defer_run();
+	return -EEXIST;
+}
+
 static struct statx_timestamp timestamp_of(struct timespec time)
 {
 	return (struct statx_timestamp){ .tv_sec = time.tv_sec, .tv_nsec = (uint32_t)time.tv_nsec };

@@ -12,4 +12,5 @@ long path_access(const struct call *call);
 long path_faccessat(const struct call *call);
 long path_readlink(const struct call *call);
 long path_readlinkat(const struct call *call);
+long path_mkdir(const struct call *call); /* defers the run unless it has to fail */
 long path_statfs(const struct call *call);

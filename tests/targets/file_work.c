@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 
 #include "toy.h"
 
@@ -65,7 +66,11 @@ static long use_name(void)
 	struct stat info;
 	struct statx wide;
 	const char *name = pick_name();
-	switch (pick(6)) {
+	switch (pick(7)) {
+	case 5:
+		if (pick(8) == 0)
+			return syscall(SYS_unlink, NULL);
+		return mkdir(pick(20) == 0 ? name : pick(2) ? "folder" : "", 0700);
 	case 0:
 		return unlink(name);
 	case 1:
