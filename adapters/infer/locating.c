@@ -549,6 +549,21 @@ static void try_echo_or_line(struct survey *survey)
 	buffer_finish(&conditions);
 }
 
+/* Some targets count columns as a terminal shows them. */
+static void measure_tab(struct survey *survey)
+{
+	struct plants *plants = &survey->plants;
+	plants->count = 0;
+	plant(survey->study, plants, "\n ", wrong_tails[1]);
+	plant(survey->study, plants, "\n\t", wrong_tails[1]);
+	notebook_run(&survey->study->notebook);
+	draft(survey->study, buffer_view(&survey->best_rules));
+	uint32_t after_space = read_plant(survey, 0).place.number;
+	uint32_t width = read_plant(survey, 1).place.number - after_space + 1;
+	if (after_space != PLACE_ABSENT && (width == 4 || width == 8))
+		buffer_append_format(&survey->best_rules, "tab-width = %u\n", width);
+}
+
 void infer_position(struct study *study)
 {
 	struct survey survey = { .study = study };
@@ -578,6 +593,8 @@ void infer_position(struct study *study)
 	survey.trusts_labels = survey.best_rules.size == 0;
 	if (survey.trusts_labels)
 		try_numbers(&survey);
+	if (survey.best_kind == POSITION_COLUMN)
+		measure_tab(&survey);
 	study->position_name = survey.best_name;
 	draft(study, buffer_view(&survey.best_rules));
 	buffer_finish(&survey.best_rules);

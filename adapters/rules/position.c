@@ -65,6 +65,16 @@ struct bytes position_line(const struct position_format *format, const struct pl
 	return bytes_slice(input, line_start(input, line), position_line_end(input, line));
 }
 
+static size_t step_over_columns(const struct position_format *format, struct bytes input, size_t at,
+                                size_t count)
+{
+	for (size_t column = 0, width = format->tab_width; column < count && at < input.size;) {
+		column += input.data[at] == '\t' ? width - column % width : 1;
+		at = step_forward(input, at, 1, format->in_characters);
+	}
+	return at;
+}
+
 static size_t index_of_number(const struct position_format *format, const struct place *place,
                               struct bytes input)
 {
@@ -76,7 +86,8 @@ static size_t index_of_number(const struct position_format *format, const struct
 	size_t start = 0;
 	if (format->kind == POSITION_COLUMN && place->line != PLACE_ABSENT)
 		start = line_start(input, count_from(format->line_base, place->line));
-	return step_forward(input, start, count, format->in_characters);
+	return format->tab_width ? step_over_columns(format, input, start, count)
+	                         : step_forward(input, start, count, format->in_characters);
 }
 
 static bool is_inside_word(struct bytes input, size_t at)

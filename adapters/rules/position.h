@@ -20,6 +20,7 @@ struct position_format {
 	enum position_kind kind;
 	uint32_t base;      /* the number of the first byte or column */
 	uint32_t line_base; /* the number of the first line */
+	uint32_t tab_width; /* in columns, from one tab stop to the next; 0 if a tab is one */
 	bool from_end;
 	bool in_characters; /* of UTF-8 */
 	bool lags;          /* it names the token before the error */

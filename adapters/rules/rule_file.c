@@ -272,6 +272,11 @@ static bool set_line_base(struct parser *parser, struct bytes value)
 	return read_number(parser, value, &parser->rule->position.line_base);
 }
 
+static bool set_tab_width(struct parser *parser, struct bytes value)
+{
+	return read_number(parser, value, &parser->rule->position.tab_width);
+}
+
 static bool set_from(struct parser *parser, struct bytes value)
 {
 	return choose_flag(parser, value, "start", "end", &parser->rule->position.from_end);
@@ -320,6 +325,7 @@ static const struct key {
 	{ "line-base", set_line_base, SECTION_RULE, false },
 	{ "from", set_from, SECTION_RULE, false },
 	{ "unit", set_unit, SECTION_RULE, false },
+	{ "tab-width", set_tab_width, SECTION_RULE, false },
 	{ "points-at", set_points_at, SECTION_RULE, false },
 };
 
