@@ -24,6 +24,7 @@ struct judge {
 	struct run_list batch;
 	struct inquiry inquiry;
 	bool is_auditing;
+	bool is_sifting;
 	uint64_t accepted_count;
 	struct rng rng;
 };
@@ -245,7 +246,13 @@ static bool judge_batch(struct judge *judge, const struct bytes *inputs, size_t 
 	}
 	if (trickles)
 		return confirm_plainly(judge, inputs, count, verdicts);
-	if (judge->inquiry.count == 0)
+	for (size_t i = 0; judge->is_sifting && i < judge->inquiry.count; i++) {
+		const struct doubt *doubt = &judge->inquiry.doubts[i];
+		doubt->verdict->kind = VERDICT_INCORRECT;
+		doubt->verdict->index = doubt->index;
+		doubt->verdict->is_rough = true;
+	}
+	if (judge->inquiry.count == 0 || judge->is_sifting)
 		return true;
 	return adapter->test == TEST_JUNK ? inquiry_test_junk(&judge->inquiry)
 	                                  : inquiry_test_padding(&judge->inquiry);
@@ -287,20 +294,33 @@ static bool audit(struct judge *judge, const struct bytes *inputs, size_t count,
 	return going;
 }
 
-static bool validate(void *context, const struct bytes *inputs, size_t count,
+static bool judge_all(struct judge *judge, const struct bytes *inputs, size_t count,
+                      struct verdict *verdicts, bool sifts)
+{
+	bool going = true;
+	judge->is_sifting = sifts;
+	for (size_t done = 0; going && done < count; done += RUN_MAX_BATCH)
+		going = judge_batch(judge, inputs + done, size_min(count - done, RUN_MAX_BATCH),
+		                    verdicts + done);
+	judge->is_sifting = false;
+	return going &&
+	       (judge->adapter->test != TEST_JUNK || audit(judge, inputs, count, verdicts));
+}
+
+static bool validate(void *judge, const struct bytes *inputs, size_t count,
                      struct verdict *verdicts)
 {
-	struct judge *judge = context;
-	for (size_t done = 0; done < count; done += RUN_MAX_BATCH)
-		if (!judge_batch(judge, inputs + done, size_min(count - done, RUN_MAX_BATCH),
-		                 verdicts + done))
-			return false;
-	return judge->adapter->test != TEST_JUNK || audit(judge, inputs, count, verdicts);
+	return judge_all(judge, inputs, count, verdicts, false);
+}
+
+static bool sift(void *judge, const struct bytes *inputs, size_t count, struct verdict *verdicts)
+{
+	return judge_all(judge, inputs, count, verdicts, true);
 }
 
 struct validator judge_validator(struct judge *judge)
 {
-	return (struct validator){ validate, judge };
+	return (struct validator){ validate, judge, sift };
 }
 
 bool judge_accepts(struct judge *judge, struct bytes bytes_run,

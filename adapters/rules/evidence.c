@@ -1,6 +1,7 @@
 #include "adapters/rules/evidence.h"
 
 #include "base/ascii.h"
+#include "base/verdict.h"
 
 /* Calling a viable input dead hides part of the language; the reverse only wastes a few runs. So
  * "dead" takes more tests, and no dissent. */
@@ -13,6 +14,8 @@
 /* Counts are halved here, so that a lone dissent is forgotten in time. */
 #define TALLY_LIMIT 128
 #define RECHECK_INTERVAL 256
+/* With no index, the end of the input may draw the very message that a wrong token does. */
+#define RECHECK_INTERVAL_IF_UNPLACED 8
 #define TESTS_WITH_ALL_JUNK 4
 #define LONG_JUNK_CREDIT 16
 
@@ -31,8 +34,9 @@ uint8_t evidence_class(uint8_t byte)
 struct situation evidence_situation(struct bytes input, size_t index)
 {
 	uint8_t ending = evidence_class(input.size > 0 ? input.data[input.size - 1] : '\n');
-	return (struct situation){ ending, index < input.size ? evidence_class(input.data[index])
-		                                              : ending };
+	return (struct situation){ ending,
+		                   index < input.size ? evidence_class(input.data[index]) : ending,
+		                   index != VERDICT_NO_INDEX };
 }
 
 uint8_t evidence_class_example(unsigned ending)
@@ -77,6 +81,9 @@ enum belief evidence_consult(struct evidence *evidence, struct situation situati
 	if (is_early_recheck || uses % RECHECK_INTERVAL == 0)
 		return BELIEF_NONE;
 	enum belief belief = believe(evidence, situation);
+	if (belief == BELIEF_DEAD && !situation.has_index &&
+	    uses % RECHECK_INTERVAL_IF_UNPLACED == 0)
+		return BELIEF_NONE;
 	if (belief == BELIEF_NONE && !evidence->needs_all_junk &&
 	    evidence->all.dead >= TESTS_WITH_ALL_JUNK)
 		return BELIEF_LIKELY_DEAD;

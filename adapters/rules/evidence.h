@@ -23,6 +23,7 @@ enum where {
 struct situation {
 	uint8_t ending;  /* its last */
 	uint8_t culprit; /* the one at the error's index, which may open a comment; else the last */
+	bool has_index;
 };
 
 struct tally {

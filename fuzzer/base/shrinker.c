@@ -12,9 +12,7 @@
 
 /* Up to this size every stretch and every pair is tried, which takes its square in runs. */
 #define SMALL_INPUT_BYTES 96
-#define SHORT_STRETCH_BYTES                                                  \
-	8 /* above it, the sizes of stretch that are tried at every position \
-	   */
+#define SHORT_STRETCH_BYTES 8 /* above it, only stretches up to this are tried everywhere */
 #define LEAST_NESTING 4
 #define MAX_REMEMBERED 100000
 

@@ -14,7 +14,8 @@ enum verdict_kind {
 
 struct verdict {
 	enum verdict_kind kind;
-	bool is_slow; /* the run took as long as dozens of others */
+	bool is_slow;  /* the run took as long as dozens of others */
+	bool is_rough; /* it is called incorrect, but was not tested for being incomplete */
 	/* For VERDICT_INCORRECT, the byte offset at which the target put the error: at most the
 	 * input's size, and often the start of a token rather than the first wrong byte. */
 	size_t index;
@@ -36,4 +37,8 @@ struct validator {
 	bool (*validate)(void *context, const struct bytes *inputs, size_t count,
 	                 struct verdict *verdicts);
 	void *context;
+	/* As validate, for a caller that only looks for accepted inputs: a rejection that would
+	 * take further runs to judge gets a rough verdict. May be NULL. */
+	bool (*sift)(void *context, const struct bytes *inputs, size_t count,
+	             struct verdict *verdicts);
 };

@@ -160,18 +160,19 @@ static void note_headway(struct worker *worker, const struct bytes *inputs,
                          const struct verdict *verdicts, size_t count)
 {
 	for (size_t i = 0; i < count && !(worker->saw_dead_end && worker->saw_way_on); i++) {
-		worker->saw_dead_end |= verdicts[i].kind == VERDICT_INCORRECT;
+		worker->saw_dead_end |=
+			verdicts[i].kind == VERDICT_INCORRECT && !verdicts[i].is_rough;
 		worker->saw_way_on |= verdicts[i].kind == VERDICT_INCOMPLETE && inputs[i].size > 1;
 	}
 }
 
-static bool validate(void *context, const struct bytes *inputs, size_t count,
-                     struct verdict *verdicts)
+static bool judge_batch(struct worker *worker, const struct bytes *inputs, size_t count,
+                        struct verdict *verdicts, bool sifts)
 {
-	struct worker *worker = context;
 	struct validator judge = judge_validator(worker->oracle.judge);
 	budgeted_runner_allow_cuts(worker->oracle.runner, !worker->oracle.options.runs_whole);
-	bool is_judged = judge.validate(judge.context, inputs, count, verdicts);
+	bool is_judged =
+		(sifts ? judge.sift : judge.validate)(judge.context, inputs, count, verdicts);
 	if (is_judged && !worker->is_second)
 		pending_inputs_record(&worker->pending, inputs, verdicts, count);
 	budgeted_runner_allow_cuts(worker->oracle.runner, false);
@@ -191,9 +192,20 @@ static bool validate(void *context, const struct bytes *inputs, size_t count,
 	        guarding_sample(&worker->guarding, inputs, verdicts, count));
 }
 
+static bool validate(void *worker, const struct bytes *inputs, size_t count,
+                     struct verdict *verdicts)
+{
+	return judge_batch(worker, inputs, count, verdicts, false);
+}
+
+static bool sift(void *worker, const struct bytes *inputs, size_t count, struct verdict *verdicts)
+{
+	return judge_batch(worker, inputs, count, verdicts, true);
+}
+
 struct validator worker_validator(struct worker *worker)
 {
-	return (struct validator){ validate, worker };
+	return (struct validator){ validate, worker, sift };
 }
 
 void worker_offer(struct worker *worker, struct bytes whole, bool already_kept)

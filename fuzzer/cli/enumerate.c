@@ -10,7 +10,6 @@
 #include "campaign/cores.h"
 #include "campaign/store/valid_line.h"
 #include "cli/command.h"
-#include "lexicon/words.h"
 
 #define PROGRESS_EVERY_US (2 * US_PER_SECOND)
 
@@ -145,15 +144,13 @@ static bool read_settings(struct input_listing *listing, const struct settings *
 }
 
 /* Every word that the target may know is a token that could be half typed. */
-static void collect_tokens(const struct oracle *oracle, struct bytes_list *tokens)
+static void collect_tokens(struct oracle *oracle, struct bytes_list *tokens)
 {
-	struct bytes_list words = { 0 };
-	words_collect(executor_target_files(oracle->executor), &words);
-	const struct bytes_list *lists[] = { &words, adapter_tokens(oracle->adapter) };
+	const struct bytes_list *lists[] = { &oracle_words(oracle)->ranked,
+		                             adapter_tokens(oracle->adapter) };
 	for (size_t i = 0; i < COUNT_OF(lists); i++)
 		for (size_t k = 0; k < lists[i]->count; k++)
 			bytes_list_add(tokens, lists[i]->items[k]);
-	bytes_list_finish(&words);
 }
 
 /* --adapter is the first target's. A slow run must not pass for a hang, so no time-out is scaled.
@@ -176,7 +173,7 @@ static bool start_targets(struct input_listing *listing, const struct settings *
 			return false;
 		side->listing = listing;
 		side->validator = judge_validator(side->oracle.judge);
-		listing->options.targets[i] = (struct validator){ validate, side };
+		listing->options.targets[i] = (struct validator){ validate, .context = side };
 		collect_tokens(&side->oracle, &listing->options.tokens);
 	}
 	return true;

@@ -204,17 +204,17 @@ static enum exit_status learn(const struct settings *settings, struct error *err
 	if (!session.campaign)
 		return EXIT_ERROR;
 	session.budget = campaign_oracle(session.campaign)->budget;
-	struct bytes_list words = { 0 };
+	struct words words = { 0 };
 	words_collect(executor_target_files(campaign_oracle(session.campaign)->executor), &words);
 	session.learner = learner_create(campaign_validator(session.campaign),
-	                                 settings->campaign.search.seed, &words);
+	                                 settings->campaign.search.seed, &words.ranked);
 	struct error later;
 	bool ok = learn_in_turns(&session, err);
 	ok &= campaign_end(session.campaign, ok ? err : &later);
 	enum exit_status status = ok ? conclude(&session, err) : EXIT_ERROR;
 	learned_finish(&session.best);
 	learner_destroy(session.learner);
-	bytes_list_finish(&words);
+	words_finish(&words);
 	campaign_destroy(session.campaign);
 	return status;
 }

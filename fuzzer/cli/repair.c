@@ -146,7 +146,7 @@ static enum exit_status run_job(struct repair_job *job, const struct settings *s
                                 const char *result_path, struct error *err)
 {
 	const struct repair_options options = {
-		{ validate, job }, confirm, observe, job, settings->campaign.search.seed,
+		{ validate, .context = job }, confirm, observe, job, settings->campaign.search.seed,
 	};
 	struct draft draft;
 	enum repair_end end = repair_file(oracle_unwrap(&job->oracle, job->file), &options, &draft);

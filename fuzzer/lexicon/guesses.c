@@ -82,8 +82,17 @@ static void add_exactly(struct guesses *guesses, struct bytes text, int doubt)
 	*hash_map_at(&guesses->index, hash) = guesses->count;
 }
 
+static void add_whole(struct guesses *guesses, struct bytes text)
+{
+	if (text.size >= 2 && text.size <= WORDS_MAX_SIZE &&
+	    guesses->strings.count < WORDS_MAX_COUNT)
+		bytes_list_add(&guesses->strings, text);
+}
+
 void guesses_add_token(struct guesses *guesses, struct bytes token, int doubt)
 {
+	if (doubt < DOUBT_IN_SENTENCE)
+		add_whole(guesses, token);
 	add_exactly(guesses, token, doubt - doubt_of_spelling(token));
 }
 
@@ -190,6 +199,8 @@ static void add_piece(struct guesses *guesses, struct bytes piece, int doubt, bo
 		doubt += DOUBT_IN_SENTENCE;
 	}
 	size_t word_bytes = count_bytes(piece, is_word_byte);
+	if (alone && word_bytes > 0)
+		add_whole(guesses, piece);
 	if (word_bytes == 0 && piece.size <= LONGEST_OPERATOR)
 		add_exactly(guesses, piece, doubt);
 	if (is_directive(piece) || (alone && is_compound(piece)))
@@ -222,7 +233,7 @@ static int compare_guesses(const void *left, const void *right)
 	return (a->order > b->order) - (a->order < b->order);
 }
 
-void guesses_finish(struct guesses *guesses, struct bytes_list *words)
+void guesses_finish(struct guesses *guesses, struct words *words)
 {
 	/* A program mentions its keywords again and again. */
 	for (size_t i = 0; i < guesses->count; i++) {
@@ -233,9 +244,16 @@ void guesses_finish(struct guesses *guesses, struct bytes_list *words)
 	if (guesses->count > 0)
 		qsort(guesses->items, guesses->count, sizeof *guesses->items, compare_guesses);
 	for (size_t i = 0; i < size_min(guesses->count, WORDS_MAX_COUNT); i++)
-		bytes_list_add(words,
+		bytes_list_add(&words->ranked,
 		               (struct bytes){ guesses->items[i].text, guesses->items[i].size });
 	free(guesses->items);
 	hash_map_finish(&guesses->index);
+	words->strings = guesses->strings;
 	*guesses = (struct guesses){ 0 };
+}
+
+void words_finish(struct words *words)
+{
+	bytes_list_finish(&words->ranked);
+	bytes_list_finish(&words->strings);
 }

@@ -1,6 +1,7 @@
 #include "lexicon/lexer.h"
 
 #include "base/word.h"
+#include "lexicon/priors.h"
 
 static size_t number_end(struct bytes text, size_t at)
 {
@@ -83,6 +84,24 @@ size_t lex(const struct lexicon *lexicon, struct bytes text, struct lexeme *lexe
 		at = lexemes[count++].end;
 	}
 	return count;
+}
+
+struct snippet lex_closers(const struct lexicon *lexicon, struct bytes text)
+{
+	struct lexeme lexemes[MAX_LEXEMES];
+	struct snippet closers = { 0 };
+	size_t closed = 0;
+	for (size_t i = lex(lexicon, text, lexemes); i-- > 0;) {
+		uint8_t first = text.data[lexemes[i].start];
+		if (lexicon->tokens[lexemes[i].token].kind != TOKEN_IS_BASIC)
+			continue;
+		closed += is_bracket(first, 1);
+		if (is_bracket(first, 0) && closed > 0)
+			closed--;
+		else if (is_bracket(first, 0))
+			snippet_append_byte(&closers, mirror_byte(first));
+	}
+	return closers;
 }
 
 struct lexeme last_lexeme(const struct lexicon *lexicon, struct bytes text)

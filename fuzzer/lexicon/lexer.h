@@ -28,6 +28,9 @@ struct text_ends {
 
 struct text_ends lex_ends(const struct lexicon *lexicon, struct bytes text);
 
+/* The closing brackets that the text seems to lack, the innermost first. */
+struct snippet lex_closers(const struct lexicon *lexicon, struct bytes text);
+
 /* All zeros if the text has none. */
 struct lexeme last_lexeme(const struct lexicon *lexicon, struct bytes text);
 

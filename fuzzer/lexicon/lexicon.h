@@ -112,9 +112,10 @@ static inline bool is_name(size_t token)
 	return token == TOKEN_NAME || token == TOKEN_CAPITAL_NAME;
 }
 
-static inline bool is_name_or_number(size_t token)
+static inline bool is_operand(const struct lexicon *lexicon, size_t token)
 {
-	return is_name(token) || token == TOKEN_NUMBER;
+	return is_name(token) || token == TOKEN_NUMBER ||
+	       lexicon->tokens[token].kind == TOKEN_IS_QUOTED;
 }
 
 static inline bool lexicon_has_pair(const struct lexicon *lexicon, uint8_t first, uint8_t second)

@@ -71,6 +71,14 @@ bool prior_holds(enum prior prior, struct bytes text)
 	return false;
 }
 
+bool is_bracket(uint8_t byte, size_t side)
+{
+	for (size_t i = 0; i < SURE_BRACKETS; i++)
+		if (priors[PRIOR_BRACKETS].items[i][side] == (char)byte)
+			return true;
+	return false;
+}
+
 uint8_t mirror_byte(uint8_t byte)
 {
 	for (size_t i = 0; i < priors[PRIOR_BRACKETS].count; i++)

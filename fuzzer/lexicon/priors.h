@@ -49,5 +49,8 @@ static inline struct bytes prior_pick(enum prior prior, struct rng *rng)
 	return prior_at(prior, rng_below(rng, prior_count(prior)));
 }
 
+/* Whether the byte is one of the SURE_BRACKETS, on that side: 0 for an opener, 1 for a closer. */
+bool is_bracket(uint8_t byte, size_t side);
+
 /* The closing bracket for an opening one. Any other byte is its own mirror image. */
 uint8_t mirror_byte(uint8_t byte);

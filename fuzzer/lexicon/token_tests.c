@@ -9,6 +9,7 @@
 #define MIRRORED_MARKS 4
 #define MIRRORED_BYTES 12 /* at the end of a text, among which they are looked for */
 #define NAME_LIKE_REPEATS 4
+#define OTHER_KEYWORDS 8
 
 void slot_add(struct slot slot, struct bytes piece, struct batch *batch)
 {
@@ -111,6 +112,40 @@ bool test_word(struct query *query, const struct lexicon *lexicon, struct slot s
 	return is_special;
 }
 
+/* Where a name would do too, some other keywords still would not, unless any word is a label there.
+ */
+static bool is_choosy(struct query *query, const struct lexicon *lexicon, struct slot slot)
+{
+	size_t asked = 0, rejected = 0;
+	for (size_t token = 0; token < lexicon->count && asked < OTHER_KEYWORDS; token++) {
+		struct bytes other = token_text(lexicon, token);
+		if (lexicon->tokens[token].is_reserved && word_end(other, 0) == other.size) {
+			asked++;
+			rejected += !query_is_valid(query, slot.before, other, slot.after);
+		}
+	}
+	return rejected * 4 > asked;
+}
+
+bool test_essential(struct query *query, const struct lexicon *lexicon, struct slot slot,
+                    size_t token)
+{
+	const struct token *entry = &lexicon->tokens[token];
+	struct bytes text = token_text(lexicon, token);
+	bool is_word = entry->kind == TOKEN_IS_WORD;
+	if (!is_word && entry->kind != TOKEN_IS_OPERATOR)
+		return true;
+	struct snippet control = is_word ? misspell(lexicon, text, 0) : split_at(text, 1);
+	return !answers_alike(query_ask_one(query, slot.before, text, slot.after),
+	                      query_one(query, slot.before, snippet_view(&control), slot.after,
+	                                QUERY_SIFTS)) ||
+	       (is_word &&
+	        !answers_alike(
+			query_ask_one(query, slot.before, text, NO_BYTES),
+			query_ask_one(query, slot.before, snippet_view(&control), NO_BYTES)) &&
+	        is_choosy(query, lexicon, slot));
+}
+
 bool test_operator(struct query *query, struct bytes before, struct bytes text)
 {
 	for (size_t at = 1; at < text.size; at++) {
@@ -131,12 +166,11 @@ bool test_operator(struct query *query, struct bytes before, struct bytes text)
 }
 
 /* Of three closing brackets, at most one can belong, though the others may be parts of names. */
-struct answer test_stray_token(struct query *query, struct bytes before)
+struct answer test_stray_token(struct query *query, struct bytes before, struct bytes after)
 {
 	struct batch batch = { 0 };
 	for (size_t i = 0; i < 3; i++)
-		batch_add(&batch, before, bytes_slice(prior_at(PRIOR_BRACKETS, i), 1, 2), NO_BYTES,
-		          0);
+		batch_add(&batch, before, bytes_slice(prior_at(PRIOR_BRACKETS, i), 1, 2), after, 0);
 	query_ask(query, &batch);
 	struct answer answer = batch_answer(
 		&batch, answers_alike(batch_answer(&batch, 0), batch_answer(&batch, 1)) ? 0 : 2);
@@ -184,9 +218,11 @@ bool test_opener(struct query *query, struct bytes before, struct bytes opener,
 		snippet_append(&plain, NONSENSE);
 		snippet_append(&plain, snippet_view(closer));
 		struct answer closed = query_ask_one(query, text, snippet_view(closer), SPACE);
+		struct answer control = query_ask_one(query, before, snippet_view(&plain), SPACE);
+		/* What a formatter prints differs with the text, of course. */
 		has_closer = is_viable(closed) &&
-		             answers_alike(closed, query_ask_one(query, before,
-		                                                 snippet_view(&plain), SPACE)) &&
+		             (answers_alike(closed, control) ||
+		              (is_valid(closed) && is_valid(control))) &&
 		             !query_is_viable(query, text, snippet_view(closer), JUNK);
 	}
 	/* The escape byte is the one that stops the closer from closing. */

@@ -10,6 +10,17 @@ struct slot {
 	struct bytes after;
 };
 
+/* The place of the bytes from start up to end. */
+static inline struct slot slot_around(struct bytes whole, size_t start, size_t end)
+{
+	return (struct slot){ bytes_slice(whole, 0, start), bytes_from(whole, end) };
+}
+
+static inline bool slot_accepts(struct query *query, struct slot slot, struct bytes piece)
+{
+	return query_is_valid(query, slot.before, piece, slot.after);
+}
+
 /* Adds a candidate with the piece in the slot, tagged with the piece's size. */
 void slot_add(struct slot slot, struct bytes piece, struct batch *batch);
 
@@ -32,12 +43,17 @@ struct snippet misspell(const struct lexicon *lexicon, struct bytes word, size_t
 bool test_word(struct query *query, const struct lexicon *lexicon, struct slot slot,
                struct snippet *word);
 
+/* The token makes a valid input in the slot. Whether it serves there as more than a name, or than
+ * two operators. */
+bool test_essential(struct query *query, const struct lexicon *lexicon, struct slot slot,
+                    size_t token);
+
 /* Whether the text is viable after `before`, is not once a space splits it, and is no mere name. */
 bool test_operator(struct query *query, struct bytes before, struct bytes text);
 
 /* The response to a token that does not belong after `before`. Where that is viable, the target
  * judges late, and only the wording of a response tells which tokens do belong. */
-struct answer test_stray_token(struct query *query, struct bytes before);
+struct answer test_stray_token(struct query *query, struct bytes before, struct bytes after);
 
 /* Closers tend to be their openers backwards, less a mark or two. Lists those for the last marks of
  * a text, the shortest first, and then the end of the line. */

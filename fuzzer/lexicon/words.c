@@ -195,7 +195,7 @@ static bool is_c_runtime(const char *path)
 	return false;
 }
 
-void words_collect(const struct bytes_list *paths, struct bytes_list *words)
+void words_collect(const struct bytes_list *paths, struct words *words)
 {
 	struct scan scan = { .bytes_left = MAX_TOTAL_BYTES };
 	elf_version(EV_CURRENT);

@@ -2,7 +2,7 @@
 #pragma once
 #include "lexicon/guesses.h"
 
-/* Appends distinct guesses to words, likeliest first. paths name the program, its libraries,
+/* Fills words, which must be empty. paths name the program, its libraries,
  * scripts and data. What cannot be read is passed over, as is the C runtime. At most 4 MiB of a
  * section and 16 MiB in all are scanned. */
-void words_collect(const struct bytes_list *paths, struct bytes_list *words);
+void words_collect(const struct bytes_list *paths, struct words *words);

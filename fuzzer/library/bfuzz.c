@@ -118,7 +118,7 @@ static bool start_search(struct bfuzz *generator, const struct bfuzz_options *op
 	for (const char *const *token = options->tokens; token && *token; token++)
 		if (**token)
 			bytes_list_add(&generator->options.tokens, bytes_of_string(*token));
-	struct validator validator = { validate_batch, generator };
+	struct validator validator = { validate_batch, .context = generator };
 	struct search_listener listener = { ignore_kept, ignore_token, NULL, NULL };
 	generator->search = search_create(&generator->options, validator, listener, err);
 	return generator->search != NULL;

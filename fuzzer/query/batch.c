@@ -28,15 +28,6 @@ void batch_add_all(struct batch *batch, const struct buffer *texts, size_t count
 		batch_add(batch, buffer_view(&texts[i]), NO_BYTES, NO_BYTES, i);
 }
 
-bool batch_is_unique(const struct batch *batch, size_t candidate)
-{
-	for (size_t i = 0; i < batch->count; i++)
-		if (i != candidate &&
-		    answers_alike(batch_answer(batch, i), batch_answer(batch, candidate)))
-			return false;
-	return true;
-}
-
 size_t batch_count_valid(const struct batch *batch)
 {
 	size_t count = 0;

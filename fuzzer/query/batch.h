@@ -80,9 +80,6 @@ static inline struct answer batch_answer(const struct batch *batch, size_t i)
 	return batch->items[i].answer;
 }
 
-/* Whether no other candidate has drawn the same response. */
-bool batch_is_unique(const struct batch *batch, size_t candidate);
-
 static inline bool batch_is_valid(const struct batch *batch, size_t i)
 {
 	return is_valid(batch_answer(batch, i));

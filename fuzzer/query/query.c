@@ -21,9 +21,9 @@ struct cache_slot {
 	uint32_t signature;
 	uint16_t index;
 	uint8_t kind;
-	uint8_t age : 7; /* of the search when it was asked, as age_of gives it; 0 if the slot is
-	                    free */
+	uint8_t age : 6; /* as age_of gave it then; 0 if the slot is free */
 	bool is_slow : 1;
+	bool is_rough : 1;
 };
 
 /* The candidates that must really run. */
@@ -110,10 +110,11 @@ static unsigned age_of(const struct query *query)
 	return 1 + bit_length(query->runs / RUNS_OF_FIRST_AGE);
 }
 
-static bool recall(const struct query *query, uint64_t hash, struct answer *answer)
+static bool recall(const struct query *query, uint64_t hash, unsigned manner, struct answer *answer)
 {
 	const struct cache_slot *slot = &query->cache[hash % CACHE_SLOTS];
 	if (!slot->age || slot->check != hash >> 32 ||
+	    (slot->is_rough && !(manner & QUERY_SIFTS)) ||
 	    (slot->age != age_of(query) && slot->signature &&
 	     (slot->kind == VERDICT_INCOMPLETE || slot->kind == VERDICT_INCORRECT)))
 		return false;
@@ -126,15 +127,16 @@ static bool recall(const struct query *query, uint64_t hash, struct answer *answ
 	return true;
 }
 
-static void remember(struct query *query, uint64_t hash, struct answer answer)
+static void remember(struct query *query, uint64_t hash, struct answer answer, bool is_rough)
 {
 	query->cache[hash % CACHE_SLOTS] = (struct cache_slot){
 		.check = (uint32_t)(hash >> 32),
 		.signature = answer.signature,
 		.index = (uint16_t)size_min(answer.index, LARGEST_REMEMBERED_INDEX + 1),
 		.kind = answer.kind,
-		.age = age_of(query) & 0x7f,
+		.age = age_of(query) & 0x3f,
 		.is_slow = answer.is_slow,
+		.is_rough = is_rough,
 	};
 }
 
@@ -185,31 +187,34 @@ static void log_run(struct query *query, struct bytes text, struct answer answer
 }
 
 static void run_round(struct query *query, struct batch *batch, const struct pending_runs *round,
-                      bool logs)
+                      unsigned manner)
 {
 	struct bytes inputs[QUERY_ROUND];
 	struct verdict verdicts[QUERY_ROUND];
 	for (size_t i = 0; i < round->count; i++)
 		inputs[i] = batch_text(batch, round->places[i]);
 	query_add_prefix(query, inputs, round->count, &query->scratch);
-	if (!query->validator.validate(query->validator.context, inputs, round->count, verdicts)) {
+	bool sifts = (manner & QUERY_SIFTS) && query->validator.sift;
+	if (!(sifts ? query->validator.sift : query->validator.validate)(
+		    query->validator.context, inputs, round->count, verdicts)) {
 		query->stopped = true;
 		return;
 	}
 	for (size_t i = 0; i < round->count; i++) {
 		struct answer answer = answer_of(&verdicts[i], query->prefix.size);
 		batch->items[round->places[i]].answer = answer;
-		remember(query, round->hashes[i], answer);
+		remember(query, round->hashes[i], answer, sifts && verdicts[i].is_rough);
 		query->runs++;
 		query->long_bytes += inputs[i].size - size_min(inputs[i].size, LONG_INPUT_BYTES);
 		query->hangs += answer.kind == VERDICT_HANG;
 		query->crashes += answer.kind == VERDICT_CRASH;
-		if (logs)
+		if (manner & QUERY_LOGS)
 			log_run(query, batch_text(batch, round->places[i]), answer, &verdicts[i]);
 	}
 }
 
-static void ask_range(struct query *query, struct batch *batch, size_t start, size_t end, bool logs)
+static void ask_range(struct query *query, struct batch *batch, size_t start, size_t end,
+                      unsigned manner)
 {
 	uint64_t hashes[QUERY_ROUND];
 	for (size_t i = start; i < end; i++) {
@@ -225,7 +230,7 @@ static void ask_range(struct query *query, struct batch *batch, size_t start, si
 		struct bytes text = batch_text(batch, i);
 		*answer = refusal;
 		if (query->stopped || !query_allows(query, text) ||
-		    (!query->skips_look_ups && recall(query, hashes[i - start], answer)))
+		    (!query->skips_look_ups && recall(query, hashes[i - start], manner, answer)))
 			continue;
 		if (is_avoided(query, text)) {
 			answer->kind = VERDICT_HANG;
@@ -241,36 +246,26 @@ static void ask_range(struct query *query, struct batch *batch, size_t start, si
 		round.hashes[round.count++] = hashes[i - start];
 	}
 	if (round.count > 0)
-		run_round(query, batch, &round, logs);
+		run_round(query, batch, &round, manner);
 	for (size_t i = start; i < end; i++)
 		for (size_t k = 0; is_repeat[i - start] && k < round.count; k++)
 			if (round.hashes[k] == hashes[i - start])
 				batch->items[i].answer = batch_answer(batch, round.places[k]);
 }
 
-static void ask_all(struct query *query, struct batch *batch, bool logs)
+void query_batch(struct query *query, struct batch *batch, unsigned manner)
 {
 	query->questions += batch->count;
 	for (size_t start = 0; start < batch->count; start += QUERY_ROUND)
-		ask_range(query, batch, start, size_min(start + QUERY_ROUND, batch->count), logs);
+		ask_range(query, batch, start, size_min(start + QUERY_ROUND, batch->count), manner);
 }
 
-void query_ask(struct query *query, struct batch *batch)
-{
-	ask_all(query, batch, false);
-}
-
-void query_explore(struct query *query, struct batch *batch)
-{
-	ask_all(query, batch, true);
-}
-
-struct answer query_ask_one(struct query *query, struct bytes before, struct bytes middle,
-                            struct bytes after)
+struct answer query_one(struct query *query, struct bytes before, struct bytes middle,
+                        struct bytes after, unsigned manner)
 {
 	struct batch batch = { 0 };
 	batch_add(&batch, before, middle, after, 0);
-	query_ask(query, &batch);
+	query_batch(query, &batch, manner);
 	struct answer answer = batch_answer(&batch, 0);
 	batch_finish(&batch);
 	return answer;

@@ -36,7 +36,7 @@ struct query {
 	struct snippet avoided[MAX_AVOIDED];
 	size_t avoided_count;
 
-	/* query_explore fills these two, and the owner empties them. The log has the runs that were
+	/* QUERY_LOGS fills these two, and the owner empties them. The log has the runs that were
 	 * valid, hung or drew a new signature; those last are tagged 1. */
 	struct batch log;
 	struct batch expected; /* tokens that a new response named, tagged with its signature */
@@ -63,26 +63,26 @@ bool query_would_run(const struct query *query, struct bytes text);
 void query_add_prefix(const struct query *query, struct bytes *texts, size_t count,
                       struct buffer *storage);
 
+/* Manners of asking, which may be combined. */
+enum {
+	QUERY_LOGS = 1,  /* the candidates may be finds */
+	QUERY_SIFTS = 2, /* an incomplete one may be called incorrect, which spares runs */
+};
+
 /* Fills every candidate's answer. */
-void query_ask(struct query *query, struct batch *batch);
+void query_batch(struct query *query, struct batch *batch, unsigned manner);
 
-/* Likewise, for candidates that may be finds: it also logs the runs. */
-void query_explore(struct query *query, struct batch *batch);
+struct answer query_one(struct query *query, struct bytes before, struct bytes middle,
+                        struct bytes after, unsigned manner);
 
-struct answer query_ask_one(struct query *query, struct bytes before, struct bytes middle,
-                            struct bytes after);
-
-static inline struct answer query_ask_text(struct query *query, struct bytes text)
-{
-	return query_ask_one(query, text, NO_BYTES, NO_BYTES);
-}
-
-static inline bool query_accepts(struct query *query, struct bytes text)
-{
-	return is_valid(query_ask_text(query, text));
-}
-
-#define query_is_valid(...) is_valid(query_ask_one(__VA_ARGS__))
+#define query_ask(query, batch) query_batch(query, batch, 0)
+#define query_explore(query, batch) query_batch(query, batch, QUERY_LOGS)
+#define query_sift(query, batch) query_batch(query, batch, QUERY_SIFTS)
+#define query_seek_valid(query, batch) query_batch(query, batch, QUERY_LOGS | QUERY_SIFTS)
+#define query_ask_one(...) query_one(__VA_ARGS__, 0)
+#define query_ask_text(query, text) query_ask_one(query, text, NO_BYTES, NO_BYTES)
+#define query_is_valid(...) is_valid(query_one(__VA_ARGS__, QUERY_SIFTS))
+#define query_accepts(...) query_is_valid(__VA_ARGS__, NO_BYTES, NO_BYTES)
 #define query_is_viable(...) is_viable(query_ask_one(__VA_ARGS__))
 
 /* Adds to the avoided texts, in place of the oldest if need be. */

@@ -41,8 +41,7 @@ void agenda_add(struct agenda *agenda, const struct hash_map *charges, struct ta
 	buffer_append(&text, slot.before);
 	buffer_append(&text, slot.after);
 	*added = task;
-	added->slot = (struct slot){ bytes_slice(buffer_view(&text), 0, slot.before.size),
-		                     bytes_from(buffer_view(&text), slot.before.size) };
+	added->slot = slot_around(buffer_view(&text), slot.before.size, slot.before.size);
 	push(agenda, added, level_of(charges, added));
 	for (size_t level = AGENDA_LEVELS; agenda->count > MAX_TASKS && level-- > 0;)
 		if (agenda->levels[level].first)

@@ -246,7 +246,7 @@ static void take_turn(struct auto_search *search, size_t index)
 	double spent_before = spent(feedback);
 	take_gain(feedback);
 	account->is_urgent = false;
-	if (feedback->corpus.valid.count > 0 && corpus_is_text(&feedback->corpus))
+	if (corpus_has_text(&feedback->corpus))
 		feedback->tracing.allowance =
 			FULLY_CHARGED + tracing_spent(&feedback->tracing) * (1 + CHARGED_SHARE);
 	bool has_worked = stages[index]->run(account->state, &search->context, &feedback->results);

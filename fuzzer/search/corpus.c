@@ -75,6 +75,16 @@ void corpus_add(struct corpus *corpus, struct seed seed, struct bytes untrimmed)
 	seed_list_add(is_valid(seed.answer) ? &corpus->valid : &corpus->rejected, added);
 }
 
+void corpus_add_text(struct corpus *corpus, struct bytes text, struct answer answer,
+                     enum seed_rank rank)
+{
+	if (!corpus_has(corpus, text))
+		corpus_add(corpus,
+		           (struct seed){ buffer_of(text), .answer = answer, .rank = rank,
+		                          .is_for_text = true },
+		           NO_BYTES);
+}
+
 void corpus_note_valid_block(struct corpus *corpus, uint32_t block)
 {
 	hash_map_add(&corpus->valid_blocks, mix_bits(block + 1));

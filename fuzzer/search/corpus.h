@@ -67,6 +67,11 @@ static inline bool corpus_is_text(const struct corpus *corpus)
 	return corpus->binary_count * 2 <= corpus->valid.count;
 }
 
+static inline bool corpus_has_text(const struct corpus *corpus)
+{
+	return corpus->valid.count > 0 && corpus_is_text(corpus);
+}
+
 void seed_list_add(struct seed_list *list, struct seed *seed);
 
 void corpus_finish(struct corpus *corpus);
@@ -83,6 +88,11 @@ void corpus_pass_over(struct corpus *corpus, struct bytes text);
 /* Takes over the seed's text, and copies the other. A seed that is no sample is dropped if there is
  * no room for its rank. */
 void corpus_add(struct corpus *corpus, struct seed seed, struct bytes untrimmed);
+
+/* For a text that is new by its tokens, and not by its blocks. One that the corpus has is passed
+ * over. */
+void corpus_add_text(struct corpus *corpus, struct bytes text, struct answer answer,
+                     enum seed_rank rank);
 
 /* Favours short seeds of a good rank that have been picked least, and among rejected ones those
  * whose block no valid input has reached. valid_percent is the chance of a valid one. NULL if there

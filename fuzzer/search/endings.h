@@ -15,8 +15,7 @@ enum ending_place {
 	ENDING_AFTER_RESPONSE, /* by its signature */
 	ENDING_AFTER_SIBLING,  /* another token after the same prefix, by that prefix's hash */
 	ENDING_ANYWHERE,
-	ENDING_IN_FRONT, /* it goes before the input instead, and declares a name that is used there
-	                  */
+	ENDING_IN_FRONT, /* it goes before the input instead, and declares a name */
 };
 
 /* The more often one has served, the nearer the front. */

@@ -7,10 +7,11 @@ static bool uses_keyword(const struct stage_context *context, struct bytes start
 {
 	struct lexeme word = last_lexeme(context->lexicon, start);
 	struct snippet misspelled = misspell(context->lexicon, lexeme_text(start, word), 0);
-	struct bytes before = bytes_slice(start, 0, word.start), wrong = snippet_view(&misspelled);
+	struct slot slot = slot_around(text, word.start, word.end);
 	return text.size == start.size ||
-	       !query_is_valid(context->query, before, wrong, bytes_from(text, word.end)) ||
-	       answers_alike(query_ask_one(context->query, before, wrong, NO_BYTES),
+	       test_essential(context->query, context->lexicon, slot, word.token) ||
+	       answers_alike(query_ask_one(context->query, slot.before, snippet_view(&misspelled),
+	                                   NO_BYTES),
 	                     query_ask_text(context->query, start));
 }
 
@@ -24,7 +25,7 @@ bool lead_is_finished(const struct stage_context *context, const struct lead *le
 bool lead_try(const struct stage_context *context, const struct lead *lead, struct batch *batch,
               struct buffer *completion)
 {
-	query_explore(context->query, batch);
+	query_seek_valid(context->query, batch);
 	for (size_t i = 0; i < batch->count; i++) {
 		struct bytes text = batch_text(batch, i);
 		if (batch_is_valid(batch, i) && lead_is_finished(context, lead, text)) {

@@ -28,7 +28,7 @@ void make_plain(struct query *query, const struct lexicon *lexicon, struct buffe
                 struct buffer *completion)
 {
 	struct lexeme lexemes[MAX_LEXEMES];
-	for (size_t i = 0; i < lex(lexicon, buffer_view(prefix), lexemes); i++) {
+	for (size_t i = 0, count = lex(lexicon, buffer_view(prefix), lexemes); i < count; i++) {
 		size_t token = lexemes[i].token;
 		bool is_word = lexicon->tokens[token].kind == TOKEN_IS_WORD;
 		struct bytes old = lexeme_text(buffer_view(prefix), lexemes[i]);
@@ -43,11 +43,10 @@ void make_plain(struct query *query, const struct lexicon *lexicon, struct buffe
 		replace_all(lexicon, buffer_view(prefix), old, plain, &changed[0]);
 		buffer_append(&changed[1], buffer_view(&changed[0]));
 		replace_all(lexicon, buffer_view(completion), old, plain, &changed[1]);
-		if (is_valid(query_ask_text(query, buffer_view(&changed[1])))) {
-			prefix->size = completion->size = 0;
-			buffer_append(prefix, buffer_view(&changed[0]));
-			buffer_append(completion,
-			              bytes_from(buffer_view(&changed[1]), prefix->size));
+		if (query_accepts(query, buffer_view(&changed[1]))) {
+			buffer_set(prefix, buffer_view(&changed[0]));
+			buffer_set(completion, bytes_from(buffer_view(&changed[1]), prefix->size));
+			count = lex(lexicon, buffer_view(prefix), lexemes);
 		}
 		buffer_finish(&changed[0]);
 		buffer_finish(&changed[1]);

@@ -29,9 +29,8 @@ struct stage_result {
 	/* A token is sure, a quoted one a comment, a hint urgent, a lead has shown something new,
 	 * or a slot is where no known token will do. */
 	bool is_strong;
-	uint16_t construct; /* of a slot: the token whose construct it is in, if that is unfinished
-	                     */
-	bool is_like_name;  /* a lead ends in a word that the target may have read as a mere name */
+	uint16_t construct; /* of a slot: the token whose unfinished construct it is in */
+	bool is_like_name;  /* a lead or a prefix ends in a word that may be a mere name */
 };
 
 /* All zeros is empty. */

@@ -1,5 +1,6 @@
 #include "search/row.h"
 
+#include "lexicon/lexer.h"
 #include "lexicon/priors.h"
 
 #define SPACE bytes_of_string(" ")
@@ -38,7 +39,7 @@ static void find_word_end(struct row *row, struct bytes terminator)
 void row_init(struct row *row, struct query *query, const struct lexicon *lexicon,
               struct bytes prefix, struct bytes terminator)
 {
-	*row = (struct row){ query, lexicon, prefix, .count = 0 };
+	*row = (struct row){ query, lexicon, prefix, .closers = lex_closers(lexicon, prefix) };
 	add_after_prefix(row, NO_BYTES, NO_BYTES, 0);
 	add_after_prefix(row, NO_BYTES, JUNK, 0);
 	add_after_prefix(row, NONSENSE, NO_BYTES, 0);
@@ -48,7 +49,12 @@ void row_init(struct row *row, struct query *query, const struct lexicon *lexico
 	row->name = batch_answer(&row->batch, 2);
 	if (row_is_in_text(row))
 		return;
-	row->stray = test_stray_token(query, prefix);
+	row->stray = test_stray_token(query, prefix, NO_BYTES);
+	if (row->stray.kind == VERDICT_INCOMPLETE) {
+		struct answer ended = test_stray_token(query, prefix, SPACE);
+		row->looks_ahead = !is_viable(ended);
+		row->stray = row->looks_ahead ? ended : row->stray;
+	}
 	find_word_end(row, terminator);
 }
 
@@ -75,12 +81,20 @@ static uint8_t value_by_wording(struct answer answer, struct answer control)
 	                                    answer.signature % WORDINGS);
 }
 
+static bool is_word(const struct row *row, const struct cell *cell)
+{
+	return row->lexicon->tokens[cell->token].kind == TOKEN_IS_WORD;
+}
+
+static bool fare_alike(struct answer a, struct answer b)
+{
+	return a.signature == b.signature &&
+	       (a.signature ? is_viable(a) == is_viable(b) : a.kind == b.kind);
+}
+
 static bool is_like_name(const struct row *row, const struct cell *cell)
 {
-	return row->lexicon->tokens[cell->token].kind == TOKEN_IS_WORD &&
-	       cell->answer.signature == row->name.signature &&
-	       (cell->answer.signature ? is_viable(cell->answer) == is_viable(row->name)
-	                               : cell->answer.kind == row->name.kind);
+	return is_word(row, cell) && fare_alike(cell->answer, row->name);
 }
 
 /* Where a stray token is viable, or the prefix itself is not, only the wording tells. An operand
@@ -104,8 +118,7 @@ static struct bytes sequel_of(const struct row *row, const struct cell *cell)
 		return cell->value == CELL_DEAD ? NO_BYTES : JUNK;
 	if (is_like_name(row, cell))
 		return row->word_end;
-	return row->lexicon->tokens[cell->token].kind == TOKEN_IS_WORD &&
-	                       cell->answer.kind == VERDICT_INCOMPLETE
+	return (row->looks_ahead || is_word(row, cell)) && cell->answer.kind == VERDICT_INCOMPLETE
 	               ? SPACE
 	               : NO_BYTES;
 }
@@ -118,7 +131,7 @@ static void ask_again(struct row *row)
 		if (sequel_of(row, &row->cells[i]).size > 0)
 			add_after_prefix(row, token_text(row->lexicon, row->cells[i].token),
 			                 sequel_of(row, &row->cells[i]), i);
-	(is_in_text ? query_ask : query_explore)(row->query, &row->batch);
+	query_batch(row->query, &row->batch, is_in_text ? 0 : QUERY_LOGS);
 	for (size_t i = 0; i < row->batch.count; i++) {
 		struct cell *cell = &row->cells[row->batch.items[i].tag];
 		struct answer answer = batch_answer(&row->batch, i);
@@ -165,26 +178,14 @@ struct answer row_answer(const struct row *row, size_t token)
 	return row->cells[at].answer;
 }
 
-bool row_takes_words_alike(const struct row *row)
+bool row_treats_words_as(const struct row *row, struct answer answer, size_t eighths)
 {
 	size_t words = 0, alike = 0;
 	for (const struct cell *cell = row->cells; cell < row->cells + row->answered; cell++) {
-		words += row->lexicon->tokens[cell->token].kind == TOKEN_IS_WORD;
-		alike += is_like_name(row, cell);
+		words += is_word(row, cell);
+		alike += is_word(row, cell) && fare_alike(cell->answer, answer);
 	}
-	return words >= SAMPLED_WORDS && alike * 8 >= words * 7;
-}
-
-bool row_is_usual_word(const struct row *row, const struct cell *cell)
-{
-	size_t words = 0, alike = 0;
-	for (const struct cell *other = row->cells; other < row->cells + row->answered; other++) {
-		bool is_word = row->lexicon->tokens[other->token].kind == TOKEN_IS_WORD;
-		words += is_word;
-		alike += is_word && answers_alike(other->answer, cell->answer);
-	}
-	return row->lexicon->tokens[cell->token].kind == TOKEN_IS_WORD && words >= SAMPLED_WORDS &&
-	       alike * 4 > words * 3;
+	return words >= SAMPLED_WORDS && alike * 8 >= words * eighths;
 }
 
 struct bytes row_seek_terminator(struct row *row)

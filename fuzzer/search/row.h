@@ -5,7 +5,7 @@
 #pragma once
 #include "lexicon/token_tests.h"
 
-#define MAX_CELLS 256
+#define MAX_CELLS 768
 
 /* A cell's value does not depend on which other tokens were asked. */
 enum {
@@ -27,7 +27,9 @@ struct row {
 	const struct lexicon *lexicon;
 	struct bytes prefix;
 	struct answer own, junk, name, stray;
-	struct bytes word_end; /* what must follow a word before it is judged, if anything */
+	struct snippet closers; /* the brackets that the prefix seems to lack */
+	bool looks_ahead;       /* no token is judged before the byte after it has been read */
+	struct bytes word_end;  /* what must follow a word before it is judged, if anything */
 	struct answer ended_name;
 	struct cell cells[MAX_CELLS];
 	size_t count;
@@ -53,6 +55,12 @@ static inline bool row_refuses_ended_names(const struct row *row)
 	return bytes_equal(row->word_end, bytes_of_string(" "));
 }
 
+/* The innermost closing bracket that the prefix lacks, or TOKEN_NONE. */
+static inline size_t row_closer(const struct row *row)
+{
+	return row->closers.size ? row->lexicon->by_byte[row->closers.data[0]] : TOKEN_NONE;
+}
+
 /* Adds a cell for the token, unless it has one or the row is full. */
 void row_want(struct row *row, size_t token);
 
@@ -62,12 +70,9 @@ void row_ask(struct row *row);
 /* The token must have a cell that has been asked. */
 struct answer row_answer(const struct row *row, size_t token);
 
-/* Whether nearly every word among the cells has drawn the same wording as a name. */
-bool row_takes_words_alike(const struct row *row);
+/* Whether so many eighths of the words among the cells have drawn this response. */
+bool row_treats_words_as(const struct row *row, struct answer answer, size_t eighths);
 
-/* Whether the cell is of a word, and most of the words have drawn its response. */
-bool row_is_usual_word(const struct row *row, const struct cell *cell);
-
-/* For such a row: the first of the usual endings after which the target tells most of those words
- * from a name. Empty if there is none. */
+/* For a row that treats words as names: the first of the usual endings after which the target tells
+ * most of those words from a name. Empty if there is none. */
 struct bytes row_seek_terminator(struct row *row);

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/observer.h"
 #include "base/verdict.h"
+#include "lexicon/guesses.h"
 
 /* Of the valid samples, so many are kept whatever they show, which leaves the queue room. */
 #define SEARCH_MAX_WHOLE_SAMPLES 2000
@@ -20,7 +21,7 @@ struct search_options {
 	uint64_t seed;
 	struct bytes alphabet;    /* the single bytes to use; empty for the strategy's default */
 	struct bytes_list tokens; /* from the user and the adapter */
-	struct bytes_list words;  /* guesses at tokens, from the target's files, likeliest first */
+	struct words words;       /* guesses at tokens, from the target's files */
 	struct bytes prefix;      /* every input starts with it */
 	size_t max_len;
 	unsigned overapprox;

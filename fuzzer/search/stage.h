@@ -1,6 +1,7 @@
 /* stage.h: one way of spending runs. A stage reads what is known, asks the target, and returns
  * results. The feedback alone acts on those, and on the runs that the query has logged. */
 #pragma once
+#include "lexicon/guesses.h"
 #include "lexicon/lexicon.h"
 #include "search/corpus.h"
 #include "search/endings.h"
@@ -16,8 +17,8 @@ struct stage_context {
 	const struct lexicon *lexicon;
 	const struct endings *endings;
 	const struct corpus *corpus;
-	const struct bytes_list *words; /* guesses at tokens, likeliest first */
-	uint32_t disabled_operators;    /* a bit for each, as in operators.h */
+	const struct words *words;
+	uint32_t disabled_operators; /* a bit for each, as in operators.h */
 };
 
 struct stage {

@@ -6,7 +6,7 @@
 #include "lexicon/lexer.h"
 
 #define SPLITS_PER_ROUND 6
-
+#define WEIGHT_IF_VALID 3
 #define DRAWS_PER_CHECK 8
 
 /* The states that no cell of a row has ruled out so far. */
@@ -88,9 +88,8 @@ static struct state *add_state(struct states *states, const struct row *row, uin
 
 static void take_prefix(struct state *state, struct bytes prefix, struct bytes completion)
 {
-	state->prefix.size = state->completion.size = 0;
-	buffer_append(&state->prefix, prefix);
-	buffer_append(&state->completion, completion);
+	buffer_set(&state->prefix, prefix);
+	buffer_set(&state->completion, completion);
 }
 
 struct state *states_identify(struct states *states, struct row *row, size_t checks)
@@ -98,7 +97,8 @@ struct state *states_identify(struct states *states, struct row *row, size_t che
 	uint32_t signature = is_valid(row->own) ? 0 : row->own.signature;
 	/* White space often changes the wording of a message, and nothing else. */
 	bool ends_blank = ends_in_space(row->prefix);
-	struct rivals rivals = { .count = 0 };
+	struct rivals rivals;
+	rivals.count = 0;
 	for (size_t i = 0; i < states->count; i++)
 		if ((ends_blank || states->items[i]->signature == signature) &&
 		    states->items[i]->is_in_text == row_is_in_text(row))
@@ -120,9 +120,15 @@ struct state *states_identify(struct states *states, struct row *row, size_t che
 	return state;
 }
 
+/* What may follow a valid input is hardly what finishes one. */
+static uint32_t weight_of(const struct state *state, size_t token)
+{
+	return state->row[token] < CELL_LIVE ? 0 : state->signature ? 1 : WEIGHT_IF_VALID;
+}
+
 void states_forget(struct states *states, struct state *state, size_t token)
 {
-	states->times_live[token] -= state->row[token] >= CELL_LIVE;
+	states->times_live[token] -= weight_of(state, token);
 	state->row[token] = CELL_UNKNOWN;
 }
 
@@ -144,13 +150,13 @@ static void seek_terminator(struct states *states, struct row *row)
 void states_fill(struct states *states, struct state *state, struct row *row)
 {
 	row_ask(row);
-	bool is_lenient = row_takes_words_alike(row);
+	bool is_lenient = row_treats_words_as(row, row->name, 7);
 	state->takes_any_word |= is_lenient;
 	for (const struct cell *cell = row->cells; cell < row->cells + row->count; cell++) {
 		if (state->row[cell->token] != CELL_UNKNOWN)
 			continue;
 		state->row[cell->token] = cell->value;
-		states->times_live[cell->token] += cell->value >= CELL_LIVE;
+		states->times_live[cell->token] += weight_of(state, cell->token);
 	}
 	if (is_lenient && row->prefix.size == 0)
 		seek_terminator(states, row);
@@ -197,10 +203,14 @@ struct state *states_note_completion(struct states *states, struct row *row,
 
 bool states_have_passed(const struct states *states, uint32_t signature)
 {
-	for (size_t i = 0; i < states->count; i++)
-		if (states->items[i]->has_completion && states->items[i]->signature == signature)
+	bool knows_any = false;
+	for (size_t i = 0; i < states->count; i++) {
+		const struct state *state = states->items[i];
+		if (state->has_completion && state->signature == signature)
 			return true;
-	return false;
+		knows_any |= state->has_completion && state->signature && !state->is_in_text;
+	}
+	return !knows_any;
 }
 
 void states_finish(struct states *states)

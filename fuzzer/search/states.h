@@ -36,10 +36,17 @@ struct states {
 	size_t count;
 	struct bytes terminator; /* as for a row */
 
-	/* In how many states with a completion each token is live, and is the way out. */
+	/* In how many states each token is live, by their weights, and in how many it is the way
+	 * out. */
 	uint32_t times_live[MAX_TOKENS];
 	uint32_t times_needed[MAX_TOKENS];
 };
+
+/* That of the empty prefix, which comes first. */
+static inline const struct state *states_start(const struct states *states)
+{
+	return states->items[0];
+}
 
 /* Whether the token may follow, other than as a mere name. */
 static inline bool state_takes(const struct state *state, size_t token)
@@ -63,7 +70,8 @@ void states_fill(struct states *states, struct state *state, struct row *row);
 struct state *states_note_completion(struct states *states, struct row *row,
                                      struct bytes completion, size_t checks);
 
-/* Whether a valid input has passed through a prefix that drew such a response. */
+/* Whether a valid input has passed through a prefix that drew such a response, or else through none
+ * that was rejected. */
 bool states_have_passed(const struct states *states, uint32_t signature);
 
 void states_finish(struct states *states);

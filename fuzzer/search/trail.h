@@ -1,7 +1,7 @@
 /* trail.h: the steps that a walk has taken, and the choice of its next.
  *
- * That is the state's way out. Where none is known yet, it is the live token that has been a way
- * out most often elsewhere, and has been tried least here. */
+ * That is the state's way out. Where none is known yet, it is the bracket that the text lacks, or
+ * the live token that has been a way out most often elsewhere, and has been tried least here. */
 #pragma once
 #include "search/states.h"
 
@@ -31,17 +31,18 @@ bool is_way_on(const struct lexicon *lexicon, const struct state *state, size_t 
 
 static inline bool trail_ends_in_operand(const struct trail *trail)
 {
-	return trail->depth > 0 && is_name_or_number(trail->steps[trail->depth - 1].token);
+	return trail->depth > 0 &&
+	       is_operand(trail->states->lexicon, trail->steps[trail->depth - 1].token);
 }
 
 /* The row is of the text so far, which is in the state. */
 struct step trail_choose(struct trail *trail, const struct state *state, const struct row *row);
 
-/* Whether the step is good enough to be taken without asking about further tokens. */
-bool trail_trusts(const struct trail *trail, struct step step, bool is_retry);
+/* Whether the step is good enough to be taken without asking about the tokens of that tier. */
+bool trail_trusts(const struct trail *trail, struct step step, size_t tier, bool is_retry);
 
 /* Adds cells to the row: of the usual ways out in tier 0, of the keywords that still lack a valid
- * input in tier 1, and of the rest in tier 2. */
+ * input in tier 1, of the rest in tier 2, and of any in later ones. */
 void trail_want_tier(struct trail *trail, struct row *row, size_t tier);
 
 void trail_push(struct trail *trail, struct step step);

@@ -12,8 +12,10 @@
 #define EFFORT_FOR_NEW_STATE 80
 #define MAX_RETURNS 8
 #define MAX_REJECTIONS 2
+#define MAX_REPEATS 2U /* of a complaint that no valid input has passed through */
 #define MOST_SPELLINGS 30
 #define FEW_WAYS_ON 3
+#define COST_IF_STUCK 5 /* of the best step */
 
 struct walker {
 	const struct stage_context *context;
@@ -22,7 +24,7 @@ struct walker {
 	struct buffer *completion;
 	struct trail trail;
 	struct buffer text;
-	struct hash_map searches;
+	struct hash_map searches; /* of each state, and sightings of each complaint */
 	struct batch batch;
 	double end; /* of the effort */
 	bool has_arrived;
@@ -55,6 +57,7 @@ static bool try_short_cuts(struct walker *walker, const struct state *state, con
 		if (is_valid(cell->answer) && cell->value != CELL_DEAD)
 			propose(walker, token_text(row->lexicon, cell->token), NO_BYTES);
 	propose(walker, snippet_view(&state->way_out), NO_BYTES);
+	propose(walker, snippet_view(&row->closers), NO_BYTES);
 	propose(walker, NO_BYTES, walker->lead->slot.after);
 	propose(walker, snippet_view(&state->way_out), walker->lead->slot.after);
 	return arrives(walker);
@@ -154,9 +157,15 @@ static struct step find_step(struct walker *walker, struct state *state, struct 
 	for (size_t round = 0; round < MAX_SPLITS && !try_short_cuts(walker, state, row); round++) {
 		step = trail_choose(&walker->trail, state, row);
 		uint64_t key = hash_of_four(state->number, ends_in_space(row->prefix), 0, 0);
+		/* Where a keyword needs one certain token, nothing but asking them all will find
+		 * it. */
+		bool is_stuck = step.cost > COST_IF_STUCK && walker->lead->needs_keyword &&
+		                is_viable(row->own) && state_takes(state, TOKEN_SPACE) &&
+		                row->count + 1 < size_min(row->lexicon->count, MAX_CELLS);
 		bool needs_cells =
-			tier < TIERS && effort_so_far(walker->context) < walker->end &&
-			!trail_trusts(&walker->trail, step, walker->lead->is_retry) &&
+			(is_stuck ||
+		         (tier < TIERS && effort_so_far(walker->context) < walker->end &&
+		          !trail_trusts(&walker->trail, step, tier, walker->lead->is_retry))) &&
 			(tier > 0 || (*hash_map_at(&walker->searches, key))++ < SEARCHES_PER_STATE);
 		if (needs_cells)
 			trail_want_tier(&walker->trail, row, tier++);
@@ -165,7 +174,7 @@ static struct step find_step(struct walker *walker, struct state *state, struct 
 		if (state == step.state && !needs_cells)
 			break;
 	}
-	if (!walker->has_arrived && !try_short_cuts(walker, state, row) && tier == TIERS)
+	if (!walker->has_arrived && !try_short_cuts(walker, state, row) && tier >= TIERS)
 		try_each_way(walker, state);
 	return step;
 }
@@ -174,6 +183,9 @@ static struct step find_step(struct walker *walker, struct state *state, struct 
 static bool go_on(struct walker *walker, struct row *row)
 {
 	struct trail *trail = &walker->trail;
+	row_want(row, row_closer(row));
+	row_want(row, TOKEN_CAPITAL_NAME);
+	row_want(row, TOKEN_SPACE);
 	struct state *first = states_identify(walker->context->states, row, CHECKS);
 	if (is_idle(trail, first, false))
 		return false;
@@ -211,6 +223,21 @@ static bool go_back(struct walker *walker, struct answer dead_end)
 	return true;
 }
 
+/* A complaint that junk would put an end to may come from a pass after the parser. If it comes
+ * again after further tokens, it is about an earlier one. */
+static bool is_too_late(struct walker *walker, const struct row *row)
+{
+	uint32_t complaint = row->own.signature;
+	if (complaint == row->junk.signature || row_is_in_text(row) ||
+	    states_have_passed(walker->context->states, complaint))
+		return false;
+	/* One that has been late in an earlier walk is taken to be so at once. */
+	uint64_t *lateness = hash_map_at(walker->trail.tries, mix_bits(complaint));
+	uint64_t sightings = ++*hash_map_at(&walker->searches, mix_bits(complaint));
+	*lateness += sightings > MAX_REPEATS;
+	return sightings + (*lateness ? MAX_REPEATS : 0) > MAX_REPEATS + 2 * walker->lead->is_retry;
+}
+
 static void search(struct walker *walker)
 {
 	const struct stage_context *context = walker->context;
@@ -219,8 +246,14 @@ static void search(struct walker *walker)
 	struct buffer prefix = { 0 };
 	for (bool goes_on = true; goes_on && !walker->has_arrived;) {
 		/* A new state is progress, and earns the walk as much again as its row costs. */
-		size_t earned = (context->states->count - known) * EFFORT_FOR_NEW_STATE;
-		walker->end = start + (double)(effort + size_min(earned, 2 * effort));
+		size_t earned = (context->states->count - known) *
+		                size_max(EFFORT_FOR_NEW_STATE, context->lexicon->count / 2);
+		walker->end =
+			start +
+			(double)(effort +
+		                 size_min(earned,
+		                          2 * size_max(effort, walker->lead->needs_keyword *
+		                                                       context->lexicon->count)));
 		batch_clear(&walker->batch);
 		propose(walker, NO_BYTES, NO_BYTES);
 		if (arrives(walker) || effort_so_far(context) > walker->end ||
@@ -234,7 +267,8 @@ static void search(struct walker *walker)
 		bool may_go_on =
 			row.own.kind == VERDICT_INCOMPLETE ||
 			(row.own.kind == VERDICT_INCORRECT && rejections++ < MAX_REJECTIONS);
-		goes_on = (may_go_on && go_on(walker, &row)) || go_back(walker, row.own);
+		goes_on = !is_too_late(walker, &row) &&
+		          ((may_go_on && go_on(walker, &row)) || go_back(walker, row.own));
 		row_finish(&row);
 	}
 	buffer_finish(&prefix);
@@ -253,7 +287,7 @@ static void test_completions(void *context, struct buffer *candidates, size_t co
 	for (size_t i = 0; i < count; i++)
 		if (lexicon_would_join(lexicon, start, buffer_view(&candidates[i])) == joins)
 			batch_add(batch, start, buffer_view(&candidates[i]), NO_BYTES, i);
-	query_explore(walker->context->query, batch);
+	query_seek_valid(walker->context->query, batch);
 	for (size_t i = 0; i < batch->count; i++)
 		passes[batch->items[i].tag] =
 			batch_is_valid(batch, i) &&

@@ -76,7 +76,7 @@ bool oracle_init(struct oracle *oracle, const struct oracle_options *options, st
 
 void oracle_finish(struct oracle *oracle)
 {
-	bytes_list_finish(&oracle->words);
+	words_finish(&oracle->words);
 	judge_destroy(oracle->judge);
 	adapter_destroy(oracle->adapter);
 	budgeted_runner_destroy(oracle->runner);
@@ -110,9 +110,9 @@ void oracle_print_adapter(const struct oracle *oracle, struct buffer *text)
 	adapter_print(oracle->adapter, text);
 }
 
-const struct bytes_list *oracle_words(struct oracle *oracle)
+const struct words *oracle_words(struct oracle *oracle)
 {
-	if (oracle->words.count == 0)
+	if (oracle->words.ranked.count == 0)
 		words_collect(executor_target_files(oracle->executor), &oracle->words);
 	return &oracle->words;
 }
@@ -125,7 +125,8 @@ bool oracle_infer_adapter(struct oracle *oracle, const struct bytes_list *sample
 	budget->limits.execs = 0;
 	struct adapter *adapter = adapter_infer(
 		budgeted_runner_interface(oracle->runner),
-		(struct inference_clues){ samples, oracle_words(oracle), has_prefix }, report);
+		(struct inference_clues){ samples, &oracle_words(oracle)->ranked, has_prefix },
+		report);
 	budget->limits.execs = max_execs;
 
 	if (adapter && budget->reason == STOP_NOT_YET) {

@@ -2,6 +2,7 @@
 #pragma once
 #include "adapters/infer/infer.h"
 #include "adapters/judge/judge.h"
+#include "lexicon/words.h"
 #include "target/budgeted_runner.h"
 
 #define ORACLE_DEFAULT_TIMEOUT_MS 1000
@@ -31,8 +32,8 @@ struct oracle {
 	struct budgeted_runner *runner;
 	struct adapter *adapter; /* NULL, like judge, until one is loaded or inferred */
 	struct judge *judge;
-	bool is_inferred;        /* the adapter */
-	struct bytes_list words; /* see oracle_words */
+	bool is_inferred;   /* the adapter */
+	struct words words; /* see oracle_words */
 };
 
 /* Starts the program; see executor_create for when. As in AFL++, the budget's clock then starts
@@ -57,7 +58,7 @@ bool oracle_load_adapter(struct oracle *oracle, const char *name_or_path, struct
 void oracle_print_adapter(const struct oracle *oracle, struct buffer *text);
 
 /* Guesses at tokens from the target's files, collected on first use. */
-const struct bytes_list *oracle_words(struct oracle *oracle);
+const struct words *oracle_words(struct oracle *oracle);
 
 /* As adapter_infer. Its runs count, but the limit on runs does not cut it short. */
 bool oracle_infer_adapter(struct oracle *oracle, const struct bytes_list *samples, bool has_prefix,

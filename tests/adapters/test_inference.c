@@ -737,14 +737,83 @@ Test(inference, a_failure_after_parsing_is_not_incomplete)
 	cr_expect_eq(verdicts[0].kind, VERDICT_INCORRECT);
 }
 
+STYLE(by_column_on_a_terminal)
+{
+	size_t column = 0;
+	for (size_t at = result->offset + 1 - result->column; at < result->offset; at++)
+		column += result->input.data[at] == '\t' ? 8 - column % 8 : 1;
+	if (failed(result))
+		err("in:%zu:%zu: %s\n", result->line, column + 1, result->reason);
+	return failed(result);
+}
+
+Test(inference, a_column_may_count_to_the_next_tab_stop)
+{
+	struct verdict verdicts[2];
+	judge_texts((struct toy){ .report = by_column_on_a_terminal }, NULL,
+	            (const char *const[]){ "\t[1,\t]  ", "\t[1,\t", NULL }, verdicts);
+	cr_expect(verdicts[0].kind == VERDICT_INCORRECT && verdicts[0].index == 5, "%zu",
+	          verdicts[0].index);
+	cr_expect_eq(verdicts[1].kind, VERDICT_INCOMPLETE);
+}
+
+static struct adapter *junk_adapter(const char *junk)
+{
+	struct buffer rules = { 0 };
+	struct error error;
+	buffer_append_format(
+		&rules,
+		"format = 1\ntest = junk\njunk = \"%s\"\n[complete]\nstatus = 0\n[rejected]\n",
+		junk);
+	struct adapter *adapter = adapter_parse(buffer_view(&rules), "rules", &error);
+	buffer_finish(&rules);
+	return adapter;
+}
+
+STYLE(by_line_alone)
+{
+	if (failed(result))
+		err("line %zu: syntax error\n", result->line);
+	return failed(result);
+}
+
+Test(inference, a_message_that_has_always_meant_incorrect_is_soon_tested_again)
+{
+	struct toy toy = { .report = by_line_alone };
+	struct adapter *adapter = junk_adapter("\\n\\n");
+	struct judge *judge = judge_create(adapter, toy_runner(&toy));
+	for (size_t i = 0; i < 70; i++)
+		cr_assert_eq(judge_bytes(judge, bytes_of_string("[1]]")).kind, VERDICT_INCORRECT);
+	for (size_t i = 0; i < 8; i++)
+		judge_bytes(judge, bytes_of_string("[[1]"));
+	cr_expect_eq(judge_bytes(judge, bytes_of_string("[[2]")).kind, VERDICT_INCOMPLETE);
+	judge_destroy(judge);
+	adapter_destroy(adapter);
+	toy_finish(&toy);
+}
+
+Test(inference, sifting_takes_one_run_and_says_which_verdicts_are_rough)
+{
+	struct toy toy = { .report = by_line_alone };
+	struct adapter *adapter = junk_adapter("\\n\\n");
+	struct judge *judge = judge_create(adapter, toy_runner(&toy));
+	const struct bytes inputs[] = { bytes_of_string("[1,"), bytes_of_string("1") };
+	struct verdict verdicts[2];
+	cr_assert(judge_validator(judge).sift(judge, inputs, 2, verdicts));
+	cr_expect_eq(toy.runs, 2);
+	cr_expect(verdicts[0].is_rough && verdicts[1].kind == VERDICT_COMPLETE &&
+	          !verdicts[1].is_rough);
+	struct verdict exact = judge_bytes(judge, inputs[0]);
+	cr_expect(exact.kind == VERDICT_INCOMPLETE && !exact.is_rough);
+	judge_destroy(judge);
+	adapter_destroy(adapter);
+	toy_finish(&toy);
+}
+
 Test(inference, accepted_inputs_correct_the_junk_test)
 {
 	struct toy toy = { .report = with_one_message };
-	struct error error;
-	struct adapter *adapter =
-		adapter_parse(bytes_of_string("format = 1\ntest = junk\njunk = \" "
-	                                      ")\"\n[complete]\nstatus = 0\n[rejected]\n"),
-	                      "rules", &error);
+	struct adapter *adapter = junk_adapter(" )");
 	struct judge *judge = judge_create(adapter, toy_runner(&toy));
 	cr_expect_eq(judge_bytes(judge, bytes_of_string("[2,")).kind, VERDICT_INCORRECT);
 	for (size_t i = 0; i < 10; i++)

@@ -40,7 +40,7 @@ static bool skip_past(struct cursor *cursor, const char *end, const char *reason
 static bool skip_space(struct cursor *cursor)
 {
 	for (;;) {
-		if (take(cursor, ' ') || take(cursor, '\n'))
+		if (take(cursor, ' ') || take(cursor, '\n') || take(cursor, '\t'))
 			continue;
 		if (!take(cursor, '#'))
 			return true;

@@ -172,5 +172,5 @@ static bool validate(void *context, const struct bytes *inputs, size_t count,
 
 struct validator pretend_validator(struct pretend_target *target)
 {
-	return (struct validator){ validate, target };
+	return (struct validator){ validate, .context = target };
 }

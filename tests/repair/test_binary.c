@@ -126,7 +126,7 @@ static struct buffer sound_file(struct rng *rng, size_t sums[RECORDS])
 static struct draft repaired(struct bytes file, bool observes, enum repair_end wanted)
 {
 	size_t runs_left = 3000;
-	const struct repair_options options = { { validate, &runs_left },
+	const struct repair_options options = { { validate, .context = &runs_left },
 		                                confirm,
 		                                .observe = observes ? observe : NULL };
 	struct draft result;

@@ -129,7 +129,9 @@ static bool confirm(void *context, struct bytes text)
 
 static enum repair_end repair(struct target *target, struct bytes file, struct draft *result)
 {
-	const struct repair_options options = { { validate, target }, confirm, .context = target };
+	const struct repair_options options = { { validate, .context = target },
+		                                confirm,
+		                                .context = target };
 	return repair_file(file, &options, result);
 }
 

@@ -43,10 +43,11 @@ static struct trial trial_of(const struct language *language, uint64_t seed, siz
 		for (size_t n = 0; n < DECOYS / language->item_count; n++) {
 			char decoy[16];
 			write_word(&rng, decoy);
-			bytes_list_add(&trial.options.words, bytes_of_string(decoy));
+			bytes_list_add(&trial.options.words.ranked, bytes_of_string(decoy));
 		}
 		if (language_is_token(language->items[i]) && strlen(language->items[i]) > 2)
-			bytes_list_add(&trial.options.words, bytes_of_string(language->items[i]));
+			bytes_list_add(&trial.options.words.ranked,
+			               bytes_of_string(language->items[i]));
 	}
 	return trial;
 }
@@ -139,7 +140,7 @@ Test(auto, takes_a_compound_for_one_keyword)
 		"E = NUMBER | ( empty? NAME ) | ( num.add E E ) | room\n";
 	language_compile(&language, grammar);
 	struct trial trial = trial_of(&language, 1, 250000);
-	bytes_list_add(&trial.options.words, bytes_of_string("room-service"));
+	bytes_list_add(&trial.options.words.ranked, bytes_of_string("room-service"));
 	trial_run(&trial);
 	assert_every_token_used(&trial, grammar);
 	cr_expect(trial_found_token(&trial, "go-to-room") &&
@@ -288,15 +289,32 @@ Test(auto, a_resumed_search_keeps_little_again)
 	trial_finish(&second);
 }
 
+Test(auto, tries_the_strings_that_stand_beside_a_keyword)
+{
+	static const char grammar[] = "S = T T*\n"
+				      "T = halt ; | vec.shuffle ; | vec.widen ; | lane.narrow ;\n";
+	struct language language = { .feedback = TELLS_POSITION, .name_marks = "." };
+	language_compile(&language, grammar);
+	struct trial trial = {
+		.options.seed = 1, .judge = language_judge, .language = &language, .max_runs = 5000
+	};
+	bytes_list_add(&trial.options.words.ranked, bytes_of_string("halt"));
+	const char *const chain[] = { "HALT", "VEC.SHUFFLE", "VEC.WIDEN", "LANE.NARROW" };
+	for (size_t i = 0; i < 20; i++)
+		bytes_list_add(&trial.options.words.strings,
+		               bytes_of_string(i % 5 ? "unrelated" : chain[i / 5]));
+	run_until_every_token_is_used(&trial, grammar);
+}
+
 Test(auto, learns_keywords_from_the_users_inputs)
 {
 	struct language language = recipe_language(TELLS_VIABILITY);
 	struct trial trial = trial_of(&language, 1, 30000);
-	bytes_list_finish(&trial.options.words);
+	words_finish(&trial.options.words);
 	bytes_list_add(&trial.offered, bytes_of_string("perhaps x pot serve y; lid"));
 	trial_run(&trial);
 	cr_assert(trial_found_token(&trial, "perhaps") && trial_found_token(&trial, "lid"));
-	cr_assert(trial_kept_with(&trial, "serve("));
+	cr_assert(trial_kept_with(&trial, "serve(") || trial_kept_with(&trial, "serve ("));
 	trial_finish(&trial);
 }
 
@@ -317,7 +335,7 @@ Test(auto, reuses_the_words_and_parts_at_the_far_end_of_a_long_sample)
 	for (size_t i = 0; i < 200; i++)
 		buffer_append_format(&sample, "serve %zu;\n", i);
 	buffer_append_format(&sample, "taste 1 among flavour 2 => serve 3; enough\n");
-	bytes_list_finish(&trial.options.words);
+	words_finish(&trial.options.words);
 	trial.sample = buffer_view(&sample);
 	trial.options.max_len = 2 * sample.size;
 	trial.has_arrived = has_short_excerpt;

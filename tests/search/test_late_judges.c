@@ -1,4 +1,5 @@
 /* The auto strategy, on targets whose verdicts on a prefix say little or depend on its names. */
+#include "base/ascii.h"
 #include "trial.h"
 #include <criterion/criterion.h>
 #include <stdio.h>
@@ -30,7 +31,7 @@ static void expect_kept(struct verdict (*judge)(const void *, struct bytes), con
 		int size;
 		for (const char *rest = words; sscanf(rest, "%31s%n", word, &size) == 1;
 		     rest += size)
-			bytes_list_add(&trial.options.words, bytes_of_string(word));
+			bytes_list_add(&trial.options.words.ranked, bytes_of_string(word));
 		trial_run(&trial);
 		cr_expect(trial_kept_with(&trial, wanted), "seed %d: no %s", (int)seed, wanted);
 		trial_finish(&trial);
@@ -119,4 +120,43 @@ static struct verdict judge_names(const void *language, struct bytes input)
 Test(late_judges, a_name_is_declared_before_it_is_used)
 {
 	expect_kept(judge_names, "keep show", "show");
+}
+
+/* Each statement is a keyword and a bracketed number. Those outside the braces parse, and then
+ * fail. */
+static struct verdict judge_hopeless(const void *language, struct bytes input)
+{
+	(void)language;
+	char text[MAX_TEXT];
+	if (!copy_text(input, text))
+		return saying(VERDICT_INCORRECT, "not text");
+	static const char *const forms[] = { "load(1);",  "link(1);", "mount(1);",
+		                             "fetch(1);", "unit{}",   "unit{deep[1]:1}" };
+	bool has_failed = false, is_viable = false;
+	char *end = text;
+	for (const char *at = text; *at; at++)
+		if (*at != ' ' ||
+		    (at > text && is_word_byte((uint8_t)at[-1]) && is_word_byte((uint8_t)at[1])))
+			*end++ = *at;
+	*end = '\0';
+	const char *rest = text;
+	for (size_t i = 0; i < sizeof forms / sizeof *forms; i++) {
+		is_viable |= strncmp(rest, forms[i], strlen(rest)) == 0;
+		if (strncmp(rest, forms[i], strlen(forms[i])) == 0) {
+			rest += strlen(forms[i]);
+			has_failed |= forms[i][0] != 'u';
+			is_viable = false;
+			i = SIZE_MAX;
+		}
+	}
+	if (!*rest)
+		return has_failed ? saying(VERDICT_INCOMPLETE, "no such file")
+		                  : saying(VERDICT_COMPLETE, "");
+	return is_viable ? saying(VERDICT_INCOMPLETE, "unexpected end")
+	                 : saying(VERDICT_INCORRECT, "syntax error");
+}
+
+Test(late_judges, keywords_that_always_fail_do_not_keep_a_deeper_one_waiting)
+{
+	expect_kept(judge_hopeless, "load link mount fetch unit deep", "deep");
 }

@@ -16,11 +16,12 @@
 static struct bytes_list words_in(const char *path)
 {
 	struct bytes_list paths = { 0 };
-	struct bytes_list words = { 0 };
+	struct words words = { 0 };
 	bytes_list_add(&paths, bytes_of_string(path));
 	words_collect(&paths, &words);
 	bytes_list_finish(&paths);
-	return words;
+	bytes_list_finish(&words.strings);
+	return words.ranked;
 }
 
 static size_t rank_of(const struct bytes_list *words, const char *word)
@@ -166,13 +167,13 @@ Test(words, damaged_scanner_tables_do_no_harm)
 		for (size_t left = seed * 3; left > 0 && damaged.size > 0; left--)
 			damaged.data[rng_below(&rng, damaged.size)] = (uint8_t)rng_below(&rng, 40);
 		struct guesses guesses = { 0 };
-		struct bytes_list words = { 0 };
+		struct words words = { 0 };
 		scanner_tables_read(buffer_view(&damaged), 0, &guesses);
 		guesses_finish(&guesses, &words);
-		readable += words.count > 0;
-		for (size_t i = 0; i < words.count; i++)
-			cr_assert_leq(words.items[i].size, WORDS_MAX_SIZE);
-		bytes_list_finish(&words);
+		readable += words.ranked.count > 0;
+		for (size_t i = 0; i < words.ranked.count; i++)
+			cr_assert_leq(words.ranked.items[i].size, WORDS_MAX_SIZE);
+		words_finish(&words);
 		buffer_finish(&damaged);
 	}
 	cr_expect(readable > 0 && readable < 40, "%zu", readable);

@@ -84,7 +84,7 @@ void trial_run(struct trial *trial)
 	struct run run = { .trial = trial };
 	struct error err;
 	struct search *search =
-		search_create(&trial->options, (struct validator){ validate, &run },
+		search_create(&trial->options, (struct validator){ validate, .context = &run },
 	                      (struct search_listener){ keep, note_token, &run, NULL }, &err);
 	cr_assert_not_null(search, "%s", err.message);
 	for (size_t i = 0; i < trial->offered.count; i++) {
@@ -105,7 +105,7 @@ void trial_run(struct trial *trial)
 void trial_finish(struct trial *trial)
 {
 	bytes_list_finish(&trial->options.tokens);
-	bytes_list_finish(&trial->options.words);
+	words_finish(&trial->options.words);
 	bytes_list_finish(&trial->offered);
 	bytes_list_finish(&trial->kept);
 	bytes_list_finish(&trial->tokens);

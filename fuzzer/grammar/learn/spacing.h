@@ -28,16 +28,5 @@ static inline bool may_part(uint8_t before, uint8_t after)
 	       !(is_digit(before) && is_digit(after));
 }
 
-/* The place of the bytes from start up to end. */
-static inline struct slot slot_around(struct bytes whole, size_t start, size_t end)
-{
-	return (struct slot){ bytes_slice(whole, 0, start), bytes_from(whole, end) };
-}
-
-static inline bool slot_accepts(struct query *query, struct slot slot, struct bytes piece)
-{
-	return query_is_valid(query, slot.before, piece, slot.after);
-}
-
 /* Learns from valid inputs, the short ones first. The gaps borrow their bytes. */
 struct spacing spacing_learn(struct query *query, const struct bytes_list *examples);

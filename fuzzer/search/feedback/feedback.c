@@ -9,9 +9,7 @@
 #include "search/feedback/text.h"
 
 #define MAX_CONSTANTS 4096
-#define MAX_GIVEN_TOKENS                                                        \
-	300 /* more would slow every state, so they must first show their worth \
-	     */
+#define MAX_GIVEN_TOKENS 300 /* more would slow every state, and are only hints */
 #define FOLLOWED_BYTES 100
 #define SHARE_OF_COMPLAINTS 0.05 /* of the budget, for shrinking their inputs */
 #define FEW_SEEDS 4              /* which do not yet show whether a format is text */
@@ -165,7 +163,7 @@ static struct slot slot_of_culprit(const struct lexicon *lexicon, struct bytes t
 		    lexicon_find(lexicon, bytes_slice(text, at, end)) ||
 		    (at > 0 && text.data[at - 1] == USUAL_ESCAPE))
 			continue;
-		slot = (struct slot){ bytes_slice(text, 0, at), bytes_from(text, end) };
+		slot = slot_around(text, at, end);
 		if (end > index)
 			break;
 	}
@@ -173,8 +171,9 @@ static struct slot slot_of_culprit(const struct lexicon *lexicon, struct bytes t
 }
 
 /* A new complaint may say what is missing, or be about a name that should have been a keyword. */
-static void follow_complaint(struct feedback *feedback, struct bytes whole, struct answer answer)
+static void follow_complaint(struct feedback *feedback, struct bytes whole)
 {
+	struct answer answer = query_ask_text(&feedback->query, whole);
 	struct buffer shortest = buffer_of(whole);
 	double spent = tracing_spent(&feedback->tracing);
 	if (feedback->complaint_cost < SHARE_OF_COMPLAINTS * spent)
@@ -201,6 +200,9 @@ static void blame_hang(struct feedback *feedback, struct bytes text)
 	uint64_t most = HANGS_TO_AVOID_A_WORD - 1;
 	for (size_t i = 0, count = lex(&feedback->lexicon, text, lexemes); i < count; i++) {
 		struct bytes word = lexeme_text(text, lexemes[i]);
+		/* Many a lexer seeks the end of a string for ever, whatever came before. */
+		if (feedback->lexicon.tokens[lexemes[i].token].opens)
+			return;
 		if (feedback->lexicon.tokens[lexemes[i].token].kind != TOKEN_IS_WORD ||
 		    bytes_contain(bytes_slice(text, 0, lexemes[i].start), word))
 			continue;
@@ -225,7 +227,7 @@ static void review_log(struct feedback *feedback)
 		    text.size <= SHORT_INPUT_BYTES) {
 			batch_add_text(&complaints, text, 0);
 			if (!is_valid(answer) && !is_binary(text) && text.size <= FOLLOWED_BYTES)
-				follow_complaint(feedback, text, answer);
+				follow_complaint(feedback, text);
 		}
 		if (is_valid(answer) && !bytes_contain(text, JUNK) &&
 		    !(tracing_sees_blocks(&feedback->tracing) && is_binary(text)))
@@ -270,18 +272,26 @@ static void take_results(struct feedback *feedback)
 		take_result(feedback, feedback->results.items[feedback->results_taken]);
 }
 
+/* It may have spelled out a word, which the review has to know. And even with no new block it is a
+ * construct in a new place, which one mutation more may put where it matters. */
+static void take_completion(struct feedback *feedback, struct stage_result result)
+{
+	struct buffer whole = buffer_of(result.text);
+	buffer_append(&whole, result.rest);
+	struct bytes text = buffer_view(&whole);
+	text_learn_words(feedback, text);
+	if (tracing_sees_blocks(&feedback->tracing) && !result.is_like_name &&
+	    result.rest.size > 0 && !ends_in_space(result.text))
+		corpus_add_text(&feedback->corpus, text, query_ask_text(&feedback->query, text),
+		                SEED_MIDDLE);
+	buffer_finish(&whole);
+}
+
 void feedback_review(struct feedback *feedback)
 {
-	/* A completion may have spelled out a word, which the review has to know. */
-	struct buffer whole = { 0 };
-	for (size_t i = 0, count = feedback->results.count; i < count; i++) {
-		struct stage_result result = feedback->results.items[i];
-		buffer_set(&whole, result.text);
-		buffer_append(&whole, result.rest);
-		if (result.kind == RESULT_PREFIX)
-			text_learn_words(feedback, buffer_view(&whole));
-	}
-	buffer_finish(&whole);
+	for (size_t i = 0, count = feedback->results.count; i < count; i++)
+		if (feedback->results.items[i].kind == RESULT_PREFIX)
+			take_completion(feedback, feedback->results.items[i]);
 	do {
 		take_results(feedback);
 		blocks_review(feedback);
@@ -314,14 +324,10 @@ void feedback_take_offer(struct feedback *feedback, struct bytes text, struct an
 	else if (text.size <= SHORT_INPUT_BYTES)
 		ADD_RESULT(&feedback->results, RESULT_LEAD, text, .is_strong = true);
 	/* Of one that is too long to run, the start still serves for parts. */
-	if (!corpus_has(&feedback->corpus, text) &&
-	    (is_valid(answer) || text.size > feedback->query.room)) {
-		struct seed seed = { .answer = answer, .rank = SEED_MIDDLE, .is_for_text = true };
-		buffer_append(
-			&seed.text,
-			is_valid(answer)
-				? text
-				: bytes_slice(text, 0, size_min(text.size, SHORT_INPUT_BYTES)));
-		corpus_add(&feedback->corpus, seed, NO_BYTES);
-	}
+	if (is_valid(answer))
+		corpus_add_text(&feedback->corpus, text, answer, SEED_MIDDLE);
+	else if (text.size > feedback->query.room)
+		corpus_add_text(&feedback->corpus,
+		                bytes_slice(text, 0, size_min(text.size, SHORT_INPUT_BYTES)),
+		                answer, SEED_MIDDLE);
 }

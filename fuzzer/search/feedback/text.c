@@ -9,31 +9,30 @@
 #define KNOWN UINT8_MAX       /* in sightings */
 #define MAX_VAIN_SIGHTINGS 10 /* each makes the next test four times less likely */
 #define PLACES_COUNTED_APART 8
-#define OTHER_KEYWORDS 4
 #define FULLY_SHRUNK_BYTES 40
+#define SHORT_BYTES 24 /* not worth shrinking, except for a new token */
 #define LEARNED_BYTES 100
 #define WORD_TESTS 2            /* for each name */
 #define GROWTH_TO_READ_AGAIN 64 /* by one part in so many */
 #define MAX_WORD_TESTS 100000
 #define MAX_QUEUED_AS_TEXT 1500
-#define COST_OF_KEEPING                                                          \
-	30 /* in runs: a kept input is confirmed in a fresh process, and guarded \
-	    */
+/* In runs, as a kept input is confirmed in a fresh process, and guarded. */
+#define COST_OF_KEEPING 50
 
 /* Each kind stops at its own size of queue, so that a late keyword always fits. */
 static const struct {
 	const char *reason;
 	size_t queue_limit;
-	double share; /* of the budget, for reviews */
+	double share; /* of the runs so far, for reviews and keeping */
 	enum seed_rank rank;
 	unsigned gain;
 } kinds[TRAIT_KINDS] = {
 	[TRAIT_TOKEN] = { "token", 10000, 1, SEED_MAJOR, GAIN_TOKEN },
-	[TRAIT_RESPONSE] = { "response", 9000, 0.04, SEED_MAJOR, GAIN_MAJOR / 3 },
-	[TRAIT_CONTEXT] = { "context", 8000, 0.25, SEED_MIDDLE, GAIN_MAJOR / 3 },
-	[TRAIT_LITERAL] = { "literal", 9000, 0.06, SEED_MIDDLE, GAIN_MAJOR / 3 },
-	[TRAIT_SIZE] = { "size", 9000, 0.02, SEED_MINOR, GAIN_MINOR },
-	[TRAIT_DETAIL] = { "detail", 6500, 0.05, SEED_MINOR, GAIN_MINOR },
+	[TRAIT_RESPONSE] = { "response", 9000, 0.08, SEED_MAJOR, GAIN_MAJOR / 3 },
+	[TRAIT_CONTEXT] = { "context", 8000, 0.5, SEED_MIDDLE, GAIN_MAJOR / 3 },
+	[TRAIT_LITERAL] = { "literal", 9000, 0.12, SEED_MIDDLE, GAIN_MAJOR / 3 },
+	[TRAIT_SIZE] = { "size", 9000, 0.04, SEED_MINOR, GAIN_MINOR },
+	[TRAIT_DETAIL] = { "detail", 6500, 0.1, SEED_MINOR, GAIN_MINOR },
 };
 
 /* The review of one input, for one trait. */
@@ -66,59 +65,16 @@ static const struct trait *find_trait(const struct review *review)
 	return NULL;
 }
 
-static struct slot slot_around(struct bytes text, struct lexeme lexeme)
-{
-	return (struct slot){ bytes_slice(text, 0, lexeme.start), bytes_from(text, lexeme.end) };
-}
-
-static struct answer ask_instead(struct review *review, struct lexeme lexeme, struct bytes piece)
-{
-	struct slot slot = slot_around(buffer_view(&review->text), lexeme);
-	return query_ask_one(&review->feedback->query, slot.before, piece, slot.after);
-}
-
 /* A token that junk can replace is in a comment, or in other text that the target does not parse.
  * Sizes count even there. */
 static bool is_syntax(struct review *review, const struct trait *trait)
 {
-	return trait->lexeme == WHOLE_INPUT || trait->kind == TRAIT_SIZE ||
-	       !is_valid(ask_instead(review, review->reading.lexemes[trait->lexeme], JUNK));
-}
-
-/* Where a name would do too, as it would for `null`, most other keywords still would not. */
-static bool is_choosy(struct review *review, struct lexeme lexeme)
-{
-	const struct lexicon *lexicon = &review->feedback->lexicon;
-	size_t asked = 0, rejected = 0;
-	for (size_t token = 0; token < lexicon->count && asked < OTHER_KEYWORDS; token++) {
-		if (lexicon->tokens[token].kind == TOKEN_IS_WORD &&
-		    lexicon->tokens[token].is_used) {
-			asked++;
-			rejected +=
-				!is_valid(ask_instead(review, lexeme, token_text(lexicon, token)));
-		}
-	}
-	return rejected * 2 > asked && lexicon->tokens[lexeme.token].is_reserved;
-}
-
-/* Whether a word's spelling matters there, or an operator is one token. */
-static bool is_essential(struct review *review, struct lexeme lexeme)
-{
-	const struct lexicon *lexicon = &review->feedback->lexicon;
-	struct bytes text = token_text(lexicon, lexeme.token);
-	struct snippet control = snippet_of(bytes_slice(text, 0, 1));
-	if (lexicon->tokens[lexeme.token].kind == TOKEN_IS_WORD) {
-		control = misspell(lexicon, text, 0);
-		if (answers_alike(review->answer,
-		                  ask_instead(review, lexeme, snippet_view(&control))))
-			return is_choosy(review, lexeme);
-	} else if (lexicon->tokens[lexeme.token].kind == TOKEN_IS_OPERATOR) {
-		snippet_append_byte(&control, ' ');
-		snippet_append(&control, bytes_from(text, 1));
-	} else {
+	if (trait->lexeme == WHOLE_INPUT || trait->kind == TRAIT_SIZE)
 		return true;
-	}
-	return !answers_alike(review->answer, ask_instead(review, lexeme, snippet_view(&control)));
+	struct lexeme lexeme = review->reading.lexemes[trait->lexeme];
+	return !slot_accepts(&review->feedback->query,
+	                     slot_around(buffer_view(&review->text), lexeme.start, lexeme.end),
+	                     JUNK);
 }
 
 /* Whether the token is new in any way. If `records`, it no longer is afterwards. */
@@ -129,7 +85,10 @@ static bool review_token(struct review *review, const struct trait *trait, bool 
 	struct token *token = &feedback->lexicon.tokens[lexeme.token];
 	if (token->is_used || !is_syntax(review, trait))
 		return false;
-	bool is_used = is_essential(review, lexeme), is_new = is_used || !token->is_seen;
+	bool is_used = test_essential(
+		&feedback->query, &feedback->lexicon,
+		slot_around(buffer_view(&review->text), lexeme.start, lexeme.end), lexeme.token);
+	bool is_new = is_used || !token->is_seen;
 	if (!records || feedback->query.stopped)
 		return is_new;
 	token->is_seen = true;
@@ -152,7 +111,7 @@ static void test_candidates(void *context, struct buffer *candidates, size_t cou
 		if (find_trait(review))
 			batch_add_text(&batch, buffer_view(&candidates[i]), i);
 	}
-	query_ask(&review->feedback->query, &batch);
+	query_sift(&review->feedback->query, &batch);
 	for (size_t i = 0; i < batch.count; i++)
 		passes[batch.items[i].tag] =
 			review->trait.kind == TRAIT_RESPONSE
@@ -193,7 +152,7 @@ void text_learn_words(struct feedback *feedback, struct bytes text)
 	for (size_t i = 0, count = is_binary(text) ? 0 : lex(&feedback->lexicon, text, lexemes);
 	     i < count; i++) {
 		struct bytes name = lexeme_text(text, lexemes[i]);
-		struct slot slot = slot_around(text, lexemes[i]);
+		struct slot slot = slot_around(text, lexemes[i].start, lexemes[i].end);
 		/* A name that stands twice may only have to match itself. */
 		if (!is_name(lexemes[i].token) || name.size < 2 || name.size > MAX_TOKEN_BYTES ||
 		    !has_letter(name) ||
@@ -265,14 +224,10 @@ static void add_seed(struct review *review, enum seed_rank rank, const char *rea
 	if (!feedback_has_kept(feedback, text))
 		feedback->trait_costs[review->trait.kind] += COST_OF_KEEPING;
 	feedback_keep(feedback, text, reason);
-	if (corpus_has(&feedback->corpus, text))
-		return;
-	struct seed seed = { .answer = review->answer, .rank = rank, .is_for_text = true };
-	buffer_append(&seed.text, text);
-	corpus_add(&feedback->corpus, seed, NO_BYTES);
+	corpus_add_text(&feedback->corpus, text, review->answer, rank);
 }
 
-static void accept_input(struct review *review)
+static void accept_input(struct review *review, bool is_short)
 {
 	struct feedback *feedback = review->feedback;
 	struct bytes text = buffer_view(&review->text);
@@ -292,11 +247,16 @@ static void accept_input(struct review *review)
 	if (feedback->query.stopped)
 		return;
 	enum trait_kind kind = review->trait.kind;
-	feedback->text_gain += kinds[kind].gain;
+	const struct trait *trait = find_trait(review);
+	bool is_mere_name =
+		kind == TRAIT_TOKEN && trait &&
+		!feedback->lexicon.tokens[review->reading.lexemes[trait->lexeme].token].is_used;
+	feedback->text_gain += is_mere_name ? GAIN_MINOR : kinds[kind].gain;
 	add_seed(review, kinds[kind].rank, kinds[kind].reason);
 	if (!is_minimal)
 		return;
-	note_gaps(&feedback->lexicon, &review->reading, text);
+	if (!is_short)
+		note_gaps(&feedback->lexicon, &review->reading, text);
 	text_learn(feedback, text);
 }
 
@@ -375,16 +335,17 @@ void text_review(struct feedback *feedback, struct bytes text, struct answer ans
 	if (!pick_trait(&review))
 		return;
 	double spent = tracing_spent(&feedback->tracing);
-	review.text = (struct buffer){ 0 };
-	buffer_append(&review.text, text);
+	review.text = buffer_of(text);
 	uint8_t *sightings = vain_sightings_of(&review, review.trait);
 	*sightings = (uint8_t)size_min(*sightings + 1U, MAX_VAIN_SIGHTINGS);
 	if (check_trait(&review)) {
 		if (text.size <= LEARNED_BYTES && feedback->corpus.samples.count > 0)
 			text_learn_words(feedback, text);
-		if (review.trait.kind != TRAIT_SIZE && !feedback_has_kept(feedback, text))
+		bool is_short = review.trait.kind != TRAIT_TOKEN && text.size <= SHORT_BYTES;
+		if (review.trait.kind != TRAIT_SIZE && !is_short &&
+		    !feedback_has_kept(feedback, text))
 			shrink_for_trait(&review, text);
-		accept_input(&review);
+		accept_input(&review, is_short);
 	} else if (*sightings_of(feedback, review.trait.key) == 0) {
 		*sightings_of(feedback, review.trait.key) = 1;
 		keep_as_text(&review);

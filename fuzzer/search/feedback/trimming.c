@@ -98,7 +98,7 @@ static void test_blocks(void *context, struct buffer *candidates, size_t total, 
 	struct batch batch = { 0 };
 	size_t count = 0;
 	batch_add_all(&batch, candidates, total);
-	query_ask(&test->feedback->query, &batch);
+	query_sift(&test->feedback->query, &batch);
 	for (size_t i = 0; i < total; i++) {
 		places[count] = i;
 		texts[count] = buffer_view(&candidates[i]);

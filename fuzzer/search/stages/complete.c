@@ -21,7 +21,6 @@
 #define EFFORT_IF_REJECTED 20
 #define MOST_DOUBLINGS 4
 #define KEYWORD_DOUBLINGS 2     /* that a keyword with no valid input starts with */
-#define FAILURES_PER_HALVING 16 /* of that, in a row with one response */
 #define QUESTIONS_PER_ENDING 32 /* of the effort, for each that is tried from one list */
 
 #define FIRST_ENDINGS 10      /* from one list, at most */
@@ -30,9 +29,9 @@
 #define ATTEMPTS_IF_REJECTED 4
 /* These are for the agendas. */
 #define CHARGE_FOR_SUCCESS 8       /* to the token, which has less need of further leads */
-#define RUNS_PER_CORNER_CHARGE 256 /* to the first token, so that no corner takes all */
+#define RUNS_PER_CORNER_CHARGE 256 /* so that no corner of the language takes all */
 #define LEVEL_OF_NAME 6            /* of a lead whose word may be a mere name */
-#define LEVEL_OF_MARK 4            /* of one whose token is a known mark, name or number */
+#define LEVEL_OF_MARK 4            /* of one whose token is a known mark or a number */
 #define LEVEL_OF_REJECTED 6
 
 /* What a lead is charged to. */
@@ -41,10 +40,10 @@ enum {
 	KEY_TOKEN,              /* successes, and effort in vain */
 	KEY_TOKEN_AND_RESPONSE, /* the effort since the last success */
 	KEY_PAIR,               /* successes of the last two tokens */
-	KEY_FIRST_TOKEN,
+	KEY_CORNER, /* all effort on the first token, or for a keyword, on what precedes it */
 };
 
-/* Kinds of lead that get equal shares. */
+/* Kinds of lead. The last gets half the share of each other. */
 enum lane {
 	LANE_NEW,
 	LANE_KEYWORD,
@@ -96,7 +95,8 @@ static uint64_t sibling_key(const struct lexicon *lexicon, struct bytes text)
 static void learn(const struct stage_context *context, const struct task *task, struct slot slot,
                   struct bytes completion, struct stage_results *results)
 {
-	ADD_RESULT(results, RESULT_PREFIX, slot.before, completion, .key = task->signature);
+	ADD_RESULT(results, RESULT_PREFIX, slot.before, completion, .key = task->signature,
+	           .is_like_name = task->is_like_name);
 	struct bytes ending = own_part(completion, slot.after);
 	/* The second half of a word finishes nothing else. */
 	if (ending.size == 0 || (slot.before.size > 0 && is_word_byte(ending.data[0]) &&
@@ -170,7 +170,7 @@ static bool try_operands(const struct stage_context *context, const struct lead 
 	for (size_t draw = 0; draw < lexicon->count && batch->count < count; draw++) {
 		size_t token = rng_below(context->rng, lexicon->count);
 		if (lexicon->tokens[token].kind != TOKEN_IS_WORD ||
-		    context->states->items[0]->row[token] != CELL_DEAD)
+		    states_start(context->states)->row[token] != CELL_DEAD)
 			continue;
 		struct bytes shape = prior_pick(PRIOR_OPERANDS, context->rng);
 		batch_write(batch, lead->slot.before);
@@ -201,7 +201,7 @@ static struct slot cut_back(const struct stage_context *context, struct slot slo
 	for (size_t i = 0; i < batch->count; i++) {
 		size_t size = batch_text(batch, i).size;
 		if (is_viable(batch_answer(batch, i)))
-			return (struct slot){ bytes_slice(text, 0, size), bytes_from(text, size) };
+			return slot_around(text, size, size);
 	}
 	return slot;
 }
@@ -223,7 +223,7 @@ static bool attempt(struct completing *completing, const struct stage_context *c
 	/* What the empty input lacks, as a section that is required, this one may lack too. */
 	buffer_append(&rest, slot.after.size > 0 || context->states->count == 0
 	                             ? slot.after
-	                             : buffer_view(&context->states->items[0]->completion));
+	                             : buffer_view(&states_start(context->states)->completion));
 	struct lead lead = { { buffer_view(&prefix), buffer_view(&rest) },
 		             .needs_keyword = is_for_keyword(context->lexicon, task),
 		             .is_retry = task->attempts > 1,
@@ -249,24 +249,35 @@ static uint64_t *charge_of(struct completing *completing, const struct task *tas
 	return agenda_charge(&completing->charges, task->keys[key]);
 }
 
-static size_t effort_for(struct completing *completing, const struct stage_context *context,
-                         const struct task *task)
+/* A mark may be viable only because the target takes it for the first half of another. */
+static bool may_go_on(const struct stage_context *context, const struct task *task)
+{
+	struct bytes text = task->slot.before;
+	return query_is_viable(context->query, text, NO_BYTES, NO_BYTES) &&
+	       (text.size == 0 || !is_punctuation(text.data[text.size - 1]) ||
+	        query_is_viable(context->query, text, bytes_of_string(" "), NO_BYTES) ||
+	        query_is_viable(context->query, text, token_text(context->lexicon, TOKEN_NAME),
+	                        NO_BYTES));
+}
+
+static size_t effort_for(const struct stage_context *context, const struct task *task)
 {
 	size_t doublings = task->attempts > 0 ? task->attempts - 1U : 0;
-	size_t halvings =
-		bit_length(*charge_of(completing, task, KEY_RESPONSE) / FAILURES_PER_HALVING);
-	if (!is_viable(query_ask_text(context->query, task->slot.before)))
+	if (!may_go_on(context, task))
 		return (size_t)EFFORT_IF_REJECTED << size_min(doublings, MOST_DOUBLINGS);
 	if (is_for_keyword(context->lexicon, task))
-		doublings += KEYWORD_DOUBLINGS - size_min(KEYWORD_DOUBLINGS, halvings);
+		doublings += KEYWORD_DOUBLINGS;
 	return (size_t)FIRST_EFFORT << size_min(doublings, MOST_DOUBLINGS);
 }
 
 static void schedule(struct completing *completing, const struct lexicon *lexicon,
-                     const struct task *task)
+                     struct task *task)
 {
-	agenda_add(&completing->lanes[is_for_keyword(lexicon, task) ? LANE_KEYWORD : LANE_OTHER],
-	           &completing->charges, *task);
+	bool is_keyword = is_for_keyword(lexicon, task);
+	if (is_keyword)
+		task->keys[KEY_CORNER] = sibling_key(lexicon, task->slot.before);
+	agenda_add(&completing->lanes[is_keyword ? LANE_KEYWORD : LANE_OTHER], &completing->charges,
+	           *task);
 }
 
 /* `has_advanced` says that the walk has met new states, so it may have been near its end. */
@@ -275,19 +286,22 @@ static void note_failure(struct completing *completing, const struct stage_conte
 {
 	const struct lexicon *lexicon = context->lexicon;
 	const struct token *token = &lexicon->tokens[task->token];
-	bool may_go_on = is_viable(query_ask_text(context->query, task->slot.before));
+	bool goes_on = may_go_on(context, task);
 	if (token->is_comment)
 		return;
 	if (task->attempts++ == 0) {
-		task->level += may_go_on ? 0 : LEVEL_OF_REJECTED;
+		task->level += goes_on ? 0 : LEVEL_OF_REJECTED;
 		task->level += token->kind == TOKEN_IS_WORD || token->is_seen ? 0 : LEVEL_OF_MARK;
 		schedule(completing, lexicon, task);
 		return;
 	}
 	*charge_of(completing, task, KEY_RESPONSE) += 1;
-	*charge_of(completing, task, KEY_TOKEN) += cost / (4 * FIRST_EFFORT);
+	/* Keywords take turns, so that a few hopeless ones cannot keep the others waiting. */
+	uint64_t *charge = charge_of(completing, task, KEY_TOKEN);
+	*charge += is_for_keyword(lexicon, task) ? size_min(3 * *charge + 3, UINT16_MAX)
+	                                         : cost / (4 * FIRST_EFFORT);
 	*charge_of(completing, task, KEY_TOKEN_AND_RESPONSE) += 1 + cost / FIRST_EFFORT;
-	bool is_hopeful = may_go_on || task->is_strong || is_for_keyword(lexicon, task);
+	bool is_hopeful = goes_on || task->is_strong || is_for_keyword(lexicon, task);
 	if (token->opens || (task->token && token_is_blank(lexicon, task->token)) ||
 	    task->attempts >= (is_hopeful ? MAX_ATTEMPTS : ATTEMPTS_IF_REJECTED))
 		return;
@@ -303,10 +317,9 @@ static void work_on(struct completing *completing, const struct stage_context *c
 {
 	double start = tracing_spent(context->tracing);
 	size_t known_states = context->states->count;
-	bool has_ended =
-		attempt(completing, context, task, effort_for(completing, context, task), results);
+	bool has_ended = attempt(completing, context, task, effort_for(context, task), results);
 	size_t cost = (size_t)(tracing_spent(context->tracing) - start);
-	*charge_of(completing, task, KEY_FIRST_TOKEN) +=
+	*charge_of(completing, task, KEY_CORNER) +=
 		(cost + 1 + rng_below(context->rng, RUNS_PER_CORNER_CHARGE)) /
 		RUNS_PER_CORNER_CHARGE;
 	if (!has_ended) {
@@ -345,7 +358,8 @@ static bool complete_run(void *opaque, const struct stage_context *context,
 	struct task *task = agenda_take(&completing->lanes[next], &completing->charges);
 	work_on(completing, context, task, results);
 	free(task);
-	completing->spent[next] += tracing_spent(context->tracing) - spent + 1;
+	completing->spent[next] +=
+		(tracing_spent(context->tracing) - spent + 1) / (next == LANE_OTHER ? 1 : 2);
 	return true;
 }
 
@@ -372,8 +386,8 @@ static bool complete_hear(void *opaque, const struct stage_context *context,
 		.signature = (uint32_t)result->key,
 		.token = (uint16_t)tokens.last,
 		.level = (uint8_t)(2 * bit_length(tokens.count / 2) + 2 * result->is_strong +
-		                   (is_known_mark || (is_word && !last->is_reserved) ? LEVEL_OF_MARK
-		                                                                     : 0) +
+		                   (is_known_mark ? LEVEL_OF_MARK : 0) +
+		                   (is_word && !last->is_reserved) +
 		                   (is_like_name ? LEVEL_OF_NAME : 0)),
 		.is_strong = result->is_strong,
 		.is_like_name = is_like_name,
@@ -383,7 +397,7 @@ static bool complete_hear(void *opaque, const struct stage_context *context,
 	task.keys[KEY_TOKEN] = hash_of_four(1, tokens.last, kind, is_word ? 0 : result->key);
 	task.keys[KEY_TOKEN_AND_RESPONSE] = hash_of_four(2, tokens.last, is_like_name, result->key);
 	task.keys[KEY_PAIR] = hash_of_four(3, tokens.last, kind, tokens.previous);
-	task.keys[KEY_FIRST_TOKEN] = hash_of_four(4, tokens.first, 0, 0);
+	task.keys[KEY_CORNER] = hash_of_four(4, tokens.first, 0, 0);
 	agenda_add(&completing->lanes[LANE_NEW], &completing->charges, task);
 	return false;
 }

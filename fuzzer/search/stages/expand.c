@@ -23,7 +23,7 @@ struct expanding {
 	struct hash_map charges;
 	uint8_t opener_tests[MAX_TOKENS];
 	size_t next_stray;
-	double balance; /* runs spent on visiting prefixes, less those spent on states */
+	double balance; /* in favour of states, in runs */
 };
 
 /* The work on one prefix of a valid input. */
@@ -96,11 +96,19 @@ static void offer_leads(struct visit *visit, const struct state *state, bool off
 	const struct row *row = &visit->row;
 	struct buffer text = { 0 };
 	for (const struct cell *cell = row->cells; cell < row->cells + row->count; cell++) {
-		bool is_like_name = (cell->value == CELL_LIKE_NAME && state->takes_any_word) ||
-		                    (row->prefix.size > 0 && row_is_usual_word(row, cell));
 		if ((cell->value == CELL_DEAD && !(offers_all && has_own_complaint(row, cell))) ||
-		    (!offers_all && (lexicon->tokens[cell->token].is_used || is_like_name)) ||
 		    is_well_known(visit, cell->token))
+			continue;
+		bool is_like_name = (cell->value == CELL_LIKE_NAME && state->takes_any_word) ||
+		                    (row->prefix.size > 0 &&
+		                     lexicon->tokens[cell->token].kind == TOKEN_IS_WORD &&
+		                     row_treats_words_as(row, cell->answer, 6));
+		if (!offers_all && (lexicon->tokens[cell->token].is_used || is_like_name))
+			continue;
+		/* Many prefixes are in one state. */
+		uint64_t offers = ++*agenda_charge(&visit->expanding->charges,
+		                                   hash_of_four(5, state->number, cell->token, 0));
+		if (!offers_all && (offers & (offers - 1)) != 0)
 			continue;
 		buffer_set(&text, row->prefix);
 		lexicon_join(lexicon, &text, 0, token_text(lexicon, cell->token));
@@ -167,7 +175,7 @@ static void offer_frame(struct visit *visit, const struct state *state)
 	for (size_t i = 0; i < count; i++)
 		batch_join(&batch, context->lexicon, slot.before, inner,
 		           bytes_from(slot.after, lexemes[i].start));
-	query_explore(context->query, &batch);
+	query_seek_valid(context->query, &batch);
 	while (count > 0 && !batch_is_valid(&batch, count - 1))
 		count--;
 	if (count > 0) {
@@ -191,9 +199,7 @@ static bool visit_prefix(struct visit *visit)
 		return false;
 	for (size_t i = 0; i < TASK_KEYS && task->keys[i]; i++)
 		++*agenda_charge(charges, task->keys[i]);
-	struct buffer prefix = { 0 }, rest = { 0 };
-	buffer_append(&prefix, task->slot.before);
-	buffer_append(&rest, task->slot.after);
+	struct buffer prefix = buffer_of(task->slot.before), rest = buffer_of(task->slot.after);
 	make_plain(states->query, states->lexicon, &prefix, &rest);
 	visit->slot = (struct slot){ buffer_view(&prefix), buffer_view(&rest) };
 	states_init_row(states, &visit->row, visit->slot.before);
@@ -266,7 +272,7 @@ static struct state *pick_state(const struct states *states)
 		size_t wear = (state->expanded + TOKENS_PER_TURN / 2) * (i + 1);
 		/* Until something is valid, all states may lead to it. */
 		bool is_open = i == 0 || state->has_completion ||
-		               (!states->items[0]->has_completion && state->prefix.size > 0 &&
+		               (!states_start(states)->has_completion && state->prefix.size > 0 &&
 		                !state->is_in_text);
 		if (is_open &&
 		    (state->expanded < states->lexicon->count || is_stale(states, state)) &&
@@ -304,7 +310,7 @@ static bool expand_state(struct visit *visit)
 	return true;
 }
 
-/* The two kinds of work get equal shares, and one with nothing to do saves none up. */
+/* States get twice the share of prefixes, and work with nothing to do saves none up. */
 static bool expand_run(void *opaque, const struct stage_context *context,
                        struct stage_results *results)
 {
@@ -320,7 +326,7 @@ static bool expand_run(void *opaque, const struct stage_context *context,
 	bool is_for_states = expanding->balance >= 0;
 	if (!(is_for_states ? expand_state : visit_prefix)(&visit))
 		return (is_for_states ? visit_prefix : expand_state)(&visit);
-	expanding->balance += (double)(context->query->runs - runs + 1) * (is_for_states ? -1 : 1);
+	expanding->balance += (double)(context->query->runs - runs + 1) * (is_for_states ? -1 : 2);
 	return true;
 }
 

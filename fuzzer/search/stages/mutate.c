@@ -122,7 +122,7 @@ static bool mutate_run(void *opaque, const struct stage_context *context,
 		for (size_t i = 0; i < QUERY_ROUND / MUTANTS_PER_SEED; i++)
 			write_mutants(context, state, i ? pick_seed(context) : seed,
 			              MUTANTS_PER_SEED, batch);
-		query_explore(context->query, batch);
+		query_seek_valid(context->query, batch);
 	}
 	return true;
 }
@@ -200,7 +200,7 @@ static bool vary_run(void *opaque, const struct stage_context *context,
 		write_excerpts(text, batch, context->rng);
 		if (tracing_sees_blocks(context->tracing))
 			tracing_run(tracing, batch, &NO_BYTES, (struct trace_listener){ 0 });
-		query_explore(context->query, batch);
+		query_seek_valid(context->query, batch);
 		return true;
 	}
 	if (text.size > SHORT_INPUT_BYTES && (!sample->roles || rng_one_in(context->rng, 2)))
@@ -209,7 +209,7 @@ static bool vary_run(void *opaque, const struct stage_context *context,
 		write_mutants(context, state, sample, MUTANTS_PER_SEED, batch);
 	if (tracing->checksums.count > 0)
 		tracing_run(tracing, batch, &text, (struct trace_listener){ 0 });
-	query_explore(context->query, batch);
+	query_seek_valid(context->query, batch);
 	return true;
 }
 

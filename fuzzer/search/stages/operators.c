@@ -163,11 +163,6 @@ static bool is_quoted(const struct lexicon *lexicon, size_t token)
 	return lexicon->tokens[token].kind == TOKEN_IS_QUOTED;
 }
 
-static bool is_operand(const struct lexicon *lexicon, size_t token)
-{
-	return is_name(token) || token == TOKEN_NUMBER || is_quoted(lexicon, token);
-}
-
 /* The first tokens are the likeliest to be syntax. A word that has not been used yet is worth a few
  * more chances, and a mark that has never been seen fewer. */
 static size_t pick_token(struct mutation *mutation)
@@ -447,11 +442,11 @@ static struct bytes pick_word(struct mutation *mutation)
 {
 	struct rng *rng = mutation->rng;
 	const struct bytes_list *words = rng_one_in(rng, 2) ? &mutation->context->corpus->constants
-	                                                    : mutation->context->words;
+	                                                    : &mutation->context->words->ranked;
 	if (words->count == 0 || rng_one_in(rng, 3))
 		return token_text(mutation->context->lexicon,
 		                  rng_below(rng, mutation->context->lexicon->count));
-	size_t reach = words == mutation->context->words
+	size_t reach = words == &mutation->context->words->ranked
 	                       ? size_min(words->count, LIKELY_WORDS << rng_below(rng, 4))
 	                       : words->count;
 	return words->items[rng_below(rng, reach)];

@@ -159,7 +159,7 @@ static void explore(struct solving *solving, struct batch *batch)
 		query_explore(context->query, batch);
 	if (tracing->checksums.count > 0)
 		tracing_run(tracing, &solving->sweeps, &text, (struct trace_listener){ 0 });
-	query_explore(context->query, &solving->sweeps);
+	query_seek_valid(context->query, &solving->sweeps);
 }
 
 /* A checksum covers records of every kind alike, so it tells nothing of a byte. */
@@ -274,9 +274,8 @@ static struct seed *choose_seed(struct solving *solving, struct batch *batch)
 static bool can_afford(const struct stage_context *context, const struct seed *seed)
 {
 	double spent = tracing_spent(context->tracing);
-	bool has_text = context->corpus->valid.count > 0 && corpus_is_text(context->corpus);
 	return (double)seed->novelty.slowness * RUNS_PER_TURN <=
-	       (has_text ? spent * SHARE_IN_TEXT : spent + AFFORDABLE_RUNS);
+	       (corpus_has_text(context->corpus) ? spent * SHARE_IN_TEXT : spent + AFFORDABLE_RUNS);
 }
 
 static bool solve_run(void *opaque, const struct stage_context *context,
