@@ -14,7 +14,7 @@ if host_machine.cpu_family() == 'x86_64'
     'snapshot/change_calls.c', 'snapshot/image.c', 'snapshot/overlay.c', 'snapshot/trail.c',
     'snapshot/memory_calls.c', 'snapshot/thread_calls.c', 'snapshot/threads.c',
     'snapshot/finalizer.c', 'snapshot/timeline.c', 'snapshot/trace_threads.c', 'snapshot/vdso.c',
-    'snapshot/mappings.c', 'snapshot/pages.c', 'snapshot/patch.c', 'snapshot/path_calls.c',
+    'snapshot/mappings.c', 'snapshot/pages.c', 'snapshot/patch.c', 'snapshot/path_calls.c', 'snapshot/prefault.c',
     'snapshot/signals.c', 'snapshot/touch.c', 'snapshot/trace.c', 'snapshot/worker.c',
     'snapshot/worker_exits.c',
   )

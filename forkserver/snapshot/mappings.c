@@ -10,6 +10,7 @@
 #include "forkserver/snapshot/descriptors.h"
 #include "forkserver/snapshot/heap.h"
 #include "forkserver/snapshot/pages.h"
+#include "forkserver/snapshot/prefault.h"
 #include "forkserver/snapshot/worker_exits.h"
 
 enum {
@@ -66,6 +67,7 @@ void mappings_restore(void)
 {
 	while (added.count) {
 		struct range range = added.items[--added.count];
+		prefault_note_unmapping(range.start, range.end - range.start);
 		sys(SYS_munmap, range.start, range.end - range.start);
 	}
 	while (hidden.count) {
@@ -266,7 +268,10 @@ long mappings_mmap(const struct call *call)
 			worker_defer_run();
 		real.args[4] = file->real_fd;
 	}
-	return record(call_kernel(&real), call->args[1]);
+	long address = record(call_kernel(&real), call->args[1]);
+	if (flags == (MAP_PRIVATE | MAP_ANONYMOUS) && call->args[2] == (PROT_READ | PROT_WRITE))
+		prefault_note_mapped((uintptr_t)address, page_ceiling((uintptr_t)call->args[1]));
+	return address;
 }
 
 /* A range that was unmapped in part stays listed: unmapping a hole again does no harm. */
@@ -302,6 +307,7 @@ long mappings_munmap(const struct call *call)
 	struct range *holder = find_holder(&added, range);
 	if (holder) {
 		forget(holder, range);
+		prefault_note_unmapping(range.start, range.end - range.start);
 		return call_kernel(call);
 	}
 	/* Unloading a library unmaps several regions at once. */

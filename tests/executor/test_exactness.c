@@ -21,6 +21,13 @@ Test(exactness, reading_by_system_calls)
 	                     LIST("read", "readv", "pread", "syscall", "instruction"));
 }
 
+Test(exactness, a_mapping_that_is_faulted_in_ahead_is_new_and_goes_when_it_should)
+{
+	expect_exact((struct expectation){ .options.argv = COMMAND(hazard("filled_mapping")),
+	                                   .inputs = LIST("s", "u"),
+	                                   .deferred_inputs = LIST("c") });
+}
+
 Test(exactness, reading_by_stdio)
 {
 	expect_exact_reading(hazard("reader"), LIST("fread", "getc", "getline", "scanf"));

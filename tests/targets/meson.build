@@ -5,7 +5,7 @@ early_library = shared_library('early', 'early_library.c', override_options: pla
 
 foreach name : [
   'closes_descriptors', 'daemon', 'destructor', 'early_size', 'ending', 'inconstant', 'leftovers', 'memory_map',
-  'file_work', 'mapped_file', 'own_finalize', 'own_ids', 'pool', 'teardown', 'reaches_out',
+  'file_work', 'filled_mapping', 'mapped_file', 'own_finalize', 'own_ids', 'pool', 'teardown', 'reaches_out',
   'reader', 'shared_state', 'side_effects', 'signal_state', 'slow_start', 'spoils_input',
   'strays', 'text_argument', 'threads', 'unruly',
 ]
