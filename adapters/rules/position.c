@@ -86,8 +86,9 @@ static size_t index_of_number(const struct position_format *format, const struct
 	size_t start = 0;
 	if (format->kind == POSITION_COLUMN && place->line != PLACE_ABSENT)
 		start = line_start(input, count_from(format->line_base, place->line));
-	return format->tab_width ? step_over_columns(format, input, start, count)
-	                         : step_forward(input, start, count, format->in_characters);
+	return format->tab_width && format->kind == POSITION_COLUMN
+	               ? step_over_columns(format, input, start, count)
+	               : step_forward(input, start, count, format->in_characters);
 }
 
 static bool is_inside_word(struct bytes input, size_t at)

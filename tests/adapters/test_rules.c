@@ -112,6 +112,8 @@ Test(rules, positions)
 		  5 },
 		{ "stderr = (?<column>\\d+)\nposition = column\ntab-width = 4", "\tab", 1, "99",
 		  3 },
+		{ "stderr = (?<offset>\\d+)\nposition = offset\ntab-width = 8", "a\tbcd", 1, "3",
+		  3 },
 		{ "position = caret", "x\na\tb ^ c", 1, "oops\n 2 | a b ^ c\n   |       ^\n", 8 },
 		{ "position = caret", "abc", 1, "oops\nsomething else\n  ^\n", NONE },
 		{ "position = caret", "f(/ x;", 1, "oops\nf( ;\n   ^\n", NONE },
