@@ -31,6 +31,16 @@ static inline size_t unit_end(struct bytes text, size_t at)
 	return size_min(size_max(word_end(text, at), at + 1), text.size);
 }
 
+/* Where the word last stands in the text, plus one; or 0. */
+static inline size_t find_word(struct bytes text, struct bytes word)
+{
+	size_t found = 0;
+	for (size_t at = 0; at < text.size; at = unit_end(text, at))
+		found = bytes_equal(bytes_slice(text, at, unit_end(text, at)), word) ? at + 1
+		                                                                     : found;
+	return found;
+}
+
 /* Whether it has a byte that text hardly ever does. */
 static inline bool is_binary(struct bytes text)
 {

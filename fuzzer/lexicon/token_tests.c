@@ -72,6 +72,10 @@ bool test_word(struct query *query, const struct lexicon *lexicon, struct slot s
 		CONTROLS = 3
 	};
 	struct bytes text = snippet_view(word);
+	/* A name that stands twice may only have to match itself, or must not. */
+	if (!lexicon_find(lexicon, text) &&
+	    (find_word(slot.before, text) || find_word(slot.after, text)))
+		return false;
 	struct snippet lowered = *word;
 	size_t first_letter = 0;
 	for (size_t i = text.size; i-- > 0;) {
@@ -95,6 +99,12 @@ bool test_word(struct query *query, const struct lexicon *lexicon, struct slot s
 	if (is_digit(text.data[text.size - 1]) && !lexicon_find(lexicon, snippet_view(&renumbered)))
 		slot_add(slot, snippet_view(&renumbered), &batch);
 	query_ask(query, &batch);
+	/* The judge tests only some of the inputs that draw one message, and may have changed its
+	 * mind. */
+	struct answer own = batch_answer(&batch, WORD),
+		      control = batch_answer(&batch, FIRST_CONTROL);
+	if (own.signature && own.signature == control.signature && own.kind != control.kind)
+		query_batch(query, &batch, QUERY_AFRESH);
 	/* One misspelling may happen to be another word of the language. */
 	size_t unlike = 0, agreeing = 0;
 	for (size_t i = 0; i < CONTROLS; i++) {
@@ -139,7 +149,7 @@ bool test_essential(struct query *query, const struct lexicon *lexicon, struct s
 	return !answers_alike(query_ask_one(query, slot.before, text, slot.after),
 	                      query_one(query, slot.before, snippet_view(&control), slot.after,
 	                                QUERY_SIFTS)) ||
-	       (is_word &&
+	       (entry->is_reserved &&
 	        !answers_alike(
 			query_ask_one(query, slot.before, text, NO_BYTES),
 			query_ask_one(query, slot.before, snippet_view(&control), NO_BYTES)) &&

@@ -230,7 +230,8 @@ static void ask_range(struct query *query, struct batch *batch, size_t start, si
 		struct bytes text = batch_text(batch, i);
 		*answer = refusal;
 		if (query->stopped || !query_allows(query, text) ||
-		    (!query->skips_look_ups && recall(query, hashes[i - start], manner, answer)))
+		    (!query->skips_look_ups && !(manner & QUERY_AFRESH) &&
+		     recall(query, hashes[i - start], manner, answer)))
 			continue;
 		if (is_avoided(query, text)) {
 			answer->kind = VERDICT_HANG;

@@ -65,8 +65,9 @@ void query_add_prefix(const struct query *query, struct bytes *texts, size_t cou
 
 /* Manners of asking, which may be combined. */
 enum {
-	QUERY_LOGS = 1,  /* the candidates may be finds */
-	QUERY_SIFTS = 2, /* an incomplete one may be called incorrect, which spares runs */
+	QUERY_LOGS = 1,   /* the candidates may be finds */
+	QUERY_SIFTS = 2,  /* an incomplete one may be called incorrect, which spares runs */
+	QUERY_AFRESH = 4, /* the cache is not looked at */
 };
 
 /* Fills every candidate's answer. */

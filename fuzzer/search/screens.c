@@ -14,6 +14,7 @@
 #define HALF_PROMISE 2 /* screens with one response, after which the next has half the promise */
 #define PROMISE_OF_START 10
 #define SOLVED_DISCOUNT 8 /* once the token that a screen was made for has been used */
+#define MARKS_DISCOUNT 3  /* as most operators are among the hints */
 #define SLOW_DISCOUNT 256
 #define NEIGHBOURS 6 /* on each side */
 
@@ -262,6 +263,8 @@ static struct screen *pick_screen(struct screens *screens, const struct lexicon 
 		                                  screen->takes_marks * GUESSES_PER_TURN;
 		float yield = screen->promise /
 		              (float)(rank + (has_hints ? GROUP_SIZE : GUESSES_PER_TURN));
+		if (screen->takes_marks && !has_hints)
+			yield /= MARKS_DISCOUNT;
 		if (lexicon->tokens[screen->construct].is_used)
 			yield /= SOLVED_DISCOUNT;
 		if (yield > best_yield &&
@@ -310,13 +313,12 @@ void screens_add(struct screens *screens, const struct lexicon *lexicon,
 		return;
 	struct screen *screen = &screens->items[screens->count++];
 	screen->takes_marks = takes_marks;
-	screen->is_of_state = !slot->key && !takes_marks;
+	screen->is_of_state = !slot->key;
 	screen->construct = slot->construct;
 	screen->promise = slot->text.size == 0 && !slot->key
 	                          ? PROMISE_OF_START / (slot->rest.size ? 4.0F : 1)
 	                  : slot->is_strong ? (slot->construct ? 6.0F : 2.0F)
 	                                    : 1;
-	screen->promise /= !takes_marks ? 1.0F : slot->is_strong ? 1.5F : 6.0F;
 	buffer_append(&screen->before, slot->text);
 	if (takes_marks ? slot->text.size > 0 : lexicon_needs_space(lexicon, slot->text, NONSENSE))
 		buffer_append_byte(&screen->before, ' ');

@@ -107,6 +107,7 @@ static bool spell(struct walker *walker, const struct row *row, bool is_parted)
 	for (size_t i = 0; i < pieces.count && is_in_text; i++)
 		batch_add(batch, row->prefix, pieces.items[i], walker->lead->slot.after, 0);
 	bytes_list_finish(&pieces);
+	query_explore(row->query, batch); /* exactly, which arrives would not do */
 	if (arrives(walker))
 		return true;
 	for (size_t i = 0; i < count; i++) {

@@ -15,7 +15,7 @@ wide_scanner = shared_module('wide_scanner',
 unit_tests += {
   'search': executable('test_search',
     'language.c', 'test_auto.c', 'test_guided.c', 'test_late_judges.c',
-    'test_lexicon.c', 'test_paper.c', 'test_words.c', 'trial.c',
+    'test_lexicon.c', 'test_paper.c', 'test_walk.c', 'test_words.c', 'trial.c',
     c_args: '-DSCANNER_PATH="@0@"'.format(scanner.full_path()),
     link_depends: [scanner, wide_scanner],
     dependencies: [test_support, adapters, search],

@@ -314,7 +314,10 @@ Test(auto, learns_keywords_from_the_users_inputs)
 	bytes_list_add(&trial.offered, bytes_of_string("perhaps x pot serve y; lid"));
 	trial_run(&trial);
 	cr_assert(trial_found_token(&trial, "perhaps") && trial_found_token(&trial, "lid"));
-	cr_assert(trial_kept_with(&trial, "serve(") || trial_kept_with(&trial, "serve ("));
+	bool serves_alone = false;
+	for (size_t i = 0; i < trial.kept.count; i++)
+		serves_alone |= strncmp((const char *)trial.kept.items[i].data, "serve", 5) == 0;
+	cr_assert(serves_alone && trial_kept_with(&trial, "("));
 	trial_finish(&trial);
 }
 

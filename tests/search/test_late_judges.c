@@ -156,7 +156,7 @@ static struct verdict judge_hopeless(const void *language, struct bytes input)
 	                 : saying(VERDICT_INCORRECT, "syntax error");
 }
 
-Test(late_judges, keywords_that_always_fail_do_not_keep_a_deeper_one_waiting)
+Test(late_judges, a_nested_keyword_is_reached_beside_those_that_always_fail)
 {
 	expect_kept(judge_hopeless, "load link mount fetch unit deep", "deep");
 }

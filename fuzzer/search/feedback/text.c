@@ -153,11 +153,9 @@ void text_learn_words(struct feedback *feedback, struct bytes text)
 	     i < count; i++) {
 		struct bytes name = lexeme_text(text, lexemes[i]);
 		struct slot slot = slot_around(text, lexemes[i].start, lexemes[i].end);
-		/* A name that stands twice may only have to match itself. */
 		if (!is_name(lexemes[i].token) || name.size < 2 || name.size > MAX_TOKEN_BYTES ||
 		    !has_letter(name) ||
 		    (i > 0 && text.data[lexemes[i].start - 1] == USUAL_ESCAPE) ||
-		    bytes_contain(slot.before, name) || bytes_contain(slot.after, name) ||
 		    feedback->counts.count > MAX_WORD_TESTS ||
 		    (*hash_map_at(&feedback->counts, bytes_hash(name, 0)))++ >= WORD_TESTS)
 			continue;

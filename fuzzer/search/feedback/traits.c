@@ -1,5 +1,7 @@
 #include "search/feedback/traits.h"
 
+#include <ctype.h>
+
 #include "base/ascii.h"
 #include "base/bits.h"
 #include "base/rng.h"
@@ -26,21 +28,23 @@ static void add_literal(struct reading *reading, const struct token *token, stru
 {
 	uint64_t kind = token->opener_size ? token->text.data[0] : 0;
 	add(reading, TRAIT_LITERAL, i, kind, UINT64_MAX, bit_length(text.size));
+	bool is_escaped = false;
 	for (size_t at = 0; at < size_min(text.size, LONGEST_READ_LITERAL); at++) {
 		uint8_t byte = text.data[at], before = at > 0 ? text.data[at - 1] : 0;
-		bool is_escaped = token->escape && before == token->escape;
+		is_escaped = token->escape && before == token->escape && !is_escaped;
 		if (!token->opener_size)
 			add(reading, TRAIT_LITERAL, i, kind, before == '0' && at == 1,
 			    class_of(before) << 8 | (byte > '0' && byte <= '9' ? '1' : byte));
 		else
 			add(reading, TRAIT_LITERAL, i, kind, is_escaped,
-			    is_escaped ? byte : class_of(byte));
+			    is_escaped && is_graphic(byte) ? byte : class_of(byte));
 		/* The digits of an escape choose among ranges of characters. */
-		if (is_escaped && at + 3 < text.size && is_letter(byte) &&
-		    is_word_byte(text.data[at + 1]))
+		if (is_escaped && at == token->opener_size + 1U && at + 3 < text.size &&
+		    is_letter(byte) && isxdigit(text.data[at + 1]) && isxdigit(text.data[at + 2]))
 			add(reading, TRAIT_LITERAL, i, kind, byte,
-			    (uint64_t)text.data[at + 1] << 8 | bit_length(text.data[at + 2] % 16U) |
-			            (text.data[at + 2] & 0xf0U));
+			    (uint64_t)to_lower(text.data[at + 1]) << 8 |
+			            bit_length(text.data[at + 2] % 16U) |
+			            (to_lower(text.data[at + 2]) & 0xf0U));
 	}
 }
 

@@ -60,16 +60,6 @@ static float slowness_of(const struct tracing *tracing, const struct trace *trac
 	       (trace->was_deferred ? (float)COST_OF_DEFERRAL : 0);
 }
 
-/* Where the word last stands in the text, plus one; or 0. */
-static size_t find_word(struct bytes text, struct bytes word)
-{
-	size_t found = 0;
-	for (size_t at = 0; at < text.size; at = unit_end(text, at))
-		found = bytes_equal(bytes_slice(text, at, unit_end(text, at)), word) ? at + 1
-		                                                                     : found;
-	return found;
-}
-
 /* Any trace may show a table of keywords, which on a slow target is worth many runs. */
 static void overhear_words(struct tracing *tracing, struct bytes text, const struct trace *trace)
 {
