@@ -65,6 +65,7 @@ static bool move_pages(uintptr_t from, size_t size, uintptr_t to)
 
 void mappings_restore(void)
 {
+	prefault_end_run();
 	while (added.count) {
 		struct range range = added.items[--added.count];
 		prefault_note_unmapping(range.start, range.end - range.start);

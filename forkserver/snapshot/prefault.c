@@ -8,7 +8,7 @@
 
 enum {
 	LEAST_PAGES = 32,
-	MOST_PAGES = 8192,
+	MOST_PAGES = 8192, /* in a run, which bounds what a wrong guess costs in time and memory */
 	SIZES = 31,
 	MAPPINGS_PER_SAMPLE = 64,
 	POPULATE_WRITE = 23, /* an older kernel refuses it, and the pages fault as usual */
@@ -21,6 +21,8 @@ static struct habit {
 	uintptr_t sample; /* the start of one that was left to fault, or 0 */
 	bool is_filled;
 } habits[SIZES];
+
+static size_t pages_this_run;
 
 static struct habit *habit_of(size_t size)
 {
@@ -36,7 +38,9 @@ void prefault_note_mapped(uintptr_t start, size_t size)
 		*habit = (struct habit){ .size = size };
 	if (habit->mappings++ % MAPPINGS_PER_SAMPLE == 0) {
 		habit->sample = start;
-	} else if (habit->is_filled) {
+		habit->is_filled = false; /* a sample that is resized is never judged */
+	} else if (habit->is_filled && pages_this_run + size / PAGE_BYTES <= MOST_PAGES) {
+		pages_this_run += size / PAGE_BYTES;
 		sys(SYS_madvise, start, size, MADV_HUGEPAGE);
 		sys(SYS_madvise, start, size, POPULATE_WRITE);
 	}
@@ -54,4 +58,9 @@ void prefault_note_unmapping(uintptr_t start, size_t size)
 			touched += resident[page] & 1;
 	habit->is_filled = touched * 2 > size / PAGE_BYTES;
 	habit->sample = 0;
+}
+
+void prefault_end_run(void)
+{
+	pages_this_run = 0;
 }

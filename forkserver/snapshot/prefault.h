@@ -9,5 +9,8 @@
 /* The run has made a private, anonymous and writable mapping. */
 void prefault_note_mapped(uintptr_t start, size_t size);
 
-/* Call before any range that a run has mapped goes. */
+/* Call before a range that a run has mapped is unmapped. */
 void prefault_note_unmapping(uintptr_t start, size_t size);
+
+/* Renews the allowance of pages that one run may have faulted in ahead. */
+void prefault_end_run(void);

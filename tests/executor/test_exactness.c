@@ -24,7 +24,7 @@ Test(exactness, reading_by_system_calls)
 Test(exactness, a_mapping_that_is_faulted_in_ahead_is_new_and_goes_when_it_should)
 {
 	expect_exact((struct expectation){ .options.argv = COMMAND(hazard("filled_mapping")),
-	                                   .inputs = LIST("s", "u"),
+	                                   .inputs = LIST("s", "u", "m"),
 	                                   .deferred_inputs = LIST("c") });
 }
 
