@@ -18,7 +18,7 @@ static inline struct bytes snippet_view(const struct snippet *snippet)
 static inline void snippet_append(struct snippet *snippet, struct bytes more)
 {
 	size_t size = size_min(more.size, SNIPPET_MAX - (size_t)snippet->size);
-	if (size > 0)
+	if (more.size > 0)
 		memcpy(snippet->data + snippet->size, more.data, size);
 	snippet->size = (uint8_t)(snippet->size + size);
 }

@@ -78,7 +78,7 @@ static struct verdict judge_brackets(const char *text)
 	size_t depth = 0;
 	for (; *text; text++) {
 		if (strchr("([{", *text))
-			open[depth++] = *text == '(' ? ')' : (char)(*text + 2);
+			open[depth++] = (char)(*text == '(' ? ')' : *text + 2);
 		else if (strchr(")]}", *text) && (depth == 0 || open[--depth] != *text))
 			return saying(VERDICT_INCORRECT, 1);
 	}
@@ -103,7 +103,7 @@ Test(walk, asks_every_token_where_a_keyword_needs_one_of_hundreds)
 	judge = judge_one_sequel;
 	lexicon_add(&lexicon, bytes_of_string("go"));
 	for (int i = 0; i < 600; i++) {
-		char word[16];
+		char word[24];
 		snprintf(word, sizeof word, "keyword%d", i);
 		lexicon_add(&lexicon, bytes_of_string(word));
 	}
