@@ -86,15 +86,25 @@ class Result:
     peak_mb: float | None = None
 
 
+class Uncountable(Exception):
+    """The target answered an input otherwise than a fresh process did, which ends observing."""
+
+
 Results = dict[tuple[Program, Contestant], list[Result]]
 
 
 def count_blocks(build: Path, program: Program, corpus: Path, pinned: list[str]) -> Result:
     path = Path(shutil.which(program.command[0]) or program.command[0]).resolve()
     observed = [str(path), *([program.library] if program.library else [])]
-    figures = fuzzers.parse_stats(fuzzers.run(
+    output = fuzzers.run(
         [*pinned, str(build / "bfuzz"), "coverage", "--adapter=exit", *program.options,
-         *(f"--observe={name}" for name in observed), str(corpus), "--", *program.command]))
+         *(f"--observe={name}" for name in observed), str(corpus), "--", *program.command],
+        allowed=(0, 1))
+    figures = fuzzers.parse_stats(output)
+    if "disagreed with a fresh process" in output and "inputs" not in figures:
+        raise Uncountable(output.strip())
+    if "inputs" not in figures:
+        sys.exit(f"bfuzz coverage failed on {corpus}:\n{output[-2000:]}")
     return Result(int(figures["valid_beyond_empty"]), int(figures["inputs"]),
                   int(figures["inputs_adding"]))
 
@@ -194,10 +204,15 @@ def run_trials(args: argparse.Namespace, trials: list[Trial]) -> Results:
     for core in sorted(os.sched_getaffinity(0))[-args.jobs:]:
         free_cores.put(core)
 
-    def on_a_free_core(trial: Trial) -> Result:
+    def on_a_free_core(trial: Trial) -> Result | None:
         core = free_cores.get()
         try:
             result = recall_or_measure(args, trial, core)
+        except Uncountable as cause:
+            fuzzers.progress(str(cause))
+            print(f"Left out, since it could not be counted: {trial.program.name}, "
+                  f"{trial.contestant.name}, seed {trial.seed}.\n")
+            return None
         finally:
             free_cores.put(core)
         tell_of(trial, result)
@@ -206,7 +221,8 @@ def run_trials(args: argparse.Namespace, trials: list[Trial]) -> Results:
     results: Results = defaultdict(list)
     with ThreadPoolExecutor(args.jobs) as pool:
         for trial, result in zip(trials, pool.map(on_a_free_core, trials)):
-            results[trial.program, trial.contestant].append(result)
+            if result:
+                results[trial.program, trial.contestant].append(result)
     return results
 
 

@@ -88,6 +88,16 @@ class Benchmarks(unittest.TestCase):
         self.assertEqual(shares[1], "50%")
         self.assertTrue((self.folder / "kept" / "other-luac5.4-1" / "default" / "queue").is_dir())
 
+    def test_depth_goes_on_past_a_corpus_that_cannot_be_counted(self):
+        (self.folder / "files" / "luac5.4").mkdir(parents=True)
+        mock = self.folder / "bfuzz"
+        mock.write_text("#!/bin/sh\necho 'bfuzz: fork mode disagreed with a fresh process'\nexit 1")
+        mock.chmod(0o755)
+        report = run_benchmark("depth.py", "--build", self.folder, "--programs=luac5.4",
+                               "--saved", self.folder / "files", "--contestants=files")
+        self.assertIn("could not be counted: luac5.4, files, seed 1.", report)
+        self.assertIn("| text | 0 of 1 |", report)
+
     @unittest.skipUnless(shutil.which("dash"), "needs dash")
     def test_depth_reuses_stored_results(self):
         path = self.folder / "results.json"
